@@ -1,0 +1,30 @@
+"""Turns clinical notes into decisions. Each public name is imported when it is first used."""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "Concept": "notes",
+    "Decision": "notes",
+    "Finding": "notes",
+    "Note": "notes",
+    "SemclfError": "errors",
+    "hookimpl": "hookspecs",
+    "extract": "api.extracting",
+    "load": "api.extracting",
+    "load_rules": "api.rules",
+    "train": "api.models",
+    "load_model": "api.models",
+    "compare": "api.comparing",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'semclf' has no attribute '{name}'")
+    return getattr(import_module(f"semclf.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

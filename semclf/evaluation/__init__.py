@@ -1,0 +1,1 @@
+"""Folds, metrics, comparisons and reports."""

@@ -1,0 +1,4 @@
+"""Readers and writers."""
+
+READERS: dict[str, str] = {}
+WRITERS: dict[str, str] = {}

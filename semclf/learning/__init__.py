@@ -1,0 +1,4 @@
+"""Features, classifiers and model files."""
+
+FEATURES: dict[str, str] = {}
+CLASSIFIERS: dict[str, str] = {}

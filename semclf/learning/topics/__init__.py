@@ -1,0 +1,4 @@
+"""Topic features."""
+
+FEATURES: dict[str, str] = {}
+CLASSIFIERS: dict[str, str] = {}

@@ -1,0 +1,3 @@
+"""Rule files."""
+
+ENGINES: dict[str, str] = {}
