@@ -1,4 +1,4 @@
-"""The data that flows between the layers. All of it is frozen, and offsets count characters of `Note.text`."""
+"""The frozen data that flows between the layers. Offsets count characters of `Note.text`."""
 
 import datetime
 from typing import Any, Literal, get_args
@@ -20,7 +20,7 @@ MODIFIERS = {
     "bodyloc": "the body part, by its normal name",
     "region": "side or position: left, right, bilateral, distal...",
     "degree": "mild, moderate or severe",
-    "change": "increase, decrease, worse, better, unchanged, new, recurrent, or stopped for a habit or problem that ended",
+    "change": "increase, decrease, worse, better, unchanged, new, recurrent or stopped",
     "course": "acute, subacute or chronic",
     "measure": "the test or function of an abnormal result",
     "date": "a calendar date, as YYYY, YYYY-MM or YYYY-MM-DD",
