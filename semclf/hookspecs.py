@@ -31,11 +31,35 @@ def semclf_rule_engines() -> Mapping[str, object]:
 
 @hookspec
 def semclf_features() -> Mapping[str, object]:
-    """Feature extractors by name."""
+    """Factories of scikit-learn transformers over a sequence of Notes, by name.
+
+    `lda:50:alpha=0.1` calls `factory(50, alpha=0.1)`. An option that the factory does not name goes to
+    `set_params`. `random_state` and `n_jobs` come from `--seed` and `--jobs`; results must not depend on
+    `n_jobs`. Training calls `fit_transform(notes, labels)`, adding `X_val` and `y_val` if `fit` names them
+    and the user set validation notes aside. A note may be a sentence or the filtered part of a whole one.
+
+    The transformer may have:
+    - `needs_findings = False`, so that its notes are not extracted;
+    - `get_feature_names_out()`, to name its columns in evidence and learned rules;
+    - `evidence(note, names)`, which gives an `Evidence` for each named column, placed in that note.
+
+    A model file keeps the fitted object's attributes, by skops and not by pickle. They may be numbers,
+    strings, containers, NumPy and SciPy arrays and other estimators, but no functions. Keep no note text,
+    and no term seen for only one patient: build on `semclf.learning.terms.Terms`, which sees to both, or
+    count `semclf.learning.terms.owners(notes)`. `semclf.testing.check_feature` checks all of this.
+    """
     raise NotImplementedError
 
 
 @hookspec
 def semclf_classifiers() -> Mapping[str, object]:
-    """Classifiers by name."""
+    """Factories of scikit-learn classifiers, by name. They are called and stored as features are.
+
+    Labels are strings. Scores come from `predict_proba`, or else from `decision_function`.
+
+    The classifier may have:
+    - `feature_options`, such as `{"words": {"ngrams": 4}}`: the defaults that suit it, by feature;
+    - `contributions(X, label)`: how far each cell of X speaks for the label. `coef_` serves as well;
+    - `rules(names)`: what it learned, as `semclf.learning.boosting.Rule`s.
+    """
     raise NotImplementedError

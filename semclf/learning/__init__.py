@@ -1,4 +1,15 @@
 """Features, classifiers and model files."""
 
-FEATURES: dict[str, str] = {}
-CLASSIFIERS: dict[str, str] = {}
+FEATURES = {
+    "words": "semclf.learning.words:Words",
+    "counts": "semclf.learning.words:Counts",
+    "triples": "semclf.learning.semantic:Triples",
+    "stream": "semclf.learning.semantic:Stream",
+    "columns": "semclf.learning.columns:columns",
+}
+CLASSIFIERS = {
+    "boostexter": "semclf.learning.boosting:BoosTexter",
+    "svm": "semclf.learning.classifiers:svm",
+    "logistic": "semclf.learning.classifiers:logistic",
+    "adaboost": "semclf.learning.classifiers:adaboost",
+}

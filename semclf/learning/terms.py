@@ -1,0 +1,146 @@
+"""The base of every feature that counts terms: n-grams found with arrays, without the rare ones."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count, repeat
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.preprocessing import normalize
+
+from semclf.errors import SemclfError
+from semclf.notes import Note
+
+OWNER = "semclf.owner"
+"""The metadata key that says whose a training instance is."""
+WEIGHTINGS = ("binary", "count", "tfidf")
+LONGEST = 10
+BREAK = "\n"
+"""Ends a phrase among tokens. No n-gram spans it."""
+
+
+def owners(notes: Sequence[Note]) -> np.ndarray:
+    """A number for each note, shared by the notes of one patient or, without patients, of one text."""
+    numbers: dict[object, int] = defaultdict(count().__next__)
+    return np.array([numbers[note.metadata.get(OWNER, note.text)] for note in notes], dtype=np.int64)
+
+
+def as_notes(notes: Iterable[Note | str]) -> list[Note]:
+    return [note if isinstance(note, Note) else Note("", note) for note in notes]
+
+
+class Terms(TransformerMixin, BaseEstimator):
+    """Turns notes, or plain strings, into a sparse matrix of the n-grams of `tokens`.
+
+    A term is kept if it was seen for `min_patients` owners, since a rarer one may be a name. Subclasses
+    give `tokens`, and make parameters of whichever of the three settings below a user may change.
+    """
+
+    ngrams = 1
+    weighting = "count"
+    min_patients = 2
+
+    def tokens(self, note: Note) -> Iterable[str]:
+        raise NotImplementedError
+
+    def fit(self, notes: Iterable[Note | str], y: object = None) -> Self:
+        self.fit_transform(notes)
+        return self
+
+    def fit_transform(self, notes: Iterable[Note | str], y: object = None) -> sparse.csr_matrix:
+        if self.weighting not in WEIGHTINGS:
+            raise SemclfError(f"weighting must be one of {', '.join(WEIGHTINGS)}, not '{self.weighting}'.")
+        if self.ngrams not in range(1, LONGEST + 1):
+            raise SemclfError(f"ngrams must be a whole number from 1 to {LONGEST}, not '{self.ngrams}'.")
+        instances = as_notes(notes)
+        tokens, rows = self._flatten(instances)
+        owner = owners(instances)[rows]
+        seen = sorted(set(tokens) - {BREAK})
+        words = _look_up(tokens, seen)
+        common = self._common(words[words >= 0], owner[words >= 0])
+        # One string is far quicker to store than a list of them.
+        self.words_ = BREAK.join([seen[word] for word in common])
+        self.keys_ = [np.arange(len(common))]
+        counts = self._count(_find(common, words), rows, len(instances), owner)
+        if self.weighting == "tfidf":
+            self.idf_ = np.log((1 + len(instances)) / (1 + counts.getnnz(axis=0))) + 1
+        return self._weigh(counts)
+
+    def transform(self, notes: Iterable[Note | str]) -> sparse.csr_matrix:
+        instances = as_notes(notes)
+        tokens, rows = self._flatten(instances)
+        return self._weigh(self._count(_look_up(tokens, self._words()), rows, len(instances)))
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """Each term's tokens, joined by `#`."""
+        words = level = self._words()
+        names = list(words)
+        for keys in self.keys_[1:]:
+            level = [f"{level[key // len(words)]}#{words[key % len(words)]}" for key in keys.tolist()]
+            names += level
+        return np.array(names, dtype=object)
+
+    def _words(self) -> list[str]:
+        return self.words_.split(BREAK) if self.words_ else []
+
+    def _flatten(self, notes: list[Note]) -> tuple[list[str], np.ndarray]:
+        """All tokens in one list, and the row of each."""
+        tokens: list[str] = []
+        ends = [0]
+        for note in notes:
+            tokens += self.tokens(note)
+            tokens.append(BREAK)
+            ends.append(len(tokens))
+        return tokens, np.repeat(np.arange(len(notes)), np.diff(ends))
+
+    def _common(self, keys: np.ndarray, owner: np.ndarray) -> np.ndarray:
+        """The distinct keys that enough owners have, in order."""
+        distinct, numbers = np.unique(keys, return_inverse=True)
+        shape = len(distinct), owner.max(initial=0) + 1
+        pairs = sparse.csr_matrix((np.ones(len(keys), dtype=bool), (numbers, owner)), shape=shape)
+        return distinct[pairs.getnnz(axis=1) >= self.min_patients]
+
+    def _count(
+        self, words: np.ndarray, rows: np.ndarray, height: int, owner: Any = None
+    ) -> sparse.csr_matrix:
+        """Grows known terms a word at a time. Given the owners, it learns which longer terms to know.
+
+        A term's key is the number of its first n - 1 words, times the number of words, plus its last word.
+        """
+        starts = np.flatnonzero(words >= 0)
+        terms, width = words[starts], len(self.keys_[0])
+        cells = [(rows[starts], terms)]
+        for n in range(1, self.ngrams):
+            grows = words[starts + n] >= 0
+            starts = starts[grows]
+            keys = terms[grows] * len(self.keys_[0]) + words[starts + n]
+            if owner is not None:
+                self.keys_.append(self._common(keys, owner[starts]))
+            terms = _find(self.keys_[n], keys)
+            starts, terms = starts[terms >= 0], terms[terms >= 0]
+            cells.append((rows[starts], terms + width))
+            width += len(self.keys_[n])
+        row, column = np.concatenate(cells, axis=1)
+        return sparse.csr_matrix((np.ones(len(row)), (row, column)), shape=(height, width))
+
+    def _weigh(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
+        if self.weighting == "binary":
+            counts.data[:] = 1
+        elif self.weighting == "tfidf" and counts.nnz:
+            counts.data = (1 + np.log(counts.data)) * self.idf_[counts.indices]
+            return normalize(counts, copy=False)
+        return counts
+
+
+def _look_up(tokens: list[str], words: list[str]) -> np.ndarray:
+    """The place of each token among the words, or -1."""
+    places = dict(zip(words, count()))
+    return np.fromiter(map(places.get, tokens, repeat(-1)), dtype=np.int64, count=len(tokens))
+
+
+def _find(known: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    """The place of each key in a sorted array, or -1."""
+    places = np.searchsorted(known, keys)
+    return np.where(np.append(known, -2)[places] == keys, places, -1)
