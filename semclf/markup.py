@@ -1,0 +1,235 @@
+"""A Note to and from our XML, and the vocabulary that rules may use. docs/xml.md describes the form."""
+
+import datetime
+import json
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+from lxml import etree
+from lxml.etree import _Element as Element
+from msgspec.structs import asdict
+
+from semclf.errors import RecordError, SemclfError
+from semclf.notes import MODIFIERS, Cue, Evidence, Finding, Modifier, Note, Section, Sentence
+
+VERSION = "1"
+NUMERIC = ("ago", "age", "duration", "amount")
+"""The modifiers whose content is their number, so that a rule can say `ago < 1`."""
+
+_SPAN = ("start", "end")
+ATTRIBUTES: dict[str, tuple[str, ...]] = {
+    "note": ("version", "id", "date", "lexicon"),
+    "meta": ("name", "type"),
+    "text": (),
+    "section": ("n", "name", *_SPAN, "body"),
+    "sentence": ("n", *_SPAN, "text"),
+    "problem": ("n", "name", "certainty", "status", "subject", *_SPAN, "text", "sentence", "section", "code"),
+    "kind-of": (),
+    "cue": ("field", *_SPAN, "text"),
+    **{name: ("value" if name in NUMERIC else "number", *_SPAN, "unit") for name in MODIFIERS},
+}
+CHILDREN: dict[str, tuple[str, ...]] = {
+    "note": ("meta", "text", "section", "sentence"),
+    "section": ("section", "sentence"),
+    "sentence": ("problem",),
+    "problem": ("kind-of", *MODIFIERS, "cue"),
+}
+
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_CONTENT = "."
+_META_TYPES = {
+    kind.__name__: kind
+    for kind in (datetime.date, datetime.datetime, datetime.time, datetime.timedelta, Decimal, bytes)
+}
+
+
+class Tree:
+    """A note's XML, or the part of it that a rule needs.
+
+    `findings` and `sentences` are the indexes of those to hold. `names` lists the optional elements and the
+    attributes (as `@name`) to hold. None means all.
+    """
+
+    def __init__(
+        self,
+        note: Note,
+        findings: Iterable[int] | None = None,
+        sentences: Iterable[int] | None = None,
+        names: Collection[str] | None = None,
+    ) -> None:
+        self.note, self._names = note, names
+        self._origins: list[tuple[object, Finding | None]] = []
+        header = {"version": VERSION, "id": note.id, "date": note.date, "lexicon": note.lexicon}
+        self.root = self._add(None, "note", header, "the whole note")
+        if self._holds("meta"):
+            for name, value in note.metadata.items():
+                self._add(self.root, "meta", {"name": name, **_meta(value)}, f"column {name}")
+        if self._holds("text"):
+            self._add(self.root, "text", {_CONTENT: note.text}, "the whole note")
+        self._add_outline(
+            range(len(note.findings)) if findings is None else findings,
+            range(len(note.sentences)) if sentences is None else sentences,
+        )
+
+    def evidence(self, position: int) -> Evidence:
+        """What the element at this position of `root.iter()` stands for in the note."""
+        part, finding = self._origins[position]
+        if not isinstance(part, Finding | Modifier | Cue | Sentence | Section):
+            return Evidence(str(part))
+        end = part.body if isinstance(part, Section) else part.end
+        return Evidence(self.note.text[part.start : end], part.start, end, finding)
+
+    def _add_outline(self, findings: Iterable[int], sentences: Iterable[int]) -> None:
+        note, homes = self.note, defaultdict(list)
+        for n in findings:
+            homes[note.findings[n].sentence].append(n)
+        parts = [(note.sentences[n].start, 1, n) for n in sentences if n < len(note.sentences)]
+        if self._holds("section"):
+            parts += [(section.start, -section.end, n) for n, section in enumerate(note.sections)]
+        opened = [(self.root, float("inf"))]
+        for start, order, n in sorted(parts):
+            while opened[-1][1] <= start:
+                opened.pop()
+            if order <= 0:
+                section = note.sections[n]
+                element = self._add(opened[-1][0], "section", {"n": n, **asdict(section)}, section)
+                opened.append((element, min(section.end, opened[-1][1])))
+            else:
+                sentence = note.sentences[n]
+                values = {"n": n, **asdict(sentence), "text": note.text[start : sentence.end]}
+                self._add_problems(self._add(opened[-1][0], "sentence", values, sentence), homes.pop(n, ()))
+        for homeless in homes.values():
+            self._add_problems(self.root, homeless)
+
+    def _add_problems(self, parent: Element, findings: Iterable[int]) -> None:
+        for n in findings:
+            finding = self.note.findings[n]
+            values = {"n": n, "name": finding.problem, **asdict(finding)}
+            del values["problem"], values["ancestors"], values["modifiers"], values["cues"]
+            element = self._add(parent, "problem", values, finding, finding)
+            for ancestor in finding.ancestors if self._holds("kind-of") else ():
+                self._add(element, "kind-of", {_CONTENT: ancestor}, finding, finding)
+            for modifier in finding.modifiers:
+                if self._holds(modifier.name):
+                    values = asdict(modifier)
+                    content = values.pop("number" if values.pop("name") in NUMERIC else "value")
+                    values[_CONTENT] = "NaN" if content is None else content
+                    self._add(element, modifier.name, values, modifier, finding)
+            for cue in finding.cues if self._holds("cue") else ():
+                self._add(element, "cue", asdict(cue), cue, finding)
+
+    def _holds(self, name: str) -> bool:
+        return self._names is None or name in self._names
+
+    def _add(
+        self,
+        parent: Element | None,
+        tag: str,
+        values: dict[str, Any],
+        part: object,
+        finding: Finding | None = None,
+    ) -> Element:
+        names = self._names
+        held = {
+            name: str(value)
+            for name, value in values.items()
+            if value is not None and (names is None or name == _CONTENT or "@" + name in names)
+        }
+        if _FORBIDDEN.search("".join(held.values())):
+            held = _replace_forbidden(held)
+        content = held.pop(_CONTENT, None)
+        element = etree.Element(tag, held) if parent is None else etree.SubElement(parent, tag, held)
+        element.text = content
+        self._origins.append((part, finding))
+        return element
+
+
+def to_element(note: Note) -> Element:
+    return Tree(note).root
+
+
+def from_element(root: Element) -> Note:
+    """The Note that `to_element` was given."""
+    if (version := root.get("version")) != VERSION:
+        raise SemclfError(
+            f"This release reads version {VERSION} of semclf's XML, and a note has version {version!r:.20}. "
+            "If a later release wrote it, upgrade semclf."
+        )
+    try:
+        (text,) = root.iterchildren("text")
+        note = _values(root) | {
+            "text": _values(text)[_CONTENT],
+            "sections": [_values(section) for section in _numbered(root, "section")],
+            "sentences": [_values(sentence) for sentence in _numbered(root, "sentence")],
+            "findings": [_finding(problem) for problem in _numbered(root, "problem")],
+            "metadata": dict(_column(_values(meta)) for meta in root.iterchildren("meta")),
+        }
+        return msgspec.convert(note, Note, strict=False)
+    except (ValueError, LookupError) as error:
+        # Only the path of msgspec's message is safe to show: the rest may quote the note.
+        place = re.search(r" - at `\$[\w.\[\]]*`$", str(error))
+        raise RecordError(
+            f"<note> lacks a part or has a wrong value{place[0] if place else ''}. Extract the note again."
+        ) from None
+
+
+def _numbered(root: Element, tag: str) -> list[Element]:
+    return sorted(root.iter(tag), key=lambda element: int(element.attrib["n"]))
+
+
+def _finding(problem: Element) -> dict[str, Any]:
+    values = _values(problem)
+    return values | {
+        "problem": values["name"],
+        "ancestors": [_values(kind)[_CONTENT] for kind in problem.iterchildren("kind-of")],
+        "modifiers": [_modifier(modifier) for modifier in problem.iterchildren(*MODIFIERS)],
+        "cues": [_values(cue) for cue in problem.iterchildren("cue")],
+    }
+
+
+def _modifier(element: Element) -> dict[str, Any]:
+    values = _values(element) | {"name": element.tag}
+    if element.tag not in NUMERIC:
+        return values | {"value": values[_CONTENT]}
+    return values | {"number": None if values[_CONTENT] == "NaN" else values[_CONTENT]}
+
+
+def _meta(value: Any) -> dict[str, Any]:
+    if isinstance(value, str):
+        return {_CONTENT: value}
+    if (kind := type(value).__name__) in _META_TYPES:
+        return {"type": kind, _CONTENT: msgspec.to_builtins(value)}
+    return {"type": "json", _CONTENT: json.dumps(value, default=str)}
+
+
+def _column(meta: dict[str, Any]) -> tuple[str, Any]:
+    kind, content = meta.get("type"), meta[_CONTENT]
+    if kind == "json":
+        return meta["name"], json.loads(content)
+    return meta["name"], content if kind is None else msgspec.convert(content, _META_TYPES[kind])
+
+
+def _replace_forbidden(values: dict[str, str]) -> dict[str, str]:
+    """Puts a space for each character that XML forbids, and lists the originals as `name:offset:hex`."""
+    replaced = " ".join(
+        f"{name}:{match.start()}:{ord(match[0]):x}"
+        for name, value in values.items()
+        for match in _FORBIDDEN.finditer(value)
+    )
+    return {name: _FORBIDDEN.sub(" ", value) for name, value in values.items()} | {"replaced": replaced}
+
+
+def _values(element: Element) -> dict[str, Any]:
+    """An element's attributes and content, with forbidden characters put back."""
+    values: dict[str, Any] = {**element.attrib, _CONTENT: element.text or ""}
+    characters: dict[str, list[str]] = {}
+    for entry in values.get("replaced", "").split():
+        name, offset, code = entry.split(":")
+        if name not in characters:
+            characters[name] = list(values[name])
+        characters[name][int(offset)] = chr(int(code, 16))
+    return values | {name: "".join(restored) for name, restored in characters.items()}
