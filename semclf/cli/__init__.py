@@ -1,1 +1,91 @@
 """The command line: parse, call, print."""
+
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from semclf.cli.classify import classify
+from semclf.cli.console import warn
+from semclf.cli.extract import extract
+from semclf.errors import SemclfError
+
+
+class Commands(TyperGroup):
+    """Ends every failure that is not a fault of ours with one line."""
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SemclfError as error:
+            raise _failure(error, str(error), 2) from None
+        except KeyboardInterrupt as error:
+            raise _failure(error, "Interrupted.", 130) from None
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise _failure(error, f"{place}{error.strerror or type(error).__name__}.", 2) from None
+
+
+def _failure(error: BaseException, message: str, status: int) -> typer.Exit:
+    warn(" ".join([message, *getattr(error, "__notes__", ())]))
+    return typer.Exit(status)
+
+
+app = typer.Typer(
+    cls=Commands,
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command(no_args_is_help=True)(extract)
+app.command(no_args_is_help=True)(classify)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"semclf {version('semclf')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _semclf(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Turns clinical notes into decisions. Try: semclf classify demo:smoking --rules smoking"""
+
+
+def run(arguments: Sequence[object] | None = None) -> int:
+    """Runs a command in this process, and returns its exit status."""
+    try:
+        app(None if arguments is None else list(map(str, arguments)), prog_name="semclf")
+    except SystemExit as exit:
+        return int(exit.code or 0)
+    return 0
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status = run()
+    except Exception as error:
+        # A library's message may quote a note, so only the frames and the type are shown.
+        traceback.print_tb(error.__traceback__)
+        warn(f"semclf failed with {type(error).__name__}. This is a fault in semclf or in a plugin.")
+        status = 2
+    try:
+        sys.stdout.flush()
+    except OSError:  # a closed pipe or a full disk, on which Python would report again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = status or 2
+    sys.exit(status)

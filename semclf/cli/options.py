@@ -1,0 +1,128 @@
+"""The options that commands share. A command decorated with `grouped` takes a dataclass of them at once."""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from semclf.api.reading import Corpus
+    from semclf.notes import Note, Rejected
+
+Inputs = Annotated[
+    list[str], Argument(help="Files, folders, a database URL, demo:NAME, or - for stdin.", metavar="IN")
+]
+Output = Annotated[
+    str | None, Option("--output", "-o", help="Where to write. The suffix picks the format.", metavar="OUT")
+]
+Format = Annotated[
+    str | None, Option("--format", help="The output format. `semclf plugins` lists them.", metavar="NAME")
+]
+Jobs = Annotated[
+    int | None,
+    Option(
+        "--jobs", "-j", min=1, help="Processes to use. By default, every core on a long run.", metavar="N"
+    ),
+]
+Level = Annotated[
+    Literal["document", "sentence"] | None,
+    Option("--level", help="Judge whole notes, or judge sentences and merge their labels."),
+]
+Terms = Annotated[
+    list[Path] | None, Option("--terms", help="More terms: a TSV, OBO, RRF or OMOP file.", metavar="FILE")
+]
+Cues = Annotated[
+    list[Path] | None, Option("--cues", help="More cues: a TSV file or a negspacy termset.", metavar="FILE")
+]
+Sections = Annotated[
+    list[Path] | None, Option("--sections", help="More section headers: a TSV file.", metavar="FILE")
+]
+Plugins = Annotated[
+    list[Path] | None, Option("--plugin", help="A Python file that implements hooks.", metavar="FILE")
+]
+
+
+def _column(meaning: str) -> Any:
+    return Option(help=meaning, metavar="COLUMN")
+
+
+@dataclass
+class Input:
+    """Where the notes are, and how to read them."""
+
+    inputs: Inputs
+    text_column: Annotated[str | None, _column("The notes' text. Default: text or note_text.")] = None
+    id_column: Annotated[str | None, _column("Their ids. Default: id or note_id, else a count.")] = None
+    date_column: Annotated[str | None, _column("Their dates; '' for none. Default: date or note_date.")] = (
+        None
+    )
+    date_order: Annotated[Literal["mdy", "dmy"] | None, Option(help="How to read a date like 1/2/2024.")] = (
+        None
+    )
+    input_format: Annotated[str | None, Option(help="Overrides the inputs' suffixes.", metavar="NAME")] = None
+    query: Annotated[
+        str | None, Option(help="Selects the notes of a database. Default: OMOP's NOTE.", metavar="SQL")
+    ] = None
+    judgments: Annotated[
+        Path | None, Option(help="The labels of the i2b2 2008 obesity notes.", metavar="FILE")
+    ] = None
+    plugin: Plugins = None
+
+    def corpus(self, require: Sequence[str] = ()) -> "Corpus":
+        from semclf.api.reading import Corpus
+        from semclf.formats.records import Reading
+
+        columns = self.text_column, self.id_column, self.date_column
+        reading = Reading(
+            *columns, self.date_order, tuple(require), self.query, self.input_format, self.judgments
+        )
+        return Corpus(self.inputs, reading, self.plugin or ())
+
+    def notes(self, require: Sequence[str] = ()) -> "Iterator[Note | Rejected]":
+        """Each of the `require`d columns is in `Note.metadata` under that name, whatever its header's case."""
+        return iter(self.corpus(require))
+
+
+@dataclass
+class Destination:
+    """Where the results of a run go."""
+
+    output: Output = None
+    format: Format = None
+    keep: Annotated[list[str] | None, _column("Input columns to carry through; commas join several.")] = None
+    patient_column: Annotated[
+        str | None, _column("For FHIR, the patient. Default: patient_id, person_id or subject_id.")
+    ] = None
+    table: Annotated[str | None, Option(help="The table, where OUT is a database.", metavar="NAME")] = None
+    nlp_date: Annotated[
+        datetime | None,
+        Option(
+            help="For OMOP, the day of the run. Default: today.", formats=["%Y-%m-%d"], metavar="YYYY-MM-DD"
+        ),
+    ] = None
+    jobs: Jobs = None
+
+
+def grouped(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Shows Typer the fields of each dataclass parameter, and gives the command the dataclass."""
+    declared = inspect.signature(command).parameters
+    groups = {name: p.annotation for name, p in declared.items() if dataclasses.is_dataclass(p.annotation)}
+    parameters = [p for name, p in declared.items() if name not in groups]
+    parameters += [p for group in groups.values() for p in inspect.signature(group).parameters.values()]
+
+    @functools.wraps(command)
+    def call(**given: Any) -> Any:
+        for name, group in groups.items():
+            given[name] = group(**{field.name: given.pop(field.name) for field in dataclasses.fields(group)})
+        return command(**given)
+
+    keywords = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters]
+    call.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    call.__annotations__ = {p.name: p.annotation for p in parameters}
+    return call

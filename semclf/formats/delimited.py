@@ -1,0 +1,123 @@
+"""Reads and writes CSV and TSV."""
+
+import csv
+import io
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import IO, Any
+
+from semclf.errors import SemclfError
+from semclf.formats import limits
+from semclf.formats.records import TITLE_ROWS, Columns, Reading, Record, Row, split_header
+from semclf.formats.sources import Source
+from semclf.formats.tables import Rows, Store
+from semclf.notes import Rejected
+
+_ONE_COLUMN = "\x1f"
+_FORMULA = frozenset("=+-@\t\r")
+
+
+def dialect_of(line: str) -> dict[str, Any]:
+    """A header is the one line that is safe to sniff: the notes below it are full of commas and quotes."""
+    try:
+        sniffed = csv.Sniffer().sniff(line[:10_000].strip("\r\n").replace("'", ""), ",;\t|")
+    except csv.Error:
+        return {"delimiter": _ONE_COLUMN}
+    return {"delimiter": sniffed.delimiter, "skipinitialspace": f"{sniffed.delimiter} " in line}
+
+
+def cells_of(line: str) -> list[str]:
+    return next(csv.reader([line], **dialect_of(line)), [])
+
+
+def read(source: Source, reading: Reading) -> Iterator[Record]:
+    csv.field_size_limit(limits.RECORD)
+    lines = source.lines()
+    top = list(islice(lines, TITLE_ROWS))
+    if not "".join(top).strip():
+        raise SemclfError("it is empty.")
+    candidates = enumerate(map(cells_of, top), 1)
+    header = split_header(candidates, reading)
+    below = next(candidates, (len(top) + 1,))[0] - 1
+    columns, dialect = Columns(header, reading), dialect_of(top[below - 1])
+    rejected: list[Record] = []
+    rows = _rows(chain(top[below:], lines), below, dialect, header, columns, rejected)
+    for record in columns.records(rows):
+        if rejected:
+            yield from rejected
+            rejected.clear()
+        yield record
+    yield from rejected
+
+
+def _rows(
+    lines: Iterator[str], number: int, dialect: Any, header: list[str], columns: Columns, bad: list[Record]
+) -> Iterator[Row]:
+    """The rows that fit the header. The others join `bad`: a cell that has slipped must not be misread."""
+    width = max(index for index, name in enumerate(header, 1) if name)
+    for cells in _split(lines, dialect):
+        number += 1
+        if cells is None:
+            bad.append((number, Rejected("", "a quotation mark is not closed, or not doubled in a cell")))
+        elif not (cells and cells[0].strip()) and not "".join(cells).strip():
+            continue
+        elif len(cells) == width or (len(cells) > width and not any(cells[len(header) :])):
+            yield number, cells
+        else:
+            cause = f"it has {len(cells)} cells and the header has {width}. Quote each cell that holds"
+            bad.append((number, Rejected(_id(columns, cells), f"{cause} a separator or a line break")))
+
+
+def _id(columns: Columns, cells: list[str]) -> str:
+    """The id of a broken row, if the cell in its place looks like one and not like a piece of a note."""
+    id = columns.id(cells + [""] * 10_000)
+    return id if re.fullmatch(r"[\w.-]*\d[\w.-]*|\w", id) else ""
+
+
+def _split(lines: Iterator[str], dialect: Any) -> Iterator[list[str] | None]:
+    """None stands for a row with broken quotes. The lines that it swallowed are read again."""
+    taken: list[str] = []
+    again: deque[str] = deque()
+
+    def remembered() -> Iterator[str]:
+        while again:
+            taken.append(again.popleft())
+            yield taken[-1]
+        for line in lines:
+            taken.append(line)
+            yield line
+
+    while True:
+        try:
+            for cells in csv.reader(remembered(), strict=True, **dialect):
+                taken.clear()
+                yield cells
+            return
+        except csv.Error:
+            first, *swallowed = taken
+            taken.clear()
+            again.extendleft(reversed(swallowed))
+            # Databases write TSV without quoting, so there a quotation mark can be plain text.
+            yield first.rstrip("\r\n").split("\t") if dialect["delimiter"] == "\t" else None
+
+
+class Csv(Store):
+    dialect = "excel"
+
+    def pack(self, rows: Rows) -> bytes:
+        if self.for_people:
+            rows = [
+                [f"'{c}" if c and type(c) is str and c[0] in _FORMULA else c for c in row] for row in rows
+            ]
+        text = io.StringIO()
+        csv.writer(text, self.dialect).writerows(rows)
+        return text.getvalue().encode()
+
+    def write(self, chunks: Iterable[bytes], file: IO[bytes]) -> None:
+        file.writelines(chain([self.pack([list(self.schema)])], chunks))
+
+
+class Tsv(Csv):
+    dialect = "excel-tab"

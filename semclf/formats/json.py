@@ -1,0 +1,173 @@
+"""Reads and writes JSON and JSON Lines. An object is a table's row, a note of ours, or a FHIR resource."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import IO, Any
+
+import msgspec
+
+from semclf.errors import RecordError, SemclfError
+from semclf.formats import limits
+from semclf.formats.records import Columns, MissingColumnError, Reading, Record, as_text, with_required
+from semclf.formats.results import Result, Writer
+from semclf.formats.sources import Source
+from semclf.notes import Note, Rejected
+
+VERSION = 1
+"""Of the notes that we write. It stands under the key `semclf`."""
+
+_STAMP = b',"semclf":%d}\n' % VERSION
+_BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
+_LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_encode = msgspec.json.Encoder(enc_hook=str).encode
+
+
+def read_lines(source: Source, reading: Reading) -> Iterator[Record]:
+    if re.match(r"\s*(\[\s*\{|\{\s*\n)", source.head()):
+        return read(source, reading)
+    return _records(_lines(source), reading)
+
+
+def read(source: Source, reading: Reading) -> Iterator[Record]:
+    """An array of objects, one object, or several in a row."""
+    return _records(enumerate(_values(source), 1), reading)
+
+
+def _lines(source: Source) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(source.lines(), 1):
+        try:
+            value = msgspec.json.decode(line)
+        except (msgspec.DecodeError, RecursionError):
+            if not line.strip():
+                continue
+            try:
+                value = _encodable(_LENIENT.decode(line))  # Python's own json writes NaN
+            except RecursionError:
+                value = Rejected("", limits.TOO_DEEP)
+            except ValueError as error:
+                value = Rejected("", f"it is not JSON ({getattr(error, 'msg', 'a number is too long')})")
+        yield number, value
+
+
+def _values(source: Source) -> Iterator[Any]:
+    """Streams the values: the buffer grows only until it holds the next one."""
+    buffer, at, open_arrays, count = "", 0, 0, 0
+    with source.text() as file:
+        while True:
+            gap: Any = _BETWEEN_VALUES.match(buffer, at)
+            open_arrays, at = open_arrays + gap[0].count("[") - gap[0].count("]"), gap.end()
+            try:
+                value, end = _LENIENT.raw_decode(buffer, at)
+            except RecursionError:
+                raise SemclfError(f"row {count + 1}: {limits.TOO_DEEP}.") from None
+            except ValueError:
+                limits.check_record(len(buffer) - at)
+                if more := file.read(max(1 << 20, len(buffer) - at)):
+                    buffer, at = buffer[at:] + more, 0
+                    continue
+                if at < len(buffer) or open_arrays:
+                    raise SemclfError(f"row {count + 1}: it is not JSON, or it is cut short.") from None
+                return
+            if open_arrays > limits.NESTING:
+                raise SemclfError(f"row {count + 1}: {limits.TOO_DEEP}.")
+            yield (
+                _encodable(value)
+                if buffer.find("\\ud", at, end) + buffer.find("\\uD", at, end) > -2
+                else value
+            )
+            at, count = end, count + 1
+
+
+def _encodable(value: Any) -> Any:
+    """The value with `?` for each half of a surrogate pair, as a cut through an emoji leaves."""
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+
+
+def _records(values: Iterable[tuple[int, Any]], reading: Reading) -> Iterator[Record]:
+    """A column that some objects lack rejects those objects. One that all lack is a wrong call."""
+    missing, usable = None, False
+    held: list[Record] = []
+    for number, value in values:
+        try:
+            notes = _notes(value, reading, number)
+            usable = usable or any(type(note) is Note for note in notes)
+        except (RecordError, MissingColumnError) as error:
+            missing = error if isinstance(error, MissingColumnError) else missing
+            notes = [Rejected(as_text(value.get(reading.id_column or "id")), str(error))]
+        for note in notes:
+            held.append((number, note))
+        if usable or not missing:
+            yield from held
+            held.clear()
+        elif len(held) > 1000:
+            break
+    if missing and not usable:
+        raise missing
+
+
+def _notes(value: Any, reading: Reading, number: int) -> list[Note | Rejected]:
+    if type(value) is not dict:
+        return [value if isinstance(value, Rejected) else Rejected("", "it is not a JSON object")]
+    if "semclf" in value:
+        return [_ours(value, reading)]
+    if "resourceType" in value:
+        from semclf.formats.fhir_notes import notes_in
+
+        return [with_required(note, reading) if isinstance(note, Note) else note for note in notes_in(value)]
+    if not {list, dict}.isdisjoint(map(type, value.values())):
+        limits.check_nesting(value)
+    try:
+        return [_columns(tuple(value), reading).note(tuple(value.values()), number)]
+    except MissingColumnError:
+        wrapped = [rows for rows in value.values() if type(rows) is list and rows and type(rows[0]) is dict]
+        if len(wrapped) != 1 or reading.is_header(list(value)):
+            raise
+        return [note for _, note in _records(enumerate(wrapped[0], 1), reading)]  # {"notes": [...]}
+
+
+_columns = lru_cache(256)(Columns)
+
+
+def _ours(value: dict[str, Any], reading: Reading) -> Note | Rejected:
+    if value["semclf"] != VERSION:
+        raise SemclfError("another release of semclf wrote it. Upgrade semclf, or extract the notes again.")
+    try:
+        record = msgspec.convert(value, Rejected if "error" in value else Note)
+    except msgspec.ValidationError as error:
+        raise RecordError(
+            f"it is not a note as semclf writes it (at {str(error).rpartition(' at ')[2]})"
+        ) from None
+    if isinstance(record, Rejected):
+        return record
+    limits.check_nesting(record.metadata)
+    if any(record.text[found.start : found.end] != found.text for found in record.findings):
+        record = Note(record.id, record.text, record.date, record.metadata)  # edited since: extract it again
+    return with_required(record, reading)
+
+
+class JsonLines(Writer):
+    def convert(self, result: Result | Rejected) -> bytes:
+        if isinstance(result, Rejected):
+            return _encode(result)[:-1] + _STAMP
+        note, decision = result.note, result.decision
+        kept = self.layout.kept(note) if self.layout.keep else None
+        if decision is None:
+            return _encode(msgspec.structs.replace(note, metadata=kept) if kept else note)[:-1] + _STAMP
+        if isinstance(decision, dict):
+            labels = {name: each.label for name, each in decision.items()}
+            line = _encode({"id": note.id, "labels": labels, "decisions": decision})
+        else:
+            line = _encode(decision)
+        return line[:-1] + b',"metadata":%b}\n' % _encode(kept) if kept else line + b"\n"
+
+
+class Json(JsonLines):
+    """The same objects, as one array."""
+
+    def write(self, chunks: Iterable[bytes], file: IO[bytes]) -> None:
+        file.write(b"[")
+        for index, chunk in enumerate(chunks):
+            file.write((b",\n" if index else b"\n") + chunk[:-1].replace(b"\n", b",\n"))
+        file.write(b"\n]\n")

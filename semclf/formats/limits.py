@@ -1,0 +1,41 @@
+"""How large an input may be. Each limit is far above real use."""
+
+from typing import Any
+
+from semclf.errors import RecordError, SemclfError
+
+NOTE = 5_000_000
+"""Characters in a note."""
+RECORD = 100_000_000
+"""Characters in a line, a JSON value or an HL7 message; bytes in a text file."""
+NESTING = 100
+"""Levels of lists and objects in a record."""
+EXPANSION = 500
+"""How many times larger than its compressed form a file may be, once it passes `RECORD` bytes."""
+
+TOO_LONG = f"the note is longer than the limit of {NOTE:,} characters"
+TOO_DEEP = f"the record is nested deeper than the limit of {NESTING} levels"
+
+
+def check_record(size: int) -> None:
+    if size > RECORD:
+        raise SemclfError(f"a record is longer than the limit of {RECORD:,} characters.")
+
+
+def check_expansion(size: int, compressed: int) -> None:
+    if size > max(RECORD, EXPANSION * compressed):
+        raise SemclfError(f"it expands more than the limit of {EXPANSION} times. Decompress it first.")
+
+
+def check_nesting(record: dict[str, Any]) -> None:
+    level: list[Any] = [record]
+    for _ in range(NESTING):
+        level = [
+            inner
+            for outer in level
+            for inner in (outer.values() if type(outer) is dict else outer)
+            if type(inner) is dict or type(inner) is list
+        ]
+        if not level:
+            return
+    raise RecordError(TOO_DEEP)

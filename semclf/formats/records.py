@@ -1,0 +1,170 @@
+"""Makes notes from the rows of any table, by the names of its columns."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from semclf.errors import RecordError, SemclfError, did_you_mean
+from semclf.formats.dates import read_date
+from semclf.notes import Note, Rejected
+
+Record = tuple[int, Note | Rejected]
+"""A row or line number, and what stands there. A note with an empty id is given its place in the file."""
+Row = tuple[int, Sequence[Any]]
+
+TITLE_ROWS = 50
+"""How far down the header may be."""
+
+
+class Reading(msgspec.Struct, frozen=True):
+    """What the user says of the input."""
+
+    text_column: str | None = None
+    id_column: str | None = None
+    date_column: str | None = None
+    date_order: str | None = None
+    require: tuple[str, ...] = ()
+    """Columns that must be in `Note.metadata`, under these names."""
+    query: str | None = None
+    format: str | None = None
+    judgments: Path | None = None
+    """The labels of the i2b2 obesity challenge, which stand apart from its notes."""
+
+    @property
+    def text_names(self) -> tuple[str, ...]:
+        return (self.text_column,) if self.text_column else ("text", "note_text")
+
+    def is_header(self, cells: Sequence[Any]) -> bool:
+        return find_column([str(cell)[:200] for cell in cells], *self.text_names) is not None
+
+
+class MissingColumnError(SemclfError):
+    """Unusable input in a table, whose rows all have the same columns; one bad record elsewhere."""
+
+    def __init__(self, name: str, option: str, header: Sequence[str]) -> None:
+        named = [column for column in header if column]
+        # In a file without a header, the first row is a patient's data.
+        if all(len(column) < 64 and len(column.split()) < 6 and not column.endswith(".") for column in named):
+            found = f"The columns are: {', '.join(named) or 'none'}.{did_you_mean(name, named)}"
+        else:
+            found = "The first row must name the columns."
+        super().__init__(f"there is no column '{name}'. {found}" + (option and f" Choose one with {option}."))
+
+
+@lru_cache(1024)
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_\ufeff-]", "", name).casefold()
+
+
+def find_column(header: Sequence[str], *names: str) -> int | None:
+    """Where the first of the names stands, whatever its case and spacing."""
+    for name in names:
+        if name in header:
+            return header.index(name)
+        for index, column in enumerate(header):
+            if _plain(column) == _plain(name):
+                return index
+    return None
+
+
+def as_text(value: Any) -> str:
+    """A cell as it was typed: a spreadsheet's 7.0 is 7."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float) and value.is_integer():
+        return f"{value:.0f}"
+    if isinstance(value, list | tuple | dict):
+        return msgspec.json.encode(value, enc_hook=str).decode()
+    return "" if value is None else str(value)
+
+
+class Columns:
+    """Where a header puts the parts of a note."""
+
+    def __init__(self, header: Sequence[str], reading: Reading) -> None:
+        def find(chosen: str | None, option: str, *defaults: str) -> int | None:
+            index = find_column(header, *(defaults if chosen is None else [chosen] if chosen else []))
+            if chosen and index is None:
+                raise MissingColumnError(chosen, option, header)
+            return index
+
+        text = find_column(header, *reading.text_names)
+        if text is None:
+            raise MissingColumnError(reading.text_names[0], "--text-column", header)
+        if header.count(header[text]) > 1:
+            raise SemclfError(f"two columns are named '{header[text]}'. Rename one of them.")
+        self._text, self._order = text, reading.date_order
+        self._id = find(reading.id_column, "--id-column", "id", "note_id")
+        self._date = find(reading.date_column, "--date-column", "date", "note_date")
+        required = [(name, find(name, "")) for name in reading.require]
+        taken = {text, self._id, self._date, *(index for _, index in required)}
+        others = [(name, index) for index, name in enumerate(header) if name and index not in taken]
+        self._others: list[tuple[str, Any]] = others + required
+
+    def id(self, cells: Sequence[Any]) -> str:
+        return "" if self._id is None else as_text(cells[self._id]).strip()
+
+    def records(self, rows: Iterable[Row]) -> Iterator[Record]:
+        text_at, id_at, date_at, others = self._text, self._id, self._date, self._others
+        for number, cells in rows:
+            text, id = cells[text_at], "" if id_at is None else cells[id_at]
+            id = id.strip() if type(id) is str else as_text(id)
+            try:
+                if type(text) is not str:
+                    text = _text(text)
+                date = None if date_at is None else read_date(cells[date_at], self._order)
+            except RecordError as error:
+                yield number, Rejected(id, str(error))
+            except SemclfError as error:
+                raise SemclfError(f"row {number}: {error}") from None
+            else:
+                metadata = {}
+                for name, index in others:
+                    metadata[name] = cells[index]
+                yield number, Note(id, text, date, metadata)
+
+    def note(self, cells: Sequence[Any], number: int) -> Note | Rejected:
+        return next(self.records([(number, cells)]))[1]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bytes):
+        from semclf.files import decode
+
+        try:
+            return decode(value, "its text")
+        except SemclfError as error:
+            raise RecordError(str(error)) from None
+    if value is None or value != value or isinstance(value, list | dict):  # NaN is pandas' missing value
+        raise RecordError("its text is missing or is not a string")
+    return as_text(value)
+
+
+def split_header(rows: Iterator[Row], reading: Reading) -> list[str]:
+    """Takes the rows down to the header, which is the first to name the text column."""
+    widest: list[str] = []
+    for _, cells in islice(rows, TITLE_ROWS):
+        names = [as_text(cell).strip() for cell in cells]
+        if reading.is_header(names):
+            return names
+        if sum(map(bool, widest)) < min(2, sum(map(bool, names))):
+            widest = names
+    raise MissingColumnError(reading.text_names[0], "--text-column", widest)
+
+
+def with_required(note: Note, reading: Reading) -> Note:
+    """For the formats that are not tables: the note with its required columns under the names asked for."""
+    if all(name in note.metadata for name in reading.require):
+        return note
+    known = {"id": note.id, "text": note.text, "date": note.date} | note.metadata
+    header, values, metadata = list(known), list(known.values()), dict(note.metadata)
+    for name in reading.require:
+        if (index := find_column(header, name)) is None:
+            raise MissingColumnError(name, "", header)
+        metadata[name] = values[index]
+    return msgspec.structs.replace(note, metadata=metadata)

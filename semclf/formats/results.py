@@ -1,0 +1,75 @@
+"""What a writer is given, and what it must do."""
+
+import datetime
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, Any, Literal
+
+from msgspec import Struct
+
+from semclf.notes import Decision, Note, Rejected
+
+
+class Result(Struct, frozen=True):
+    note: Note
+    decision: Decision | dict[str, Decision] | None = None
+    """None after extraction alone. A folder of rule files gives one for each, by name."""
+
+    def decisions(self) -> Iterator[tuple[str | None, Decision]]:
+        if isinstance(self.decision, dict):
+            yield from self.decision.items()
+        elif self.decision is not None:
+            yield None, self.decision
+
+
+class Layout(Struct, frozen=True):
+    """What the results of a run will hold, and what the user asked of the output."""
+
+    format: str = "jsonl"
+    kind: Literal["findings", "rules", "folder", "model"] = "findings"
+    labels: tuple[str, ...] = ()
+    """Those of one rule file or of a model."""
+    keep: tuple[str, ...] = ()
+    """The keys of `Note.metadata` to carry through."""
+    suffix: str = ""
+    """The output's, without its dot. It is `sql` for a database."""
+    terminal: bool = False
+    patient_column: str | None = None
+    table: str | None = None
+    nlp_date: datetime.date | None = None
+
+    def kept(self, note: Note) -> dict[str, Any]:
+        return {name: note.metadata[name] for name in self.keep}
+
+
+class Writer:
+    """Workers `convert` each result and `pack` a batch into a chunk; one process then `write`s the chunks.
+
+    Chunks are what an interrupted run has saved, so they depend on nothing but their own batch.
+    A format that is a head, records and a tail needs only `convert`, returning bytes.
+    """
+
+    head = tail = b""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.columns = layout.keep
+        """What it needs in `Note.metadata`."""
+
+    def convert(self, result: Result | Rejected) -> Any:
+        """Raises RecordError if the format cannot hold the result. It is then called with the rejection."""
+        raise NotImplementedError
+
+    def pack(self, converted: list[Any]) -> bytes:
+        return b"".join(converted)
+
+    def write(self, chunks: Iterable[bytes], file: IO[bytes]) -> None:
+        file.write(self.head)
+        for chunk in chunks:
+            file.write(chunk)
+        file.write(self.tail)
+
+
+class FolderWriter(Writer):
+    def write_folder(self, chunks: Iterable[bytes], folder: Path) -> None:
+        raise NotImplementedError

@@ -1,0 +1,136 @@
+"""Turns files, folders, archives and standard input into streams for the readers."""
+
+import codecs
+import gzip
+import io
+import os
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from functools import cached_property, partial
+from json import detect_encoding
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from semclf.errors import SemclfError
+from semclf.formats import limits
+
+_NOT_NOTES = (".*", "__MACOSX", "~$*", "_SUCCESS", "Thumbs.db", "desktop.ini", "*.ann", "*.conf", "*.log")
+
+# A stream's first accented letter may come after any sample, so Windows-1252 is read where it is met.
+codecs.register_error(
+    "semclf-cp1252",
+    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[attr-defined]
+)
+
+
+@dataclass
+class Source:
+    """One file, member of an archive or database. Its stream opens on first use."""
+
+    name: str
+    """What messages call it."""
+    path: str
+    """Its path inside the input that holds it, or a database's URL."""
+    open: Callable[[], IO[bytes]]
+    alone: bool = True
+    """Whether it is the whole of an input, and not one file of a folder or archive."""
+    annotations: Callable[[], IO[bytes]] | None = None
+    """Opens the brat file beside it."""
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.path.lower().removesuffix(".gz")).suffix[1:]
+
+    @property
+    def id(self) -> str:
+        """The id of a file that is one note. A suffix like the 2 of `17.2` is part of it."""
+        path = self.path.removesuffix(".gz")
+        return path[: -len(self.suffix) - 1] if self.suffix[:1].isalpha() else path
+
+    @cached_property
+    def stream(self) -> io.BufferedReader:
+        raw: Any = self.open()
+        return io.BufferedReader(_Gunzip(raw) if self.path.lower().endswith(".gz") else raw, 1 << 16)
+
+    def head(self) -> str:
+        """How the text begins. It stays in the stream."""
+        data = self.stream.peek()[:4096]
+        return data.decode(detect_encoding(data), "replace")
+
+    def text(self, newline: str | None = "") -> io.TextIOWrapper:
+        return io.TextIOWrapper(self.stream, detect_encoding(self.stream.peek()), "semclf-cp1252", newline)
+
+    def lines(self) -> Iterator[str]:
+        """The lines with their ends, whichever kind those are."""
+        with self.text() as text:
+            for line in iter(partial(text.readline, limits.RECORD + 1), ""):
+                if len(line) > limits.RECORD:
+                    limits.check_record(len(line))
+                yield line
+
+    def seekable(self) -> IO[bytes]:
+        return self.stream if self.stream.seekable() else io.BytesIO(self.stream.read())
+
+    def close(self) -> None:
+        if "stream" in vars(self):
+            self.stream.close()
+
+
+class _Gunzip(io.RawIOBase):
+    def __init__(self, compressed: IO[bytes]) -> None:
+        self._compressed, self._gzip = compressed, gzip.GzipFile(fileobj=compressed)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        limits.check_expansion(self._gzip.tell(), self._compressed.tell())
+        return self._gzip.readinto(buffer)
+
+    def close(self) -> None:
+        self._compressed.close()
+        super().close()
+
+
+def files_in(folder: Path) -> Iterator[Path]:
+    """The files below a folder that may hold notes, in order of their names."""
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if _may_hold_notes(entry.name):
+            yield from files_in(folder / entry.name) if entry.is_dir() else [folder / entry.name]
+
+
+def sources(path: Path) -> Iterator[Source]:
+    folder = path.is_dir()
+    for file in files_in(path) if folder else [path]:
+        name = file.relative_to(path).as_posix() if folder else file.name
+        beside = file.with_suffix(".ann")
+        annotations = partial(beside.open, "rb") if file.suffix == ".txt" and beside.is_file() else None
+        yield Source(str(file), name, partial(file.open, "rb", 0), not folder, annotations)
+
+
+def archive(stream: IO[bytes], size: int) -> zipfile.ZipFile:
+    """A zip file that does not expand past the limit. No member yields more than the size it declares."""
+    opened = zipfile.ZipFile(stream)
+    limits.check_expansion(sum(member.file_size for member in opened.infolist()), size)
+    return opened
+
+
+def members(source: Source) -> Iterator[Source]:
+    stream = source.seekable()
+    with archive(stream, stream.seek(0, os.SEEK_END)) as opened:
+        if any(member.flag_bits & 1 for member in opened.infolist()):
+            raise SemclfError("it is protected by a password. Unpack it first.")
+        names = set(opened.namelist())
+        found = [m for m in opened.infolist() if not m.is_dir() and _may_hold_notes(*m.filename.split("/"))]
+        for member in sorted(found, key=lambda member: member.filename):
+            path, beside = member.filename, member.filename.removesuffix(".txt") + ".ann"
+            annotations = partial(opened.open, beside) if beside in names else None
+            alone = source.alone and len(found) == 1
+            yield Source(f"{source.name}/{path}", path, partial(opened.open, member), alone, annotations)
+
+
+def _may_hold_notes(*parts: str) -> bool:
+    names = (part for part in parts if part not in (".", ".."))
+    return not any(fnmatch(name, pattern) for name in names for pattern in _NOT_NOTES)

@@ -1,0 +1,25 @@
+"""Reads a text file as one note, with the brat annotations beside it if there are any."""
+
+from collections.abc import Iterator
+
+from semclf.errors import SemclfError
+from semclf.formats import limits
+from semclf.formats.records import Reading, Record, with_required
+from semclf.formats.sources import Source
+from semclf.notes import Note
+
+_SIGNATURES = ("%PDF", "{\\rtf", "PK\x03\x04")
+
+
+def read(source: Source, reading: Reading) -> Iterator[Record]:
+    with source.text() as file:
+        text = file.read(limits.NOTE + 1)
+    if text.startswith(_SIGNATURES) or "\0" in text[:4096].rstrip("\0 \r\n"):
+        raise SemclfError("it is not plain text. Save it as text, or name its format with --input-format.")
+    note = Note(source.id, text)
+    if source.annotations:
+        from semclf.formats.brat import annotated
+
+        with source.annotations() as annotations:
+            note = annotated(note, annotations.read(limits.RECORD))
+    yield 1, with_required(note, reading)

@@ -1,0 +1,79 @@
+"""Results as a tidy table: a row for each finding or decision, and at least one for each record."""
+
+from typing import Any
+
+from semclf.formats.records import as_text
+from semclf.formats.results import Layout, Result
+from semclf.formats.tables import Rows, Schema, TableWriter
+from semclf.notes import MODIFIERS, Decision, Finding, Rejected
+
+_FINDING: Schema = dict.fromkeys(["problem", "certainty", "status", "subject"], str) | {
+    "start": int,
+    "end": int,
+    "text": str,
+    "section": str,
+    "code": str,
+}
+_MODIFIER_AT = {name: len(_FINDING) + index for index, name in enumerate(MODIFIERS)}
+_NO_MODIFIERS = [None] * len(MODIFIERS)
+
+
+class TidyRows:
+    """The columns between a record's own and `error`."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._scored = layout.labels if layout.kind == "model" else ()
+        self.schema: Schema = {
+            "findings": _FINDING | dict.fromkeys(MODIFIERS, str),
+            "rules": dict.fromkeys(["label", "rule", "evidence"], str),
+            "folder": dict.fromkeys(["task", "label", "rule", "evidence"], str),
+            "model": {"label": str, "evidence": str} | {f"score_{label}": float for label in self._scored},
+        }[layout.kind] | {"error": str}
+        self._empty = [None] * len(self.schema)
+
+    def of(self, result: Result | Rejected) -> list[list[Any]]:
+        if isinstance(result, Rejected):
+            return [[*self._empty[1:], result.error]]
+        if result.decision is None:
+            return [_finding(finding) for finding in result.note.findings] or [self._empty]
+        return [self._decision(task, decision) for task, decision in result.decisions()]
+
+    def carried(self, name: str) -> str:
+        """The name of an input column in the output: its own, unless that is taken."""
+        return f"input_{name}" if name.lower() == "id" or name.lower() in self.schema else name
+
+    def _decision(self, task: str | None, decision: Decision) -> list[Any]:
+        evidence = " | ".join(each.text for each in decision.evidence) or None
+        if self._scored:
+            scores = decision.scores or {}
+            return [decision.label, evidence, *(scores.get(label) for label in self._scored), None]
+        return [*([task] if task else []), decision.label, decision.rule, evidence, None]
+
+
+def _finding(f: Finding) -> list[Any]:
+    row: list[Any] = [f.problem, f.certainty, f.status, f.subject, f.start, f.end, f.text, f.section, f.code]
+    row += _NO_MODIFIERS
+    for modifier in f.modifiers:
+        at = _MODIFIER_AT[modifier.name]
+        row[at] = modifier.value if row[at] is None else f"{row[at]} | {modifier.value}"
+    row.append(None)
+    return row
+
+
+class Tidy(TableWriter):
+    def __init__(self, layout: Layout) -> None:
+        self._rows = TidyRows(layout)
+        own = dict.fromkeys(["id", *map(self._rows.carried, layout.keep)], str)
+        super().__init__(layout, own | self._rows.schema, for_people=True)
+        self.table = "semclf_findings" if layout.kind == "findings" else "semclf_decisions"
+
+    def convert(self, result: Result | Rejected) -> Rows:
+        own: list[Any]
+        if isinstance(result, Rejected):
+            own = [result.id] + [None] * len(self.layout.keep)
+        else:
+            own = [result.note.id]
+            for name in self.layout.keep:
+                value = result.note.metadata[name]
+                own.append(None if value is None else as_text(value))
+        return [own + row for row in self._rows.of(result)]
