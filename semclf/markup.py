@@ -14,7 +14,7 @@ from lxml.etree import _Element as Element
 from msgspec.structs import asdict
 
 from semclf.errors import RecordError, SemclfError
-from semclf.notes import MODIFIERS, Cue, Evidence, Finding, Modifier, Note, Section, Sentence
+from semclf.notes import FIELDS, MODIFIERS, Cue, Evidence, Finding, Modifier, Note, Section, Sentence
 
 VERSION = "1"
 NUMERIC = ("ago", "age", "duration", "amount")
@@ -38,6 +38,15 @@ CHILDREN: dict[str, tuple[str, ...]] = {
     "sentence": ("problem",),
     "problem": ("kind-of", *MODIFIERS, "cue"),
 }
+VALUES: dict[str, tuple[str, ...]] = {
+    **{f"problem/@{field}": values for field, values in FIELDS.items()},
+    "cue/@field": tuple(FIELDS),
+    "degree": ("mild", "moderate", "severe"),
+    "change": ("increase", "decrease", "worse", "better", "unchanged", "new", "recurrent", "stopped"),
+    "course": ("acute", "subacute", "chronic"),
+    "frequency": ("daily", "regular", "occasional"),
+}
+"""The parts that hold one of a fixed list of values."""
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _CONTENT = "."
@@ -177,6 +186,11 @@ def from_element(root: Element) -> Note:
         ) from None
 
 
+def legal(text: str) -> str:
+    """The text with a space for each character that XML forbids, so that offsets hold."""
+    return _FORBIDDEN.sub(" ", text)
+
+
 def _numbered(root: Element, tag: str) -> list[Element]:
     return sorted(root.iter(tag), key=lambda element: int(element.attrib["n"]))
 
@@ -214,13 +228,13 @@ def _column(meta: dict[str, Any]) -> tuple[str, Any]:
 
 
 def _replace_forbidden(values: dict[str, str]) -> dict[str, str]:
-    """Puts a space for each character that XML forbids, and lists the originals as `name:offset:hex`."""
+    """Makes each value legal, and lists the original characters as `name:offset:hex`."""
     replaced = " ".join(
         f"{name}:{match.start()}:{ord(match[0]):x}"
         for name, value in values.items()
         for match in _FORBIDDEN.finditer(value)
     )
-    return {name: _FORBIDDEN.sub(" ", value) for name, value in values.items()} | {"replaced": replaced}
+    return {name: legal(value) for name, value in values.items()} | {"replaced": replaced}
 
 
 def _values(element: Element) -> dict[str, Any]:

@@ -1,0 +1,132 @@
+"""What an author does with rule files: start one, test it, query a corpus, and measure it on one."""
+
+import json
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from msgspec import Struct
+
+from semclf.api.reading import labelled
+from semclf.api.rules import Rules, RuleSet
+from semclf.errors import RecordError, SemclfError
+from semclf.extraction.extractor import Extractor
+from semclf.files import atomic, shipped
+from semclf.notes import Level, Note, Rejected
+from semclf.query.coverage import Coverage
+from semclf.query.diagnostics import Located, Source
+from semclf.query.examples import Trial, run_examples
+from semclf.query.reading import read_source, read_spec
+from semclf.query.spec import Rule, Spec, json_schema
+from semclf.query.vocabulary import concept_fault
+from semclf.query.xpath.engine import build
+
+SCHEMA = "semclf-rules.schema.json"
+
+
+def about(path: Path) -> str:
+    """What a library file, or the files of a library folder, are for."""
+    return str(read_spec(read_source(path / "_shared.yaml" if path.is_dir() else path)).about)
+
+
+def write_starter(path: Path, phrase: str) -> Path:
+    """Writes a working rule file about a concept, and beside it the schema that editors read."""
+    path = path if path.suffix in (".yaml", ".yml") else path.with_name(f"{path.name}.yaml")
+    if path.exists():
+        raise SemclfError(f"{path} exists. Choose another name.")
+    lexicon = Extractor().lexicon
+    if (concept := lexicon.concepts.get(phrase) or lexicon.lookup(phrase)) is None:
+        raise SemclfError(concept_fault(phrase, lexicon))
+    starter = Template((shipped("rules") / "_starter.txt").read_text("utf-8"))
+    contents = {
+        path.with_name(SCHEMA): json.dumps(json_schema(), indent=2) + "\n",
+        path: starter.substitute(concept=concept.name, schema=SCHEMA),
+    }
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        for target, content in contents.items():
+            with atomic(target) as scratch:
+                scratch.write_text(content, "utf-8")
+    except OSError as error:
+        raise SemclfError(f"Cannot write {path}: {error.strerror}.") from None
+    return path
+
+
+def try_examples(rules: RuleSet[Any]) -> Trial:
+    return run_examples(rules.files, lambda name, note: rules.extract(note, whole=True)[name])
+
+
+def query_rules(expression: str, within: RuleSet[Any] | None = None, **knowledge: Any) -> Rules:
+    """An expression as a task of one rule. It may use the concepts, terms and variables of a rule file."""
+    source = Source(Path("expression"), expression)
+    selected, unselected, when = (Located.at(text, source, 0) for text in ("selected", "none", expression))
+    base = within.files[within.task.name].spec if within else Spec()
+    spec = Spec(
+        labels=[selected, unselected],
+        default=unselected,
+        concepts=base.concepts,
+        terms=base.terms,
+        let=base.let,
+        rules=[Rule(selected, selected, when)],
+    )
+    return Rules([partial(build, spec, source)], **knowledge)
+
+
+class Survey(Struct):
+    tasks: list[Coverage]
+    rejected: list[Rejected]
+
+
+def survey(
+    rules: RuleSet[Any],
+    records: Iterable[Note | Rejected],
+    label: str | None = None,
+    before: RuleSet[Any] | None = None,
+    level: Level = "document",
+) -> Survey:
+    """`label` names the column of true labels. `before` is an earlier version of the rules."""
+    earlier = _counterparts(rules, before) if before else {}
+    result = Survey([Coverage.of(file, name in earlier) for name, file in rules.files.items()], [])
+    for record in _with_labels(records, rules, label):
+        if isinstance(record, Rejected):
+            result.rejected.append(record)
+            continue
+        note, truth = record
+        try:
+            decisions = rules.decisions(note, level, explain=True, exhaustive=True)
+            old = before.decisions(note, level) if before else {}
+        except RecordError as error:
+            result.rejected.append(Rejected(note.id, f"id {note.id}: {error}"))
+            continue
+        for coverage in result.tasks:
+            was = old[earlier[coverage.task]].label if coverage.task in earlier else None
+            coverage.count(decisions[coverage.task], truth, was)
+    return result
+
+
+def _counterparts(rules: RuleSet[Any], before: RuleSet[Any]) -> dict[str, str]:
+    """Two files are compared whatever their names; two folders, name by name."""
+    if len(rules.files) == len(before.files) == 1:
+        return dict(zip(rules.files, before.files, strict=True))
+    if shared := rules.files.keys() & before.files.keys():
+        return {name: name for name in shared}
+    raise SemclfError(
+        "The two have no task of the same name. Compare two files, or two versions of a folder."
+    )
+
+
+def _with_labels(
+    records: Iterable[Note | Rejected], rules: RuleSet[Any], column: str | None
+) -> Iterator[tuple[Note, str | None] | Rejected]:
+    if column is None:
+        yield from (record if isinstance(record, Rejected) else (record, None) for record in records)
+        return
+    labels = rules.task.labels
+    for record in labelled(records, column, labels):
+        if isinstance(record, Rejected) or record[1] in labels:
+            yield record
+        else:
+            cause = f"its '{column}' is not one of the task's labels: {', '.join(labels)}."
+            yield Rejected(record[0].id, f"id {record[0].id}: {cause}")

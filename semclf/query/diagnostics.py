@@ -1,0 +1,86 @@
+"""Where something stands in a rule file, and what is wrong with it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+from msgspec import Struct
+
+from semclf.errors import SemclfError, did_you_mean
+
+
+class Place(Struct, frozen=True, order=True):
+    """Lines and columns count from 1."""
+
+    file: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+class Diagnostic(Struct, frozen=True, order=True):
+    place: Place
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+
+class RuleError(SemclfError):
+    """A faulty rule file, with every fault that was found."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = sorted(set(diagnostics))
+        super().__init__(self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+class Source(Struct, frozen=True):
+    """A rule file's text."""
+
+    path: Path
+    text: str
+
+    def place(self, index: int) -> Place:
+        line_start = self.text.rfind("\n", 0, index) + 1
+        return Place(str(self.path), self.text.count("\n", 0, index) + 1, index - line_start + 1)
+
+    def error(self, index: int, message: str) -> RuleError:
+        return RuleError([Diagnostic(self.place(index), message)])
+
+
+class Located(str):
+    """A string that knows where it was written."""
+
+    source: Source
+    start: int
+
+    @classmethod
+    def at(cls, value: str, source: Source, start: int) -> Self:
+        located = cls(value)
+        located.source, located.start = source, start
+        return located
+
+    def place(self, offset: int = 0) -> Place:
+        """Where a character stands, allowing for the quotes, escapes and folded lines around it."""
+        index = self.start - 1
+        for character in "".join(self[: offset + 1].split()):
+            if (found := self.source.text.find(character, index + 1)) >= 0:
+                index = found
+        return self.source.place(max(index, self.start))
+
+    def fault(self, message: str, offset: int = 0) -> Diagnostic:
+        return Diagnostic(self.place(offset), message)
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """The message for a name that is not known: the nearest one or, where they are few, all of them."""
+    names = {each.casefold(): each for each in sorted(known)}
+    hint = did_you_mean(names.get(name.casefold(), name), names.values())
+    if not hint and 0 < len(names) <= 12:
+        hint = f" Use one of: {', '.join(names.values())}."
+    return f"Unknown {kind} '{name}'.{hint}"

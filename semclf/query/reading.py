@@ -1,0 +1,160 @@
+"""Reads YAML into a Spec, in which every value is text and knows its place."""
+
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+import yaml
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from semclf.files import read_text, shipped
+from semclf.query.diagnostics import Diagnostic, Located, RuleError, Source, unknown
+from semclf.query.spec import VERSION, Spec, keys
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 10
+MAX_INCLUDES = 50
+_YAML_REMEDY = (
+    "Indent with spaces, and put double quotes round a value that starts with @ or holds ': ' "
+    "or, between { } or [ ], a comma or a bracket."
+)
+
+
+def read_source(path: Path) -> Source:
+    if path.is_file() and path.stat().st_size > MAX_BYTES:
+        raise Source(path, "").error(0, "A rule file may hold 1 MB. Give long term lists with --terms.")
+    return Source(path, read_text(path).replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def read_spec(source: Source) -> Spec:
+    """The file's definitions, joined with those that it includes."""
+    return _with_includes(source, (), [])
+
+
+def _with_includes(source: Source, chain: tuple[Path, ...], opened: list[Path]) -> Spec:
+    spec, chain = _Reader(source).spec(), (*chain, source.path.resolve())
+    for name in spec.include:
+        path = _included(name, source.path.parent)
+        opened.append(path)
+        if path.resolve() in chain:
+            raise RuleError([name.fault(f"'{name}' leads back to this file. Remove one of the includes.")])
+        if len(opened) > MAX_INCLUDES:
+            raise RuleError([name.fault(f"A task may include {MAX_INCLUDES} files. Join some of them.")])
+        spec = _join(spec, _with_includes(read_source(path), chain, opened))
+    return spec
+
+
+def _included(name: Located, folder: Path) -> Path:
+    """A name with a suffix is a file beside this one; one without is in the library."""
+    if name.endswith((".yaml", ".yml")):
+        if (folder / name).is_file():
+            return folder / name
+        raise RuleError([name.fault(unknown("file", name, (path.name for path in folder.glob("*.y*ml"))))])
+    library = shipped("rules")
+    paths = {path.relative_to(library).with_suffix("").as_posix(): path for path in library.rglob("*.yaml")}
+    if name not in paths:
+        message = unknown("library file", name, paths)
+        raise RuleError([name.fault(f"{message} For a file of your own, add its .yaml suffix.")])
+    return paths[name]
+
+
+def _join(own: Spec, shared: Spec) -> Spec:
+    """A file's own values win, and its own rules come first. Examples stay with their file."""
+    values = {key: value or getattr(shared, key) for key, value in asdict(own).items()}
+    # A file that arrives by two routes gives its rules once.
+    places = {rule.id.place() for rule in own.rules}
+    return Spec(
+        **values
+        | {
+            "terms": own.terms + [term for term in shared.terms if term not in own.terms],
+            "let": own.let | {name: value for name, value in shared.let.items() if name not in own.let},
+            "rules": own.rules + [rule for rule in shared.rules if rule.id.place() not in places],
+            "examples": own.examples,
+        }
+    )
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.faults: list[Diagnostic] = []
+
+    def spec(self) -> Spec:
+        root = self._compose()
+        for key, value in root.value:
+            if key.value == "version" and value.value != VERSION:
+                message = f"This release reads version {VERSION} of rule files. Upgrade semclf."
+                raise self.source.error(value.start_mark.index, message)
+        spec = self._value(root, Spec)
+        if self.faults:
+            raise RuleError(self.faults)
+        return spec
+
+    def _compose(self) -> yaml.MappingNode:
+        source, depth = self.source, 0
+        try:
+            for event in yaml.parse(source.text, yaml.BaseLoader):
+                depth += isinstance(event, yaml.CollectionStartEvent)
+                depth -= isinstance(event, yaml.CollectionEndEvent)
+                if depth > MAX_DEPTH:
+                    raise source.error(event.start_mark.index, f"Nested more than {MAX_DEPTH} deep.")
+                if isinstance(event, yaml.AliasEvent):
+                    message = "YAML aliases are not read. Share definitions with `let` or `include`."
+                    raise source.error(event.start_mark.index, message)
+            root = yaml.compose(source.text, yaml.BaseLoader)
+        except yaml.MarkedYAMLError as error:
+            index = error.problem_mark.index if error.problem_mark else 0
+            raise source.error(index, f"Not valid YAML: {error.problem}. {_YAML_REMEDY}") from None
+        except yaml.reader.ReaderError as error:
+            raise source.error(error.position, "Remove the control character here.") from None
+        if not isinstance(root, yaml.MappingNode):
+            raise source.error(0, "Expected keys such as `labels:`. `semclf rules new` writes a starter.")
+        return root
+
+    def _value(self, node: yaml.Node, kind: Any) -> Any:
+        if get_origin(kind) is list:
+            items = node.value if isinstance(node, yaml.SequenceNode) else [node] if node.value else []
+            return [self._value(item, *get_args(kind)) for item in items]
+        if get_origin(kind) is dict:
+            return {key: self._text(value) for key, value in self._entries(node).items()}
+        if isinstance(kind, type) and issubclass(kind, Struct):
+            return self._struct(node, kind)
+        return self._text(node)
+
+    def _struct(self, node: yaml.Node, kind: type[Struct]) -> Struct | None:
+        known, entries, before = keys(kind), self._entries(node), len(self.faults)
+        for key in entries.keys() - known.keys():
+            cut = getattr(node, "flow_style", False) and not entries[key].value
+            hint = " If it belongs to the value before it, put that value in quotes." if cut else ""
+            self.faults.append(key.fault(unknown("key", key, known) + hint))
+        missing = [key for key, (_, _, required) in known.items() if required and key not in entries]
+        if missing and len(self.faults) == before:
+            self._fault(node, f"This {kind.__name__.lower()} needs `{'` and `'.join(missing)}`.")
+        values = {
+            str(key): self._value(value, known[key][0]) for key, value in entries.items() if key in known
+        }
+        return None if self.faults else kind(**values)
+
+    def _entries(self, node: yaml.Node) -> dict[Located, yaml.Node]:
+        if not isinstance(node, yaml.MappingNode):
+            if node.value:
+                self._fault(node, "Expected `key: value` entries here, with a space after each colon.")
+            return {}
+        entries: dict[Located, yaml.Node] = {}
+        for key, value in node.value:
+            if (name := self._text(key)) in entries:
+                self._fault(key, f"Duplicate key '{name}'. Remove one, or join the two.")
+            entries[name] = value
+        return entries
+
+    def _text(self, node: yaml.Node) -> Located:
+        start = node.start_mark.index
+        if not isinstance(node, yaml.ScalarNode):
+            self._fault(node, "Expected one value here. Put it in double quotes if it starts with [ or {.")
+            return Located.at("", self.source, start)
+        if not node.value.strip():
+            self._fault(node, "A value is missing here. Put it in double quotes if it starts with # or !.")
+        return Located.at(node.value.strip(), self.source, start)
+
+    def _fault(self, node: yaml.Node, message: str) -> None:
+        self.faults.append(Diagnostic(self.source.place(node.start_mark.index), message))

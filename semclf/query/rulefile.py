@@ -1,0 +1,84 @@
+"""A loaded rule file: it picks the findings, has its engine try the rules, and decides."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Protocol, get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from semclf.errors import SemclfError
+from semclf.notes import Decision, Level, Note, Step, Task
+from semclf.query.diagnostics import Source, unknown
+from semclf.query.spec import Spec
+
+
+class Evaluator(Protocol):
+    """The part that a rule engine provides. It must survive pickling."""
+
+    def steps(
+        self, note: Note, findings: Sequence[int], sentences: Sequence[int], exhaustive: bool
+    ) -> list[Step]:
+        """Tries the rules on these findings and sentences, given by index.
+
+        It stops after the first rule that selects anything, unless `exhaustive`. A failure is a RecordError.
+        """
+
+
+class RuleFile(Struct, frozen=True):
+    source: Source
+    spec: Spec
+    task: Task
+    evaluator: Evaluator
+
+    def decide(
+        self, note: Note, level: Level = "document", explain: bool = False, exhaustive: bool = False
+    ) -> Decision:
+        """Among sentences that disagree, the label that comes first in `labels` wins.
+
+        With `exhaustive`, the trace also has the rules after the one that decides.
+        """
+        steps = self._steps(note, level, exhaustive)
+        trace = tuple(steps) if explain else None
+        fired: dict[int | None, Step] = {}
+        for step in steps:
+            if step.evidence:
+                fired.setdefault(step.sentence, step)
+        if not fired:
+            return Decision(note.id, self.task.default, (), trace=trace)
+        best = min(fired.values(), key=lambda step: self.task.labels.index(step.label))
+        evidence = tuple(item for step in fired.values() if step.rule == best.rule for item in step.evidence)
+        return Decision(note.id, best.label, evidence, best.rule, trace=trace)
+
+    def _steps(self, note: Note, level: Level, exhaustive: bool) -> list[Step]:
+        if level not in ("document", "sentence"):
+            raise SemclfError(unknown("level", level, get_args(Level)))
+        if not self.spec.rules:
+            raise self.source.error(
+                0, "This file has no `rules`, so it can only describe a task for training."
+            )
+        findings: Sequence[int] = range(len(note.findings))
+        sentences: Sequence[int] = range(len(note.sentences))
+        if self.task.concepts:
+            if not (findings := self.findings(note)):
+                return []
+            sentences = sorted({note.findings[n].sentence for n in findings})
+        if level == "document":
+            return self.evaluator.steps(note, findings, sentences, exhaustive)
+        homes = defaultdict(list)
+        for n in findings:
+            homes[note.findings[n].sentence].append(n)
+        return [
+            replace(step, sentence=n)
+            for n in sentences
+            for step in self.evaluator.steps(note, homes[n], [n], exhaustive)
+        ]
+
+    def findings(self, note: Note) -> list[int]:
+        """The indexes of the findings that the rules see."""
+        wanted = set(self.task.concepts)
+        return [
+            n
+            for n, finding in enumerate(note.findings)
+            if not wanted or finding.problem in wanted or not wanted.isdisjoint(finding.ancestors)
+        ]

@@ -1,0 +1,79 @@
+"""What a rule file may hold. The reader and the JSON Schema both follow these declarations."""
+
+from typing import Annotated, Any, get_args, get_origin
+
+from msgspec import Struct
+from msgspec.structs import fields
+
+from semclf.query.diagnostics import Located
+
+VERSION = "1"
+
+
+class Rule(Struct, frozen=True):
+    id: Annotated[Located, "The name that a decision gives for this rule."]
+    label: Annotated[Located, "One of `labels`."]
+    when: Annotated[Located, "An XPath 3.1 expression. What it selects is the evidence."]
+
+
+class Example(Struct, frozen=True):
+    text: Annotated[Located, "A note."]
+    label: Annotated[Located, "The label that it must get."]
+    rule: Annotated[Located | None, "The id of the rule that must decide."] = None
+    date: Annotated[Located | None, "The note's date, as YYYY-MM-DD."] = None
+
+
+class Term(Struct, frozen=True):
+    name: Annotated[Located, "The concept's normal name. An existing concept gains the synonyms."]
+    synonyms: Annotated[list[Located], "Other ways to write it."] = []
+    parents: Annotated[list[Located], "The concepts that it is a kind of."] = []
+    code: Annotated[Located | None, "Its code, such as one from ICD-10-CM."] = None
+
+
+class Spec(Struct, frozen=True):
+    version: Annotated[Located | None, "The version of the file format: 1."] = None
+    about: Annotated[Located | None, "One line on what the file is for."] = None
+    include: Annotated[list[Located], "Files, or library tasks, whose definitions this one shares."] = []
+    labels: Annotated[list[Located], "Every label, in order of precedence."] = []
+    default: Annotated[Located | None, "The label of a note for which no rule selects anything."] = None
+    hotspot: Annotated[Located | None, "A regular expression: the filter for `words` features."] = None
+    concepts: Annotated[list[Located], "Rules see only findings of these concepts and their kinds."] = []
+    terms: Annotated[list[Term], "Concepts to add to the lexicon, for this file alone."] = []
+    let: Annotated[dict[Located, Located], "Expressions that rules can use as $name."] = {}
+    rules: Annotated[list[Rule], "Tried in order. The first that selects anything decides."] = []
+    examples: Annotated[list[Example], "Notes with their labels, run by `semclf rules test`."] = []
+
+
+def keys(struct: type[Struct]) -> dict[str, tuple[Any, str, bool]]:
+    """Each key's type, its description, and whether it is required."""
+    return {
+        field.name: (*get_args(struct.__annotations__[field.name]), field.required)
+        for field in fields(struct)
+    }
+
+
+def json_schema() -> dict[str, Any]:
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "semclf rule file",
+        **_schema(Spec),
+    }
+
+
+def _schema(kind: Any) -> dict[str, Any]:
+    if get_origin(kind) is dict:
+        return {"type": "object", "additionalProperties": _schema(Located)}
+    if get_origin(kind) is list:
+        item = _schema(*get_args(kind))
+        return {"anyOf": [{"type": "array", "items": item}, item]}
+    if isinstance(kind, type) and issubclass(kind, Struct):
+        return {
+            "type": "object",
+            "properties": {
+                key: {"description": about, **_schema(inner)} for key, (inner, about, _) in keys(kind).items()
+            },
+            "required": [key for key, (_, _, required) in keys(kind).items() if required],
+            "additionalProperties": False,
+        }
+    # An editor takes a bare `no` or `1` for a boolean or a number; to semclf every value is text.
+    return {"type": ["string", "number", "boolean"]}

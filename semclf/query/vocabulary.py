@@ -1,0 +1,36 @@
+"""The names that a rule file may use, which come from the lexicon that will extract its notes."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Protocol
+
+from semclf.notes import Concept
+from semclf.query.diagnostics import unknown
+
+
+class Lexicon(Protocol):
+    @property
+    def concepts(self) -> Mapping[str, Concept]: ...
+    @property
+    def places(self) -> Collection[str]: ...
+    @property
+    def section_names(self) -> Collection[str]: ...
+    def ancestors(self, name: str) -> Iterable[str]: ...
+    def lookup(self, phrase: str) -> Concept | None: ...
+
+
+Lexicons = Callable[[tuple[Concept, ...]], Lexicon]
+"""Gives the lexicon that has a file's own terms added."""
+
+
+def concept_fault(name: str, lexicon: Lexicon, within: Collection[str] = ()) -> str | None:
+    """Why no finding can be this concept, among those of the concepts `within`; None if one can."""
+    if name not in lexicon.concepts:
+        if concept := lexicon.lookup(name):
+            return f"'{name}' is not a normal name. Did you mean '{concept.name}'?"
+        return f"{unknown('concept', name, lexicon.concepts)} Look it up with `semclf terms`, or add it to `terms`."
+    lineages = (
+        {kind, *lexicon.ancestors(kind)} for kinds in ([name], within, lexicon.concepts) for kind in kinds
+    )
+    if within and not any(name in lineage and not lineage.isdisjoint(within) for lineage in lineages):
+        return f"'{name}' can never match, since `concepts` leaves it out. Add it there."
+    return None

@@ -1,0 +1,157 @@
+"""Loads a YAML rule file, and evaluates its expressions with elementpath."""
+
+import re
+from collections.abc import Iterator, Sequence
+from copy import copy
+from functools import lru_cache
+from typing import Any
+
+from elementpath import XPathContext, XPathNode
+from lxml import etree
+from msgspec import Struct
+
+from semclf.errors import RecordError
+from semclf.markup import Tree
+from semclf.notes import Evidence, Note, Step
+from semclf.query.diagnostics import Diagnostic, Located, RuleError, Source
+from semclf.query.reading import read_spec
+from semclf.query.rulefile import RuleFile
+from semclf.query.spec import Spec
+from semclf.query.tasks import check_task
+from semclf.query.vocabulary import Lexicons
+from semclf.query.xpath.analysis import Analysis
+from semclf.query.xpath.language import compiled
+from semclf.query.xpath.traps import Traps
+
+Selection = list[int | str]
+"""Elements by their position in the tree, and other values as text."""
+
+_PARTICULAR = {
+    "text",
+    "meta",
+    "date",
+    *["@text", "@value", "@id", "@date", "@n", "@sentence", "@start", "@end", "@body"],
+}
+"""A tree that holds any of these is unlikely to recur, and may quote the note."""
+_REMEMBERED_BYTES = 2000
+_REMEDIES = {
+    "XPTY0004": "An operator or function got the wrong type, or several items where it takes one.",
+    "FORG0001": "Some text is not a valid number or date. Test it first with `castable as`.",
+    "FORG0006": "Several values were used as one condition. Use `some ... satisfies`.",
+}
+
+
+def load(source: Source, lexicons: Lexicons) -> RuleFile:
+    return build(read_spec(source), source, lexicons)
+
+
+def build(spec: Spec, source: Source, lexicons: Lexicons) -> RuleFile:
+    task, lexicon, faults = check_task(spec, source, lexicons)
+    analysis = Analysis(spec.let, Traps(lexicon, task.concepts))
+    rules = []
+    for rule in spec.rules:
+        known = len(analysis.shapes)
+        shape = analysis.examine(rule.when)
+        if rule.when.startswith(("'", '"')):
+            faults += analysis.traps.condition(shape, rule.when.place())
+        needs = tuple((name, analysis.lets[name]) for name in list(analysis.shapes)[known:])
+        rules.append(_Rule(str(rule.id), str(rule.label), rule.when, needs))
+    # A shared definition that this file does not use may be about other concepts.
+    unused = Analysis(spec.let, Traps(lexicon, ()))
+    for name in spec.let.keys() - analysis.shapes.keys():
+        unused.examine(spec.let[name])
+    if faults := [*faults, *analysis.faults, *unused.faults, *_dead_parts(spec)]:
+        raise RuleError(faults)
+    # A sentence's position depends on the sections around it.
+    names = analysis.names | ({"section"} if "sentence" in analysis.names else set())
+    return RuleFile(source, spec, task, XPathEvaluator(rules, None if analysis.whole else names))
+
+
+def _dead_parts(spec: Spec) -> Iterator[Diagnostic]:
+    for name in spec.let:
+        if not re.fullmatch(r"[^\W\d][\w.-]*", name):
+            yield name.fault("A variable's name has letters, digits and hyphens only, and no $ under `let`.")
+    earlier: dict[str, Located] = {}
+    for rule in spec.rules:
+        when = " ".join(rule.when.split())
+        if (first := earlier.setdefault(when, rule.id)) is not rule.id:
+            yield rule.when.fault(f"This can never fire: '{first}' has the same test. Remove one.")
+        if spec.concepts and when in ("not(//problem)", "empty(//problem)"):
+            yield rule.when.fault("This can never fire: a note with none of `concepts` gets `default`.")
+
+
+class _Rule(Struct, frozen=True):
+    id: str
+    label: str
+    when: Located
+    needs: tuple[tuple[str, Located], ...]
+    """The variables that no earlier rule uses, each after those that it needs."""
+
+
+class XPathEvaluator:
+    """Builds only what the expressions read. Such small trees recur, so each is evaluated once."""
+
+    def __init__(self, rules: list[_Rule], names: set[str] | None) -> None:
+        self.rules, self.names = rules, names
+        self._recurs = names is not None and names.isdisjoint(_PARTICULAR)
+        self._recall = lru_cache(maxsize=2048)(self._select_in)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return XPathEvaluator, (self.rules, self.names)
+
+    def steps(
+        self, note: Note, findings: Sequence[int], sentences: Sequence[int], exhaustive: bool
+    ) -> list[Step]:
+        tree = Tree(note, findings, sentences, self.names)
+        if self._recurs and len(xml := etree.tostring(tree.root)) <= _REMEMBERED_BYTES:
+            selections = self._recall(xml, exhaustive)
+        else:
+            selections = self._select(tree.root, exhaustive)
+        return [
+            Step(rule.id, rule.label, _evidence(selection, tree))
+            for rule, selection in zip(self.rules, selections, strict=False)
+        ]
+
+    def _select_in(self, xml: bytes, exhaustive: bool) -> list[Selection]:
+        return self._select(etree.fromstring(xml), exhaustive)
+
+    def _select(self, root: etree._Element, exhaustive: bool) -> list[Selection]:
+        positions = {element: n for n, element in enumerate(root.iter())}
+        context = XPathContext(root.getroottree())
+        selections = []
+        for rule in self.rules:
+            for name, expression in rule.needs:
+                context.variables[name] = _evaluate(expression, context, rule.id)
+            items = _evaluate(rule.when, context, rule.id)
+            selections.append([_refer(item, positions) for item in items if _counts(item)])
+            if selections[-1] and not exhaustive:
+                break
+        return selections
+
+
+def _evaluate(expression: Located, context: XPathContext, rule: str) -> list[Any]:
+    try:
+        return list(compiled(expression).select(copy(context)))
+    except Exception as error:  # The library's message may quote the note, so only its code is kept.
+        code = str(getattr(error, "code", None) or type(error).__name__).removeprefix("err:")
+        token = getattr(error, "token", None)
+        place = expression.place(token.span[0] if token is not None else 0)
+        remedy = _REMEDIES.get(code, "Try the expression on this note with `semclf rules query`.")
+        raise RecordError(f"{place}: rule '{rule}' failed with {code}. {remedy}") from None
+
+
+def _counts(item: Any) -> bool:
+    """A node counts as selected; so does any value but false, zero, NaN and the empty string."""
+    return isinstance(item, XPathNode) or (bool(item) and item == item)
+
+
+def _refer(item: Any, positions: dict[etree._Element, int]) -> int | str:
+    if not isinstance(item, XPathNode):
+        return "true" if item is True else str(item)
+    node = item if item.parent is None or item.value in positions else item.parent
+    return positions.get(node.value, 0)
+
+
+def _evidence(selection: Selection, tree: Tree) -> tuple[Evidence, ...]:
+    found = (Evidence(item) if isinstance(item, str) else tree.evidence(item) for item in selection)
+    return tuple(dict.fromkeys(found)) if selection else ()
