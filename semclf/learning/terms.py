@@ -17,8 +17,8 @@ OWNER = "semclf.owner"
 """The metadata key that says whose a training instance is."""
 WEIGHTINGS = ("binary", "count", "tfidf")
 LONGEST = 10
-BREAK = "\n"
-"""Ends a phrase among tokens. No n-gram spans it."""
+BREAK = "\u2029"
+"""The paragraph separator. No n-gram spans it."""
 
 
 def owners(notes: Sequence[Note]) -> np.ndarray:

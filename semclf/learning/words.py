@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from semclf.learning.terms import Terms
+from semclf.learning.terms import BREAK, Terms
 from semclf.notes import Evidence, Note
 
 # Digits part from letters ("8yof", "1ppd"), and the signs that clinicians use as words are kept.
-TOKEN = re.compile(r"[^\W\d_]+|\d+|[-+?]")
+TOKEN = re.compile(rf"[^\W\d_]+|\d+|[-+?{BREAK}]")
 
 
 class Lexical(Terms):

@@ -1,0 +1,205 @@
+"""Scores rule files, saved models and grids of recipes on the same notes."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+from msgspec.structs import replace
+
+from semclf.api.examples import Notes
+from semclf.api.models import Model, blank_models, check_classes, load_model
+from semclf.api.study import Name, Study
+from semclf.api.systems import Fixed, fit_and_decide
+from semclf.errors import SemclfError
+from semclf.evaluation.analysis import Analysis, Run
+from semclf.evaluation.folds import Fold, cross_validation, find_groups, given_split
+from semclf.evaluation.results import BASELINE, Comparison, System
+from semclf.learning.examples import Example
+from semclf.notes import Decision, Level
+
+Names = str | Sequence[str]
+Progress = Callable[[Iterable[Any], int], Iterable[Any]]
+FILTERS = {"filtered": True, "unfiltered": False}
+LONG_RUN = 200_000
+"""Notes times fits, from which every core is worth starting."""
+
+
+def compare(
+    notes: Notes,
+    labels: Iterable[object] | None = None,
+    *,
+    features: Names = "words",
+    classifiers: Names = "boostexter",
+    levels: Names = "document",
+    filters: Names = "filtered",
+    rules: Name | Sequence[Name] = (),
+    relabel: Mapping[str, str] | None = None,
+    test: Notes | None = None,
+    folds: int = 5,
+    repeats: int = 3,
+    progress: Progress = lambda fits, total: fits,
+    **settings: Any,
+) -> Comparison:
+    """Runs every combination, on `test`, on a `split`, or else by repeated cross-validation.
+
+    A list may be one string with commas. The settings are the fields of `Study`.
+    """
+    study, chosen = Study(**settings), _listed(levels)
+    if test is not None and study.split:
+        raise SemclfError("Give --test or --split, not both.")
+    if unknown := set(_listed(filters)) - set(FILTERS):
+        raise SemclfError(f"A filter is filtered or unfiltered, not '{unknown.pop()}'.")
+    learned, rule_files = _sort_out(_listed(classifiers), study)
+    rule_files += [rules] if isinstance(rules, str | os.PathLike) else rules
+    grid = product(_listed(features), learned, chosen, _listed(filters))
+    recipes = [study.recipe(feature, name, level, FILTERS[kept]) for feature, name, level, kept in grid]
+    models = blank_models(study, [r for n, r in enumerate(recipes) if r not in recipes[:n]])
+    fixed = [Fixed.of_rules(study, name, chosen, relabel) for name in dict.fromkeys(rule_files)]
+    if not chosen or not (models or fixed):
+        raise SemclfError("There is nothing to compare. Name features, classifiers and levels.")
+
+    examples = study.examples(notes, labels)
+    if test is not None:
+        examples += [replace(example, split="test") for example in study.examples(test)]
+    groups = find_groups(examples)
+    if test is None and not study.split:
+        warnings = check_classes(examples)
+        plan = cross_validation([e.label for e in examples], groups, folds, repeats, study.seed)
+        design = f"{folds}-fold cross-validation{f', repeated {repeats} times,' * (repeats > 1)} on {len(examples):,} notes"
+    else:
+        plan = [given_split(examples)]
+        warnings = check_classes([examples[row] for row in plan[0].train]) + _check_split(
+            examples, groups, plan[0]
+        )
+        design = f"Trained on {len(plan[0].train):,} notes and scored on {len(plan[0].test):,} others"
+
+    examples = _prepared(examples, models, study)
+    rows = np.unique(np.concatenate([fold.test for fold in plan]))
+    scored = [examples[row] for row in rows]
+    runs = [run for system in fixed for run in system.runs(scored, warnings)]
+    runs = [*_learned(models, examples, plan, study, progress), *runs, _baseline(examples, plan)]
+    return _analysed(study, scored, groups[rows], runs, design, warnings)
+
+
+def evaluate(
+    notes: Notes,
+    labels: Iterable[object] | None = None,
+    *,
+    rules: Name | None = None,
+    model: Name | Model | None = None,
+    level: Level | None = None,
+    relabel: Mapping[str, str] | None = None,
+    **settings: Any,
+) -> Comparison:
+    """Scores a rule file, a trained model, or both. With a `split`, only its test notes count."""
+    study, fixed = Study(**settings), []
+    if rules is not None:
+        fixed.append(Fixed.of_rules(study, rules, [level or "document"], relabel))
+    if model is not None:
+        loaded = model if isinstance(model, Model) else load_model(model, plugins=study.plugins)
+        fixed.append(Fixed.of_model(study, loaded, level, relabel))
+    if not fixed:
+        raise SemclfError("Give --rules or --model.")
+    examples = study.examples(notes, labels)
+    examples = [examples[row] for row in given_split(examples).test] if study.split else examples
+    warnings: list[str] = []
+    everything = np.arange(len(examples))
+    runs = [run for system in fixed for run in system.runs(examples, warnings)]
+    runs.append(_baseline(examples, [Fold(everything, everything[:0], everything)]))
+    return _analysed(
+        study, examples, find_groups(examples), runs, f"Scored on {len(examples):,} notes", warnings
+    )
+
+
+def _listed(names: Names) -> list[Any]:
+    parts = names.split(",") if isinstance(names, str) else map(str, names)
+    return list(dict.fromkeys(filter(None, map(str.strip, parts))))
+
+
+def _sort_out(classifiers: list[str], study: Study) -> tuple[list[str], list[Name]]:
+    """A rule file stands among the classifiers by its path, or as `rules:NAME`. Plain `rules` is the task's."""
+    learned: list[str] = []
+    files: list[Name] = []
+    for name in classifiers:
+        if name == "rules" and isinstance(study.task, str | os.PathLike):
+            files.append(study.task)
+        elif name.startswith("rules:") or Path(name).suffix[1:] in study.registry.names("rule_engines"):
+            files.append(name.removeprefix("rules:"))
+        else:
+            learned.append(name)
+    return learned, files
+
+
+def _check_split(examples: list[Example], groups: np.ndarray, fold: Fold) -> list[str]:
+    unseen = {examples[row].label for row in fold.test} - {examples[row].label for row in fold.train}
+    warnings = [
+        f"No training note has the label '{label}', so no model can learn it." for label in sorted(unseen)
+    ]
+    if shared := np.isin(groups[fold.test], groups[fold.train]).sum():
+        warnings.append(
+            f"{shared:,} of the scored notes share a patient or a text with training notes, which flatters the models."
+        )
+    return warnings
+
+
+def _prepared(examples: list[Example], models: list[Model], study: Study) -> list[Example]:
+    """Analyses each note once, as far as any model needs."""
+    if any(model.selector.needs_findings for model in models):
+        return [replace(e, note=study.knowledge.extractor.extract(e.note)) for e in examples]
+    if selector := next((model.selector for model in models if model.selector.needs_sentences), None):
+        return [replace(e, note=selector.prepare(e.note, study.knowledge)) for e in examples]
+    return examples
+
+
+def _learned(
+    models: list[Model], examples: list[Example], plan: list[Fold], study: Study, progress: Progress
+) -> list[Run]:
+    fits = list(product(models, plan))
+    jobs = study.jobs or (-1 if len(examples) * len(fits) > LONG_RUN else 1)
+    calls = (
+        delayed(fit_and_decide)(
+            model.header, study.registry, *([examples[row] for row in rows] for rows in fold[:3])
+        )
+        for model, fold in fits
+    )
+    outcomes = list(progress(Parallel(jobs if len(fits) > 1 else 1, return_as="generator")(calls), len(fits)))
+    task, runs = study.resolved_task, []
+    for number, model in enumerate(models):
+        recipe, own = model.recipe, outcomes[number * len(plan) : (number + 1) * len(plan)]
+        filtered = recipe.filtered if task.hotspot or task.concepts else None
+        system = System(recipe.classifier, recipe.features, recipe.level, filtered)
+        runs.append(Run(system, _by_repeat(plan, [decisions for decisions, _ in own]), rules=own[0][1]))
+    return runs
+
+
+def _baseline(examples: list[Example], plan: list[Fold]) -> Run:
+    majorities = [Counter(examples[row].label for row in fold.train).most_common(1)[0][0] for fold in plan]
+    decisions = [
+        [Decision("", label, ())] * len(fold.test) for label, fold in zip(majorities, plan, strict=True)
+    ]
+    return Run(BASELINE, _by_repeat(plan, decisions))
+
+
+def _by_repeat(plan: list[Fold], decisions: list[list[Decision]]) -> list[list[Decision]]:
+    repeats: dict[int, dict[int, Decision]] = {}
+    for fold, own in zip(plan, decisions, strict=True):
+        repeats.setdefault(fold.repeat, {}).update(zip(fold.test.tolist(), own, strict=True))
+    return [[repeat[row] for row in sorted(repeat)] for repeat in repeats.values()]
+
+
+def _analysed(
+    study: Study, scored: list[Example], groups: np.ndarray, runs: list[Run], design: str, warnings: list[str]
+) -> Comparison:
+    if len({example.label for example in scored}) == 1:
+        warnings.append(f"Every scored note has the label '{scored[0].label}', so the figures say little.")
+    if study.rejected:
+        warnings.append(f"Records that were left out as unusable or unlabelled: {len(study.rejected):,}.")
+    task = study.resolved_task
+    return Analysis(scored, groups, runs, task.labels, study.seed).comparison(
+        task.name or study.label, design, warnings
+    )

@@ -1,0 +1,114 @@
+"""The settings that training, evaluating and comparing share, and the labelled notes that they select."""
+
+import logging
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from semclf.api.examples import Columns, Notes, read_examples
+from semclf.errors import SemclfError, did_you_mean
+from semclf.learning.examples import Example
+from semclf.learning.knowledge import Knowledge
+from semclf.learning.model import NO_TASK
+from semclf.learning.recipes import Recipe
+from semclf.notes import Concept, Level, Rejected, Task
+from semclf.registry import Registry
+
+Name = str | os.PathLike[str]
+
+
+@dataclass
+class Study(Columns):
+    """Each field is a keyword of `train`, `evaluate` and `compare`, and an option of their commands."""
+
+    task: Name | Task | None = None
+    """A rule file, whose labels, default, filters and terms are taken."""
+    default: str | None = None
+    hotspot: str | None = None
+    precedence: Sequence[str] = ()
+    gate: str | None = None
+    merge: str = Recipe().merge
+    options: Mapping[str, Any] = field(default_factory=dict)
+    seed: int = 0
+    jobs: int | None = None
+    terms: Sequence[Concept | Path] = ()
+    cues: Sequence[Path] = ()
+    sections: Sequence[Path] = ()
+    plugins: Sequence[Path] = ()
+    rejected: list[Rejected] = field(default_factory=list)
+    """Pass a list to be given the records that were left out."""
+
+    @cached_property
+    def registry(self) -> Registry:
+        return Registry(self.plugins)
+
+    @cached_property
+    def resolved_task(self) -> Task:
+        """The task, with what `default`, `hotspot` and `precedence` override."""
+        task = self.task or NO_TASK
+        task = task if isinstance(task, Task) else self.load_rules(task).task
+        for label in filter(None, [self.default, *self.precedence]) if task.labels else ():
+            if label not in task.labels:
+                raise SemclfError(f"The task has no label '{label}'.{did_you_mean(label, task.labels)}")
+        labels = tuple(dict.fromkeys([*self.precedence, *task.labels]))
+        return replace(
+            task, labels=labels, default=self.default or task.default, hotspot=self.hotspot or task.hotspot
+        )
+
+    @cached_property
+    def knowledge(self) -> Knowledge:
+        return Knowledge.read([*self.terms, *self.resolved_task.terms], self.cues, self.sections)
+
+    def load_rules(self, name: Name) -> Any:
+        from semclf.api.rules import load_rules
+
+        return load_rules(
+            name, terms=self.terms, cues=self.cues, sections=self.sections, plugins=self.plugins
+        )
+
+    def recipe(self, features: str, classifier: str, level: Level, filtered: bool) -> Recipe:
+        task = self.resolved_task
+        if (self.gate or self.hotspot) and not task.default:
+            raise SemclfError(
+                "A gate or a hot spot needs a label for the notes it stops. Give --default or --task."
+            )
+        recipe = Recipe(
+            features,
+            classifier,
+            check_level(level),
+            filtered,
+            self.gate,
+            self.merge,
+            dict(self.options),
+            self.seed,
+        )
+        for spec in recipe.feature_specs():
+            if spec.name == "columns" and self.label.lower() in [
+                str(name).lower() for name in spec.arguments
+            ]:
+                raise SemclfError(f"'{self.label}' is the label, so it cannot be a feature too.")
+        return replace(recipe, filtered=filtered and bool(task.hotspot or task.concepts))
+
+    def examples(self, notes: Notes, labels: Iterable[object] | None = None) -> list[Example]:
+        """The usable labelled notes. The others are logged, and kept in `rejected`."""
+        examples = []
+        for example in read_examples(notes, labels, self, self.resolved_task, self.plugins):
+            if isinstance(example, Rejected):
+                self.rejected.append(example)
+                logging.getLogger("semclf").warning("Left out: %s", example.error)
+            else:
+                examples.append(example)
+        if not examples:
+            raise SemclfError("No note with a label is left" + (" by --where." if self.where else "."))
+        return examples
+
+
+def check_level(level: Level) -> Level:
+    if level not in ("document", "sentence"):
+        raise SemclfError(f"A level is document or sentence, not '{level}'.")
+    return level

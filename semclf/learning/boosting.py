@@ -1,0 +1,193 @@
+"""BoosTexter: real AdaBoost.MH over stumps (Schapire and Singer 2000)."""
+
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit, log_expit, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils._param_validation import Interval
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+MATRIX: dict[str, Any] = {"accept_sparse": ["csr", "csc"], "dtype": float, "ensure_all_finite": "allow-nan"}
+
+
+class Rule(NamedTuple):
+    """One weak hypothesis: the label that a term or threshold speaks for most, and how strongly."""
+
+    term: str
+    label: str
+    weight: float
+
+
+class BoosTexter(ClassifierMixin, BaseEstimator):
+    """Real AdaBoost.MH over n-grams and numeric thresholds.
+
+    `y` holds one class for each row, or a 0/1 column for each label. With `abstain`, a stump is silent
+    where its term is absent. With `patience`, training ends when that many rounds have not lowered the
+    loss on validation rows: `X_val`, or else a share of `X`.
+    """
+
+    feature_options: ClassVar = {
+        "words": {"ngrams": 4, "weighting": "binary"},
+        "triples": {"weighting": "binary"},
+        "stream": {"ngrams": 4, "weighting": "binary"},
+        "columns": {"scale": False},
+    }
+    _parameter_constraints: ClassVar = {
+        "rounds": [Interval(Integral, 1, None, closed="left")],
+        "abstain": ["boolean"],
+        "smoothing": [Interval(Real, 0, None, closed="neither")],
+        "patience": [Interval(Integral, 1, None, closed="left"), None],
+        "validation_fraction": [Interval(Real, 0, 1, closed="neither")],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        rounds: int = 40,
+        *,
+        abstain: bool = False,
+        smoothing: float = 0.5,
+        patience: int | None = None,
+        validation_fraction: float = 0.1,
+        random_state: int | None = None,
+    ) -> None:
+        self.rounds = rounds
+        self.abstain = abstain
+        self.smoothing = smoothing
+        self.patience = patience
+        self.validation_fraction = validation_fraction
+        self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = tags.classifier_tags.multi_label = True
+        return tags
+
+    def fit(self, X: Any, y: Any, X_val: Any = None, y_val: Any = None) -> Self:
+        self._validate_params()
+        X, y = validate_data(self, X, y, multi_output=True, **MATRIX)
+        check_classification_targets(y)
+        self.multilabel_ = type_of_target(y) == "multilabel-indicator"
+        self.classes_ = np.arange(y.shape[1]) if self.multilabel_ else np.unique(y)
+        if len(self.classes_) < 2:
+            raise ValueError("BoosTexter needs two classes or more, but y has one class.")
+        X, has = sparse.csr_matrix(X), self._indicate(y)
+        if self.patience is None:
+            self._boost(X, has)
+        elif X_val is not None:
+            self._boost(X, has, (validate_data(self, X_val, reset=False, **MATRIX), self._indicate(y_val)))
+        else:
+            order = check_random_state(self.random_state).permutation(len(has))
+            held, kept = np.split(order, [max(1, int(len(has) * self.validation_fraction))])
+            self._boost(X[kept], has[kept], (X[held], has[held]))
+        return self
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        X = sparse.csc_matrix(validate_data(self, X, reset=False, **MATRIX))
+        sums = np.zeros((X.shape[0], self.scores_.shape[2]))
+        for column, threshold, scores in zip(self.columns_, self.thresholds_, self.scores_, strict=True):
+            sums += scores[_blocks(X, column, threshold)]
+        return sums.ravel() if sums.shape[1] == 1 else sums
+
+    def predict(self, X: Any) -> np.ndarray:
+        sums = self.decision_function(X)
+        if self.multilabel_:
+            return (sums > 0).astype(int)
+        return self.classes_[(sums > 0).astype(int) if sums.ndim == 1 else sums.argmax(axis=1)]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """A label's sum estimates half its log odds."""
+        odds = 2 * self.decision_function(X)
+        if odds.ndim == 1:
+            return expit(np.column_stack([-odds, odds]))
+        return expit(odds) if self.multilabel_ else softmax(log_expit(odds), axis=1)
+
+    def contributions(self, X: Any, label: object) -> sparse.csr_matrix:
+        """How far each cell moves the label's sum: from an absent term, or from a missing number."""
+        X = sparse.csc_matrix(X)
+        scores = self._by_class()[:, :, list(self.classes_).index(label)]
+        cells = [np.empty((3, 0))]
+        for column, threshold, score, term in zip(
+            self.columns_, self.thresholds_, scores, self.terms_, strict=True
+        ):
+            moves = (score - score[0 if term else 2])[_blocks(X, column, threshold)]
+            rows = np.flatnonzero(moves)
+            cells.append(np.array([moves[rows], rows, np.full(len(rows), column)]))
+        moves, rows, columns = np.concatenate(cells, axis=1)
+        return sparse.csr_matrix((moves, (rows.astype(int), columns.astype(int))), shape=X.shape)
+
+    def rules(self, names: Sequence[str]) -> list[Rule]:
+        """The stumps in the order learned, given the names of X's columns."""
+        rules = []
+        for column, threshold, scores, term in zip(
+            self.columns_, self.thresholds_, self._by_class(), self.terms_, strict=True
+        ):
+            moves = scores[1] - scores[0]
+            # Of two classes, a term speaks for one. Of more, its point may be to rule one out.
+            best = moves.argmax() if moves.max() > 0 else moves.argmin()
+            name = names[column] if term else f"{names[column]} > {threshold:.4g}"
+            rules.append(Rule(name, str(self.classes_[best]), float(moves[best])))
+        return rules
+
+    def _indicate(self, y: Any) -> np.ndarray:
+        """Which labels each row has. Two classes mirror each other, so one column serves for both."""
+        if self.multilabel_:
+            return sparse.csr_matrix(y).toarray() > 0
+        has = np.reshape(y, (-1, 1)) == self.classes_
+        return has[:, 1:] if len(self.classes_) == 2 else has
+
+    def _by_class(self) -> np.ndarray:
+        mirrored = self.scores_.shape[2] == 1
+        return np.concatenate([-self.scores_, self.scores_], axis=2) if mirrored else self.scores_
+
+    def _boost(self, X: sparse.csr_matrix, has: np.ndarray, validation: Any = None) -> None:
+        from semclf.learning import stumps
+
+        X = X.tocsc()
+        X.sum_duplicates()
+        X.eliminate_zeros()
+        cuts = stumps.find_cuts(X)
+        weights = np.stack([~has, has], axis=2).reshape(len(has), -1) / has.size
+        stopping = _Stopping(*validation) if validation else None
+        chosen, scores = [], []
+        for _ in range(self.rounds if len(cuts.column) else 0):
+            cut = stumps.best_cut(cuts, weights, self.abstain)
+            chosen.append(cut)
+            scores.append(stumps.take_cut(cuts, cut, weights, self.abstain, self.smoothing / has.size))
+            if stopping and stopping.add(cuts.column[cut], cuts.threshold[cut], scores[-1]) == self.patience:
+                break
+        kept = stopping.best if stopping else len(chosen)
+        self.columns_, self.thresholds_ = cuts.column[chosen[:kept]], cuts.threshold[chosen[:kept]]
+        self.scores_ = np.reshape(scores[:kept], (kept, 3, has.shape[1]))
+        """For each round, block (absent or below, present or above, missing) and label."""
+        self.terms_ = np.array([(X[:, column].data == 1).all() for column in self.columns_], dtype=bool)
+
+
+class _Stopping:
+    """Follows the logistic loss on validation rows. One odd row would swamp the exponential loss."""
+
+    def __init__(self, X: Any, has: np.ndarray) -> None:
+        self.X, self.signs = sparse.csc_matrix(X), np.where(has, 1, -1)
+        self.sums = np.zeros(has.shape)
+        self.rounds, self.best, self.least = 0, 0, np.inf
+
+    def add(self, column: int, threshold: float, scores: np.ndarray) -> int:
+        """Takes one more stump, and says how many rounds have passed since the best."""
+        self.rounds += 1
+        self.sums += scores[_blocks(self.X, column, threshold)]
+        loss = -log_expit(2 * self.signs * self.sums).sum()
+        if loss < self.least:
+            self.best, self.least = self.rounds, loss
+        return self.rounds - self.best
+
+
+def _blocks(X: sparse.csc_matrix, column: int, threshold: float) -> np.ndarray:
+    values = X[:, column].toarray().ravel()
+    return np.where(np.isnan(values), 2, values > threshold)

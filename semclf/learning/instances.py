@@ -1,0 +1,133 @@
+"""Cuts a note into what a classifier sees: the whole or its sentences, filtered or not."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, groupby
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from semclf.learning.knowledge import Knowledge
+from semclf.learning.recipes import Recipe, compile_pattern
+from semclf.learning.terms import BREAK
+from semclf.notes import Evidence, Finding, Note, Sentence, Task
+
+
+class Instance(NamedTuple):
+    note: Note
+    """The selected text and findings, as a note with offsets of its own."""
+    source: Note
+    passages: Sequence[tuple[int, int]] = ()
+    """Where that text stands in the source. None are listed for a whole note."""
+    findings: Sequence[Finding] = ()
+    """The selected findings, as the source has them."""
+    sentence: int | None = None
+
+    def place(self, evidence: Evidence) -> Evidence:
+        """Moves evidence from the instance to its source."""
+        if not self.passages or evidence.start is None or evidence.end is None:
+            return evidence
+        starts = _starts(self.passages)
+        index = bisect_right(starts, evidence.start) - 1
+        shift = self.passages[index][0] - starts[index]
+        finding = evidence.finding and self.findings[self.note.findings.index(evidence.finding)]
+        return replace(evidence, start=evidence.start + shift, end=evidence.end + shift, finding=finding)
+
+    def selection(self) -> list[Evidence]:
+        """What was selected, for a decision that no term accounts for."""
+        if self.findings:
+            return [Evidence(f.text, f.start, f.end, f) for f in self.findings]
+        return [Evidence(self.source.text[start:end], start, end) for start, end in self.passages]
+
+
+class Selector:
+    """`lexical` and `semantic` say whether some feature reads text, and whether some feature reads findings.
+
+    The lexical filter keeps each hot-spot sentence and one on each side. The semantic filter keeps the
+    findings of the task's concepts. Where a task has only one of the two, that one serves for both.
+    """
+
+    def __init__(self, task: Task, recipe: Recipe, lexical: bool, semantic: bool) -> None:
+        self.task, self.lexical, self.semantic = task, lexical, semantic
+        self.by_sentence = recipe.level == "sentence"
+        self.gate = compile_pattern(recipe.gate, "gate") if recipe.gate else None
+        self.filtered = recipe.filtered and bool(task.hotspot or task.concepts)
+        by_text = self.filtered and (lexical or not task.concepts)
+        self.hotspot = compile_pattern(task.hotspot, "hot spot") if by_text and task.hotspot else None
+        self.concepts = task.concepts if self.filtered and (semantic or not task.hotspot) else ()
+        self.needs_findings = semantic or bool(self.concepts)
+        self.needs_sentences = self.by_sentence or self.filtered
+
+    def passes(self, note: Note) -> bool:
+        """False for a note that is sure to have no instance, and so need not be extracted."""
+        if (self.gate and not self.gate.search(note.text)) or (self.task.default and not note.text.strip()):
+            return False
+        return not self.hotspot or bool(self.concepts) or bool(self.hotspot.search(note.text))
+
+    def prepare(self, note: Note, knowledge: Knowledge) -> Note:
+        """The note with no more analysis than `select` needs."""
+        if self.needs_findings:
+            return knowledge.extractor.extract(note, concepts=self.concepts)
+        return knowledge.extractor.segment(note) if self.needs_sentences and not note.sentences else note
+
+    def select(self, note: Note) -> list[Instance]:
+        """The instances of a prepared note that passes. There are none only where the task has a default."""
+        if not self.needs_sentences or not (note.sentences or self.filtered):
+            return [Instance(note, note)]
+        findings: dict[int, list[Finding]] = {}
+        for finding in note.findings if self.needs_findings else ():
+            if not self.concepts or finding.is_a(*self.concepts):
+                findings.setdefault(finding.sentence, []).append(finding)
+        hot = self._hot(note) | set(findings if self.concepts else ())
+        centres = sorted(hot) if self.filtered else range(len(note.sentences))
+        reach = 1 if self.filtered and self.lexical else 0
+        windows = [range(max(0, c - reach), min(len(note.sentences), c + reach + 1)) for c in centres]
+        if self.by_sentence:
+            return [_cut(note, w, findings.get(c, []), c) for c, w in zip(centres, windows, strict=True)]
+        kept = sorted(set().union(*windows))
+        return [_cut(note, kept, [f for index in kept for f in findings.get(index, ())])] if kept else []
+
+    def _hot(self, note: Note) -> set[int]:
+        if not self.hotspot or not note.sentences:
+            return set()
+        ends = [sentence.end for sentence in note.sentences[:-1]]
+        return {bisect_right(ends, match.start()) for match in self.hotspot.finditer(note.text)}
+
+
+def _cut(note: Note, kept: Iterable[int], findings: list[Finding], centre: int | None = None) -> Instance:
+    """Neighbouring sentences make one passage, and passages are joined by a break."""
+    runs = [
+        [index for _, index in run] for _, run in groupby(enumerate(kept), lambda pair: pair[1] - pair[0])
+    ]
+    passages = [(note.sentences[run[0]].start, note.sentences[run[-1]].end) for run in runs]
+    shifts = {
+        index: new - old
+        for run, (old, _), new in zip(runs, passages, _starts(passages), strict=True)
+        for index in run
+    }
+    numbers = {index: number for number, index in enumerate(shifts)}
+    cut = replace(
+        note,
+        text=BREAK.join([note.text[start:end] for start, end in passages]),
+        sections=(),
+        sentences=tuple(
+            [Sentence(note.sentences[i].start + by, note.sentences[i].end + by) for i, by in shifts.items()]
+        ),
+        findings=tuple([_move_finding(f, shifts[f.sentence], numbers[f.sentence]) for f in findings]),
+    )
+    return Instance(cut, note, passages, findings, centre)
+
+
+def _starts(passages: Sequence[tuple[int, int]]) -> list[int]:
+    return list(accumulate((end - start + len(BREAK) for start, end in passages[:-1]), initial=0))
+
+
+def _move(span: Any, by: int, **changes: object) -> Any:
+    return replace(span, start=span.start + by, end=span.end + by, **changes)
+
+
+def _move_finding(finding: Finding, by: int, sentence: int) -> Finding:
+    modifiers = tuple([_move(modifier, by) for modifier in finding.modifiers])
+    return _move(
+        finding, by, sentence=sentence, modifiers=modifiers, cues=tuple([_move(c, by) for c in finding.cues])
+    )

@@ -1,0 +1,166 @@
+"""Features and a classifier, joined: fits them, scores instances, and says which terms drove a score."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+from scipy import sparse
+from scipy.special import softmax
+from sklearn.utils import get_tags
+from sklearn.utils._param_validation import InvalidParameterError
+from sklearn.utils.validation import has_fit_parameter
+from threadpoolctl import threadpool_limits
+
+from semclf.errors import SemclfError
+from semclf.notes import Evidence, Note
+
+Labelled = tuple[Sequence[Note], np.ndarray]
+
+
+class Learner:
+    def __init__(self, features: dict[str, Any], classifier: Any, widths: Sequence[int] = ()) -> None:
+        self.features, self.classifier = features, classifier
+        self.widths = list(widths)
+        """How many columns each feature gives, once fitted."""
+
+    def reads(self) -> tuple[bool, bool]:
+        """Whether some feature does without findings, and whether some feature needs them."""
+        needs = [getattr(feature, "needs_findings", True) for feature in self.features.values()]
+        return not all(needs), any(needs)
+
+    def fit(self, training: Labelled, validation: Labelled | None = None, jobs: int | None = None) -> None:
+        notes, labels = training
+        blocks = []
+        # How BLAS shares out a sum changes its last bits, and so the model.
+        with threadpool_limits(1, "blas"):
+            for name, feature in self.features.items():
+                with _blame(name), _jobs(feature, jobs):
+                    wanted = validation if has_fit_parameter(feature, "X_val") else None
+                    extra = {"X_val": wanted[0], "y_val": wanted[1]} if wanted else {}
+                    blocks.append(feature.fit_transform(notes, labels, **extra))
+            self.widths = [np.shape(block)[1] for block in blocks]
+            if not sum(self.widths):
+                raise SemclfError(
+                    "No term was seen for two patients, so there is nothing to learn from. "
+                    "Add notes, or keep rare terms with the option min_patients=1."
+                )
+            wanted = validation if has_fit_parameter(self.classifier, "X_val") else None
+            extra = {"X_val": self.transform(wanted[0]), "y_val": wanted[1]} if wanted else {}
+            with _blame(type(self.classifier).__name__), _jobs(self.classifier, jobs):
+                self.classifier.fit(self._join(blocks), labels, **extra)
+
+    def transform(self, notes: Sequence[Note]) -> Any:
+        blocks = []
+        for name, feature in self.features.items():
+            with _blame(name):
+                blocks.append(feature.transform(notes))
+        return self._join(blocks)
+
+    def predict(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's label, and its scores for `classifier.classes_`, which sum to 1."""
+        classifier = self.classifier
+        with _blame(type(classifier).__name__):
+            labels = np.asarray(classifier.predict(X))
+            if hasattr(classifier, "predict_proba"):
+                scores = np.asarray(classifier.predict_proba(X))
+            elif hasattr(classifier, "decision_function"):
+                margins = classifier.decision_function(X)
+                scores = softmax(np.outer(margins, [0, 1]) if margins.ndim == 1 else margins, axis=1)
+            else:
+                scores = (labels[:, None] == classifier.classes_).astype(float)
+        if not np.isfinite(scores).all():
+            raise SemclfError(f"{type(classifier).__name__} gave a score that is not a number.")
+        return labels, scores
+
+    @cached_property
+    def names(self) -> np.ndarray:
+        """The name of each column."""
+        return np.concatenate(
+            [
+                feature.get_feature_names_out()
+                if hasattr(feature, "get_feature_names_out")
+                else [f"{name}[{n}]" for n in range(width)]
+                for (name, feature), width in zip(self.features.items(), self.widths, strict=True)
+            ],
+            dtype=object,
+        )
+
+    def explain(self, notes: Sequence[Note], X: Any, label: str, most: int) -> list[list[Evidence]]:
+        """For each row, the cells that speak most for the label, and then those that speak against it."""
+        cells = self._contributions(X, label)
+        cells.eliminate_zeros()
+        rows = np.repeat(np.arange(len(notes)), np.diff(cells.indptr))
+        order = np.lexsort((-np.abs(cells.data), cells.data < 0, rows))
+        columns, weights = cells.indices[order].tolist(), cells.data[order].round(4).tolist()
+        runs = (slice(start, min(end, start + most)) for start, end in pairwise(cells.indptr.tolist()))
+        return [
+            self._evidence(note, columns[run], weights[run]) for note, run in zip(notes, runs, strict=True)
+        ]
+
+    def _contributions(self, X: Any, label: str) -> sparse.csr_matrix:
+        """How far each cell speaks for the label. It is empty if the classifier cannot tell."""
+        classes = list(self.classifier.classes_)
+        if hasattr(self.classifier, "contributions"):
+            return sparse.csr_matrix(self.classifier.contributions(X, label))
+        weights = getattr(self.classifier, "coef_", None)
+        if weights is not None:
+            weights = np.atleast_2d(weights.toarray() if sparse.issparse(weights) else weights)
+            weights = np.vstack([-weights, weights]) if len(weights) == 1 else weights
+        if weights is None or weights.shape != (len(classes), X.shape[1]):
+            return sparse.csr_matrix(X.shape)
+        cells = sparse.csr_matrix(X, dtype=float, copy=True)
+        cells.data *= weights[classes.index(label), cells.indices]
+        return cells
+
+    def _evidence(self, note: Note, columns: list[int], weights: list[float]) -> list[Evidence]:
+        """The columns as evidence, placed in the note where their feature can do so."""
+        found, start = {}, 0
+        for feature, width in zip(self.features.values(), self.widths, strict=True):
+            own = [column for column in columns if start <= column < start + width]
+            names = [str(self.names[column]) for column in own]
+            placed = (
+                feature.evidence(note, names)
+                if own and hasattr(feature, "evidence")
+                else map(Evidence, names)
+            )
+            found.update(zip(own, placed, strict=True))
+            start += width
+        return [
+            replace(found[column], weight=weight) for column, weight in zip(columns, weights, strict=True)
+        ]
+
+    def _join(self, blocks: list[Any]) -> Any:
+        if not any(map(sparse.issparse, blocks)):
+            return np.hstack(blocks)
+        joined = sparse.hstack([sparse.csr_matrix(block) for block in blocks], format="csr")
+        return joined if get_tags(self.classifier).input_tags.sparse else joined.toarray()
+
+
+@contextmanager
+def _jobs(estimator: Any, jobs: int | None) -> Iterator[None]:
+    """Lends the jobs for one fit, so that the model does not record them."""
+    own = estimator.get_params(deep=False)
+    lent = {"n_jobs": jobs} if jobs and "n_jobs" in own else {}
+    estimator.set_params(**lent)
+    yield
+    estimator.set_params(**{key: own[key] for key in lent})
+
+
+@contextmanager
+def _blame(part: str) -> Iterator[None]:
+    """Names the part that failed. A library's message may quote a note, so it is left as the cause."""
+    try:
+        yield
+    except SemclfError:
+        raise
+    except InvalidParameterError as error:
+        raise SemclfError(str(error)) from None
+    except Exception as error:
+        raise SemclfError(
+            f"'{part}' failed with {type(error).__name__}. Check its options. "
+            "In Python, this error's __cause__ has the details."
+        ) from error

@@ -1,0 +1,145 @@
+"""How a model is made, and how specs such as `words+lda:50:alpha=0.1` become estimators."""
+
+import inspect
+import json
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from semclf.errors import SemclfError, did_you_mean
+from semclf.learning.learner import Learner
+from semclf.notes import Level
+
+Lookup = Callable[[str, str], Any]
+"""From a kind and a name to a factory."""
+
+
+class Recipe(Struct, frozen=True):
+    features: str = "words"
+    classifier: str = "boostexter"
+    level: Level = "document"
+    filtered: bool = True
+    gate: str | None = None
+    """A note that this regular expression does not match gets the default."""
+    merge: str = "mean"
+    options: dict[str, Any] = {}
+    """By `part.option`, or by `option` for each part that names it."""
+    seed: int = 0
+
+    def feature_specs(self) -> list["Spec"]:
+        return [Spec.parse(text) for text in self.features.split("+")]
+
+    def plugins(self) -> list[tuple[str, str]]:
+        """The kind and name of each part."""
+        features = [("features", spec.name) for spec in self.feature_specs()]
+        return [*features, ("classifiers", Spec.parse(self.classifier).name)]
+
+
+class Spec(NamedTuple):
+    text: str
+    name: str
+    arguments: list[Any]
+    options: dict[str, Any]
+
+    @classmethod
+    def parse(cls, text: str) -> "Spec":
+        name, *rest = [part.strip() for part in text.split(":")]
+        options = dict(parse_option(part) for part in rest if "=" in part)
+        return cls(text.strip(), name, [_value(part) for part in rest if "=" not in part], options)
+
+
+class Parts(NamedTuple):
+    learner: Learner
+    used: set[str]
+    """The recipe's options that some part took."""
+    known: set[str]
+    """Every option that some part would take, with and without the part's name."""
+
+
+def parse_option(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise SemclfError(f"The option '{text}' needs a value, as in rounds=100.")
+    return key.strip(), _value(value.strip())
+
+
+def build(recipe: Recipe, lookup: Lookup) -> Parts:
+    """The recipe's estimators, not yet fitted."""
+    used: set[str] = set()
+    known: set[str] = set()
+
+    def make(kind: str, spec: Spec, suited: Mapping[str, Any]) -> Any:
+        factory = lookup(kind, spec.name)
+        takes = _options(factory, spec)
+        known.update(takes, (f"{spec.name}.{option}" for option in takes))
+        shared = {
+            key: option
+            for option in takes
+            for key in (option, f"{spec.name}.{option}")
+            if key in recipe.options
+        }
+        used.update(shared)
+        given = {option: recipe.options[key] for key, option in shared.items()} | spec.options
+        for option in given.keys() - takes:
+            hint = did_you_mean(option, takes) or f" It has: {', '.join(sorted(takes)) or 'none'}."
+            raise SemclfError(f"'{spec.name}' has no option '{option}'.{hint}")
+        seeds = {option: recipe.seed for option in takes if option.endswith("random_state")}
+        return _call(factory, spec, seeds | {k: v for k, v in suited.items() if k in takes} | given)
+
+    classifier = make("classifiers", Spec.parse(recipe.classifier), {})
+    suited = getattr(classifier, "feature_options", {})
+    features = {
+        spec.text: make("features", spec, suited.get(spec.name, {})) for spec in recipe.feature_specs()
+    }
+    return Parts(Learner(features, classifier), used, known)
+
+
+def check_options(options: Mapping[str, Any], built: list[Parts]) -> None:
+    """In a grid, an option need suit only one of the systems."""
+    for key in options:
+        if not any(key in parts.used for parts in built):
+            hint = did_you_mean(key, set().union(*(parts.known for parts in built)))
+            raise SemclfError(
+                f"No chosen feature or classifier takes the option '{key}'.{hint or ' `semclf plugins` lists the options.'}"
+            )
+
+
+def compile_pattern(pattern: str, what: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern, re.IGNORECASE)
+    except re.error as error:
+        raise SemclfError(f"The {what} is not a regular expression: {error}.") from None
+
+
+def _options(factory: Any, spec: Spec) -> set[str]:
+    """What the factory names and what its estimator's `set_params` takes, less the spec's arguments."""
+    signature = inspect.signature(factory)
+    named = {
+        p.name for p in signature.parameters.values() if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)
+    }
+    estimator = _call(factory, spec, {key: value for key, value in spec.options.items() if key in named})
+    return (named | set(estimator.get_params())) - set(signature.bind_partial(*spec.arguments).arguments)
+
+
+def _call(factory: Any, spec: Spec, options: dict[str, Any]) -> Any:
+    named = inspect.signature(factory).parameters
+    try:
+        estimator = factory(*spec.arguments, **{k: v for k, v in options.items() if k in named})
+        estimator.set_params(**{k: v for k, v in options.items() if k not in named})
+    except SemclfError:
+        raise
+    except Exception as error:
+        raise SemclfError(
+            f"Cannot make '{spec.text}': {error}. `semclf plugins` lists the options."
+        ) from error
+    return estimator
+
+
+def _value(text: str) -> Any:
+    """JSON, Python's spelling of its three constants, or else a string."""
+    try:
+        return json.loads({"True": "true", "False": "false", "None": "null"}.get(text, text))
+    except ValueError:
+        return text

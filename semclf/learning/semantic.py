@@ -1,0 +1,89 @@
+"""Features made of findings. Each finding gives a few short phrases, and no n-gram spans two of them."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+
+from semclf.learning.terms import BREAK, Terms
+from semclf.notes import Evidence, Finding, Modifier, Note
+
+YEARS = {"1w": 7 / 365.25, "1m": 1 / 12, "1y": 1, "5y": 5, "20y": 20}
+AMOUNTS = (0.5, 1, 2, 5, 10, 20, 40)
+KINDS = 2
+"""How many of a problem's ancestors stand in for it."""
+
+
+class Semantic(Terms):
+    needs_findings = True
+
+    def __init__(self, ngrams: int = 4, weighting: str = "binary", min_patients: int = 2) -> None:
+        self.ngrams = ngrams
+        self.weighting = weighting
+        self.min_patients = min_patients
+
+    def phrases(self, finding: Finding) -> Iterator[list[str]]:
+        raise NotImplementedError
+
+    def tokens(self, note: Note) -> list[str]:
+        return [token for finding in note.findings for token in self._tokens(finding)]
+
+    def evidence(self, note: Note, names: Sequence[str]) -> list[Evidence]:
+        """The first finding that has each term."""
+        joined = [(f"#{'#'.join(self._tokens(finding))}#", finding) for finding in note.findings]
+        found = [next((f for terms, f in joined if f"#{name}#" in terms), None) for name in names]
+        return [
+            Evidence(f.text, f.start, f.end, f) if f else Evidence(name)
+            for name, f in zip(names, found, strict=True)
+        ]
+
+    def _tokens(self, finding: Finding) -> list[str]:
+        return [token for phrase in self.phrases(finding) for token in (*phrase, BREAK)]
+
+
+class Triples(Semantic):
+    """Each finding's problem, certainty and status, with how long ago, its change and its amount."""
+
+    def phrases(self, finding: Finding) -> Iterator[list[str]]:
+        # Someone else's problem shares no term with the patient's own.
+        whose = "" if finding.subject == "patient" else f"{finding.subject}:"
+        details = [
+            word for m in finding.modifiers if m.name in ("ago", "change", "amount") for word in _words(m)
+        ]
+        for problem in (finding.problem, *finding.ancestors[:KINDS]):
+            head = [whose + word for word in (_word(problem), finding.certainty, finding.status)]
+            yield head
+            yield from ([*head, whose + detail] for detail in details)
+
+
+class Stream(Semantic):
+    """All of each finding's fields, as a stream of words."""
+
+    def phrases(self, finding: Finding) -> Iterator[list[str]]:
+        yield [
+            _word(finding.problem),
+            finding.certainty,
+            finding.status,
+            finding.subject,
+            *(word for modifier in finding.modifiers for word in _words(modifier)),
+            *([f"section={_word(finding.section)}"] if finding.section else []),
+            *([f"code={_word(finding.code)}"] if finding.code else []),
+            *map(_word, finding.ancestors),
+        ]
+
+
+def _word(name: str) -> str:
+    return "_".join(name.split())
+
+
+def _words(modifier: Modifier) -> list[str]:
+    """A number becomes the bounds that it lies within. A calendar date identifies, so only its name stays."""
+    name, number = modifier.name, modifier.number
+    if name == "date":
+        return [name]
+    if number is None:
+        return [f"{name}={_word(modifier.value)}"]
+    if name in ("ago", "duration"):
+        return [f"{name}{'<' if number < years else '>='}{span}" for span, years in YEARS.items()]
+    if name == "age":
+        return [f"age={int(number // 10)}0s"]
+    unit, place = _word(modifier.unit or name), bisect_right(AMOUNTS, number)
+    return [unit, f"{unit}>={AMOUNTS[place - 1] if place else 0}"]

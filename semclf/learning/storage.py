@@ -1,0 +1,133 @@
+"""The model file: a zip of `model.json` and of the fitted estimators as skops writes them. No pickle."""
+
+import io
+import re
+import sys
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from itertools import count
+
+import msgspec
+from sklearn.base import BaseEstimator
+
+from semclf.errors import SemclfError
+from semclf.learning.knowledge import Knowledge
+from semclf.learning.learner import Learner
+from semclf.learning.recipes import Recipe
+from semclf.notes import Task
+
+VERSION = 1
+HEADER, SCHEMA = "model.json", "schema.json"
+LARGEST = 2 << 30
+"""Bytes, unpacked."""
+HELPERS = re.compile(
+    r"sklearn\.(tree\._tree\.Tree|calibration\._CalibratedClassifier|gaussian_process\.kernels\.[A-Z]\w+"
+    r"|ensemble\._hist_gradient_boosting\.predictor\.TreePredictor|metrics\._dist_metrics\.\w+Distance(32|64)"
+    r"|neighbors\._(kd_tree\.KD|ball_tree\.Ball)Tree|neural_network\._stochastic_optimizers\.\w+Optimizer"
+    r"|model_selection\._split\.\w*KFold)"
+)
+"""What scikit-learn's classifiers hold that is not an estimator."""
+
+
+class Header(msgspec.Struct, frozen=True):
+    task: Task
+    recipe: Recipe
+    knowledge: Knowledge
+    origins: dict[str, str]
+    """The plugin that provided each feature and the classifier."""
+    version: int = VERSION
+
+
+def dump(header: Header, learner: Learner) -> bytes:
+    import skops.io
+
+    try:
+        state = skops.io.dumps([list(learner.features.values()), learner.classifier, learner.widths])
+    except Exception as error:
+        raise SemclfError("The fitted model holds an object that cannot be saved without pickle.") from error
+    _trusted(state, learner, "Cannot save the model")
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in [(HEADER, msgspec.json.encode(header)), *_renumbered(state)]:
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return buffer.getvalue()
+
+
+def read_header(data: bytes, source: str) -> Header:
+    with _damage(source), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > LARGEST:
+            raise SemclfError(f"{source} unpacks to more than {LARGEST >> 30} GB, the limit for a model.")
+        fields = msgspec.json.decode(archive.read(HEADER))
+        if (version := fields["version"]) > VERSION:
+            raise SemclfError(
+                f"{source} has format version {version}, and this semclf reads {VERSION}. Upgrade semclf."
+            )
+        return msgspec.convert(fields, Header)
+
+
+def read_learner(data: bytes, source: str, blank: Learner) -> Learner:
+    """`blank` is what the header's recipe builds, before it is fitted."""
+    import skops.io
+
+    with _damage(source):
+        features, classifier, widths = skops.io.loads(
+            data, _trusted(data, blank, f"Refusing to load {source}")
+        )
+        return Learner(dict(zip(blank.features, features, strict=True)), classifier, widths)
+
+
+def _trusted(data: bytes, learner: Learner, refusal: str) -> list[str]:
+    """Estimators, and classes defined beside a plugin's. A file can name no function and import no stranger."""
+    import skops.io
+
+    homes = {type(part).__module__ for part in (*learner.features.values(), learner.classifier)}
+    names = skops.io.get_untrusted_types(data=data)
+    for name in names:
+        module, _, attribute = name.rpartition(".")
+        if re.fullmatch(r"(sklearn|semclf\.learning)(\._?[a-z]\w*)+", module) and "test" not in module:
+            import_module(module)
+        found = getattr(sys.modules.get(module), "__dict__", {}).get(attribute)
+        defined = isinstance(found, type) and found.__module__ == module
+        beside = module in homes and not module.startswith("sklearn.")
+        if not (defined and (issubclass(found, BaseEstimator) or beside or HELPERS.fullmatch(name))):
+            raise SemclfError(
+                f"{refusal}: it holds {name!r}, which is neither plain data nor a known estimator."
+            )
+    return names
+
+
+def _renumbered(state: bytes) -> Iterator[tuple[str, bytes]]:
+    """skops names objects by their addresses. Counting them instead gives equal models equal bytes."""
+    numbers: dict[str, int] = defaultdict(count(1).__next__)
+    files: dict[str, str] = {}
+
+    def visit(node: object) -> None:
+        if isinstance(node, dict) and "__loader__" in node:
+            if "__id__" in node:
+                node["__id__"] = numbers[node["__id__"]]
+            if "file" in node:
+                node["file"] = files.setdefault(
+                    node["file"], f"{len(files)}.{node['file'].rpartition('.')[2]}"
+                )
+        for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+            visit(child)
+
+    with zipfile.ZipFile(io.BytesIO(state)) as archive:
+        visit(schema := msgspec.json.decode(archive.read(SCHEMA)))
+        yield SCHEMA, msgspec.json.encode(schema)
+        yield from ((new, archive.read(old)) for old, new in files.items())
+
+
+@contextmanager
+def _damage(source: str) -> Iterator[None]:
+    try:
+        yield
+    except SemclfError:
+        raise
+    except Exception as error:
+        raise SemclfError(
+            f"{source} is damaged, or is not a semclf model. Copy or train it again."
+        ) from error
