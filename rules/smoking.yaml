@@ -3,10 +3,10 @@ about: Does the patient smoke tobacco? The five classes of the i2b2 2006 challen
 labels: [CURRENT SMOKER, PAST SMOKER, SMOKER, NON-SMOKER, UNKNOWN]
 default: UNKNOWN
 hotspot: smok|cig|tobac|\btob\b|nicotin|\bpipe|ppd\b|pack|\bpks?\b|\bpy\b
-concepts: [smoking]
+concepts: [tobacco use]
 
 let:
-  own: //problem[@subject = 'patient']
+  own: //problem[@subject = 'patient'][not(is-a('smokeless tobacco use', 'vaping'))]
   smoked: $own[@certainty = ('high', 'moderate')]
   denied: $own[@certainty = 'no']
   quit: $smoked[@status = 'previous']

@@ -80,7 +80,7 @@ class Finding(Struct, frozen=True, gc=False):
     sentence: int = 0
     """An index into `Note.sentences`."""
     section: str | None = None
-    """The name of the innermost section."""
+    """The name of the outermost section."""
     code: str | None = None
     ancestors: tuple[str, ...] = ()
     """Every concept that the problem is a kind of, nearest first."""
@@ -133,6 +133,8 @@ class Evidence(Struct, frozen=True, omit_defaults=True):
     end: int | None = None
     finding: Finding | None = None
     weight: float | None = None
+    term: str | None = None
+    """The model's own term, such as `smoking#no#unk`."""
 
 
 class Step(Struct, frozen=True, omit_defaults=True):
@@ -152,6 +154,8 @@ class Decision(Struct, frozen=True, omit_defaults=True):
     """The rule that decided; None for a model's decision and for the default."""
     scores: dict[str, float] | None = None
     trace: tuple[Step, ...] | None = None
+    note: str | None = None
+    """In a patient's roll-up, the id of the note that decided."""
 
 
 class Task(Struct, frozen=True):

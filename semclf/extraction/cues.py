@@ -1,0 +1,71 @@
+"""Cues: the phrases that set a finding's certainty, status and subject."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, get_args
+
+import msgspec
+from msgspec import Struct
+
+from semclf.errors import SemclfError, did_you_mean
+from semclf.extraction.tables import items, rows
+from semclf.files import read_text
+from semclf.notes import FIELDS
+
+Scope = Literal["list", "phrase", "next", "verb", "sign", "back", "last", "both", "around", "opening", "self", "person", "stop", "none"]
+"""How far a cue reaches; the shipped cue file describes each."""
+
+Values = tuple[tuple[str, str], ...]
+FIELD_OF = {value: field for field, values in FIELDS.items() for value in values} | {"stopped": "change"}
+
+
+class CueRule(Struct, frozen=True, array_like=True):
+    values: Values
+    """Pairs of a field and its value."""
+    scope: Scope
+    only: str = ""
+    """The concept to whose kinds the cue is confined."""
+
+
+NEGSPACY = {
+    "preceding_negations": CueRule((("certainty", "no"),), "list"),
+    "following_negations": CueRule((("certainty", "no"),), "back"),
+    "termination": CueRule((), "stop"),
+    "pseudo_negations": CueRule((), "none"),
+}
+
+
+def parse_values(cell: str, place: str) -> Values:
+    """`no history` sets certainty and status: no value belongs to two fields."""
+    values = cell.lower().replace("|", " ").split()
+    for value in values:
+        if value not in FIELD_OF:
+            advice = did_you_mean(value, FIELD_OF) or f" Use: {', '.join(FIELD_OF)}."
+            raise SemclfError(f"{place}: '{value}' is no certainty, status or subject.{advice}")
+    return tuple((FIELD_OF[value], value) for value in values)
+
+
+def read_cues(path: Path) -> Iterator[tuple[str, CueRule]]:
+    if path.suffix.lower() == ".json":
+        for group, phrases in read_termset(path).items():
+            yield from ((phrase.lower(), NEGSPACY[group]) for phrase in phrases)
+        return
+    for place, (phrases, sets, scope, only) in rows(path, "cue", "sets", "scope", "only"):
+        scope = scope.lower() or "list"
+        if scope not in get_args(Scope):
+            raise SemclfError(f"{place}: '{scope}' is no scope. Use: {', '.join(get_args(Scope))}.")
+        if not sets and scope not in ("stop", "none"):
+            raise SemclfError(f"{place}: the cue sets nothing. Fill in 'sets', or give it the scope 'none'.")
+        rule = CueRule(parse_values(sets, place), scope, only.lower())  # type: ignore[arg-type]
+        yield from ((phrase.lower(), rule) for phrase in items(phrases))
+
+
+def read_termset(path: Path) -> dict[str, list[str]]:
+    """A negspacy termset, saved as JSON."""
+    try:
+        termset = msgspec.json.decode(read_text(path), type=dict[str, list[str]])
+    except msgspec.DecodeError as error:
+        raise SemclfError(f"{path} is not a negspacy termset: {error}.") from None
+    for group in termset.keys() - NEGSPACY:
+        raise SemclfError(f"{path}: a termset has no '{group}'.{did_you_mean(group, NEGSPACY)}")
+    return termset

@@ -1,0 +1,136 @@
+"""The stages of extraction, joined. The spaCy components call the same ones."""
+
+import hashlib
+from collections.abc import Iterable
+from functools import cache, cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from semclf.errors import SemclfError
+from semclf.extraction.cache import cached
+from semclf.extraction.knowledge import compile_knowledge
+from semclf.extraction.reading import Reading
+from semclf.extraction.scan import Scan, Scanner
+from semclf.extraction.spans import checked
+from semclf.extraction.cues import read_cues
+from semclf.extraction.lexicon import Lexicon
+from semclf.extraction.ontologies import read_concepts, sources
+from semclf.extraction.sections import Layout
+from semclf.notes import Concept, Finding, Note
+
+File = str | PathLike[str]
+MEDLEE = "medlee"
+
+
+class Extractor:
+    """Finds the problems in notes.
+
+    `terms` (term lists, ontologies or concepts), `cues` and `sections` add to the shipped knowledge.
+    With `negex`, negspacy's NegEx decides certainty instead, as a baseline.
+    """
+
+    def __init__(
+        self,
+        terms: Iterable[File | Concept] = (),
+        cues: Iterable[File] = (),
+        sections: Iterable[File] = (),
+        negex: bool = False,
+    ) -> None:
+        self._terms = tuple(term if isinstance(term, Concept) else Path(term) for term in _several(terms))
+        self.cues, self.sections = tuple(map(Path, _several(cues))), tuple(map(Path, _several(sections)))
+        self.negex = negex
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Extractor, (self._terms, self.cues, self.sections, self.negex)
+
+    def segment(self, note: Note) -> Note:
+        """The note with its sections and sentences."""
+        if note.sentences:
+            return note
+        sections, sentences = self.layout.read(note.text)
+        return replace(note, sections=sections, sentences=sentences)
+
+    def extract(self, note: Note, spans: object = None, concepts: Iterable[str] = ()) -> Note:
+        """The note with its findings, or with one for each of the `spans`.
+
+        `concepts` saves time where only these and their kinds are needed. Such a note names no lexicon.
+        """
+        if spans is None and note.lexicon == self.fingerprint:
+            return note
+        if spans is None and note.lexicon == MEDLEE:
+            return replace(note, findings=tuple(map(self._renamed, note.findings)))
+        sections, sentences = self.layout.read(note.text)
+        return self.find(Note(note.id, note.text, note.date, note.metadata, sections, sentences), spans, concepts)
+
+    def find(self, note: Note, spans: object = None, concepts: Iterable[str] = ()) -> Note:
+        """As `extract`, in the sections and sentences that the note has."""
+        wanted = tuple(concepts)
+        scan = Scan(self._scanner, note)
+        reading = Reading(scan, note, self.layout.defaults)
+        if spans is not None:
+            findings = reading.findings_at(checked(spans, note.text))
+        elif wanted:
+            findings = [finding for finding in reading.findings(scan.heads_for(wanted)) if finding.is_a(*wanted)]
+        else:
+            findings = reading.findings(scan.heads)
+        if self.negex:
+            from semclf.extraction.negex import negated
+
+            findings = negated(note, findings, self.cues)
+        return replace(note, findings=tuple(findings), lexicon=None if wanted else self.fingerprint)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with anything that could change a finding."""
+        added = [_digest(sources(t)) if isinstance(t, Path) else t for t in self._terms]
+        parts = _own_digest(), added, _digest(self.cues), _digest(self.sections), self.negex
+        return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()[:16]
+
+    @cached_property
+    def terms(self) -> tuple[Concept, ...]:
+        """The concepts that were added."""
+        return tuple(c for t in self._terms for c in ([t] if isinstance(t, Concept) else read_concepts(t)))
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.sections)
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self._scanner.problems.lexicon
+
+    @cached_property
+    def _scanner(self) -> Scanner:
+        cues = (cue for path in self.cues for cue in read_cues(path))
+        return Scanner(cached(self.fingerprint, lambda: compile_knowledge(self.terms, cues)))
+
+    def _renamed(self, finding: Finding) -> Finding:
+        concept = self.lexicon.lookup(finding.problem)
+        if concept is None:
+            return finding
+        return replace(finding, problem=concept.name, ancestors=self.lexicon.ancestors(concept.name))
+
+
+def _several(given: Any) -> Iterable[Any]:
+    return [given] if isinstance(given, str | PathLike | Concept) else given
+
+
+def _digest(paths: Iterable[Path]) -> list[bytes]:
+    digests = []
+    for path in paths:
+        try:
+            with path.open("rb") as file:
+                digests.append(hashlib.file_digest(file, "sha256").digest())
+        except OSError as error:
+            raise SemclfError(f"Cannot read {path}: {error.strerror}.") from None
+    return digests
+
+
+@cache
+def _own_digest() -> list[bytes]:
+    files = sorted(Path(__file__).parent.rglob("*"))
+    return _digest(file for file in files if file.suffix in (".py", ".tsv", ".txt"))

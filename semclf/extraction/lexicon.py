@@ -1,0 +1,97 @@
+"""The problems that can be named: their synonyms, and which is a kind of which."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from semclf.errors import SemclfError, did_you_mean
+from semclf.extraction.tables import items, shipped
+from semclf.extraction.variants import forms
+from semclf.notes import Concept
+
+DENIES, NEEDS_CONTEXT, NEEDS_PLACE = "!?@"
+MARKS = DENIES + NEEDS_CONTEXT + NEEDS_PLACE
+
+
+def terms(concept: Concept) -> Iterator[str]:
+    """The phrases for a concept, with their marks. The name comes first, so that a synonym can mark it."""
+    yield concept.name
+    yield from concept.synonyms
+
+
+def plain(phrase: str) -> str:
+    return " ".join(phrase.strip(MARKS).lower().replace("-", " ").split())
+
+
+class Lexicon:
+    def __init__(self, concepts: Iterable[Concept]) -> None:
+        """A concept that is given twice has the synonyms and parents of both."""
+        self.concepts: dict[str, Concept] = {}
+        self._ancestors: dict[str, tuple[str, ...]] = {}
+        for concept in concepts:
+            if old := self.concepts.pop(concept.name, None):
+                concept = Concept(
+                    concept.name,
+                    tuple(dict.fromkeys(old.synonyms + concept.synonyms)),
+                    tuple(dict.fromkeys(old.parents + concept.parents)),
+                    concept.code or old.code,
+                    concept.place or old.place,
+                )
+            self.concepts[concept.name] = concept
+
+    def extended(self, added: Iterable[Concept]) -> "Lexicon":
+        """An added concept whose name is one of our synonyms joins that concept, so rules still reach it."""
+        ours = {plain(t): c.name for c in self.concepts.values() for t in terms(c) if t == t.strip(MARKS)}
+
+        def name(phrase: str) -> str:
+            phrase = " ".join(phrase.lower().split())
+            return phrase if phrase in self.concepts else ours.get(plain(phrase), phrase)
+
+        def joined(new: Concept) -> Concept:
+            parents = tuple(parent for parent in map(name, new.parents) if parent != name(new.name))
+            return Concept(name(new.name), new.synonyms, parents, new.code, new.place)
+
+        lexicon = Lexicon([*self.concepts.values(), *map(joined, added)])
+        for concept in lexicon.concepts.values():
+            for parent in concept.parents:
+                if parent not in lexicon.concepts:
+                    advice = did_you_mean(parent, self.concepts) or " Add it as a term of its own."
+                    raise SemclfError(f"The term '{concept.name}' has an unknown parent '{parent}'.{advice}")
+        return lexicon
+
+    def ancestors(self, name: str) -> tuple[str, ...]:
+        """Every concept that this one is a kind of, nearest first."""
+        if name not in self._ancestors:
+            lineage = [name]
+            for member in lineage:
+                lineage += [parent for parent in self.concepts[member].parents if parent not in lineage]
+            self._ancestors[name] = tuple(lineage[1:])
+        return self._ancestors[name]
+
+    def kinds_of(self, names: Iterable[str]) -> set[str]:
+        """These concepts, and all that are kinds of them."""
+        children: dict[str, list[str]] = {}
+        for concept in self.concepts.values():
+            for parent in concept.parents:
+                children.setdefault(parent, []).append(concept.name)
+        found = [name for name in names if name in self.concepts]
+        for name in found:
+            found += children.pop(name, ())
+        return set(found)
+
+    def lookup(self, phrase: str) -> Concept | None:
+        """The concept that has this name or synonym, in any case or number."""
+        return self.concepts.get(phrase) or self._by_phrase.get(plain(phrase))
+
+    @cached_property
+    def _by_phrase(self) -> dict[str, Concept]:
+        listed = {plain(term): concept for concept in self.concepts.values() for term in terms(concept)}
+        return {form: concept for term, concept in listed.items() for form in forms(term)} | listed
+
+    @cached_property
+    def places(self) -> dict[str, tuple[str, ...]]:
+        """The names of the body parts, each with its synonyms."""
+        return {name: items(synonyms) for name, synonyms in shipped("places", "name", "synonyms")}
+
+    @cached_property
+    def section_names(self) -> list[str]:
+        return [name for (name,) in shipped("sections", "section") if name != "part"]

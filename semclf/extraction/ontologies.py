@@ -1,0 +1,128 @@
+"""Reads concepts from a term list, an OBO ontology, UMLS RRF files or an OMOP vocabulary."""
+
+import csv
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from semclf.errors import SemclfError
+from semclf.extraction.tables import items, rows
+from semclf.files import read_text
+from semclf.notes import Concept
+
+COLUMNS = "name", "parents", "code", "place", "synonyms"
+DISORDERS = {"T019", "T020", "T033", "T037", "T046", "T047", "T048", "T049", "T050", "T184", "T190", "T191"}
+"""The UMLS semantic types of the group Disorders."""
+RRF = "MRCONSO.RRF", "MRSTY.RRF", "MRREL.RRF"
+OMOP = "CONCEPT.csv", "CONCEPT_SYNONYM.csv", "CONCEPT_RELATIONSHIP.csv"
+
+
+class Graph:
+    """Concepts under their ids, until all names are known."""
+
+    def __init__(self) -> None:
+        self.names: dict[str, str] = {}
+        self.codes: dict[str, str] = {}
+        self.synonyms: defaultdict[str, list[str]] = defaultdict(list)
+        self.parents: defaultdict[str, list[str]] = defaultdict(list)
+
+    def concepts(self) -> Iterator[Concept]:
+        for key, name in self.names.items():
+            # An ontology's short forms have not been checked against ordinary words.
+            phrases = (p + "?" * (len(p) < 5 and p.isupper()) for p in map(_clean, [name, *self.synonyms[key]]))
+            parents = {_clean(self.names[p]).lower(): None for p in self.parents[key] if p in self.names}
+            name = _clean(name).lower()
+            synonyms = tuple(dict.fromkeys(phrase for phrase in phrases if phrase.lower() != name))
+            yield Concept(name, synonyms, tuple(p for p in parents if p != name), self.codes.get(key, key))
+
+
+def _clean(phrase: str) -> str:
+    return " ".join(phrase.replace("|", " ").strip("!?@ ").split())
+
+
+def sources(path: Path) -> list[Path]:
+    """The files that hold the terms: a vocabulary is several, named by its folder or its main file."""
+    for main, *others in (RRF, OMOP):
+        folder = path.parent if path.name == main else path
+        if (folder / main).is_file():
+            return [folder / name for name in (main, *others) if (folder / name).is_file()]
+    if not path.is_file():
+        raise SemclfError(f"{path} is neither a file nor a folder with {RRF[0]} or {OMOP[0]}.")
+    return [path]
+
+
+def read_concepts(path: Path) -> Iterator[Concept]:
+    main = sources(path)[0]
+    reader = {RRF[0]: _umls, OMOP[0]: _omop}.get(main.name, _obo if main.suffix.lower() == ".obo" else None)
+    if reader is None:
+        return _term_list(main)
+    try:
+        graph = reader(main)
+    except (IndexError, KeyError, ValueError, csv.Error):
+        raise SemclfError(f"{main} or a file beside it is not laid out as its format requires.") from None
+    if not graph.names:
+        raise SemclfError(f"{main} holds no problems.")
+    return graph.concepts()
+
+
+def _term_list(path: Path) -> Iterator[Concept]:
+    for _, (name, parents, code, place, synonyms) in rows(path, *COLUMNS):
+        yield Concept(name.lower(), items(synonyms), items(parents.lower()), code or None, place.lower() or None)
+
+
+def _obo(path: Path) -> Graph:
+    """Terms in use, with their exact synonyms. Roots and their children are headings, and are not matched."""
+    graph = Graph()
+    for stanza in re.split(r"^(?=\[\w+\]\s*$)", read_text(path), flags=re.M):
+        tags = dict(re.findall(r"^(id|name|is_obsolete): *(.*?)(?: +[!{].*)?\s*$", stanza, re.M))
+        if stanza.startswith("[Term]") and "name" in tags and tags.get("is_obsolete") != "true":
+            key = tags["id"]
+            graph.names[key] = tags["name"]
+            graph.parents[key] = re.findall(r"^is_a: *(\S+)", stanza, re.M)
+            synonyms = re.findall(r'^synonym: *"((?:[^"\\]|\\.)*)" +EXACT', stanza, re.M)
+            graph.synonyms[key] = [re.sub(r"\\(.)", r"\1", synonym) for synonym in synonyms]
+    return graph
+
+
+def _records(path: Path, separator: str) -> Iterator[list[str]]:
+    if path.is_file():
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            yield from filter(None, csv.reader(file, delimiter=separator, quoting=csv.QUOTE_NONE))
+
+
+def _umls(path: Path) -> Graph:
+    """English, unsuppressed names; only disorders where MRSTY.RRF is there to tell."""
+    graph, types = Graph(), path.with_name(RRF[1])
+    disorders = {row[0] for row in _records(types, "|") if row[1] in DISORDERS} if types.is_file() else None
+    for cui, language, status, _, form, _, preferred, *_, name, _, suppressed, _, _ in _records(path, "|"):
+        if language == "ENG" and suppressed == "N" and (disorders is None or cui in disorders):
+            graph.synonyms[cui].append(name)
+            if cui not in graph.names or (status, form, preferred) == ("P", "PF", "Y"):
+                graph.names[cui] = name
+    for row in _records(path.with_name(RRF[2]), "|"):
+        if row[3] == "PAR" and row[7] == "inverse_isa" and row[0] in graph.names:
+            graph.parents[row[0]].append(row[4])
+    return graph
+
+
+def _omop(path: Path) -> Graph:
+    """The standard concepts of the Condition domain, from tab-separated files as Athena gives them."""
+
+    def table(name: str) -> Iterator[dict[str, str]]:
+        records = _records(path.with_name(name), "\t")
+        header = [column.lower() for column in next(records, [])]
+        return (dict(zip(header, record, strict=False)) for record in records)
+
+    graph = Graph()
+    for row in table(OMOP[0]):
+        if row["domain_id"] == "Condition" and row["standard_concept"] == "S":
+            graph.names[row["concept_id"]] = row["concept_name"]
+            graph.codes[row["concept_id"]] = f"OMOP:{row['concept_id']}"
+    for row in table(OMOP[1]):
+        if row["concept_id"] in graph.names and row["language_concept_id"] == "4180186":  # English
+            graph.synonyms[row["concept_id"]].append(row["concept_synonym_name"])
+    for row in table(OMOP[2]):
+        if row["relationship_id"] == "Is a" and row["concept_id_1"] in graph.names and not row.get("invalid_reason"):
+            graph.parents[row["concept_id_1"]].append(row["concept_id_2"])
+    return graph

@@ -1,0 +1,153 @@
+"""Reads a note sentence by sentence, and makes its findings."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+from semclf.extraction import habits
+from semclf.extraction.assertion import apply_cues, say
+from semclf.extraction.cues import Values
+from semclf.extraction.grammar import KINDS, kinds
+from semclf.extraction.mentions import compose
+from semclf.extraction.quantities import TRIGGER
+from semclf.extraction.scan import HABIT, Mention, Problem, Scan
+from semclf.extraction.scope import Clauses
+from semclf.extraction.sentences import BULLET
+from semclf.extraction.spans import Span, adopt, anchor
+from semclf.extraction.timing import apply_quantities
+from semclf.notes import Cue, Finding, Modifier, Note, Section
+
+SOCIAL = "social history"
+COLON = KINDS["colon"]
+
+
+class Reading:
+    def __init__(self, scan: Scan, note: Note, defaults: Mapping[str, Values]) -> None:
+        self.scan, self.note, self.defaults = scan, note, defaults
+        self._sections: list[Section] = []
+        for section in note.sections:
+            if not self._sections or section.start >= self._sections[-1].end:
+                self._sections.append(section)
+        self._section_starts = [section.start for section in self._sections]
+        self._leads = self._list_leads()
+        self._last_habit: tuple[int, Problem | None] = -2, None
+
+    def findings(self, heads: Sequence[int]) -> list[Finding]:
+        """The findings of the sentences that hold these phrases."""
+        found, bounds, starts, ends = [], self.scan.bounds, self.scan.starts, self.scan.ends
+        hi = 0
+        for head in heads:
+            if head >= hi:
+                sentence = bisect_right(bounds, head) - 1
+                hi, section = bounds[sentence + 1], self._section(starts[head])
+                if mentions := self._mentions(sentence, section):
+                    for mention in self._assert(mentions, sentence):
+                        for one in (*mention.twins, mention):
+                            found.append(self._finding(one, mention, starts[one.first], ends[one.last - 1], sentence, section))
+        return found
+
+    def findings_at(self, spans: list[Span]) -> list[Finding]:
+        """One finding for each span, in the order given."""
+        scan, found = self.scan, {}
+        touched = {span: anchor(scan, span) for span in spans}
+        worded = sorted((span for span in touched if touched[span]), key=lambda span: touched[span].start)
+        for sentence, group in groupby(worded, lambda span: bisect_right(scan.bounds, touched[span].start) - 1):
+            own = list(group)
+            section = self._section(scan.starts[touched[own[0]].start])
+            mentions = self._mentions(sentence, section)
+            adopted = adopt(scan, mentions, [touched[span] for span in own], scan.bounds[sentence + 1])
+            self._assert(mentions, sentence)
+            for span, mention in zip(own, adopted, strict=True):
+                found[span] = self._finding(mention, mention, *span, sentence, section)
+        return [found.get(span) or self._wordless(*span) for span in spans]
+
+    def _wordless(self, start: int, end: int) -> Finding:
+        sentence = max(0, bisect_right(self.note.sentences, start, key=lambda sentence: sentence.start) - 1)
+        text = self.note.text[start:end]
+        return Finding(text.strip(), "high", "unk", "patient", start, end, text, sentence)
+
+    def _section(self, offset: int) -> Section | None:
+        index = bisect_right(self._section_starts, offset) - 1
+        return self._sections[index] if index >= 0 and offset < self._sections[index].end else None
+
+    def _mentions(self, sentence: int, section: Section | None) -> list[Mention]:
+        scan = self.scan
+        lo, hi = scan.bounds[sentence], scan.bounds[sentence + 1]
+        if section and scan.ends[hi - 1] <= section.body:
+            return []
+        mentions = compose(scan, scan.heads[bisect_left(scan.heads, lo) : bisect_left(scan.heads, hi)], lo, hi)
+        for mention in mentions:
+            if mention.problem.habit or mention.problem.name == HABIT:
+                when, before = self._last_habit
+                social = section is not None and section.name == SOCIAL
+                mentions = habits.select(scan, mentions, lo, hi, social, before if sentence - when <= 2 else None)
+                break
+        return mentions
+
+    def _assert(self, mentions: list[Mention], sentence: int) -> list[Mention]:
+        scan = self.scan
+        lo, hi = scan.bounds[sentence], scan.bounds[sentence + 1]
+        for cue in self._leads.get(sentence, ()):
+            for mention in mentions:
+                say(mention, scan.entry(cue).cue, scan.starts[cue], scan.ends[cue])  # type: ignore[arg-type]
+        cues = scan.cues[bisect_left(scan.cues, lo) : bisect_left(scan.cues, hi)]
+        timed = TRIGGER.search(scan.kinds, lo, hi)
+        habit = [mention.problem for mention in mentions if mention.problem.habit]
+        if cues or timed or habit:
+            clauses = Clauses(scan, mentions, lo, hi)
+            if cues:
+                apply_cues(clauses, cues)
+            if timed:
+                apply_quantities(clauses)
+            if habit:
+                self._last_habit = sentence, habit[-1]
+                return habits.conclude(clauses)
+        return mentions
+
+    def _list_leads(self) -> dict[int, list[int]]:
+        """For the lines of a list, the cues of the line that opens it: "Denies:", "Return if you have:"."""
+        scan, sentences, text, leads = self.scan, self.note.sentences, self.note.text, {}
+        headers = {section.body for section in self._sections if section.name in self.defaults}
+        for opener, hi in enumerate(scan.bounds[1:-1]):
+            if scan.kinds[hi - 1] != COLON or sentences[opener].end in headers:
+                continue
+            cues = list(self._open_cues(scan.bounds[opener], hi))[::-1]
+            bulleted = BULLET.match(text, sentences[opener + 1].start)
+            for line in range(opener + 1, len(sentences) if cues else 0):
+                gap = text[sentences[line - 1].end : sentences[line].start]
+                if bulleted and not BULLET.match(text, sentences[line].start):
+                    break
+                if COLON in scan.kinds[scan.bounds[line] : scan.bounds[line + 1]]:
+                    break
+                if not bulleted and line > opener + 1 and (gap.count("\n") != 1 or text[sentences[line - 1].end - 1] == "."):
+                    break
+                leads[line] = cues
+        return leads
+
+    def _open_cues(self, lo: int, hi: int) -> Iterator[int]:
+        for i in range(hi - 1, lo - 1, -1):
+            if self.scan.kinds[i] in kinds("contrast"):
+                return
+            if (rule := self.scan.entry(i).cue) and rule.scope == "list":
+                yield i
+
+    def _finding(
+        self, mention: Mention, owner: Mention, start: int, end: int, sentence: int, section: Section | None
+    ) -> Finding:
+        text, problem, said, modifiers = self.note.text, mention.problem, owner.said, mention.modifiers
+        values = {"certainty": "high", "status": "unk", "subject": "patient"}
+        cues = []
+        if section:
+            for field, value in self.defaults.get(section.name, ()):
+                if field not in said:
+                    said[field] = value, section.start, section.body
+        for field, (value, first, last) in said.items():
+            if field == "change":
+                modifiers = [*modifiers, Modifier(field, value, first, last)]
+            else:
+                values[field] = value
+                cues.append(Cue(field, first, last, text[first:last]))
+        return Finding(
+            problem.name, *values.values(), start, end, text[start:end], sentence, section and section.name,  # type: ignore[arg-type]
+            problem.code, problem.ancestors, tuple(modifiers), tuple(cues),
+        )  # fmt: skip

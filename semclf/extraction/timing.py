@@ -1,0 +1,49 @@
+"""Gives a sentence's dates, durations and amounts to its mentions, and draws the status that they imply."""
+
+from semclf.extraction.grammar import KINDS
+from semclf.extraction.quantities import quantities
+from semclf.extraction.scan import Mention
+from semclf.extraction.scope import Clauses
+from semclf.notes import Modifier
+
+PRESENT_ILLNESS = 1 / 12
+"""How many years back an event is still part of the present illness."""
+CHRONIC = "chronic illness"
+ONSET = KINDS["onset"]
+
+
+def apply_quantities(clauses: Clauses) -> None:
+    for first, last, modifiers in quantities(clauses.scan, clauses.lo, clauses.hi):
+        name = modifiers[0].name
+        owners = [clauses.at[i] for i in range(first, last) if i in clauses.at]
+        if not owners:
+            around = clauses.around(first, last)
+            owners = next(around)
+            # A bare age before a problem is the patient's age now.
+            if not owners and (name != "age" or first - clauses.lo < 2):
+                owners = next(around)
+        onset = ONSET in clauses.kinds[max(clauses.lo, first - 7) : first + 1]
+        for mention in owners:
+            if name == "amount" and not mention.problem.habit:
+                continue
+            if len(mention.modifiers) < 16:
+                mention.modifiers += modifiers
+            if name not in ("amount", "duration"):
+                _date(mention, modifiers[-1], onset)
+
+
+def _date(mention: Mention, when: Modifier, onset: bool) -> None:
+    status = mention.said.get("status", ("",))[0]
+    if when.name == "ago":
+        past = (when.number or 0) >= PRESENT_ILLNESS
+    else:
+        # Without the note's own date, a day may well belong to the present illness.
+        past = when.name == "age" or len(when.value) < len("YYYY-MM-DD") or status == "history"
+    if not past or status in ("now", "previous"):
+        return
+    if mention.problem.is_a(CHRONIC):
+        mention.said["status"] = "history", when.start, when.end
+    elif not onset:
+        mention.said["status"] = "previous", when.start, when.end
+    elif not status and not mention.problem.habit and (when.name != "ago" or (when.number or 0) >= 1):
+        mention.said["status"] = "history", when.start, when.end
