@@ -53,9 +53,7 @@ def main(path=NEISS):
     for rounds, target in TARGETS.items():
         ratio, uncut = seconds(train, notes, rounds) / peer, seconds(train_without_cutoff, rounds) / peer
         met &= ratio <= target
-        print(
-            f"{rounds:3} rounds: {ratio:.2f} times as long (target {target}); {uncut:.2f} with every n-gram kept"
-        )
+        print(f"{rounds:3} rounds: {ratio:.2f} times (target {target}); {uncut:.2f} with every n-gram kept")
     return 0 if met else 1
 
 

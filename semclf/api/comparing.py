@@ -70,7 +70,8 @@ def compare(
     if test is None and not study.split:
         warnings = check_classes(examples)
         plan = cross_validation([e.label for e in examples], groups, folds, repeats, study.seed)
-        design = f"{folds}-fold cross-validation{f', repeated {repeats} times,' * (repeats > 1)} on {len(examples):,} notes"
+        again = f", repeated {repeats} times," if repeats > 1 else ""
+        design = f"{folds}-fold cross-validation{again} on {len(examples):,} notes"
     else:
         plan = [given_split(examples)]
         warnings = check_classes([examples[row] for row in plan[0].train]) + _check_split(
@@ -122,7 +123,7 @@ def _listed(names: Names) -> list[Any]:
 
 
 def _sort_out(classifiers: list[str], study: Study) -> tuple[list[str], list[Name]]:
-    """A rule file stands among the classifiers by its path, or as `rules:NAME`. Plain `rules` is the task's."""
+    """A rule file stands among the classifiers as its path, as `rules:NAME`, or as `rules` if the task's."""
     learned: list[str] = []
     files: list[Name] = []
     for name in classifiers:
@@ -141,9 +142,7 @@ def _check_split(examples: list[Example], groups: np.ndarray, fold: Fold) -> lis
         f"No training note has the label '{label}', so no model can learn it." for label in sorted(unseen)
     ]
     if shared := np.isin(groups[fold.test], groups[fold.train]).sum():
-        warnings.append(
-            f"{shared:,} of the scored notes share a patient or a text with training notes, which flatters the models."
-        )
+        warnings.append(f"{shared:,} scored notes share a patient or a text with training notes: a leak.")
     return warnings
 
 

@@ -62,13 +62,17 @@ class Study(Columns):
 
     @cached_property
     def knowledge(self) -> Knowledge:
-        return Knowledge.read([*self.terms, *self.resolved_task.terms], self.cues, self.sections)
+        return replace(self._added, terms=self._added.terms + self.resolved_task.terms)
+
+    @cached_property
+    def _added(self) -> Knowledge:
+        return Knowledge.read(self.terms, self.cues, self.sections)
 
     def load_rules(self, name: Name) -> Any:
         from semclf.api.rules import load_rules
 
         return load_rules(
-            name, terms=self.terms, cues=self.cues, sections=self.sections, plugins=self.plugins
+            name, terms=self._added.terms, cues=self.cues, sections=self.sections, plugins=self.plugins
         )
 
     def recipe(self, features: str, classifier: str, level: Level, filtered: bool) -> Recipe:

@@ -29,7 +29,9 @@ def fit_and_decide(
         model.fit(train, validate)
         return model.decide([example.note for example in test]), model.rules()
     except SemclfError as error:
-        raise SemclfError(f"{recipe.features}, {recipe.classifier}, {recipe.level}: {error}") from error.__cause__
+        raise SemclfError(
+            f"{recipe.features}, {recipe.classifier}, {recipe.level}: {error}"
+        ) from error.__cause__
 
 
 @dataclass
@@ -45,14 +47,20 @@ class Fixed:
     rules: Sequence[Rule] = ()
 
     @classmethod
-    def of_rules(cls, study: Study, name: Name, levels: Sequence[Level], relabel: Mapping[str, str] | None) -> Self:
+    def of_rules(
+        cls, study: Study, name: Name, levels: Sequence[Level], relabel: Mapping[str, str] | None
+    ) -> Self:
         rules = study.load_rules(name)
         task = rules.task.name
         systems = [System(f"rules:{name}", level=check_level(level)) for level in levels]
-        return cls(rules, systems, study.gate, relabel or {}, lambda note: rules.extract(note, whole=True)[task])
+        return cls(
+            rules, systems, study.gate, relabel or {}, lambda note: rules.extract(note, whole=True)[task]
+        )
 
     @classmethod
-    def of_model(cls, study: Study, model: Model, level: Level | None, relabel: Mapping[str, str] | None) -> Self:
+    def of_model(
+        cls, study: Study, model: Model, level: Level | None, relabel: Mapping[str, str] | None
+    ) -> Self:
         system = System(model.recipe.classifier, model.recipe.features, level or model.recipe.level)
         return cls(model, [system], study.gate, relabel or {}, rules=model.rules())
 
@@ -63,7 +71,9 @@ class Fixed:
             raise SemclfError("A gate needs a label for the notes it stops, and this model has no default.")
         passed = [bool(gate.search(example.note.text)) for example in examples]
         notes = [self.prepare(example.note) for example, kept in zip(examples, passed, strict=True) if kept]
-        stopped = Decision("", default, (), scores={default: 1.0} if isinstance(self.classifier, Model) else None)
+        stopped = Decision(
+            "", default, (), scores={default: 1.0} if isinstance(self.classifier, Model) else None
+        )
         runs = []
         for system in self.systems:
             answers = iter(self.classifier.classify_all(notes, system.level))
@@ -89,7 +99,9 @@ class Fixed:
 
 def _renamed(decision: Decision | Rejected, names: dict[str, str]) -> Decision:
     if isinstance(decision, Rejected):
-        raise SemclfError(f"Note {decision.id} could not be classified, so nothing is scored. {decision.error}")
+        raise SemclfError(
+            f"Note {decision.id} could not be classified, so nothing is scored. {decision.error}"
+        )
     scores: dict[str, float] = {}
     for label, score in (decision.scores or {}).items():
         scores[names[label]] = scores.get(names[label], 0) + score

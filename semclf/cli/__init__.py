@@ -10,9 +10,12 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from semclf.cli import rules
 from semclf.cli.classify import classify
 from semclf.cli.console import warn
 from semclf.cli.extract import extract
+from semclf.cli.learning import compare, evaluate, train
+from semclf.cli.plugins import plugins
 from semclf.errors import SemclfError
 
 
@@ -46,6 +49,11 @@ app = typer.Typer(
 )
 app.command(no_args_is_help=True)(extract)
 app.command(no_args_is_help=True)(classify)
+app.command(no_args_is_help=True)(train)
+app.command(no_args_is_help=True)(evaluate)
+app.command(no_args_is_help=True)(compare)
+app.command()(plugins)
+app.add_typer(rules.app, name="rules")
 
 
 def _show_version(asked: bool) -> None:

@@ -138,7 +138,7 @@ class Analysis:
             if names := [
                 HEADLINES[n] for n, gap in gaps.items() if gap.real and gap.estimate.value * sign > 0
             ]:
-                clauses.append(f"{word} than {other} in {', '.join(names[:-2] + [' and '.join(names[-2:])])}")
+                clauses.append(f"{word} than {other} in {', '.join([*names[:-2], ' and '.join(names[-2:])])}")
         if clauses:
             verdict = f"{subject} really is {', but '.join(clauses)}."
         elif (a.labels == b.labels).all():

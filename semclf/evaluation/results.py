@@ -1,11 +1,16 @@
 """What a comparison found. All but `Comparison.cases` is free of note text, and is the JSON report."""
 
+import os
+from pathlib import Path
+
 from msgspec import Struct
 
+from semclf.files import atomic
 from semclf.learning.boosting import Rule
 from semclf.notes import Evidence, Level, Note
 
 HEADLINES = {"weighted_f1": "weighted F1", "macro_f1": "macro F1", "auc": "AUC"}
+MEASURES = {"precision": "precision", "recall": "recall", "f1": "F1"}
 
 
 class Estimate(Struct, frozen=True):
@@ -55,6 +60,10 @@ class Gap(Struct, frozen=True):
     p: float | None
     real: bool
 
+    def __str__(self) -> str:
+        e, chance = self.estimate, "" if self.p is None else f", p = {self.p:.3f}"
+        return f"{e.value:+.3f} ({e.low:+.3f} to {e.high:+.3f}{chance})"
+
 
 class Difference(Struct, frozen=True):
     first: str
@@ -62,11 +71,28 @@ class Difference(Struct, frozen=True):
     gaps: dict[str, Gap]
     verdict: str
 
+    @property
+    def real(self) -> bool:
+        return any(gap.real for gap in self.gaps.values())
+
+    @property
+    def pair(self) -> str:
+        """What the two systems have in common."""
+        return ", ".join(part for part in self.first.split(", ") if part in self.second.split(", "))
+
 
 class Opinion(Struct, frozen=True):
     label: str
     systems: list[str]
     evidence: list[Evidence]
+
+    @property
+    def terms(self) -> list[str]:
+        """The evidence that marked words alone would not show."""
+        hidden = (e for e in self.evidence if e.finding or e.start is None)
+        return list(
+            dict.fromkeys(e.term or ("#".join(e.finding.triple) if e.finding else e.text) for e in hidden)
+        )
 
 
 class Case(Struct, frozen=True):
@@ -75,6 +101,10 @@ class Case(Struct, frozen=True):
     note: Note
     label: str
     opinions: list[Opinion]
+
+    @property
+    def disputed(self) -> bool:
+        return len(self.opinions) > 1
 
 
 class Comparison(Struct, frozen=True):
@@ -98,6 +128,31 @@ class Comparison(Struct, frozen=True):
     @property
     def ranked(self) -> list[Result]:
         return sorted(self.results, key=lambda result: -result.metrics["weighted_f1"].value)
+
+    @property
+    def headlines(self) -> dict[str, str]:
+        return {
+            name: title for name, title in HEADLINES.items() if any(name in r.metrics for r in self.results)
+        }
+
+    @property
+    def with_rules(self) -> list[Result]:
+        """For each set of features, the best system that can show what it learned."""
+        ranked = [result for result in self.ranked if result.rules]
+        return [r for r in ranked if r is next(o for o in ranked if o.system.features == r.system.features)]
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """As table, json, csv or html. By default the suffix decides."""
+        from semclf.evaluation.reports import choose_format
+
+        report = choose_format(Path(path), format)(self)
+        with atomic(Path(path)) as scratch:
+            scratch.write_bytes(report)
+
+    def __str__(self) -> str:
+        from semclf.evaluation.reports import as_table
+
+        return "\n".join([as_table(self).decode(), *self.warnings])
 
     def _repr_html_(self) -> str:
         from semclf.evaluation.page import framed

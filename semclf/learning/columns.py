@@ -97,9 +97,7 @@ class Columns(TransformerMixin, BaseEstimator):
     def _cells(self, notes: Sequence[Note], name: str) -> list[str]:
         cells = [_cell(note, name) for note in notes]
         if None in cells and name not in self.optional_:
-            raise RecordError(
-                f"Note {notes[cells.index(None)].id} lacks the column '{name}', which the model needs."
-            )
+            raise RecordError(f"Note {notes[cells.index(None)].id} lacks the model's column '{name}'.")
         return [cell or "" for cell in cells]
 
     def _numbers(self, notes: Sequence[Note], name: str) -> np.ndarray:

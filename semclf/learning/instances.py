@@ -68,7 +68,7 @@ class Selector:
         """The note with no more analysis than `select` needs."""
         if self.needs_findings:
             return knowledge.extractor.extract(note, concepts=self.concepts)
-        return knowledge.extractor.segment(note) if self.needs_sentences and not note.sentences else note
+        return knowledge.extractor.segment(note) if self.needs_sentences else note
 
     def select(self, note: Note) -> list[Instance]:
         """The instances of a prepared note that passes. There are none only where the task has a default."""

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
 
-from semclf.files import read_text
-from semclf.notes import Concept
+from semclf.notes import Concept, Note
 
 if TYPE_CHECKING:
     from semclf.extraction.extractor import Extractor
 
-File = tuple[str, str]
-"""A suffix and a text."""
+File = tuple[str, bytes]
+"""A suffix and the content."""
 
 
 class Knowledge(Struct, frozen=True, dict=True):
@@ -27,15 +26,16 @@ class Knowledge(Struct, frozen=True, dict=True):
     def read(
         cls, terms: Iterable[Concept | str | Path], cues: Iterable[str | Path], sections: Iterable[str | Path]
     ) -> Self:
-        from semclf.extraction.ontologies import read_concepts
+        if not (terms or cues or sections):
+            return cls()
+        from semclf.extraction.extractor import Extractor
 
-        def files(paths: Iterable[str | Path]) -> tuple[File, ...]:
-            return tuple((Path(path).suffix, read_text(Path(path))) for path in paths)
-
-        concepts = [
-            c for term in terms for c in ([term] if isinstance(term, Concept) else read_concepts(Path(term)))
-        ]
-        return cls(tuple(concepts), files(cues), files(sections))
+        given = Extractor(terms, cues, sections)
+        given.extract(Note("", ""))  # so that a faulty file is refused under its own name
+        cue_files, section_files = (
+            tuple((p.suffix, p.read_bytes()) for p in paths) for paths in (given.cues, given.sections)
+        )
+        return cls(given.terms, cue_files, section_files)
 
     @cached_property
     def extractor(self) -> "Extractor":
@@ -53,7 +53,7 @@ class Knowledge(Struct, frozen=True, dict=True):
 
     def _paths(self, kind: str, files: tuple[File, ...]) -> list[Path]:
         paths = []
-        for number, (suffix, text) in enumerate(files, 1):
+        for number, (suffix, content) in enumerate(files, 1):
             paths.append(Path(self._folder.name, f"{kind}-{number}.{''.join(filter(str.isalnum, suffix))}"))
-            paths[-1].write_bytes(text.encode())
+            paths[-1].write_bytes(content)
         return paths

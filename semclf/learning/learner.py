@@ -130,7 +130,8 @@ class Learner:
             found.update(zip(own, placed, strict=True))
             start += width
         return [
-            replace(found[column], weight=weight) for column, weight in zip(columns, weights, strict=True)
+            replace(found[column], weight=weight, term=str(self.names[column]))
+            for column, weight in zip(columns, weights, strict=True)
         ]
 
     def _join(self, blocks: list[Any]) -> Any:

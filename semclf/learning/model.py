@@ -101,10 +101,7 @@ class Model:
                 place, merged = MERGES[self.recipe.merge](places[start:end], scores[start:end])
             rows = [row for row in range(start, end) if places[row] == place]
             drove = {
-                (e.start, e.end, e.text): e
-                for row in rows
-                for e in evidence[row][::-1]
-                if (e.weight or 0) > 0
+                (e.start, e.end, e.term): e for row in rows for e in evidence[row] if (e.weight or 0) > 0
             }
             cited = sorted(drove.values(), key=lambda e: -(e.weight or 0))
             cited = cited or [e for row in rows or range(start, end) for e in instances[row].selection()]

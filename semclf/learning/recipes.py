@@ -101,9 +101,8 @@ def check_options(options: Mapping[str, Any], built: list[Parts]) -> None:
     for key in options:
         if not any(key in parts.used for parts in built):
             hint = did_you_mean(key, set().union(*(parts.known for parts in built)))
-            raise SemclfError(
-                f"No chosen feature or classifier takes the option '{key}'.{hint or ' `semclf plugins` lists the options.'}"
-            )
+            hint = hint or " `semclf plugins` lists the options."
+            raise SemclfError(f"No chosen feature or classifier takes the option '{key}'.{hint}")
 
 
 def compile_pattern(pattern: str, what: str) -> re.Pattern[str]:

@@ -62,9 +62,7 @@ def read_header(data: bytes, source: str) -> Header:
             raise SemclfError(f"{source} unpacks to more than {LARGEST >> 30} GB, the limit for a model.")
         fields = msgspec.json.decode(archive.read(HEADER))
         if (version := fields["version"]) > VERSION:
-            raise SemclfError(
-                f"{source} has format version {version}, and this semclf reads {VERSION}. Upgrade semclf."
-            )
+            raise SemclfError(f"{source} is in a newer format, version {version}. Upgrade semclf.")
         return msgspec.convert(fields, Header)
 
 

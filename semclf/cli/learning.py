@@ -1,0 +1,163 @@
+"""The commands `train`, `evaluate` and `compare`."""
+
+import dataclasses
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from semclf.cli.console import warn
+from semclf.cli.options import Input, Level, grouped
+from semclf.cli.study import Labelling, Learning, Relabel, check_output
+from semclf.errors import SemclfError
+
+if TYPE_CHECKING:
+    from semclf.evaluation.results import Comparison
+
+
+@dataclass
+class Report:
+    output: Annotated[
+        list[Path] | None,
+        Option("--output", "-o", help="A .html, .json, .csv or .txt file. May be repeated."),
+    ] = None
+    format: Annotated[
+        Literal["table", "json", "csv", "html"] | None, Option(help="Overrides the suffix.")
+    ] = None
+
+    def check(self, source: Input, *inputs: object) -> None:
+        from semclf.evaluation.reports import choose_format
+
+        for path in self.output or ():
+            check_output(path, source, *inputs)
+            choose_format(path, self.format)
+
+    def write(self, comparison: "Comparison") -> None:
+        from rich.console import Console
+
+        from semclf.evaluation.reports import choose_format
+        from semclf.evaluation.terminal import tables
+
+        for path in self.output or ():
+            comparison.save(path, self.format)
+        if sys.stdout.isatty() and (self.output or self.format in (None, "table")):
+            Console().print(*tables(comparison), sep="\n")
+        elif not self.output:
+            sys.stdout.buffer.write(choose_format(None, self.format)(comparison))
+        for warning in comparison.warnings:
+            warn(warning)
+
+
+@grouped
+def train(
+    source: Input,
+    labelling: Labelling,
+    learning: Learning,
+    output: Annotated[Path, Option("--output", "-o", help="The model file to write.")],
+    features: Annotated[
+        str, Option(help="words, triples, lda:50... + joins several.", metavar="F")
+    ] = "words",
+    classifier: Annotated[str, Option(help="`semclf plugins` lists them.", metavar="C")] = "boostexter",
+    level: Level = None,
+    filtered: Annotated[
+        bool, Option("--filtered/--unfiltered", help="Whether to use the task's filters.")
+    ] = True,
+) -> None:
+    """Learn a model from labelled notes."""
+    from rich.console import Console
+
+    from semclf.api import models
+    from semclf.evaluation.terminal import plain, rules_table
+
+    check_output(output, source, learning.task)
+    model = models.train(
+        labelling.notes(source),
+        features=features,
+        classifier=classifier,
+        level=level or "document",
+        filtered=filtered,
+        **labelling.settings(source) | learning.settings(),
+    )
+    model.save(output)
+    console = Console(stderr=True)
+    if rules := model.rules():
+        console.print(rules_table(rules, "Learned rules"))
+    console.print(plain(f"Saved {output}. Its labels are {', '.join(model.labels)}."), soft_wrap=True)
+    labelling.finish()
+
+
+@grouped
+def evaluate(
+    source: Input,
+    labelling: Labelling,
+    report: Report,
+    rules: Annotated[str | None, Option(help="A rule file to score.", metavar="NAME|PATH")] = None,
+    model: Annotated[Path | None, Option(help="A model file to score.")] = None,
+    level: Level = None,
+    relabel: Relabel = None,
+) -> None:
+    """Score a rule file or a model on labelled notes."""
+    from semclf.api import comparing
+
+    report.check(source, rules, model)
+    notes, settings = labelling.notes(source), labelling.settings(source)
+    report.write(
+        comparing.evaluate(notes, rules=rules, model=model, level=level, relabel=_pairs(relabel), **settings)
+    )
+    labelling.finish()
+
+
+@grouped
+def compare(
+    source: Input,
+    labelling: Labelling,
+    learning: Learning,
+    report: Report,
+    features: Annotated[str, Option(help="Such as words,triples,words+triples.", metavar="F,F")] = "words",
+    classifiers: Annotated[
+        str, Option(help="A rule file is rules:NAME or a path; rules is the task's.", metavar="C,C")
+    ] = "boostexter",
+    levels: Annotated[str, Option(help="document, sentence or both.", metavar="L,L")] = "document",
+    filters: Annotated[str, Option(help="filtered, unfiltered or both.", metavar="X,X")] = "filtered",
+    rules: Annotated[
+        list[str] | None, Option(help="A rule file to score beside them.", metavar="NAME|PATH")
+    ] = None,
+    relabel: Relabel = None,
+    test: Annotated[
+        list[str] | None, Option(help="Notes to score on, in place of folds.", metavar="IN")
+    ] = None,
+    folds: Annotated[int, Option(min=2, help="Folds of cross-validation.")] = 5,
+    repeats: Annotated[int, Option(min=1, help="How often to deal the folds.")] = 3,
+) -> None:
+    """Compare features, classifiers, levels and rules."""
+    from tqdm import tqdm
+
+    from semclf.api import comparing
+
+    report.check(source, learning.task, *test or (), *rules or ())
+    comparison = comparing.compare(
+        labelling.notes(source),
+        features=features,
+        classifiers=classifiers,
+        levels=levels,
+        filters=filters,
+        rules=rules or (),
+        relabel=_pairs(relabel),
+        test=labelling.notes(dataclasses.replace(source, inputs=test)) if test else None,
+        folds=folds,
+        repeats=repeats,
+        progress=lambda fits, total: tqdm(
+            fits, total=total, unit=" fits", delay=1, leave=False, disable=None
+        ),
+        **labelling.settings(source) | learning.settings(),
+    )
+    report.write(comparison)
+    labelling.finish()
+
+
+def _pairs(texts: list[str] | None) -> dict[str, str]:
+    if any("=" not in text for text in texts or ()):
+        raise SemclfError("--relabel takes ANSWER=LABEL, as in present=1.")
+    return {answer.strip(): label.strip() for answer, label in (text.split("=", 1) for text in texts or ())}

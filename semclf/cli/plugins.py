@@ -1,0 +1,37 @@
+"""The command `plugins`."""
+
+from itertools import groupby
+
+from typer import Exit
+
+from semclf.cli.console import warn
+from semclf.cli.options import Plugins
+
+
+def plugins(plugin: Plugins = None) -> None:
+    """List classifiers, features, engines and formats."""
+    from rich.console import Console
+
+    from semclf.api.plugins import describe
+    from semclf.evaluation.terminal import table
+    from semclf.registry import Registry
+
+    registry = Registry(plugin or ())
+    entries = list(describe(registry))
+    for kind, own in groupby(entries, lambda entry: entry.kind):
+        rows = (
+            [
+                e.name,
+                ", ".join(e.origins),
+                "\n".join(filter(None, [e.about, " ".join(e.options), e.problem and "unusable"])),
+            ]
+            for e in own
+        )
+        Console().print(
+            table(kind.replace("_", " ").capitalize(), ["name", "origin", "about and options"], rows, words=3)
+        )
+    problems = [entry.problem for entry in entries if entry.problem]
+    for problem in problems:
+        warn(problem)
+    if problems or registry.problems:
+        raise Exit(1)

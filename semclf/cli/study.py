@@ -1,0 +1,118 @@
+"""The options that `train`, `evaluate` and `compare` share."""
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Exit, Option
+
+from semclf.cli.options import Cues, Input, Jobs, Sections, Terms
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from semclf.notes import Note, Rejected
+
+Relabel = Annotated[
+    list[str] | None,
+    Option(
+        help="Gives an answer of a rule file or model the name it has in the notes.", metavar="ANSWER=LABEL"
+    ),
+]
+
+
+@dataclass
+class Labelling:
+    """Which notes count, and what is known of them."""
+
+    label: Annotated[str, Option(help="The column of labels.", metavar="COLUMN")] = "label"
+    patient_column: Annotated[
+        str | None,
+        Option(help="Default: patient_id, person_id, subject_id, patient or mrn.", metavar="COLUMN"),
+    ] = None
+    where: Annotated[
+        list[str] | None, Option(help="Use only some rows: admitted=1, age>=18.", metavar="CONDITION")
+    ] = None
+    split: Annotated[str | None, Option(help="Says train, validate or test.", metavar="COLUMN")] = None
+    gate: Annotated[str | None, Option(help="Notes that do not match get the default.", metavar="REGEX")] = (
+        None
+    )
+    seed: Annotated[int, Option(min=0, max=2**32 - 1, help="For folds, intervals and learners.")] = 0
+    terms: Terms = None
+    cues: Cues = None
+    sections: Sections = None
+
+    def __post_init__(self) -> None:
+        self.rejected: list[Rejected] = []
+
+    def notes(self, source: Input) -> "Iterator[Note | Rejected]":
+        from semclf.api.examples import Columns
+
+        yield from source.notes(
+            Columns(self.label, self.patient_column, self.where or (), self.split).required()
+        )
+
+    def settings(self, source: Input) -> dict[str, Any]:
+        return _given(self) | {"plugins": source.plugin or (), "rejected": self.rejected}
+
+    def finish(self) -> None:
+        if self.rejected:
+            raise Exit(1)
+
+
+@dataclass
+class Learning:
+    """What is learned, and how."""
+
+    task: Annotated[
+        str | None,
+        Option(help="A rule file that gives the labels, default and filters.", metavar="NAME|PATH"),
+    ] = None
+    default: Annotated[str | None, Option(help="Overrides the task's default.", metavar="LABEL")] = None
+    hotspot: Annotated[str | None, Option(help="Overrides the task's lexical filter.", metavar="REGEX")] = (
+        None
+    )
+    precedence: Annotated[
+        str | None, Option(help="Overrides the order of labels.", metavar="LABEL,LABEL")
+    ] = None
+    merge: Annotated[
+        Literal["mean", "confident", "vote", "precedence"] | None,
+        Option(help="How sentences decide a note. Default: mean. The paper's is vote."),
+    ] = None
+    sentence_labels: Annotated[
+        str | None, Option(help="Holds [[start, end, label], ...] for sentences.", metavar="COLUMN")
+    ] = None
+    option: Annotated[
+        list[str] | None,
+        Option(
+            "--option",
+            "-O",
+            help="For a feature or classifier: rounds=100, words.ngrams=3.",
+            metavar="KEY=VALUE",
+        ),
+    ] = None
+    jobs: Jobs = None
+
+    def settings(self) -> dict[str, Any]:
+        from semclf.learning.recipes import parse_option
+
+        given = _given(self)
+        given["options"] = dict(map(parse_option, given.pop("option", ())))
+        given["precedence"] = (
+            [label.strip() for label in self.precedence.split(",")] if self.precedence else ()
+        )
+        return given
+
+
+def check_output(path: Path, source: Input, *others: object) -> None:
+    """Before the work, which may be long."""
+    from semclf.errors import SemclfError
+
+    if path.is_dir() or not path.parent.is_dir():
+        raise SemclfError(f"Cannot write {path}: name a file in a folder that exists.")
+    if any(path.resolve() == Path(str(given)).resolve() for given in (*source.inputs, *others) if given):
+        raise SemclfError(f"{path} is an input. Write to another file.")
+
+
+def _given(group: Any) -> dict[str, Any]:
+    return {f.name: getattr(group, f.name) for f in fields(group) if getattr(group, f.name) is not None}
