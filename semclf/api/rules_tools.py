@@ -1,6 +1,5 @@
 """What an author does with rule files: start one, test it, query a corpus, and measure it on one."""
 
-import json
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -10,11 +9,11 @@ from typing import Any
 from msgspec import Struct
 
 from semclf.api.reading import labelled
-from semclf.api.rules import Rules, RuleSet
+from semclf.api.rules import Rules, RuleSet, library
 from semclf.errors import RecordError, SemclfError
 from semclf.extraction.extractor import Extractor
 from semclf.files import atomic, shipped
-from semclf.notes import Level, Note, Rejected
+from semclf.notes import Decision, Level, Note, Rejected
 from semclf.query.coverage import Coverage
 from semclf.query.diagnostics import Located, Source
 from semclf.query.examples import Trial, run_examples
@@ -26,9 +25,11 @@ from semclf.query.xpath.engine import build
 SCHEMA = "semclf-rules.schema.json"
 
 
-def about(path: Path) -> str:
-    """What a library file, or the files of a library folder, are for."""
-    return str(read_spec(read_source(path / "_shared.yaml" if path.is_dir() else path)).about)
+def catalogue() -> Iterator[tuple[str, str, str]]:
+    """Each library task or folder: its name, its labels where they are not its folder's, and its purpose."""
+    for name, path in library().items():
+        spec = read_spec(read_source(path / "_shared.yaml" if path.is_dir() else path))
+        yield name, "" if "/" in name else ", ".join(spec.labels), str(spec.about)
 
 
 def write_starter(path: Path, phrase: str) -> Path:
@@ -41,7 +42,7 @@ def write_starter(path: Path, phrase: str) -> Path:
         raise SemclfError(concept_fault(phrase, lexicon))
     starter = Template((shipped("rules") / "_starter.txt").read_text("utf-8"))
     contents = {
-        path.with_name(SCHEMA): json.dumps(json_schema(), indent=2) + "\n",
+        path.with_name(SCHEMA): json_schema() + "\n",
         path: starter.substitute(concept=concept.name, schema=SCHEMA),
     }
     try:
@@ -72,6 +73,14 @@ def query_rules(expression: str, within: RuleSet[Any] | None = None, **knowledge
         rules=[Rule(selected, selected, when)],
     )
     return Rules([partial(build, spec, source)], **knowledge)
+
+
+def search(query: Rules, records: Iterable[Note | Rejected]) -> Iterator[tuple[Note, Decision] | Rejected]:
+    for record in records:
+        try:
+            yield record if isinstance(record, Rejected) else (record, query.classify(record))
+        except RecordError as error:
+            yield Rejected(record.id, f"id {record.id}: {error}")
 
 
 class Survey(Struct):

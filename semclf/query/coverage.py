@@ -27,13 +27,10 @@ class RuleCoverage(Struct):
     """Notes that it decides."""
     judged: int = 0
     """Those of them that have a true label."""
+    precision: float | None = None
     mistakes: list[Case] = field(default_factory=list)
     preceded_by: Counter[str] = field(default_factory=Counter)
     """The rules that decide the other notes that it matches."""
-
-    @property
-    def precision(self) -> float | None:
-        return 1 - len(self.mistakes) / self.judged if self.judged else None
 
     @property
     def shadowed(self) -> bool:
@@ -64,13 +61,10 @@ class Coverage(Struct):
             self.rules[id].matched += 1
             if id != winner.id:
                 self.rules[id].preceded_by[winner.id] += 1
-        winner.judged += truth is not None
-        if truth is not None and truth != decision.label:
-            winner.mistakes.append(Case(decision, truth))
+        if truth is not None:
+            winner.judged += 1
+            if truth != decision.label:
+                winner.mistakes.append(Case(decision, truth))
+            winner.precision = 1 - len(winner.mistakes) / winner.judged
         if self.moved is not None and before is not None and before != decision.label:
             self.moved.append(Case(decision, before))
-
-    @property
-    def moves(self) -> Counter[tuple[str, str]]:
-        """How many notes went from one label to another."""
-        return Counter((case.other, case.decision.label) for case in self.moved or ())

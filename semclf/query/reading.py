@@ -5,7 +5,7 @@ from typing import Any, get_args, get_origin
 
 import yaml
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from semclf.files import read_text, shipped
 from semclf.query.diagnostics import Diagnostic, Located, RuleError, Source, unknown
@@ -63,14 +63,12 @@ def _join(own: Spec, shared: Spec) -> Spec:
     values = {key: value or getattr(shared, key) for key, value in asdict(own).items()}
     # A file that arrives by two routes gives its rules once.
     places = {rule.id.place() for rule in own.rules}
-    return Spec(
-        **values
-        | {
-            "terms": own.terms + [term for term in shared.terms if term not in own.terms],
-            "let": own.let | {name: value for name, value in shared.let.items() if name not in own.let},
-            "rules": own.rules + [rule for rule in shared.rules if rule.id.place() not in places],
-            "examples": own.examples,
-        }
+    return replace(
+        Spec(**values),
+        terms=own.terms + [term for term in shared.terms if term not in own.terms],
+        let=own.let | {name: value for name, value in shared.let.items() if name not in own.let},
+        rules=own.rules + [rule for rule in shared.rules if rule.id.place() not in places],
+        examples=own.examples,
     )
 
 
@@ -93,6 +91,7 @@ class _Reader:
     def _compose(self) -> yaml.MappingNode:
         source, depth = self.source, 0
         try:
+            event: Any
             for event in yaml.parse(source.text, yaml.BaseLoader):
                 depth += isinstance(event, yaml.CollectionStartEvent)
                 depth -= isinstance(event, yaml.CollectionEndEvent)
@@ -152,6 +151,8 @@ class _Reader:
         if not isinstance(node, yaml.ScalarNode):
             self._fault(node, "Expected one value here. Put it in double quotes if it starts with [ or {.")
             return Located.at("", self.source, start)
+        if node.style in ("|", ">"):
+            start = self.source.text.find("\n", start) + 1 or start
         if not node.value.strip():
             self._fault(node, "A value is missing here. Put it in double quotes if it starts with # or !.")
         return Located.at(node.value.strip(), self.source, start)

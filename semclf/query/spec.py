@@ -1,5 +1,6 @@
 """What a rule file may hold. The reader and the JSON Schema both follow these declarations."""
 
+import json
 from typing import Annotated, Any, get_args, get_origin
 
 from msgspec import Struct
@@ -46,18 +47,13 @@ class Spec(Struct, frozen=True):
 
 def keys(struct: type[Struct]) -> dict[str, tuple[Any, str, bool]]:
     """Each key's type, its description, and whether it is required."""
-    return {
-        field.name: (*get_args(struct.__annotations__[field.name]), field.required)
-        for field in fields(struct)
-    }
+    declared = {name: get_args(hint) for name, hint in struct.__annotations__.items()}
+    return {f.name: (declared[f.name][0], declared[f.name][1], f.required) for f in fields(struct)}
 
 
-def json_schema() -> dict[str, Any]:
-    return {
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "title": "semclf rule file",
-        **_schema(Spec),
-    }
+def json_schema() -> str:
+    header = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "semclf rule file"}
+    return json.dumps(header | _schema(Spec), indent=2)
 
 
 def _schema(kind: Any) -> dict[str, Any]:

@@ -15,6 +15,7 @@ class Lexicon(Protocol):
     @property
     def section_names(self) -> Collection[str]: ...
     def ancestors(self, name: str) -> Iterable[str]: ...
+    def wholes(self, place: str) -> Iterable[str]: ...
     def lookup(self, phrase: str) -> Concept | None: ...
 
 
@@ -27,7 +28,8 @@ def concept_fault(name: str, lexicon: Lexicon, within: Collection[str] = ()) -> 
     if name not in lexicon.concepts:
         if concept := lexicon.lookup(name):
             return f"'{name}' is not a normal name. Did you mean '{concept.name}'?"
-        return f"{unknown('concept', name, lexicon.concepts)} Look it up with `semclf terms`, or add it to `terms`."
+        remedy = "Look it up with `semclf terms`, or add it under `terms`."
+        return f"{unknown('concept', name, lexicon.concepts)} {remedy}"
     lineages = (
         {kind, *lexicon.ancestors(kind)} for kinds in ([name], within, lexicon.concepts) for kind in kinds
     )

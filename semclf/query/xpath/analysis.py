@@ -11,12 +11,17 @@ from msgspec.structs import replace
 
 from semclf.query.diagnostics import Diagnostic, Located, Place, RuleError, unknown
 from semclf.query.xpath import traps
-from semclf.query.xpath.language import function_fault, parse, parts
+from semclf.query.xpath.language import function_fault, offset, parse, parts
 from semclf.query.xpath.shapes import ATOMIC, ELEMENTS, OPAQUE, ROOT, Literal, Shape, along, short, step_fault
 
 Scope = Mapping[str, Shape]
 
-_OURS = {"is-a": {"@name", "kind-of"}, "in-section": {"@section", "section", "@name"}, "says": {"@text"}}
+_OURS = {
+    "at": {"bodyloc"},
+    "is-a": {"@name", "kind-of"},
+    "in-section": {"@section", "section", "@name"},
+    "says": {"@text"},
+}
 """Our own functions, with what each reads."""
 _SELECTING = {"head", "tail", "reverse", "subsequence", "remove", "unordered", "zero-or-one", "exactly-one"}
 _COUNTING = {"count", "exists", "empty", "boolean", "not", "true", "false", "position", "last"}
@@ -91,6 +96,11 @@ class Analysis:
             self._open.pop()
         return OPAQUE
 
+    def variable(self, name: str) -> Shape:
+        if name not in self.shapes:
+            self.shapes[name] = self.examine(self.lets[name])
+        return self.shapes[name]
+
     def _visit(self, token: XPathToken, context: Shape, scope: Scope) -> Shape:
         symbol, operands = token.symbol, list(parts(token))
         match symbol:
@@ -110,7 +120,7 @@ class Analysis:
                 return self._step("child", token, context)
             case "/" | "//" | "!":
                 return self._path(token, context, scope)
-            case "[":
+            case "[" if token.label != "array":
                 return self._filter(token, context, scope)
             case "for" | "let" | "some" | "every":
                 for name, value in zip(operands[:-1:2], operands[1::2], strict=True):
@@ -132,9 +142,7 @@ class Analysis:
             return self._fault(
                 token, f"${name} is defined by way of itself. Give one of the two another name."
             )
-        if name not in self.shapes:
-            self.shapes[name] = self.examine(self.lets[name])
-        return self.shapes[name]
+        return self.variable(name)
 
     def _step(self, axis: str, test: XPathToken, context: Shape) -> Shape:
         kinds = along(axis, ELEMENTS | ROOT.kinds if context.opaque else context.kinds)
@@ -212,7 +220,7 @@ class Analysis:
     def _our_function(self, token: XPathToken, operands: list[Shape], context: Shape) -> Shape:
         self.names |= _OURS[token.symbol]
         subject = operands[0] if len(operands) > 1 and not operands[0].literals else context
-        tested = {"problem"} if token.symbol == "is-a" else {"problem", "sentence"}
+        tested = {"problem"} if token.symbol in ("is-a", "at") else {"problem", "sentence"}
         if not subject.opaque and tested.isdisjoint(subject.kinds):
             self._fault(token, f"{token.symbol}() tests a problem. Write //problem[{token.symbol}('...')].")
         for literal in reduce(or_, operands).literals:
@@ -242,14 +250,16 @@ class Analysis:
             self._visit(function, context, scope)
         elif function.symbol in _OURS and shapes:
             self._our_function(function, shapes, context)
-        elif function.symbol in ("(name)", ":") and function is not token:
-            name = str(function.value)
-            if name.rpartition(":")[2] not in token.parser.symbol_table:
-                self._fault(function, function_fault(name))
+        elif function.symbol in ("(name)", ":") and _local(function) not in token.parser.symbol_table:
+            self._fault(function, function_fault(str(function.value)))
+        elif function.symbol == "(name)" and token.symbol == "=>":
+            self._fault(
+                function, f"The XPath library cannot call this after =>. Write {function.value}(...)."
+            )
         return OPAQUE
 
     def _place(self, token: XPathToken) -> Place:
-        return self._open[-1].place(token.span[0])
+        return self._open[-1].place(offset(token))
 
     def _fault(self, token: XPathToken, message: str) -> Shape:
         self.faults.append(Diagnostic(self._place(token), message))
@@ -259,6 +269,10 @@ class Analysis:
 def _moved(shape: Shape) -> Shape:
     """A test's limits say nothing of another context."""
     return shape if shape.kinds else replace(shape, limits={}, exact=False)
+
+
+def _local(name: XPathToken) -> str:
+    return str(name.value).rpartition(":")[2]
 
 
 def _first(step: XPathToken) -> XPathToken:

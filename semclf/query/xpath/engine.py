@@ -6,7 +6,7 @@ from copy import copy
 from functools import lru_cache
 from typing import Any
 
-from elementpath import XPathContext, XPathNode
+from elementpath import XPathNode
 from lxml import etree
 from msgspec import Struct
 
@@ -20,7 +20,7 @@ from semclf.query.spec import Spec
 from semclf.query.tasks import check_task
 from semclf.query.vocabulary import Lexicons
 from semclf.query.xpath.analysis import Analysis
-from semclf.query.xpath.language import compiled
+from semclf.query.xpath.language import Context, compiled, offset
 from semclf.query.xpath.traps import Traps
 
 Selection = list[int | str]
@@ -58,13 +58,15 @@ def build(spec: Spec, source: Source, lexicons: Lexicons) -> RuleFile:
         rules.append(_Rule(str(rule.id), str(rule.label), rule.when, needs))
     # A shared definition that this file does not use may be about other concepts.
     unused = Analysis(spec.let, Traps(lexicon, ()))
-    for name in spec.let.keys() - analysis.shapes.keys():
-        unused.examine(spec.let[name])
+    unused.shapes |= analysis.shapes
+    for name in spec.let:
+        unused.variable(name)
     if faults := [*faults, *analysis.faults, *unused.faults, *_dead_parts(spec)]:
         raise RuleError(faults)
     # A sentence's position depends on the sections around it.
     names = analysis.names | ({"section"} if "sentence" in analysis.names else set())
-    return RuleFile(source, spec, task, XPathEvaluator(rules, None if analysis.whole else names))
+    wholes = {place: tuple(lexicon.wholes(place)) for place in lexicon.places if "bodyloc" in names}
+    return RuleFile(source, spec, task, XPathEvaluator(rules, None if analysis.whole else names, wholes))
 
 
 def _dead_parts(spec: Spec) -> Iterator[Diagnostic]:
@@ -91,13 +93,15 @@ class _Rule(Struct, frozen=True):
 class XPathEvaluator:
     """Builds only what the expressions read. Such small trees recur, so each is evaluated once."""
 
-    def __init__(self, rules: list[_Rule], names: set[str] | None) -> None:
-        self.rules, self.names = rules, names
+    def __init__(
+        self, rules: list[_Rule], names: set[str] | None, wholes: dict[str, tuple[str, ...]]
+    ) -> None:
+        self.rules, self.names, self.wholes = rules, names, wholes
         self._recurs = names is not None and names.isdisjoint(_PARTICULAR)
         self._recall = lru_cache(maxsize=2048)(self._select_in)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return XPathEvaluator, (self.rules, self.names)
+        return XPathEvaluator, (self.rules, self.names, self.wholes)
 
     def steps(
         self, note: Note, findings: Sequence[int], sentences: Sequence[int], exhaustive: bool
@@ -117,7 +121,8 @@ class XPathEvaluator:
 
     def _select(self, root: etree._Element, exhaustive: bool) -> list[Selection]:
         positions = {element: n for n, element in enumerate(root.iter())}
-        context = XPathContext(root.getroottree())
+        context = Context(root.getroottree())
+        context.wholes = self.wholes
         selections = []
         for rule in self.rules:
             for name, expression in rule.needs:
@@ -129,13 +134,12 @@ class XPathEvaluator:
         return selections
 
 
-def _evaluate(expression: Located, context: XPathContext, rule: str) -> list[Any]:
+def _evaluate(expression: Located, context: Context, rule: str) -> list[Any]:
     try:
         return list(compiled(expression).select(copy(context)))
     except Exception as error:  # The library's message may quote the note, so only its code is kept.
         code = str(getattr(error, "code", None) or type(error).__name__).removeprefix("err:")
-        token = getattr(error, "token", None)
-        place = expression.place(token.span[0] if token is not None else 0)
+        place = expression.place(offset(getattr(error, "token", None)))
         remedy = _REMEDIES.get(code, "Try the expression on this note with `semclf rules query`.")
         raise RecordError(f"{place}: rule '{rule}' failed with {code}. {remedy}") from None
 

@@ -1,18 +1,19 @@
 """XPath 3.1 as rules speak it: with functions for findings, and none that reach outside the note."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from functools import lru_cache
 from typing import Any
 
-from elementpath import ElementNode, ElementPathError, XPathContext, XPathToken
+from elementpath import ElementNode, ElementPathError, XPathContext, XPathFunction, XPathToken
 from elementpath.collations import UNICODE_CODEPOINT_COLLATION
 from elementpath.tdop import Parser
 from elementpath.xpath31 import XPath31Parser
 from lxml.etree import _Element as Element
 
 from semclf.query.diagnostics import Located, RuleError, unknown
+from semclf.query.xpath.corrections import correct
 
 MAX_DEPTH = 100
 BARRED = {
@@ -44,33 +45,42 @@ BARRED = {
 }
 
 
+class Context(XPathContext):
+    wholes: Mapping[str, tuple[str, ...]]
+    """Each body part, with those that it is part of."""
+
+
 class RuleParser(XPath31Parser):
     pass
 
 
-def _is_a(problem: Element, concepts: list[str]) -> bool:
-    return problem.get("name") in concepts or any(
-        kind.text in concepts for kind in problem.iterchildren("kind-of")
-    )
+def _is_a(problem: Element, concepts: list[str], context: Context) -> bool:
+    kinds = (problem.get("name"), *(kind.text for kind in problem.iterchildren("kind-of")))
+    return any(kind in concepts for kind in kinds)
 
 
-def _in_section(element: Element, names: list[str]) -> bool:
-    return element.get("section") in names or any(
-        section.get("name") in names for section in element.iterancestors("section")
-    )
+def _at(problem: Element, places: list[str], context: Context) -> bool:
+    parts = (str(bodyloc.text) for bodyloc in problem.iterchildren("bodyloc"))
+    return any(place in places for part in parts for place in (part, *context.wholes.get(part, ())))
 
 
-def _says(element: Element, patterns: list[str]) -> bool:
+def _in_section(element: Element, names: list[str], context: Context) -> bool:
+    sections = (element.get("section"), *(each.get("name") for each in element.iterancestors("section")))
+    return any(section in names for section in sections)
+
+
+def _says(element: Element, patterns: list[str], context: Context) -> bool:
     sentences = [element] if element.tag == "sentence" else element.iterancestors("sentence")
     return any(re.search(pattern, each.attrib["text"], re.I) for each in sentences for pattern in patterns)
 
 
-def _define(name: str, test: Callable[[Element, list[str]], bool]) -> None:
+def _define(name: str, test: Callable[[Element, list[str], Context], bool]) -> None:
     """A function that tests the elements among its arguments, or else the context, against the rest."""
 
-    def evaluate(self: XPathToken, context: XPathContext | None = None) -> bool:
+    def evaluate(self: XPathToken, context: Context | None = None) -> bool:
         if context is None:
             raise self.missing_context()
+        subjects: list[Any]
         first, *rest = (list(argument.select(copy(context))) for argument in self)
         if rest and all(isinstance(item, ElementNode) for item in first):
             subjects, arguments = first, rest
@@ -79,13 +89,15 @@ def _define(name: str, test: Callable[[Element, list[str]], bool]) -> None:
         if not all(isinstance(subject, ElementNode) for subject in subjects):
             raise self.error("XPTY0004")
         strings = [self.string_value(item) for argument in arguments for item in argument]
-        return any(test(subject.value, strings) for subject in subjects)
+        return any(test(subject.value, strings, context) for subject in subjects)
 
     token: Any = RuleParser.function(name, nargs=(1, None))
     token.evaluate = evaluate
 
 
+correct(RuleParser.symbol_table)
 _define("is-a", _is_a)
+_define("at", _at)
 _define("in-section", _in_section)
 _define("says", _says)
 for _names in BARRED.values():
@@ -102,8 +114,7 @@ def parse(expression: Located) -> XPathToken:
         if _depth(root) <= MAX_DEPTH:
             return root
     except ElementPathError as error:
-        offset = error.token.span[0] if error.token else 0
-        raise RuleError([expression.fault(_explain(error), offset)]) from None
+        raise RuleError([expression.fault(_explain(error), offset(error.token))]) from None
     except RecursionError:
         pass
     raise RuleError([expression.fault(f"Nested more than {MAX_DEPTH} deep. Name its parts under `let`.")])
@@ -121,6 +132,14 @@ def parts(token: XPathToken) -> Iterator[XPathToken]:
     yield from getattr(token, "_values", ())
     if (body := getattr(token, "body", None)) is not None:
         yield body
+
+
+def offset(token: Any) -> int:
+    """Where a token starts. For some functions, elementpath gives the place of their parenthesis."""
+    if token is None:
+        return 0
+    source, (start, end) = token.parser.source, token.span
+    return max(0, source.rfind(token.symbol, 0, end)) if isinstance(token, XPathFunction) else start
 
 
 def _depth(token: XPathToken) -> int:

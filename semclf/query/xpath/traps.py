@@ -78,9 +78,8 @@ class Traps:
         if function == "says":
             message = regex_fault(str(literal.value))
         else:
-            message = self._value_fault(
-                "kind-of" if function == "is-a" else "section/@name", "=", literal.value
-            )
+            kind = {"is-a": "kind-of", "at": "bodyloc", "in-section": "section/@name"}[function]
+            message = self._value_fault(kind, "=", literal.value)
         if message:
             yield Diagnostic(literal.place, message)
 
@@ -98,10 +97,11 @@ class Traps:
                 return f"The values of {name} have no order. List them, as in {name} = ('...', '...')."
             if kind in _CONCEPTS:
                 return concept_fault(value, self.lexicon, self.concepts)
+            if value not in self.domains[kind] and "section" in kind:
+                remedy = "For a header that semclf does not know, test @section with starts-with()."
+                return f"{unknown('section', value, self.domains[kind])} {remedy}"
             if value not in self.domains[kind]:
-                return unknown(
-                    name.lstrip("@") if kind != "section/@name" else "section", value, self.domains[kind]
-                )
+                return unknown(name.lstrip("@"), value, self.domains[kind])
         return None
 
 

@@ -1,0 +1,108 @@
+import pickle
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from saxonche import PySaxonApiError
+from semclf_xquery.saxon import _saxon
+
+from semclf import Note, load_rules
+from semclf.api.reading import read_notes
+from semclf.cli import run
+from semclf.errors import RecordError
+from semclf.query.diagnostics import RuleError
+
+HOME = Path(__file__).parents[1]
+XQUERY, YAML = load_rules(HOME / "smoking.xq"), load_rules("smoking")
+SENTENCES = [str(example.text) for example in YAML.files["smoking"].spec.examples]
+
+
+@pytest.fixture
+def query(tmp_path):
+    """Loads a query, which starts at line 5."""
+
+    def query(text):
+        (tmp_path / "task.xq").write_text(f"(:~\nlabels: [yes, no]\ndefault: no\n:)\n{text}", "utf-8")
+        return load_rules(tmp_path / "task.xq")
+
+    return query
+
+
+def rule(expression):
+    return f'<rule id="a" label="yes">{{ {expression} }}</rule>'
+
+
+def assert_agreement(note, level="document"):
+    ours, theirs = (rules.classify(note, level) for rules in (XQUERY, YAML))
+    assert (ours.label, ours.rule, set(ours.evidence)) == (theirs.label, theirs.rule, set(theirs.evidence))
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(SENTENCES), max_size=4), st.sampled_from(["document", "sentence"]))
+def test_it_agrees_with_the_yaml_classifier(sentences, level):
+    assert_agreement(Note("1", "\x0cé " + " ".join(sentences)), level)
+
+
+def test_it_agrees_on_the_demo_corpus():
+    for note in read_notes("demo:smoking"):
+        assert_agreement(note)
+
+
+def test_the_examples_pass_here_and_in_the_readme(tmp_path):
+    (tmp_path / "readme.xq").write_text(
+        re.findall(r"(?s)```xquery\n(.*?)```", (HOME / "README.md").read_text())[0]
+    )
+    assert run(["rules", "test", HOME / "smoking.xq", tmp_path / "readme.xq"]) == 0
+
+
+def test_it_survives_pickling():
+    assert pickle.loads(pickle.dumps(XQUERY)).classify("She smokes.").label == "CURRENT SMOKER"
+
+
+@pytest.mark.parametrize(
+    ("expression", "label"), [("count(//problem) > 1", "no"), ("exists(//problem)", "yes")]
+)
+def test_false_selects_nothing(query, expression, label):
+    assert query(rule(expression)).classify("Gout.").label == label
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (rule("$nothing"), "XPST0008"),
+        (rule("//problem["), "XPST0003"),
+        (rule("//problme"), "Did you mean 'problem'"),
+        (rule("//problem[@certanty = 'no']"), "Did you mean '@certainty'"),
+        (rule("//problem[@certainty = 'hgih']"), "Did you mean 'high'"),
+        (rule("//problem[@name = 'SOB']"), "Did you mean 'dyspnea'"),
+        (rule("//problem[@certainty != ('no', 'low')]"), "always true"),
+        (rule("//problem").replace("yes", "yse"), "Did you mean 'yes'"),
+        (rule("//problem").replace("yes", "{1}"), "spelt out"),
+        (rule("doc('a.xml')"), "cannot read files"),
+        (rule("transform(: hidden :)(map {})"), "cannot read files"),
+        ("import module namespace m = 'm' at 'm.xq'; " + rule("1"), "prohibited"),
+    ],
+)
+def test_a_faulty_query_is_refused_on_loading(query, text, message):
+    with pytest.raises(RuleError, match=rf"task.xq:5:\d+: .*{message}"):
+        query(text)
+
+
+@pytest.mark.parametrize("function", ["doc", "unparsed-text"])
+def test_saxon_itself_opens_no_file(tmp_path, function):
+    (tmp_path / "a.xml").write_text("<a/>")
+    with pytest.raises(PySaxonApiError, match="prohibited"):
+        _saxon().new_xquery_processor().run_query_to_value(
+            query_text=f"{function}('{tmp_path.as_uri()}/a.xml')"
+        )
+
+
+@pytest.mark.parametrize(
+    "text", [rule("//problem/xs:integer(@text)"), rule("()") + ", //problem/string(@text)"]
+)
+def test_a_failure_is_an_error_that_does_not_quote_the_note(query, capfd, text):
+    with pytest.raises(RecordError) as caught:
+        query(text).classify("Gout.")
+    assert "Gout" not in str(caught.value) + capfd.readouterr().err

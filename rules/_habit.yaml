@@ -1,0 +1,26 @@
+# Shared by alcohol and drug-use, which name the habit under `concepts`.
+version: 1
+labels: [current, past, none, unknown]
+default: unknown
+
+let:
+  own: //problem[@subject = 'patient']
+  used: $own[@certainty = ('high', 'moderate')]
+  denied: $own[@certainty = 'no']
+
+rules:
+  - id: uses-now
+    label: current
+    when: $used[@status = 'now']
+  - id: stopped
+    label: past
+    when: $used[change = 'stopped']
+  - id: uses
+    label: current
+    when: $used[@status = 'unk']
+  - id: used-before
+    label: past
+    when: $used
+  - id: denied
+    label: none
+    when: $denied

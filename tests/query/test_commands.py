@@ -1,0 +1,119 @@
+import json
+
+import pytest
+
+from semclf.api.rules import library
+
+TASK = """\
+labels: [yes, no]
+default: no
+concepts: [fever]
+rules:
+  - {id: any, label: yes, when: //problem}
+  - {id: denied, label: no, when: "//problem[@certainty = 'no']"}
+  - {id: theirs, label: no, when: "//problem[@subject = 'family']"}
+"""
+NOTES = "id,text,truth\na,Fever.,Yes\nb,No fever.,no\nc,Cough.,no\n"
+
+
+@pytest.mark.parametrize("name", [name for name in library() if "/" not in name])
+def test_the_library_passes_examples_that_reach_every_rule(semclf, name):
+    status, printed = semclf("rules", "test", name)
+    assert status == 0, printed
+    assert "no example" not in printed
+
+
+def test_list_shows_every_task_with_its_purpose(semclf):
+    lines = semclf("rules", "list")[1].splitlines()[1:]
+    names = [line.split()[0] for line in lines]
+    assert [sum(name.startswith(f) for name in names) for f in ("chest-xray/", "comorbidities/")] == [14, 16]
+    assert not any(line.rstrip().endswith("None") for line in lines)
+
+
+def test_new_writes_a_starter_that_passes_and_overwrites_nothing(semclf, folder):
+    assert semclf("rules", "new", "mine/breath", "--concept", "SOB")[0] == 0
+    assert semclf("rules", "test", "mine") == (0, "mine: 4 of 4 examples passed.\n")
+    assert (folder / "mine/semclf-rules.schema.json").read_text() == semclf("rules", "schema")[1]
+    assert semclf("rules", "new", "mine/breath.yaml")[0] == 2
+
+
+def test_check_reports_the_faults_of_every_file(semclf, write):
+    faulty = [write(name, TASK.replace("//problem}", "//problm}")) for name in ("a.yaml", "b.yaml")]
+    status, printed = semclf("rules", "check", *faulty, "smoking")
+    assert status == 2
+    assert "a.yaml:5:35: Unknown element 'problm'" in printed
+    assert "b.yaml:5:35" in printed
+    assert "smoking: no faults" in printed
+
+
+def test_a_failed_example_shows_the_findings_and_unreached_rules_are_named(semclf, write):
+    status, printed = semclf(
+        "rules", "test", write("t.yaml", TASK + "examples: {text: No fever. Gout., label: no}")
+    )
+    assert status == 1
+    assert "t.yaml:8:18: FAILED expected no, got yes by 'any'" in printed
+    assert '"fever" is fever: certainty=no' in printed
+    assert 'certainty from "No"' in printed
+    assert "(outside `concepts`)" in printed
+    assert "t.yaml:6:10: no example reaches the rule 'denied'" in printed
+
+
+def test_the_right_label_by_the_wrong_rule_fails(semclf, write):
+    assert (
+        semclf("rules", "test", write("t.yaml", TASK + "examples: {text: Well., label: no, rule: denied}"))[0]
+        == 1
+    )
+
+
+def test_testing_nothing_fails(semclf, write):
+    status, printed = semclf("rules", "test", write("t.yaml", TASK))
+    assert (status, "nothing was tested" in printed) == (1, True)
+
+
+def test_coverage_shows_dead_rules_precision_and_mistakes(semclf, write):
+    status, printed = semclf(
+        "rules", "coverage", write("t.yaml", TASK), write("n.csv", NOTES), "--label", "truth"
+    )
+    lines = [" ".join(line.split()) for line in printed.splitlines()]
+    assert status == 0
+    assert lines[2:6] == [
+        "any yes 2 2 0.50 1",
+        "denied no 1 0 0 shadowed by any",
+        "theirs no 0 0 0 never selects anything",
+        "(default) no 1 1 1.00 0",
+    ]
+    assert "b should be no; 'any' selected \"fever\" [fever, no]" in lines
+
+
+def test_coverage_shows_which_notes_a_change_moves(semclf, write):
+    new = write("new.yaml", TASK.replace("when: //problem}", "when: \"//problem[@certainty = 'high']\"}"))
+    command = "rules", "coverage", new, write("n.csv", NOTES), "--before", write("old.yaml", TASK)
+    assert "1 of 3 notes moved.\nyes -> no: 1\n  b was yes; 'denied'" in semclf(*command)[1]
+    (moved,) = json.loads(semclf(*command, "--format", "json")[1])["tasks"][0]["moved"]
+    assert (moved["decision"]["id"], moved["other"], moved["decision"]["label"]) == ("b", "yes", "no")
+
+
+def test_coverage_does_not_count_a_label_that_the_task_lacks(semclf, write):
+    notes = write("n.csv", NOTES + "d,Fever.,perhaps\n")
+    status, printed = semclf("rules", "coverage", write("t.yaml", TASK), notes, "--label", "truth")
+    assert (status, "t: 3 notes" in printed, "id d:" in printed) == (1, True, True)
+
+
+def test_query_shows_what_an_expression_selects(semclf, write):
+    notes = write("n.csv", NOTES + "d,No fever \x1b[2J[bold] here.,no\ne,Nonsmoker.,no\n")
+    status, printed = semclf(
+        "rules", "query", "//problem[is-a('fever')][@certainty = 'no']", notes, "--format", "text"
+    )
+    assert status == 0
+    assert printed.splitlines() == [
+        "b: No fever [fever, no].",
+        "d: No fever [fever, no]  [2J[bold] here.",
+        "Selected in 2 of 5 notes.",
+    ]
+    line = semclf("rules", "query", "$denied", notes, "--rules", "smoking")[1].splitlines()[0]
+    assert json.loads(line)["id"] == "e"
+
+
+def test_query_checks_its_expression(semclf, write):
+    status, printed = semclf("rules", "query", "//problem[@x]", write("n.csv", NOTES))
+    assert (status, printed.startswith("expression:1:12: Unknown attribute")) == (2, True)
