@@ -5,7 +5,6 @@ import hashlib
 import os
 import shutil
 import sys
-from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -20,6 +19,8 @@ from semclf.formats.results import FolderWriter, Writer
 
 class Output:
     """Standard output, or something like it that cannot be replaced whole, such as /dev/null."""
+
+    scratch: Path | None = None
 
     def __init__(self, name: str | None = None) -> None:
         self.name, self.suffix = name or "standard output", ""
@@ -40,7 +41,7 @@ class Output:
     def journal(self) -> Iterator[Journal | None]:
         yield None
 
-    def write(self, writer: Writer, chunks: Iterable[bytes], journal: Any) -> None:
+    def write(self, writer: Writer, chunks: Iterable[bytes]) -> None:
         with Path(self._device).open("wb") if self._device else nullcontext(sys.stdout.buffer) as file:
             writer.write(_flushing(chunks, file), file)
             file.flush()
@@ -55,24 +56,27 @@ def _flushing(chunks: Iterable[bytes], file: IO[bytes]) -> Iterator[bytes]:
 class _Resumable(Output):
     """Work in hand stays in a private folder, which goes when the run ends, unless it can be resumed."""
 
-    work: Path
+    def __init__(self, name: str, suffix: str, work: Path) -> None:
+        super().__init__(name)
+        self.suffix, self.work = suffix, work
+        self.scratch: Path = work / "scratch"
 
     @contextmanager
     def journal(self) -> Iterator[Journal]:
         self.work.mkdir(mode=0o700, exist_ok=True)
         journal, keep = Journal(self.work / "journal"), False
-        shutil.rmtree(self.work / "scratch", ignore_errors=True)
-        (self.work / "scratch").mkdir()
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        self.scratch.mkdir()
         try:
             yield journal
         except BaseException as error:
-            if keep := journal.saved > 0:
+            if keep := journal.has_work:
                 advice = "Run the same command to resume." if _is_accident(error) else "A new run reuses it."
                 error.add_note(f"The work so far is in {self.work}. {advice}")
             raise
         finally:
             journal.close()
-            shutil.rmtree(self.work / "scratch" if keep else self.work)
+            shutil.rmtree(self.scratch if keep else self.work)
 
 
 def _is_accident(error: BaseException) -> bool:
@@ -81,10 +85,9 @@ def _is_accident(error: BaseException) -> bool:
 
 class File(_Resumable):
     def __init__(self, name: str) -> None:
-        super().__init__(name)
-        self._path = Path(name).resolve()
-        self.suffix = Path(name.lower().removesuffix(".gz")).suffix[1:]
-        self.work = self._path.with_name(f".{self._path.name}.partial")
+        self._path = path = Path(name).resolve()
+        suffix = Path(name.lower().removesuffix(".gz")).suffix[1:]
+        super().__init__(name, suffix, path.parent / f".{path.name}.partial")
 
     def default_format(self) -> str:
         if not self.suffix:
@@ -95,7 +98,7 @@ class File(_Resumable):
         path = self._path
         if not path.parent.is_dir():
             raise SemclfError(f"Cannot write {self.name}: its folder does not exist.")
-        if writer.layout.format == "sql":
+        if "sql" in (writer.layout.format, self.suffix):
             raise SemclfError("The format sql needs a database's URL, such as -o sqlite:///results.db.")
         if not path.exists():
             return
@@ -107,8 +110,8 @@ class File(_Resumable):
         elif not path.is_dir() or any(path.iterdir()):
             raise SemclfError(f"{self.name} exists. Name a new or empty folder.")
 
-    def write(self, writer: Writer, chunks: Iterable[bytes], journal: Any) -> None:
-        scratch = self.work / "scratch" / "output"
+    def write(self, writer: Writer, chunks: Iterable[bytes]) -> None:
+        scratch = self.scratch / "output"
         if isinstance(writer, FolderWriter):
             scratch.mkdir()
             writer.write_folder(chunks, scratch)
@@ -127,9 +130,10 @@ class File(_Resumable):
 
 class Database(_Resumable):
     def __init__(self, url: str) -> None:
-        super().__init__(public_name(url))
-        self._url, self.suffix = url, "sql"
-        self.work = Path(f".semclf-{hashlib.sha256(self.name.encode()).hexdigest()[:8]}.partial")
+        self._url, name = url, public_name(url)
+        super().__init__(
+            name, "sql", Path(f".semclf-{hashlib.sha256(name.encode()).hexdigest()[:8]}.partial")
+        )
 
     def default_format(self) -> str:
         return "sql"
@@ -137,14 +141,16 @@ class Database(_Resumable):
     def check(self, writer: Any, inputs: Iterable[Path]) -> None:
         from semclf.formats.sql import Table
 
-        if getattr(writer, "store_name", None) != "sql":
+        if writer.layout.format not in ("sql", "omop"):
             raise SemclfError("A database takes the formats sql and omop.")
         self._table = Table(self._url, writer)
 
-    def write(self, writer: Writer, chunks: Iterable[bytes], journal: Any) -> None:
-        """All is journalled first, so that the one transaction is short and never waits on our own reading."""
-        deque(chunks, maxlen=0)
-        self._table.insert(journal.chunks())
+    def write(self, writer: Writer, chunks: Iterable[bytes]) -> None:
+        """All is spooled first, so that the one transaction is short and never waits on our own reading."""
+        with (self.scratch / "chunks").open("w+b") as spool:
+            sizes = [spool.write(chunk) for chunk in chunks]
+            spool.seek(0)
+            self._table.insert(map(spool.read, sizes))
 
 
 def output_for(name: str | os.PathLike[str] | None) -> Output:

@@ -47,13 +47,13 @@ def public_name(url: str) -> str:
 
 def read_notes(paths: Inputs, *, plugins: Sequence[Path] = (), **reading: Any) -> Iterator[Note | Rejected]:
     """Streams the records of files, folders, archives or a database. The keywords are those of `Reading`."""
-    return iter(Corpus(paths, Reading(**reading | {"require": tuple(reading.get("require", ()))}), plugins))
+    return iter(Corpus(paths, Reading(**reading), plugins).requiring())
 
 
 def labelled(
     records: Iterable[Note | Rejected], column: str, known: Iterable[str] = ()
 ) -> Iterator[tuple[Note, str] | Rejected]:
-    """Each note with its label. Labels that differ in case or spaces get the first spelling, or a known one."""
+    """Each note with its label. Labels that differ in case or spaces get a known spelling, or the first."""
 
     def plain(label: str) -> str:
         return " ".join(unicodedata.normalize("NFKC", label).casefold().split())

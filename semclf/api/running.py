@@ -1,32 +1,26 @@
-"""Streams a corpus through a job into an output, in batches, on one core or several."""
+"""Streams a corpus through a job into an output."""
 
-import hashlib
 import os
-import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
+from itertools import count, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from semclf.api.batches import NOTES, finish_all
 from semclf.api.jobs import Job
 from semclf.api.journal import Done, Journal
 from semclf.api.outputs import output_for
 from semclf.api.reading import Corpus, Located, rejection
-from semclf.api.workers import Workers
 from semclf.errors import RecordError, SemclfError
-from semclf.formats.results import Layout, Writer
-from semclf.notes import Note, Rejected
-
-BATCH_NOTES, BATCH_CHARACTERS = 1000, 400_000
-ALONE_SECONDS = 1.5
-"""How long a run lasts before workers repay their start, where the user has not said how many to use."""
+from semclf.formats.records import as_text
+from semclf.formats.results import Layout, Result, Writer
+from semclf.notes import Decision, Note, Rejected, Task
 
 
 @dataclass
@@ -37,6 +31,14 @@ class Tally:
     """Records whose results an interrupted run had saved."""
 
 
+class RollUp(NamedTuple):
+    """Asks for one result a patient, in place of one a note."""
+
+    tasks: Mapping[str, Task]
+    column: str
+    by: Literal["date", "precedence"]
+
+
 def run(
     corpus: Corpus,
     job: Job,
@@ -44,6 +46,7 @@ def run(
     *,
     format: str | None = None,
     jobs: int | None = None,
+    roll_up: RollUp | None = None,
     protect: Iterable[Path] = (),
     report: Callable[[Tally, list[str]], None] = lambda tally, errors: None,
     **layout: Any,
@@ -54,23 +57,30 @@ def run(
     """
     target = output_for(output)
     format = format or target.default_format()
-    layout |= {"suffix": target.suffix, "terminal": target.terminal}
-    writer = corpus.registry.get("writers", format)(Layout(format, job.kind, job.labels, **layout))
+    layout |= {"suffix": target.suffix, "terminal": target.terminal, "scratch": target.scratch}
+    plan = Layout(format, job.kind, job.labels, by_patient=bool(roll_up), **layout)
+    writer = corpus.registry.get("writers", format)(plan)
     target.check(writer, corpus.files(protect))
-    corpus = corpus.requiring(*job.columns, *writer.columns)
+    corpus = corpus.requiring(*job.columns, *([roll_up.column] if roll_up else writer.columns))
+    work = partial(_collect, job, roll_up.column) if roll_up else partial(_work, job, writer)
+    plugins = [file.read_bytes() for file in corpus.registry.plugin_files]
+    identity = version("semclf"), job.fingerprint, plan, plugins
     tally = Tally()
 
-    def chunks(journal: Journal | None) -> Iterator[bytes]:
-        for size, done, resumed in _finished(corpus, job, writer, jobs, journal):
+    def counted(done: Done) -> bytes:
+        tally.rejected += len(done.errors)
+        report(tally, done.errors)
+        return done.chunk
+
+    def chunks(journal: Journal | None) -> Any:
+        for size, done, resumed in finish_all(corpus, work, identity, jobs, journal):
             tally.records += size
-            tally.rejected += len(done.errors)
             tally.resumed += size * resumed
-            report(tally, done.errors)
-            yield done.chunk
+            yield counted(done)
 
     try:
-        with target.journal() as journal, closing(chunks(journal)) as stream:  # type: ignore[type-var]
-            target.write(writer, stream, journal)
+        with target.journal() as journal, closing(chunks(journal)) as stream:
+            target.write(writer, map(counted, _by_patient(stream, roll_up, writer)) if roll_up else stream)
     except OSError as error:
         failure = SemclfError(f"Cannot write {target.name}: {error.strerror or 'the write failed'}.")
         failure.__notes__ = getattr(error, "__notes__", [])
@@ -78,67 +88,55 @@ def run(
     return tally
 
 
-def _batches(records: Iterable[Located]) -> Iterator[list[Located]]:
-    """Their bounds depend on the input alone, so that any number of jobs writes the same bytes."""
-    batch, characters = [], 0
-    for located in records:
-        batch.append(located)
-        characters += len(located[2].text) if isinstance(located[2], Note) else 0
-        if characters >= BATCH_CHARACTERS or len(batch) == BATCH_NOTES:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
+def _results(job: Job, batch: list[Located]) -> Iterator[Result | Rejected]:
+    """A note that the job rejects is reported at its place, as one that the reader rejects already is."""
+    for (name, row, record), result in zip(batch, job([record for _, _, record in batch]), strict=True):
+        placed = type(result) is Result or result is record
+        yield result if placed else rejection(name, row, record.id, result.error)  # type: ignore[union-attr]
 
 
 def _work(job: Job, writer: Writer, batch: list[Located]) -> Done:
+    return _packed(writer, batch, _results(job, batch))
+
+
+def _packed(writer: Writer, places: Iterable[tuple[Any, ...]], results: Iterable[Result | Rejected]) -> Done:
     converted, errors = [], []
-    for (name, row, record), result in zip(batch, job([record for _, _, record in batch]), strict=True):
-        if not isinstance(result, Rejected):
+    for result, place in zip(results, places, strict=False):
+        if isinstance(result, Result):
             try:
                 converted.append(writer.convert(result))
                 continue
             except RecordError as error:
-                result = Rejected(record.id, str(error))
-        if isinstance(record, Note):
-            result = rejection(name, row, record.id, result.error)
+                result = rejection(place[0], place[1], result.note.id, str(error))
         errors.append(result.error)
         converted.append(writer.convert(result))
     return Done(writer.pack(converted), errors)
 
 
-def _finished(
-    corpus: Corpus, job: Job, writer: Writer, jobs: int | None, journal: Journal | None
-) -> Iterator[tuple[int, Done, bool]]:
-    """Each batch's size, what it became, and whether that came from the journal; in order."""
-    work = partial(_work, job, writer)
-    count = jobs or _cores()
-    plugins = [Path(file).read_bytes() for file in corpus.registry.plugin_files]
-    identity = msgspec.msgpack.encode([version("semclf"), job.fingerprint, writer.layout, plugins])
-    pending: deque[tuple[int, bytes, int, Done | Future[Done], bool]] = deque()
-    workers, alone = None, 0.0
-
-    def settle(leaving: int) -> Iterator[tuple[int, Done, bool]]:
-        while len(pending) > leaving:
-            n, digest, size, outcome, resumed = pending.popleft()
-            done = outcome.result() if isinstance(outcome, Future) else outcome
-            if journal and not resumed:
-                journal.put(n, digest, done)
-            yield size, done, resumed
-
-    with ExitStack() as stack:
-        for n, batch in enumerate(_batches(corpus.located())):
-            digest = hashlib.sha256(identity + msgspec.msgpack.encode(batch, enc_hook=str)).digest()
-            saved = journal and journal.get(n, digest)
-            if not (saved or workers) and count > 1 and (n > 0 if jobs else alone > ALONE_SECONDS):
-                workers = stack.enter_context(closing(Workers(count, work, corpus.registry)))
-            started = time.monotonic()
-            outcome = saved or (workers.submit if workers else work)(batch)
-            alone += time.monotonic() - started if n else 0
-            pending.append((n, digest, len(batch), outcome, bool(saved)))
-            yield from settle(3 * count if workers else 0)
-        yield from settle(0)
+_Collected = tuple[Note | None, Decision | None, dict[str, Decision] | None, Rejected | None]
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _collect(job: Job, column: str, batch: list[Located]) -> Done:
+    """All that a roll-up needs of each record: its note without the text, and its outcome."""
+    collected: list[_Collected] = []
+    for (_, _, record), result in zip(batch, _results(job, batch), strict=True):
+        patient = {column: as_text(record.metadata[column])} if isinstance(record, Note) else None
+        note = Note(record.id, "", record.date, patient) if patient else None  # type: ignore[union-attr]
+        if isinstance(result, Rejected):
+            collected.append((note, None, None, result))
+        elif isinstance(result.decision, dict):
+            collected.append((note, None, result.decision, None))
+        else:
+            collected.append((note, result.decision, None, None))
+    return Done(msgspec.msgpack.encode(collected), [])
+
+
+def _by_patient(chunks: Iterable[bytes], how: RollUp, writer: Writer) -> Iterator[Done]:
+    from semclf.query.patients import roll_up
+
+    collected = (each for chunk in chunks for each in msgspec.msgpack.decode(chunk, type=list[_Collected]))
+    outcomes: Any = ((note, one or many or bad) if note else bad for note, one, many, bad in collected)
+    results = (each if isinstance(each, Rejected) else Result(*each) for each in roll_up(outcomes, *how))
+    places = (("the patients", n) for n in count(1))
+    while batch := list(islice(results, NOTES)):
+        yield _packed(writer, places, batch)

@@ -11,7 +11,7 @@ from semclf.cli.options import Destination, Input
 
 if TYPE_CHECKING:
     from semclf.api.jobs import Job
-    from semclf.api.running import Tally
+    from semclf.api.running import RollUp, Tally
 
 
 def warn(message: str) -> None:
@@ -20,7 +20,9 @@ def warn(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def run_job(source: Input, job: "Job", to: Destination, protect: Iterable[Path]) -> None:
+def run_job(
+    source: Input, job: "Job", to: Destination, protect: Iterable[Path], roll_up: "RollUp | None" = None
+) -> None:
     """Runs with progress shown, and exits 1 if any record was rejected."""
     from tqdm import tqdm
 
@@ -53,6 +55,7 @@ def run_job(source: Input, job: "Job", to: Destination, protect: Iterable[Path])
             to.output,
             format=to.format,
             jobs=to.jobs,
+            roll_up=roll_up,
             protect=protect,
             report=report,
             keep=tuple(dict.fromkeys(name.strip() for names in to.keep or () for name in names.split(","))),

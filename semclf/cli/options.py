@@ -97,7 +97,8 @@ class Destination:
     format: Format = None
     keep: Annotated[list[str] | None, _column("Input columns to carry through; commas join several.")] = None
     patient_column: Annotated[
-        str | None, _column("For FHIR, the patient. Default: patient_id, person_id or subject_id.")
+        str | None,
+        _column("For --roll-up and FHIR. FHIR also finds patient_id or person_id."),
     ] = None
     table: Annotated[str | None, Option(help="The table, where OUT is a database.", metavar="NAME")] = None
     nlp_date: Annotated[
@@ -112,7 +113,9 @@ class Destination:
 def grouped(command: Callable[..., Any]) -> Callable[..., Any]:
     """Shows Typer the fields of each dataclass parameter, and gives the command the dataclass."""
     declared = inspect.signature(command).parameters
-    groups = {name: p.annotation for name, p in declared.items() if dataclasses.is_dataclass(p.annotation)}
+    groups: dict[str, Any] = {
+        name: p.annotation for name, p in declared.items() if dataclasses.is_dataclass(p.annotation)
+    }
     parameters = [p for name, p in declared.items() if name not in groups]
     parameters += [p for group in groups.values() for p in inspect.signature(group).parameters.values()]
 

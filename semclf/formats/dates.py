@@ -36,7 +36,7 @@ def _parse(text: str, day_first: bool) -> datetime.date:
     from dateutil import parser
 
     spelling = parser.parserinfo(day_first)
-    spelling.convertyear = _year  # type: ignore[method-assign, assignment]
+    spelling.convertyear = _year  # type: ignore[method-assign]
     # The library fills a missing part from the default, so two defaults show whether one was missing.
     (date,) = {parser.parse(text, spelling, default=default, ignoretz=True).date() for default in _LEAP_YEARS}
     return date

@@ -72,7 +72,7 @@ def _rows(
 
 def _id(columns: Columns, cells: list[str]) -> str:
     """The id of a broken row, if the cell in its place looks like one and not like a piece of a note."""
-    id = columns.id(cells + [""] * 10_000)
+    id = "" if columns.id_at is None else "".join(cells[columns.id_at :][:1]).strip()
     return id if re.fullmatch(r"[\w.-]*\d[\w.-]*|\w", id) else ""
 
 

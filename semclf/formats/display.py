@@ -23,16 +23,23 @@ _BREAK = re.compile(r"(?<=[.!?])\s|\n")
 def _reason(decision: Decision) -> str:
     if decision.scores:
         return ", ".join(f"{label}: {score:.2f}" for label, score in decision.scores.items())
-    return f"rule {decision.rule}" if decision.rule else "the default: no rule applied"
+    if decision.rule:
+        return f"rule {decision.rule}" + (f", in note {decision.note}" if decision.note else "")
+    return "the default: " + (
+        "no finding of the task's concepts" if decision.trace == () else "no rule applied"
+    )
 
 
 def _tried(step: Step) -> str:
     place = "" if step.sentence is None else f" on sentence {step.sentence + 1}"
-    return f"tried {step.rule} ({step.label}){place}: " + ("selected" if step.evidence else "nothing")
+    return f"tried {step.rule} ({step.label}){place}: " + (
+        "selected" if step.evidence else "selected nothing"
+    )
 
 
 def _term(evidence: Evidence) -> str:
-    return evidence.text if evidence.weight is None else f"{evidence.text} {evidence.weight:+.2f}"
+    term = evidence.term or evidence.text
+    return term if evidence.weight is None else f"{term} {evidence.weight:+.2f}"
 
 
 def _kept(layout: Layout, note: Note) -> str:
@@ -41,13 +48,15 @@ def _kept(layout: Layout, note: Note) -> str:
 
 def _excerpts(note: Note, evidence: Iterable[Evidence]) -> Iterator[tuple[str, list[Mark]]]:
     """The passages that hold the evidence, each on one line, with the marks that lie in it."""
-    text, passages = note.text, []  # type: str, list[tuple[int, int, list[Mark]]]
+    text = note.text
+    passages: list[tuple[int, int, list[Mark]]] = []
     for mark in sorted(highlight.marks(note, evidence), key=lambda mark: mark[:2]):
         before = _BREAK.split(text[max(0, mark.start - _CONTEXT) : mark.start])[-1]
         after = _BREAK.split(text[mark.end : mark.end + _CONTEXT])[0]
         before = before.partition(" ")[2] if len(before) == _CONTEXT else before.lstrip()
         after = after.rpartition(" ")[0] if len(after) == _CONTEXT else after.rstrip()
-        start, end, inside = mark.start - len(before), mark.end + len(after), []
+        start, end = mark.start - len(before), mark.end + len(after)
+        inside: list[Mark] = []
         if passages and start < passages[-1][1]:
             start, reached, inside = passages.pop()
             end = max(end, reached)

@@ -134,7 +134,7 @@ def _ours(value: dict[str, Any], reading: Reading) -> Note | Rejected:
     if value["semclf"] != VERSION:
         raise SemclfError("another release of semclf wrote it. Upgrade semclf, or extract the notes again.")
     try:
-        record = msgspec.convert(value, Rejected if "error" in value else Note)
+        record: Any = msgspec.convert(value, Rejected if "error" in value else Note)
     except msgspec.ValidationError as error:
         raise RecordError(
             f"it is not a note as semclf writes it (at {str(error).rpartition(' at ')[2]})"

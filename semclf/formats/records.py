@@ -47,7 +47,7 @@ class MissingColumnError(SemclfError):
     """Unusable input in a table, whose rows all have the same columns; one bad record elsewhere."""
 
     def __init__(self, name: str, option: str, header: Sequence[str]) -> None:
-        named = [column for column in header if column]
+        self.header = named = [column for column in header if column]
         # In a file without a header, the first row is a patient's data.
         if all(len(column) < 64 and len(column.split()) < 6 and not column.endswith(".") for column in named):
             found = f"The columns are: {', '.join(named) or 'none'}.{did_you_mean(name, named)}"
@@ -99,18 +99,17 @@ class Columns:
         if header.count(header[text]) > 1:
             raise SemclfError(f"two columns are named '{header[text]}'. Rename one of them.")
         self._text, self._order = text, reading.date_order
-        self._id = find(reading.id_column, "--id-column", "id", "note_id")
+        self.id_at = find(reading.id_column, "--id-column", "id", "note_id")
         self._date = find(reading.date_column, "--date-column", "date", "note_date")
-        required = [(name, find(name, "")) for name in reading.require]
-        taken = {text, self._id, self._date, *(index for _, index in required)}
-        others = [(name, index) for index, name in enumerate(header) if name and index not in taken]
-        self._others: list[tuple[str, Any]] = others + required
-
-    def id(self, cells: Sequence[Any]) -> str:
-        return "" if self._id is None else as_text(cells[self._id]).strip()
+        self.required: dict[str, Any] = {name: find(name, "") for name in reading.require}
+        self.needed = sorted(
+            {at for at in (text, self.id_at, self._date, *self.required.values()) if at is not None}
+        )
+        others = {name: index for index, name in enumerate(header) if name and index not in self.needed}
+        self._others = list((others | self.required).items())
 
     def records(self, rows: Iterable[Row]) -> Iterator[Record]:
-        text_at, id_at, date_at, others = self._text, self._id, self._date, self._others
+        text_at, id_at, date_at, others = self._text, self.id_at, self._date, self._others
         for number, cells in rows:
             text, id = cells[text_at], "" if id_at is None else cells[id_at]
             id = id.strip() if type(id) is str else as_text(id)

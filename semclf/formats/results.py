@@ -7,7 +7,10 @@ from typing import IO, Any, Literal
 
 from msgspec import Struct
 
+from semclf.errors import SemclfError
 from semclf.notes import Decision, Note, Rejected
+
+DECISIONS = "rules", "folder", "model"
 
 
 class Result(Struct, frozen=True):
@@ -31,12 +34,24 @@ class Layout(Struct, frozen=True):
     """Those of one rule file or of a model."""
     keep: tuple[str, ...] = ()
     """The keys of `Note.metadata` to carry through."""
+    by_patient: bool = False
+    """Whether each decision is a patient's, and names the note that made it."""
     suffix: str = ""
     """The output's, without its dot. It is `sql` for a database."""
     terminal: bool = False
+    scratch: Path | None = None
+    """A private folder beside the output, for temporary files."""
     patient_column: str | None = None
     table: str | None = None
     nlp_date: datetime.date | None = None
+
+    def refuse(self, *kinds: str, keep: bool = False) -> None:
+        """For a format that cannot hold these kinds of result, or other columns."""
+        if self.kind in kinds:
+            what = {"findings": "findings", "folder": "the labels of a folder"}.get(self.kind, "labels")
+            raise SemclfError(f"The format {self.format} cannot hold {what}. Choose another, such as jsonl.")
+        if keep and self.keep:
+            raise SemclfError(f"The format {self.format} has no place for other columns. Leave out --keep.")
 
     def kept(self, note: Note) -> dict[str, Any]:
         return {name: note.metadata[name] for name in self.keep}

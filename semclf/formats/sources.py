@@ -18,11 +18,13 @@ from semclf.formats import limits
 
 _NOT_NOTES = (".*", "__MACOSX", "~$*", "_SUCCESS", "Thumbs.db", "desktop.ini", "*.ann", "*.conf", "*.log")
 
-# A stream's first accented letter may come after any sample, so Windows-1252 is read where it is met.
-codecs.register_error(
-    "semclf-cp1252",
-    lambda error: (error.object[error.start : error.end].decode("cp1252", "replace"), error.end),  # type: ignore[attr-defined]
-)
+
+def _as_cp1252(error: Any) -> tuple[str, int]:
+    """A stream's first accented letter may come after any sample, so Windows-1252 is read where it is met."""
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("semclf-cp1252", _as_cp1252)
 
 
 @dataclass
@@ -106,8 +108,8 @@ def sources(path: Path) -> Iterator[Source]:
     for file in files_in(path) if folder else [path]:
         name = file.relative_to(path).as_posix() if folder else file.name
         beside = file.with_suffix(".ann")
-        annotations = partial(beside.open, "rb") if file.suffix == ".txt" and beside.is_file() else None
-        yield Source(str(file), name, partial(file.open, "rb", 0), not folder, annotations)
+        annotations = partial(io.FileIO, beside) if file.suffix == ".txt" and beside.is_file() else None
+        yield Source(str(file), name, partial(io.FileIO, file), not folder, annotations)
 
 
 def archive(stream: IO[bytes], size: int) -> zipfile.ZipFile:

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from semclf.formats.records import as_text
 from semclf.formats.results import Layout, Result
-from semclf.formats.tables import Rows, Schema, TableWriter
+from semclf.formats.tables import Rows, Schema, TableWriter, carried
 from semclf.notes import MODIFIERS, Decision, Finding, Rejected
 
 _FINDING: Schema = dict.fromkeys(["problem", "certainty", "status", "subject"], str) | {
@@ -23,12 +22,13 @@ class TidyRows:
 
     def __init__(self, layout: Layout) -> None:
         self._scored = layout.labels if layout.kind == "model" else ()
-        self.schema: Schema = {
+        schemas: dict[str, Schema] = {
             "findings": _FINDING | dict.fromkeys(MODIFIERS, str),
             "rules": dict.fromkeys(["label", "rule", "evidence"], str),
             "folder": dict.fromkeys(["task", "label", "rule", "evidence"], str),
             "model": {"label": str, "evidence": str} | {f"score_{label}": float for label in self._scored},
-        }[layout.kind] | {"error": str}
+        }
+        self.schema = schemas[layout.kind] | dict.fromkeys(["note"] * layout.by_patient + ["error"], str)
         self._empty = [None] * len(self.schema)
 
     def of(self, result: Result | Rejected) -> list[list[Any]]:
@@ -38,16 +38,13 @@ class TidyRows:
             return [_finding(finding) for finding in result.note.findings] or [self._empty]
         return [self._decision(task, decision) for task, decision in result.decisions()]
 
-    def carried(self, name: str) -> str:
-        """The name of an input column in the output: its own, unless that is taken."""
-        return f"input_{name}" if name.lower() == "id" or name.lower() in self.schema else name
-
     def _decision(self, task: str | None, decision: Decision) -> list[Any]:
         evidence = " | ".join(each.text for each in decision.evidence) or None
         if self._scored:
             scores = decision.scores or {}
             return [decision.label, evidence, *(scores.get(label) for label in self._scored), None]
-        return [*([task] if task else []), decision.label, decision.rule, evidence, None]
+        note = [decision.note] if "note" in self.schema else []
+        return [*([task] if task else []), decision.label, decision.rule, evidence, *note, None]
 
 
 def _finding(f: Finding) -> list[Any]:
@@ -63,17 +60,14 @@ def _finding(f: Finding) -> list[Any]:
 class Tidy(TableWriter):
     def __init__(self, layout: Layout) -> None:
         self._rows = TidyRows(layout)
-        own = dict.fromkeys(["id", *map(self._rows.carried, layout.keep)], str)
-        super().__init__(layout, own | self._rows.schema, for_people=True)
+        own = ["id", *(carried(name, ["id", *self._rows.schema]) for name in layout.keep)]
+        super().__init__(layout, dict.fromkeys(own, str) | self._rows.schema, for_people=True)
         self.table = "semclf_findings" if layout.kind == "findings" else "semclf_decisions"
 
     def convert(self, result: Result | Rejected) -> Rows:
-        own: list[Any]
         if isinstance(result, Rejected):
-            own = [result.id] + [None] * len(self.layout.keep)
-        else:
-            own = [result.note.id]
-            for name in self.layout.keep:
-                value = result.note.metadata[name]
-                own.append(None if value is None else as_text(value))
-        return [own + row for row in self._rows.of(result)]
+            return [[result.id, *[None] * len(self.layout.keep), *row] for row in self._rows.of(result)]
+        own = [result.note.id, *self.kept(result.note)] if self.layout.keep else [result.note.id]
+        rows: Rows = [own + row for row in self._rows.of(result)]
+        self.store.check(rows)
+        return rows

@@ -1,0 +1,45 @@
+version: 1
+about: The patient's smoking status now, as US Core codes it. `--format fhir` writes it as an Observation.
+labels: [smoker, former smoker, never smoked, non-smoker, unknown]
+default: unknown
+concepts: [smoking]
+
+let:
+  own: //problem[@subject = 'patient']
+  smoked: $own[@certainty = ('high', 'moderate')]
+  denied: $own[@certainty = 'no']
+
+rules:
+  - id: smokes-now
+    label: smoker
+    when: $smoked[@status = 'now']
+  - id: quit  # however lately: there is no one-year rule here
+    label: former smoker
+    when: $smoked[@status = 'previous']
+  - id: smoked-but-does-not
+    label: former smoker
+    when: $smoked[@status = 'history'][$denied]
+  - id: smokes
+    label: smoker
+    when: $smoked[@status = 'unk']
+  - id: undated-history  # "30 pack-years" does not tell whether the patient still smokes
+    label: unknown
+    when: $smoked
+  - id: never
+    label: never smoked
+    when: $denied[@status = 'history' or cue[matches(@text, 'never|lifelong|lifetime', 'i')]]
+  - id: does-not  # "does not smoke" does not prove never
+    label: non-smoker
+    when: $denied
+
+examples:
+  - {text: He still smokes a pack a day., label: smoker}
+  - {text: "Tobacco: 1 ppd.", label: smoker}
+  - {text: She quit smoking six weeks ago., label: former smoker}
+  - {text: He has a 20 pack-year smoking history. He does not smoke now., label: former smoker}
+  - {text: History of tobacco abuse., label: unknown}
+  - {text: She has never smoked., label: never smoked}
+  - {text: Lifelong nonsmoker., label: never smoked}
+  - {text: No history of smoking., label: never smoked}
+  - {text: He does not smoke., label: non-smoker}
+  - {text: Her husband smokes., label: unknown}

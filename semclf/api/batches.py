@@ -1,0 +1,79 @@
+"""Cuts a corpus into batches and gets each one done: from the journal, in this process, or by a worker."""
+
+import hashlib
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, closing
+from typing import NamedTuple
+
+import msgspec
+
+from semclf.api.journal import Done, Journal
+from semclf.api.reading import Corpus, Located
+from semclf.api.workers import Workers
+from semclf.notes import Note
+
+NOTES, CHARACTERS = 1000, 400_000
+"""A batch ends at whichever comes first."""
+ALONE_SECONDS = 1.5
+"""How long a run lasts before workers repay their start, where the user has not said how many to use."""
+
+
+class Finished(NamedTuple):
+    size: int
+    done: Done
+    resumed: bool
+
+
+def batches(records: Iterable[Located]) -> Iterator[list[Located]]:
+    """Their bounds depend on the input alone, so that any number of jobs writes the same bytes."""
+    batch, characters = [], 0
+    for located in records:
+        batch.append(located)
+        characters += len(located[2].text) if type(located[2]) is Note else 0
+        if characters >= CHARACTERS or len(batch) == NOTES:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def finish_all(
+    corpus: Corpus,
+    work: Callable[[list[Located]], Done],
+    identity: object,
+    jobs: int | None,
+    journal: Journal | None,
+) -> Iterator[Finished]:
+    """In order. `identity` is all that the work depends on, other than the batch."""
+    count, encode = jobs or _cores(), msgspec.msgpack.Encoder(enc_hook=str).encode
+    pending: deque[tuple[bytes, int, Done | Future[Done], bool]] = deque()
+    workers, alone = None, 0.0
+
+    def settle(leaving: int) -> Iterator[Finished]:
+        while len(pending) > leaving:
+            digest, size, outcome, resumed = pending.popleft()
+            done = outcome.result() if isinstance(outcome, Future) else outcome
+            if journal and not resumed:
+                journal.put(digest, done)
+            yield Finished(size, done, resumed)
+
+    with ExitStack() as stack:
+        for n, batch in enumerate(batches(corpus.located())):
+            digest = hashlib.sha256(encode([identity, n, batch])).digest() if journal else b""
+            saved = journal and journal.get(digest)
+            if not (saved or workers) and count > 1 and (n > 0 if jobs else alone > ALONE_SECONDS):
+                workers = stack.enter_context(closing(Workers(count, work, corpus.registry)))
+            started = time.monotonic()
+            outcome = saved or (workers.submit if workers else work)(batch)
+            alone += time.monotonic() - started if n else 0  # the first batch also loads the pipeline
+            pending.append((digest, len(batch), outcome, bool(saved)))
+            yield from settle(3 * count if workers else 0)
+        yield from settle(0)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

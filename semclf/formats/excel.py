@@ -1,0 +1,84 @@
+"""Reads and writes workbooks."""
+
+import datetime
+import os
+import zipfile
+from collections.abc import Iterable, Iterator
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+from semclf.errors import RecordError, SemclfError
+from semclf.formats.records import Columns, MissingColumnError, Reading, Record, split_header
+from semclf.formats.sources import Source, archive
+from semclf.formats.tables import Rows, Store
+
+SHEET_ROWS, CELL_CHARACTERS = 1_048_576, 32_767
+
+
+def read(source: Source, reading: Reading) -> Iterator[Record]:
+    """Every sheet that has the text column."""
+    from python_calamine import CalamineError, CalamineWorkbook, CellError
+
+    def cells(row: list[Any]) -> list[Any]:
+        """An error such as #N/A becomes None, which rejects a note and leaves any other cell empty."""
+        return [None if type(cell) is CellError else cell for cell in row]
+
+    stream = source.seekable()
+    if zipfile.is_zipfile(stream):
+        archive(stream, stream.seek(0, os.SEEK_END))
+    stream.seek(0)
+    missing: list[MissingColumnError] = []
+    try:
+        workbook = CalamineWorkbook.from_filelike(stream)
+        for name in workbook.sheet_names:
+            sheet = workbook.get_sheet_by_name(name)
+            rows: Any = enumerate(sheet.iter_rows(preserve_errors=True) if sheet.height else (), 1)
+            try:
+                columns = Columns(split_header(rows, reading), reading)
+            except MissingColumnError as error:
+                missing.append(error)
+            else:
+                yield from columns.records((n, cells(row)) for n, row in rows if row.count("") < len(row))
+    except CalamineError:
+        raise SemclfError("it is not a workbook, or is damaged or protected by a password.") from None
+    if len(missing) == len(workbook.sheet_names):
+        raise max(missing, key=lambda error: len(error.header))
+
+
+class Workbook(Store):
+    def write(self, chunks: Iterable[bytes], file: IO[bytes]) -> None:
+        from xlsxwriter import Workbook
+        from xlsxwriter.exceptions import FileCreateError
+
+        # The library keeps rows in temporary files, which belong beside the output, not in a shared folder.
+        with TemporaryDirectory(dir=self.scratch) as folder:
+            book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+            book.set_properties(
+                {"created": datetime.datetime(2000, 1, 1)}
+            )  # the same results, the same bytes
+            bold = book.add_format({"bold": True})
+
+            def new_sheet() -> Any:
+                sheet = book.add_worksheet()
+                sheet.freeze_panes(1, 0)
+                sheet.set_column(0, len(self.schema) - 1, 16)
+                for column, name in enumerate(self.schema):
+                    sheet.write_string(0, column, name, bold)
+                return sheet
+
+            sheet, at = new_sheet(), 0
+            for row in (row for chunk in chunks for row in self.unpack(chunk)):
+                sheet, at = (sheet, at + 1) if at + 1 < SHEET_ROWS else (new_sheet(), 1)
+                for column, cell in enumerate(row):
+                    if isinstance(cell, int | float):
+                        sheet.write_number(at, column, cell)
+                    elif cell:
+                        sheet.write_string(at, column, str(cell))
+            try:
+                book.close()
+            except FileCreateError as error:
+                raise error.args[0] from None
+
+    def check(self, rows: Rows) -> None:
+        if any(type(cell) is str and len(cell) > CELL_CHARACTERS for row in rows for cell in row):
+            raise RecordError(f"a cell would pass Excel's {CELL_CHARACTERS:,} characters. Write CSV instead")

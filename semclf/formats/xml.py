@@ -1,0 +1,73 @@
+"""Reads every kind of XML that holds notes, and writes our own."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from lxml.etree import _Element as Element
+from msgspec.structs import replace
+
+from semclf import markup
+from semclf.errors import RecordError, SemclfError
+from semclf.formats import i2b2, medlee
+from semclf.formats.elements import DECLARATION, add, elements, rejected, serialised
+from semclf.formats.records import Reading, Record, as_text, with_required
+from semclf.formats.results import Result, Writer
+from semclf.formats.sources import Source
+from semclf.notes import Evidence, Note, Rejected
+
+_ROOTS = ("notes", "note", "ROOT", "root", "docs", "medlee", "diseaseset")
+
+
+def read(source: Source, reading: Reading) -> Iterator[Record]:
+    judgments = i2b2.Judgments(reading.judgments)
+    readers: dict[str, Callable[[Element], Note | Rejected]] = {
+        "note": markup.from_element,
+        "RECORD": i2b2.smoking_note,
+        "doc": judgments.note,
+        "medlee": lambda element: medlee.note(element, source.id if element.getparent() is None else ""),
+        "rejected": lambda element: Rejected(element.get("id", ""), element.get("error", "")),
+        "result": _no_note,
+    }
+    for element in elements(source, readers, _ROOTS):
+        try:
+            record = readers[element.tag](element)
+        except RecordError as error:
+            record = Rejected(element.get("id") or element.get("ID", ""), str(error))
+        yield element.sourceline, with_required(record, reading) if isinstance(record, Note) else record
+
+
+def _no_note(element: Element) -> Note:
+    raise SemclfError("it holds decisions, not notes.")
+
+
+class Xml(Writer):
+    """Extracted notes in the form that rules query, or a `<result>` for each note that was classified."""
+
+    head, tail = DECLARATION + b'<notes version="%b">\n' % markup.VERSION.encode(), b"</notes>\n"
+
+    def convert(self, result: Result | Rejected) -> bytes:
+        if isinstance(result, Rejected):
+            return rejected(result)
+        note, kept = result.note, self.layout.kept(result.note)
+        if result.decision is None:
+            return serialised(markup.to_element(replace(note, metadata=kept) if kept else note))
+        root = add(None, "result", id=note.id)
+        for name, value in kept.items():
+            add(root, "meta", as_text(value), name=name)
+        for task, decision in result.decisions():
+            element = add(
+                root, "decision", task=task, label=decision.label, rule=decision.rule, note=decision.note
+            )
+            for label, score in (decision.scores or {}).items():
+                add(element, "score", str(score), label=label)
+            _add_evidence(element, decision.evidence)
+            for step in decision.trace or ():
+                tried = add(element, "step", rule=step.rule, label=step.label, sentence=step.sentence)
+                _add_evidence(tried, step.evidence)
+        return serialised(root)
+
+
+def _add_evidence(parent: Element, evidence: Iterable[Evidence]) -> None:
+    for each in evidence:
+        problem = each.finding and each.finding.problem
+        place = {"start": each.start, "end": each.end}
+        add(parent, "evidence", each.text, **place, problem=problem, term=each.term, weight=each.weight)
