@@ -20,7 +20,9 @@ def as_note(given: str | Note, date: datetime.date | str | None = None) -> Note:
     return Note("1", given, datetime.date.fromisoformat(date) if isinstance(date, str) else date)
 
 
-def extract(note: str | Note, *, date: datetime.date | str | None = None, spans: object = None, **knowledge: Any) -> Note:
+def extract(
+    note: str | Note, *, date: datetime.date | str | None = None, spans: object = None, **knowledge: Any
+) -> Note:
     """The note with its findings. `date` dates a text; the other keywords are those of `Extractor`."""
     from semclf.extraction.extractor import Extractor
 

@@ -12,7 +12,23 @@ from semclf.extraction.tables import items, rows
 from semclf.files import read_text
 from semclf.notes import FIELDS
 
-Scope = Literal["list", "phrase", "next", "verb", "sign", "back", "last", "both", "around", "opening", "self", "person", "stop", "none"]
+Scope = Literal[
+    "list",
+    "phrase",
+    "next",
+    "verb",
+    "sign",
+    "back",
+    "last",
+    "both",
+    "around",
+    "opening",
+    "order",
+    "self",
+    "person",
+    "stop",
+    "none",
+]
 """How far a cue reaches; the shipped cue file describes each."""
 
 Values = tuple[tuple[str, str], ...]

@@ -64,7 +64,9 @@ class Extractor:
         if spans is None and note.lexicon == MEDLEE:
             return replace(note, findings=tuple(map(self._renamed, note.findings)))
         sections, sentences = self.layout.read(note.text)
-        return self.find(Note(note.id, note.text, note.date, note.metadata, sections, sentences), spans, concepts)
+        return self.find(
+            Note(note.id, note.text, note.date, note.metadata, sections, sentences), spans, concepts
+        )
 
     def find(self, note: Note, spans: object = None, concepts: Iterable[str] = ()) -> Note:
         """As `extract`, in the sections and sentences that the note has."""
@@ -74,7 +76,9 @@ class Extractor:
         if spans is not None:
             findings = reading.findings_at(checked(spans, note.text))
         elif wanted:
-            findings = [finding for finding in reading.findings(scan.heads_for(wanted)) if finding.is_a(*wanted)]
+            findings = [
+                finding for finding in reading.findings(scan.heads_for(wanted)) if finding.is_a(*wanted)
+            ]
         else:
             findings = reading.findings(scan.heads)
         if self.negex:

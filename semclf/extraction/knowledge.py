@@ -32,6 +32,8 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     needs: str = ""
     """What it takes to be the problem: a `place`, `context`, `capitals` and context, or just its `ending`."""
     cue: CueRule | None = None
+    others: tuple[str, ...] = ()
+    """The further problems of shorthand such as n/v/d."""
 
 
 class Knowledge(Struct, frozen=True, array_like=True):
@@ -73,6 +75,9 @@ def compile_knowledge(added: Iterable[Concept], cues: Iterable[tuple[str, CueRul
         phrases.update(_problem_entries(concept, phrases, words))
     problems = {phrase: entry for phrase, entry in phrases.items() if entry.problem}
     phrases = _with_forms(problems) | phrases
+    for listed, named in shipped("shorthand", "phrases", "problems"):
+        first, *others = items(named)
+        phrases |= dict.fromkeys(items(listed), Entry(KINDS["problem"], problem=first, others=tuple(others)))
     for phrase, cue in [*read_cues(DATA / "cues.tsv"), *cues]:
         if cue.only and cue.only not in lexicon.concepts:
             advice = did_you_mean(cue.only, own.concepts)
@@ -91,7 +96,9 @@ def compile_knowledge(added: Iterable[Concept], cues: Iterable[tuple[str, CueRul
     entries = [Entry(KINDS[kind]) for kind in SHAPES]
     entries += dict.fromkeys([*phrases.values(), *endings.values()])
     number = {entry: i for i, entry in enumerate(entries)}
-    clinical = words_of([*places, *(plain(term) for concept in own.concepts.values() for term in terms(concept))])
+    clinical = words_of(
+        [*places, *(plain(term) for concept in own.concepts.values() for term in terms(concept))]
+    )
     ordinary = set((DATA / "ordinary-words.txt").read_text(encoding="utf-8").split())
     matcher = Matcher.build(
         {phrase: number[entry] for phrase, entry in phrases.items()},
@@ -113,7 +120,9 @@ def _with_forms(entries: dict[str, Entry]) -> dict[str, Entry]:
     return {form: entry for phrase, entry in entries.items() for form in forms(phrase)} | entries
 
 
-def _problem_entries(concept: Concept, phrases: dict[str, Entry], words: dict[str, Entry]) -> Iterator[tuple[str, Entry]]:
+def _problem_entries(
+    concept: Concept, phrases: dict[str, Entry], words: dict[str, Entry]
+) -> Iterator[tuple[str, Entry]]:
     for term in terms(concept):
         phrase, needs = plain(term), ""
         if term.endswith(marks.NEEDS_PLACE):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from semclf.extraction.tokens import DASH, GLUE, PRIME, SEED, WORD, Tokens, tokenize
+from semclf.extraction.tokens import DASH, GLUE, NUMBER, PRIME, SEED, WORD, Tokens, tokenize
 
 ABSENT, PREFIX = -2, -1
 MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -24,7 +24,9 @@ class Matcher(NamedTuple):
     spellings: np.ndarray
 
     @classmethod
-    def build(cls, phrases: Mapping[str, int], endings: Mapping[str, int], spellings: Mapping[str, str]) -> "Matcher":
+    def build(
+        cls, phrases: Mapping[str, int], endings: Mapping[str, int], spellings: Mapping[str, str]
+    ) -> "Matcher":
         """Of phrases with the same tokens, the last wins."""
         backwards = (ending[::-1] for ending in endings)
         return cls(
@@ -77,7 +79,12 @@ def _table(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 @njit(cache=True)
 def _phrase_keys(
-    starts: np.ndarray, shapes: np.ndarray, keys: np.ndarray, stems: np.ndarray, ends: np.ndarray, values: np.ndarray
+    starts: np.ndarray,
+    shapes: np.ndarray,
+    keys: np.ndarray,
+    stems: np.ndarray,
+    ends: np.ndarray,
+    values: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """A key for each phrase and for each of its beginnings."""
     found, meanings = np.empty(2 * len(keys), np.int64), np.full(2 * len(keys), PREFIX, np.int64)
@@ -122,10 +129,20 @@ def _match(
                 if ends[u] - starts[u] >= SHORTEST_RESPELT:
                     respelt = spellings[_slot(spellings, stem), 1]
                     stem = stem if respelt == ABSENT else np.uint64(respelt)
-                owned = ABSENT if keys[u] == stems[u] else phrases[_slot(phrases, _extend(prefix, keys[u])), 1]
+                owned = (
+                    ABSENT if keys[u] == stems[u] else phrases[_slot(phrases, _extend(prefix, keys[u])), 1]
+                )
                 prefix = _extend(prefix, stem)
                 found = phrases[_slot(phrases, prefix), 1]
-                if owned >= 0 or found >= 0:
+                # "L 5th" is no L5
+                cut = (
+                    u > t
+                    and shapes[u] == NUMBER
+                    and u + 1 < size
+                    and starts[u + 1] == ends[u]
+                    and shapes[u + 1] == WORD
+                )
+                if (owned >= 0 or found >= 0) and not cut:
                     value, last = owned if owned >= 0 else found, u
                 if found == ABSENT:
                     break

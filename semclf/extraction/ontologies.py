@@ -30,7 +30,9 @@ class Graph:
     def concepts(self) -> Iterator[Concept]:
         for key, name in self.names.items():
             # An ontology's short forms have not been checked against ordinary words.
-            phrases = (p + "?" * (len(p) < 5 and p.isupper()) for p in map(_clean, [name, *self.synonyms[key]]))
+            phrases = (
+                p + "?" * (len(p) < 5 and p.isupper()) for p in map(_clean, [name, *self.synonyms[key]])
+            )
             parents = {_clean(self.names[p]).lower(): None for p in self.parents[key] if p in self.names}
             name = _clean(name).lower()
             synonyms = tuple(dict.fromkeys(phrase for phrase in phrases if phrase.lower() != name))
@@ -68,7 +70,9 @@ def read_concepts(path: Path) -> Iterator[Concept]:
 
 def _term_list(path: Path) -> Iterator[Concept]:
     for _, (name, parents, code, place, synonyms) in rows(path, *COLUMNS):
-        yield Concept(name.lower(), items(synonyms), items(parents.lower()), code or None, place.lower() or None)
+        yield Concept(
+            name.lower(), items(synonyms), items(parents.lower()), code or None, place.lower() or None
+        )
 
 
 def _obo(path: Path) -> Graph:
@@ -123,6 +127,10 @@ def _omop(path: Path) -> Graph:
         if row["concept_id"] in graph.names and row["language_concept_id"] == "4180186":  # English
             graph.synonyms[row["concept_id"]].append(row["concept_synonym_name"])
     for row in table(OMOP[2]):
-        if row["relationship_id"] == "Is a" and row["concept_id_1"] in graph.names and not row.get("invalid_reason"):
+        if (
+            row["relationship_id"] == "Is a"
+            and row["concept_id_1"] in graph.names
+            and not row.get("invalid_reason")
+        ):
             graph.parents[row["concept_id_1"]].append(row["concept_id_2"])
     return graph

@@ -69,7 +69,10 @@ def _amount(scan: Scan, found: re.Match[str]) -> Reading:
         amount = (_count(scan, *found.span("count")) + 0.5 * bool(found["half"])) * float(size)
         period, a_year = PERIODS.get(unit, ("", 0))
         if period and found["period"]:
-            amount, unit = amount / float(scan.entry(found.start("period")).value) / a_year, f"{unit}/{period}"
+            amount, unit = (
+                amount / float(scan.entry(found.start("period")).value) / a_year,
+                f"{unit}/{period}",
+            )
         elif period and found["often"] and (often := OFTEN.get(scan.words(found.start("often")).lower())):
             amount, unit = amount * often / a_year, f"{unit}/{period}"
         yield "amount", "", float(f"{amount:.3g}"), unit
@@ -110,7 +113,9 @@ def _age(scan: Scan, found: re.Match[str]) -> Reading:
 def _time(scan: Scan, found: re.Match[str]) -> Reading:
     unit = found.start("unit")
     if found["times"] or ((found["ago"] or found["lead"]) and scan.words(unit)[-1] in "sS"):
-        years = (_count(scan, *found.span("times")) if found["times"] else SOME) * float(scan.entry(unit).value)
+        years = (_count(scan, *found.span("times")) if found["times"] else SOME) * float(
+            scan.entry(unit).value
+        )
         counted = NUMBER in (found["times"] or "")
         if found["ago"]:
             yield "ago", "", years, "years"

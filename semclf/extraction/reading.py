@@ -43,7 +43,8 @@ class Reading:
                 if mentions := self._mentions(sentence, section):
                     for mention in self._assert(mentions, sentence):
                         for one in (*mention.twins, mention):
-                            found.append(self._finding(one, mention, starts[one.first], ends[one.last - 1], sentence, section))
+                            start, end = one.span or (starts[one.first], ends[one.last - 1])
+                            found.append(self._finding(one, mention, start, end, sentence, section))
         return found
 
     def findings_at(self, spans: list[Span]) -> list[Finding]:
@@ -51,14 +52,17 @@ class Reading:
         scan, found = self.scan, {}
         touched = {span: anchor(scan, span) for span in spans}
         worded = sorted((span for span in touched if touched[span]), key=lambda span: touched[span].start)
-        for sentence, group in groupby(worded, lambda span: bisect_right(scan.bounds, touched[span].start) - 1):
+        for sentence, group in groupby(
+            worded, lambda span: bisect_right(scan.bounds, touched[span].start) - 1
+        ):
             own = list(group)
             section = self._section(scan.starts[touched[own[0]].start])
             mentions = self._mentions(sentence, section)
             adopted = adopt(scan, mentions, [touched[span] for span in own], scan.bounds[sentence + 1])
             self._assert(mentions, sentence)
             for span, mention in zip(own, adopted, strict=True):
-                found[span] = self._finding(mention, mention, *span, sentence, section)
+                part = next((twin for twin in mention.twins if twin.span == span), mention)
+                found[span] = self._finding(part, mention, *span, sentence, section)
         return [found.get(span) or self._wordless(*span) for span in spans]
 
     def _wordless(self, start: int, end: int) -> Finding:
@@ -75,12 +79,15 @@ class Reading:
         lo, hi = scan.bounds[sentence], scan.bounds[sentence + 1]
         if section and scan.ends[hi - 1] <= section.body:
             return []
-        mentions = compose(scan, scan.heads[bisect_left(scan.heads, lo) : bisect_left(scan.heads, hi)], lo, hi)
+        mentions = compose(
+            scan, scan.heads[bisect_left(scan.heads, lo) : bisect_left(scan.heads, hi)], lo, hi
+        )
         for mention in mentions:
             if mention.problem.habit or mention.problem.name == HABIT:
                 when, before = self._last_habit
-                social = section is not None and section.name == SOCIAL
-                mentions = habits.select(scan, mentions, lo, hi, social, before if sentence - when <= 2 else None)
+                before = before if sentence - when <= 2 else None
+                in_company = before is not None or (section is not None and section.name == SOCIAL)
+                mentions = habits.select(scan, mentions, lo, hi, in_company, before)
                 break
         return mentions
 
@@ -119,7 +126,11 @@ class Reading:
                     break
                 if COLON in scan.kinds[scan.bounds[line] : scan.bounds[line + 1]]:
                     break
-                if not bulleted and line > opener + 1 and (gap.count("\n") != 1 or text[sentences[line - 1].end - 1] == "."):
+                if (
+                    not bulleted
+                    and line > opener + 1
+                    and (gap.count("\n") != 1 or text[sentences[line - 1].end - 1] == ".")
+                ):
                     break
                 leads[line] = cues
         return leads

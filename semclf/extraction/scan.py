@@ -38,6 +38,8 @@ class Mention(Struct, gc=False):
     """For each field, its value and the offsets of its cue."""
     twins: "tuple[Mention, ...]" = ()
     """Others that share the head, and so all that is said of it: "head and neck pain"."""
+    span: tuple[int, int] | None = None
+    """Its offsets, where it is only a part of a phrase."""
 
 
 class Problems(dict[str, Problem]):
@@ -72,13 +74,29 @@ class Scanner:
         if concepts not in self._leading_to:
             known = self.problems.lexicon.kinds_of(concepts)
             if HABIT in known or any(self.problems[name].habit for name in known):
-                known |= self.problems.lexicon.kinds_of([HABIT])  # "quit" refers to the last habit of any kind
-            heads = {head for head, wholes in self.knowledge.placed.items() if not known.isdisjoint(wholes.values())}
-            wholes = {whole for head in heads | known for whole in self.knowledge.placed.get(head, {}).values()}
-            measures = {m for m, named in self.knowledge.results.items() if not known.isdisjoint((*named, ABNORMAL_RESULT))}
+                known |= self.problems.lexicon.kinds_of(
+                    [HABIT]
+                )  # "quit" refers to the last habit of any kind
+            heads = {
+                head
+                for head, wholes in self.knowledge.placed.items()
+                if not known.isdisjoint(wholes.values())
+            }
+            wholes = {
+                whole for head in heads | known for whole in self.knowledge.placed.get(head, {}).values()
+            }
+            measures = {
+                m
+                for m, named in self.knowledge.results.items()
+                if not known.isdisjoint((*named, ABNORMAL_RESULT))
+            }
             problems = known | heads | wholes
             self._leading_to[concepts] = np.array(
-                [e.problem in problems or (e.kind == KINDS["measure"] and e.value in measures) for e in self.knowledge.entries]
+                [
+                    not problems.isdisjoint((e.problem, *e.others))
+                    or (e.kind == KINDS["measure"] and e.value in measures)
+                    for e in self.knowledge.entries
+                ]
             )
         return self._leading_to[concepts]
 
@@ -90,10 +108,27 @@ class Scanner:
 
 
 class Scan:
-    __slots__ = ("bounds", "cues", "date", "ends", "entries", "heads", "kinds", "scanner", "starts", "text", "values")
+    __slots__ = (
+        "bounds",
+        "cues",
+        "date",
+        "ends",
+        "entries",
+        "heads",
+        "kinds",
+        "scanner",
+        "starts",
+        "text",
+        "values",
+    )
 
     def __init__(self, scanner: Scanner, note: Note) -> None:
-        self.scanner, self.text, self.date, self.entries = scanner, note.text, note.date, scanner.knowledge.entries
+        self.scanner, self.text, self.date, self.entries = (
+            scanner,
+            note.text,
+            note.date,
+            scanner.knowledge.entries,
+        )
         sentence_ends = np.array([sentence.end for sentence in note.sentences], np.int64)
         starts, ends, values, bounds = scanner.matcher.match(tokenize(note.text), sentence_ends)
         self.starts, self.ends, self.values = starts.data, ends.data, values.data

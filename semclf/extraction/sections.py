@@ -13,7 +13,9 @@ from semclf.notes import Section, Sentence
 PART = "part"
 """The row of headers that always divide a section, such as `HEENT:`."""
 LABELLED = re.compile(r"[#*_= ]*(?:\d{1,2}[.)]\s*)?([A-Za-z][A-Za-z/&,'’() \t-]{0,60})[*_]*:[*_]*")
-BARE = re.compile(r"[#*_= ]*([A-Za-z][A-Za-z/& ]{0,40}?)[*_= ]*(?:\.?$|[-–—;](?!\w)|(?<=[A-Z]{2}[A-Zx])[ ,](?=\s*[A-Z]?[a-z]))")
+BARE = re.compile(
+    r"[#*_= ]*([A-Za-z][A-Za-z/& ]{0,40}?)[*_= ]*(?:\.?$|[-–—;](?!\w)|(?<=[A-Z]{2}[A-Zx])[ ,](?=\s*[A-Z]?[a-z]))"
+)
 WORD = re.compile(r"(?<![^\s,;.)])[A-Z]")
 LONGEST_HEADER, MOST_WORDS = 40, 5
 
@@ -47,7 +49,9 @@ class Layout:
             if name:
                 known = self._names.get(name)
                 inline = filled and "\n" not in text[main[3] : main[3] + 3]  # type: ignore[index]
-                if known != PART and (known or (new_paragraph and filled) or (new_line and inline) or not main):
+                if known != PART and (
+                    known or (new_paragraph and filled) or (new_line and inline) or not main
+                ):
                     if main:
                         main[2] = previous
                     main = [name, start, len(text.rstrip()), body]
@@ -58,7 +62,13 @@ class Layout:
                 else:
                     part = [name, start, end, body]
                     sections.append(part)
-            elif main and new_paragraph and filled and self.defaults.get(main[0]) and not BULLET.match(text, start):
+            elif (
+                main
+                and new_paragraph
+                and filled
+                and self.defaults.get(main[0])
+                and not BULLET.match(text, start)
+            ):
                 main[2], main = previous, None  # a new paragraph of prose is no longer family history
             if start < end:
                 sentences.append(Sentence(start, end))
@@ -90,7 +100,9 @@ class Layout:
         header = " ".join(words)
         if name := self._names.get(header):
             return header if name == PART else name
-        if len(words) > MOST_WORDS + 2 * label.isupper() or (len(words) > 3 and not (label.isupper() or label.istitle())):
+        if len(words) > MOST_WORDS + 2 * label.isupper() or (
+            len(words) > 3 and not (label.isupper() or label.istitle())
+        ):
             return ""
         found = self._patterns.match(header)
         return self._names[self._wild[int(found.lastgroup[1:])]] if found and found.lastgroup else header

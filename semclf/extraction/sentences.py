@@ -10,13 +10,15 @@ LABEL = re.compile(r"[A-Za-z][\w/&' -]{0,30}:")
 LINE = re.compile(r"[^\r\n]{0,200}")
 CLOSED = re.compile(r"(?:[^\r\n.]{30,200}\r?\n){0,8}[^\r\n.]{0,200}\.")
 """The rest of a sentence of prose: full lines, and then a full stop."""
-NARROWEST_PROSE, NARROWEST_PAGE, WIDEST_PAGE = 25, 55, 140
+NARROWEST_PROSE, NARROWEST_PAGE, WIDEST_PAGE = 20, 55, 140
 
 
 def _after(words: tuple[str, ...]) -> str:
     """Matches just behind the full stop of any of the words. A look-behind must have one length."""
     groups = ("|".join(group) for _, group in groupby(sorted(words, key=len), len))
-    return "(?:" + "|".join(rf"(?<=\b(?:{group}){stop})" for group in groups for stop in (r"\.", r" \.")) + ")"
+    return (
+        "(?:" + "|".join(rf"(?<=\b(?:{group}){stop})" for group in groups for stop in (r"\.", r" \.")) + ")"
+    )
 
 
 class Splitter:
@@ -62,14 +64,20 @@ class Splitter:
     def _wrapped(self, text: str, mark: int, following: int) -> bool:
         """Whether this line break falls inside a sentence."""
         gap = text[mark:following]
-        if max(gap.count("\n"), gap.count("\r")) > 1 or BULLET.match(text, following) or LABEL.match(text, following):
+        if (
+            max(gap.count("\n"), gap.count("\r")) > 1
+            or BULLET.match(text, following)
+            or LABEL.match(text, following)
+        ):
             return False
         line = text[max(0, mark - 200) : mark].replace("\r", "\n").rpartition("\n")[2].rstrip()
         below = LINE.match(text, following)[0]  # type: ignore[index]
         if not line or not below:
             return False
         last, first = line.rsplit(None, 1)[-1], below.split(None, 1)[0]
-        if line[-1] in ",/&(:" or (last.lower() in self._openers and not last.istitle() and ": " + last not in line):
+        if line[-1] in ",/&(:" or (
+            last.lower() in self._openers and not last.istitle() and ": " + last not in line
+        ):
             return not line.endswith(":") or len(below) < NARROWEST_PROSE  # a short answer under its label
         if first in self._joiners or (first.lower() in self._joiners and line.isupper()):
             return True

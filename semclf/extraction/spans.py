@@ -10,7 +10,9 @@ from semclf.extraction.grammar import kinds
 from semclf.extraction.scan import Mention, Problem, Scan
 
 Span = tuple[int, int]
-NO_HEADS = kinds("cue article pronoun copula adverb of to preposition with comma dash symbol open close colon")
+NO_HEADS = kinds(
+    "cue article pronoun copula adverb of to preposition with comma dash symbol open close colon"
+)
 
 
 def checked(spans: object, text: str) -> list[Span]:
@@ -49,7 +51,9 @@ def adopt(scan: Scan, mentions: list[Mention], spans: Sequence[range], hi: int) 
                 problem = scan.scanner.problems[entry.problem]
             else:
                 problem = Problem(" ".join(scan.words(head, phrases.stop).lower().split()), ())
-            last = next((i for i in range(head + 1, phrases.stop) if scan.entry(i).cue or i in heads), phrases.stop)
+            last = next(
+                (i for i in range(head + 1, phrases.stop) if scan.entry(i).cue or i in heads), phrases.stop
+            )
             heads[head] = Mention(problem, head, head, last)
         adopted.append(heads[head])
     mentions[:] = [heads[head] for head in sorted(heads)]

@@ -1,14 +1,17 @@
 """Gives a sentence's dates, durations and amounts to its mentions, and draws the status that they imply."""
 
+import re
+
 from semclf.extraction.grammar import KINDS
 from semclf.extraction.quantities import quantities
 from semclf.extraction.scan import Mention
 from semclf.extraction.scope import Clauses
 from semclf.notes import Modifier
 
-PRESENT_ILLNESS = 1 / 12
+PRESENT_ILLNESS = 0.08
 """How many years back an event is still part of the present illness."""
 CHRONIC = "chronic illness"
+UP_TO_NOW = re.compile(r"\b(past|last)\b", re.IGNORECASE)
 ONSET = KINDS["onset"]
 
 
@@ -16,6 +19,8 @@ def apply_quantities(clauses: Clauses) -> None:
     for first, last, modifiers in quantities(clauses.scan, clauses.lo, clauses.hi):
         name = modifiers[0].name
         owners = [clauses.at[i] for i in range(first, last) if i in clauses.at]
+        if owners and name == "amount":
+            owners[0].first = min(owners[0].first, first)
         if not owners:
             around = clauses.around(first, last)
             owners = next(around)
@@ -30,6 +35,12 @@ def apply_quantities(clauses: Clauses) -> None:
                 mention.modifiers += modifiers
             if name not in ("amount", "duration"):
                 _date(mention, modifiers[-1], onset)
+            elif (
+                mention.problem.habit
+                and UP_TO_NOW.search(modifiers[0].value)
+                and "change" not in mention.said
+            ):
+                mention.said["status"] = "now", modifiers[0].start, modifiers[0].end
 
 
 def _date(mention: Mention, when: Modifier, onset: bool) -> None:
