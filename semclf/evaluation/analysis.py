@@ -1,5 +1,6 @@
 """Turns the systems' answers into figures, paired differences and cases to read."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -122,7 +123,7 @@ class Analysis:
         return [(false, true) for false, true in points[spaced].tolist()]
 
     def _difference(self, first: System, second: System, subject: str, other: str) -> Difference:
-        """A gap is real if its interval leaves out zero and, for an F1, if random swaps rarely reach it.
+        """A gap is real if its interval leaves out zero and a paired test agrees.
 
         With few notes in dispute, the interval alone would call a gap real too often.
         """
@@ -131,8 +132,9 @@ class Analysis:
         gaps = {}
         for name in HEADLINES:
             if name in self.figures[first] and name in self.figures[second]:
-                gap, p = _estimate(self.figures[first][name] - self.figures[second][name]), chances.get(name)
-                gaps[name] = Gap(gap, p, real=(gap.low > 0 or gap.high < 0) and (p is None or p < 0.05))
+                samples = self.figures[first][name] - self.figures[second][name]
+                gap, p = _estimate(samples), chances[name] if name in chances else _normal_test(samples)
+                gaps[name] = Gap(gap, p, real=(gap.low > 0 or gap.high < 0) and p < 0.05)
         clauses = []
         for word, sign in ("better", 1), ("worse", -1):
             if names := [
@@ -161,3 +163,8 @@ class Analysis:
 def _estimate(samples: np.ndarray) -> Estimate:
     low, high = np.nanpercentile(samples, [2.5, 97.5]).tolist()
     return Estimate(round(float(samples[0]), 6), round(low, 6), round(high, 6))
+
+
+def _normal_test(samples: np.ndarray) -> float:
+    """For AUC: two systems' scores are on different scales, and so cannot be swapped."""
+    return math.erfc(abs(samples[0]) / max(np.nanstd(samples), 1e-12) / math.sqrt(2))

@@ -57,12 +57,12 @@ class Gap(Struct, frozen=True):
     """The first system's figure less the second's, on the same notes."""
 
     estimate: Estimate
-    p: float | None
+    p: float
     real: bool
 
     def __str__(self) -> str:
-        e, chance = self.estimate, "" if self.p is None else f", p = {self.p:.3f}"
-        return f"{e.value:+.3f} ({e.low:+.3f} to {e.high:+.3f}{chance})"
+        e, chance = self.estimate, f"= {self.p:.3f}" if self.p >= 0.001 else "< 0.001"
+        return f"{e.value:+.3f} ({e.low:+.3f} to {e.high:+.3f}, p {chance})"
 
 
 class Difference(Struct, frozen=True):

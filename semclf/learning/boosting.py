@@ -33,9 +33,7 @@ class BoosTexter(ClassifierMixin, BaseEstimator):
     """
 
     feature_options: ClassVar = {
-        "words": {"ngrams": 4, "weighting": "binary"},
-        "triples": {"weighting": "binary"},
-        "stream": {"ngrams": 4, "weighting": "binary"},
+        "words": {"ngrams": 4, "weighting": "binary", "stems": "auto"},
         "columns": {"scale": False},
     }
     _parameter_constraints: ClassVar = {

@@ -105,7 +105,7 @@ class Columns(TransformerMixin, BaseEstimator):
         for row, cell in enumerate(self._cells(notes, name)):
             if AMBIGUOUS.fullmatch(cell):
                 raise RecordError(
-                    f"Note {notes[row].id}: the comma in {cell}, in '{name}', may mark decimals or thousands. "
+                    f"Note {notes[row].id}: {cell}, in '{name}', may have a decimal comma or not. "
                     "Write it with a point, or with no separator."
                 )
             if NUMBER.fullmatch(cell):

@@ -78,7 +78,7 @@ def read_learner(data: bytes, source: str, blank: Learner) -> Learner:
 
 
 def _trusted(data: bytes, learner: Learner, refusal: str) -> list[str]:
-    """Estimators, and classes defined beside a plugin's. A file can name no function and import no stranger."""
+    """Estimators, and classes defined beside a plugin's. No function, and no module that is not ours."""
     import skops.io
 
     homes = {type(part).__module__ for part in (*learner.features.values(), learner.classifier)}
