@@ -156,6 +156,8 @@ class Decision(Struct, frozen=True, omit_defaults=True):
     trace: tuple[Step, ...] | None = None
     note: str | None = None
     """In a patient's roll-up, the id of the note that decided."""
+    topics: dict[str, float] | None = None
+    """In a ranking by a topic model, the note's most probable topics and their shares."""
 
 
 class Task(Struct, frozen=True):

@@ -24,6 +24,7 @@ Scope = Literal[
     "around",
     "opening",
     "order",
+    "prefix",
     "self",
     "person",
     "stop",
@@ -31,6 +32,7 @@ Scope = Literal[
 ]
 """How far a cue reaches; the shipped cue file describes each."""
 
+HEDGES = "moderate", "low"
 Values = tuple[tuple[str, str], ...]
 FIELD_OF = {value: field for field, values in FIELDS.items() for value in values} | {"stopped": "change"}
 
@@ -41,6 +43,15 @@ class CueRule(Struct, frozen=True, array_like=True):
     scope: Scope
     only: str = ""
     """The concept to whose kinds the cue is confined."""
+
+    @property
+    def field(self) -> str:
+        return self.values[0][0]
+
+    @property
+    def value(self) -> str:
+        """The first value, which decides how the cue competes with others."""
+        return self.values[0][1]
 
 
 NEGSPACY = {

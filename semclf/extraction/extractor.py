@@ -12,14 +12,14 @@ from msgspec.structs import replace
 
 from semclf.errors import SemclfError
 from semclf.extraction.cache import cached
-from semclf.extraction.knowledge import compile_knowledge
-from semclf.extraction.reading import Reading
-from semclf.extraction.scan import Scan, Scanner
-from semclf.extraction.spans import checked
 from semclf.extraction.cues import read_cues
+from semclf.extraction.knowledge import compile_knowledge
 from semclf.extraction.lexicon import Lexicon
 from semclf.extraction.ontologies import read_concepts, sources
+from semclf.extraction.reading import Reading
+from semclf.extraction.scan import Scan, Scanner
 from semclf.extraction.sections import Layout
+from semclf.extraction.spans import checked
 from semclf.notes import Concept, Finding, Note
 
 File = str | PathLike[str]

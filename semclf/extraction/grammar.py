@@ -1,4 +1,4 @@
-"""Word classes. A note is read as a string with one letter a phrase, so a grammar rule is a regular expression."""
+"""Word classes. A note is a string with one letter a phrase, so a rule of grammar is a regular expression."""
 
 import re
 from functools import cache
@@ -10,14 +10,16 @@ KINDS = {
     "region": "R", "degree": "D", "change": "G", "course": "K", "frequency": "F",
     "high": "H", "low": "L", "abnormal": "X",
     # quantities
-    "number": "N", "year": "Y", "month": "M", "unit": "U", "dose": "Q", "rate": "Z", "per": "E", "ago": "A",
-    "age": "J", "about": "~", "span": "S", "onset": "O", "lately": "W", "decade": "C", "ordinal": "I", "tick": "'",
+    "number": "N", "ordinal": "I", "about": "~", "dose": "Q", "rate": "Z", "per": "E",
+    "year": "Y", "month": "M", "tick": "'", "unit": "U", "ago": "A", "lately": "W",
+    "age": "J", "decade": "C", "span": "S", "onset": "O",
     # the joints of a sentence
     "comma": ",", "and": "&", "or": "V", "slash": "/", "colon": ":", "dash": "_", "open": "<", "close": ">",
-    "contrast": ";", "which": "h", "who": "u", "cause": "c", "with": "f", "shield": "j", "of": "o", "to": "t", "preposition": "i",
+    "contrast": ";", "which": "h", "who": "u", "cause": "c", "with": "f", "shield": "j",
+    "of": "o", "to": "t", "preposition": "i",
     # other words
-    "article": "a", "pronoun": "n", "copula": "b", "verb": "v", "report": "r", "carrier": "k", "adverb": "y",
-    "participle": "d", "order": "m", "some": "s", "cue": "q", "aspect": "x", "harmless": "z",
+    "article": "a", "pronoun": "n", "copula": "b", "verb": "v", "report": "r", "carrier": "k", "order": "m",
+    "adverb": "y", "participle": "d", "gerund": "x", "some": "s", "cue": "q", "harmless": "z",
     "word": "w", "symbol": "#",
 }  # fmt: skip
 
@@ -30,9 +32,12 @@ def kinds(names: str) -> str:
 
 @cache
 def pattern(rule: str) -> re.Pattern[str]:
-    """Compiles a regular expression that is written with the names of classes, and spaces at will."""
+    """Compiles a regular expression over the names of classes. Spaces are free, and `( )` does not capture.
+
+    Repeats should be bounded, so that no sentence can make the work quadratic.
+    """
     letters = re.sub(r"(?<![<\w])[a-z]+", lambda name: re.escape(KINDS[name[0]]), rule)
-    return re.compile("".join(letters.split()))
+    return re.compile(re.sub(r"\((?!\?)", "(?:", "".join(letters.split())))
 
 
 SEPARATORS = kinds("comma and or slash")

@@ -1,212 +1,142 @@
-"""What is particular to the language of habits: one habit in several words, and "quit" with no object."""
+"""Draws together what a sentence says of a habit: its several words, its amount and its end."""
 
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from semclf.extraction.assertion import say
+from semclf.extraction.clauses import Clauses
 from semclf.extraction.grammar import KINDS, kinds, pattern
-from semclf.extraction.scan import HABIT, Mention, Problem, Scan
-from semclf.extraction.scope import Clauses
-from semclf.extraction.senses import is_habit
-from semclf.notes import Modifier
+from semclf.extraction.habit_words import OBJECT, is_bare
+from semclf.extraction.modifiers import NAMES
+from semclf.extraction.scan import Mention
 
 ONE_PHRASE = pattern(
-    "(?: number (?: (?: to | or | and article? | slash | dash ) number )* | article | about | of | dose | word | adverb"
-    " | degree | frequency | open | close | unit | per | to | cue | symbol | carrier | place ){0,7} $"
+    """(number (?: (to | or | and article? | slash | dash) number){0,3}
+        | [article about of dose word adverb degree frequency open close unit per to cue symbol carrier]){0,7} $"""
 )
-OBJECT = pattern(
-    "(?: article | degree | frequency | some | of | number | dose | adverb | carrier | open ){0,3} $"
-)
-OTHER_OBJECT = pattern(
-    "(?: word | aspect | harmless | problem | measure | article (?! unit | number | about ) )"
-)
-OTHER_SUBJECT = pattern("(?: word | harmless | problem | measure | aspect ) adverb? copula{0,2} adverb? $")
+LABEL = pattern("[cue word and slash comma problem carrier]{0,5} colon")
+WHEN = "ago", "date", "age"
 MOST_ENDED = 8
-COLON = KINDS["colon"]
-
-
-def select(
-    scan: Scan, mentions: list[Mention], lo: int, hi: int, in_company: bool, before: Problem | None
-) -> list[Mention]:
-    """Drops the words that only look like habits, and names the habit that a bare "quit" refers to."""
-    certain = [m for m in mentions if m.problem.habit and not scan.entry(m.head).needs]
-    in_company = in_company or bool(certain)
-    mentions = [
-        m
-        for m in mentions
-        if not (m.problem.habit and scan.entry(m.head).needs) or is_habit(scan, m.head, lo, hi, in_company)
-    ]
-    kept = []
-    for mention, following in zip(mentions, [*mentions[1:], None], strict=False):
-        if mention.problem.name == HABIT and scan.entry(mention.head).cue:
-            if (
-                following
-                and following.problem.habit
-                and OBJECT.match(scan.kinds, mention.last, following.first)
-            ):
-                mention.problem = following.problem
-            elif before and not (
-                OTHER_OBJECT.match(scan.kinds, mention.last, hi)
-                or OTHER_SUBJECT.search(scan.kinds, max(lo, mention.first - 4), mention.first)
-            ):
-                mention.problem = before
-            else:
-                continue
-        elif mention.problem.habit:
-            before = mention.problem
-        kept.append(mention)
-    return kept
 
 
 def conclude(clauses: Clauses) -> list[Mention]:
-    """The sentence's mentions, with each habit's words joined and its end applied to all of them."""
     mentions: list[Mention] = []
     habits: list[Mention] = []
     for mention in clauses.mentions:
         if mention.problem.habit:
-            before = habits[-1] if habits else None
-            if (
-                before
-                and _is_bare(clauses, mention)
-                and not _has_object(clauses, mention)
-                and _ends(mention, habits[-MOST_ENDED:])
-            ):
+            if habits and _is_objectless(clauses, mention) and _end_earlier(mention, habits[-MOST_ENDED:]):
                 continue
-            if before and before is mentions[-1] and _join(clauses, before, mention):
+            if habits and habits[-1] is mentions[-1] and _join(clauses, habits[-1], mention):
                 continue
             habits.append(mention)
         mentions.append(mention)
     for mention in habits:
         _add_frequency(clauses, mention)
-        _abstinence(clauses, mention)
+        _read_denial(clauses, mention)
     for earlier, later in pairwise(habits):
-        joined = (
-            clauses.kinds[earlier.last : later.first] == KINDS["and"]
-            and clauses.kinds[later.head] != KINDS["verb"]
-        )
-        if joined and _has(earlier, "change", "stopped") and _is_bare(clauses, earlier):
+        between = clauses.kinds[earlier.last : later.head + 1]
+        if is_bare(clauses.scan, later) and _same(earlier, later):
+            _end_earlier(later, [earlier])  # "smoked for years and quit smoking in May"
+        elif is_bare(clauses.scan, earlier) and earlier.value("change") and between == kinds("and problem"):
             _end(later, earlier)  # "quit smoking and drinking"
-        elif _is_bare(clauses, later) and (
-            earlier.problem.is_a(later.problem.name) or later.problem.is_a(earlier.problem.name)
-        ):
-            _ends(later, [earlier])  # "smoked for years and quit smoking in May"
     return [mention for mention in mentions if not (mention.problem.habit and _is_heading(clauses, mention))]
 
 
-def _has(mention: Mention, field: str, *values: str) -> bool:
-    return field in mention.said and mention.said[field][0] in values
+def _same(one: Mention, other: Mention) -> bool:
+    return one.problem.is_a(other.problem.name) or other.problem.is_a(one.problem.name)
 
 
-def _is_bare(clauses: Clauses, mention: Mention) -> bool:
-    """Whether its head is a word such as "quit", which names no habit itself."""
-    return clauses.scan.entry(mention.head).problem == HABIT
-
-
-def _has_object(clauses: Clauses, mention: Mention) -> bool:
-    following = clauses.next(mention.head)
-    return bool(
-        following
-        and following[0].problem.habit
-        and OBJECT.match(clauses.kinds, mention.last, following[0].first)
-    )
-
-
-def _ends(ending: Mention, earlier: list[Mention]) -> bool:
-    """Applies a "quit" to the mentions of its habit before it, if there are any."""
-    if not _has(ending, "status", "previous"):
+def _is_objectless(clauses: Clauses, mention: Mention) -> bool:
+    if not is_bare(clauses.scan, mention) or mention.last > mention.head + 1:
         return False
-    same = [m for m in earlier if m.problem.habit == ending.problem.habit and not _has(m, "certainty", "no")]
-    ended = [m for m in same if not _has(m, "status", "now")]
+    following = clauses.next(mention.head)[:1]
+    return not any(m.problem.habit and OBJECT.match(clauses.kinds, mention.last, m.first) for m in following)
+
+
+def _end_earlier(ending: Mention, earlier: list[Mention]) -> bool:
+    """Applies a "quit" to the mentions of its habit before it, if there are any."""
+    same = [m for m in earlier if m.problem.habit == ending.problem.habit and ending.value("change")]
+    ended = [m for m in same if m.value("certainty") != "no" and m.value("status") != "now"]
     for mention in ended:
         _end(mention, ending)
     return bool(ended)
 
 
+def _end(mention: Mention, ended: Mention) -> None:
+    mention.said |= {field: ended.said[field] for field in ("status", "change") if field in ended.said}
+    if not any(modifier.name in ("ago", "date") for modifier in mention.modifiers):
+        mention.modifiers += [modifier for modifier in ended.modifiers if modifier.name in WHEN]
+
+
 def _join(clauses: Clauses, first: Mention, second: Mention) -> bool:
-    """ "Smokes two packs of cigarettes" is one finding, and "smokes marijuana" is no tobacco."""
-    classes, one, other = clauses.kinds, first.problem, second.problem
-    if one.is_a(other.name) or other.is_a(one.name):
-        if not ONE_PHRASE.match(classes, first.last, second.first):
+    """To smoke "two packs of cigarettes" is one finding, and to smoke marijuana is no tobacco use."""
+    classes, scan = clauses.kinds, clauses.scan
+    if _same(first, second):
+        own_cue = "certainty" in second.said and second.said["certainty"][1] >= scan.ends[first.head]
+        if own_cue or not ONE_PHRASE.match(classes, first.last, max(first.last, second.first)):
             return False
-        if "certainty" in second.said and second.said["certainty"][1] >= clauses.scan.ends[first.head]:
-            return False
-        first.problem = one if one.is_a(other.name) else other
-    elif clauses.scan.entry(first.head).value == "takes" and OBJECT.match(classes, first.last, second.first):
-        first.problem = other
+        if second.problem.is_a(first.problem.name):
+            first.problem = second.problem
+    elif scan.entry(first.head).value == "takes" and OBJECT.match(classes, first.last, second.first):
+        first.problem = second.problem
     else:
         return False
-    if second.said.get("status", "-")[0] in ("previous", "now"):
+    if second.value("status") in ("previous", "now"):
         first.said["status"] = second.said["status"]
     first.said = second.said = second.said | first.said
-    first.modifiers += [modifier for modifier in second.modifiers if modifier not in first.modifiers]
-    first.last, first.twins = second.last, first.twins + second.twins
+    first.modifiers += [modifier for modifier in second.modifiers if modifier not in first.modifiers][:8]
+    first.last = second.last
     return True
 
 
 def _add_frequency(clauses: Clauses, mention: Mention) -> None:
-    behind = mention.last + 1 + (clauses.kinds[mention.last] in kinds("colon adverb copula carrier"))
+    classes = clauses.kinds
+    behind = mention.last + 1 + (classes[mention.last] in kinds("colon adverb copula carrier"))
     for i in range(max(clauses.lo, mention.first - 1), min(clauses.hi, behind)):
-        if clauses.kinds[i] in kinds("frequency degree") and i not in clauses.at:
-            mention.modifiers.append(
-                clauses.scan.modifier("frequency" if clauses.kinds[i] == KINDS["frequency"] else "degree", i)
-            )
+        if classes[i] in kinds("frequency degree"):
+            mention.modifiers.append(clauses.scan.modifier(NAMES[classes[i]], i))
 
 
-def _abstinence(clauses: Clauses, mention: Mention) -> None:
-    """ "No cigarette in ten years" and "no longer drinks" tell of a habit that ended."""
-    value, start, end = mention.said.get("certainty", ("", 0, 0))
-    if (
-        value == "no"
-        and (own := clauses.scan.entry(mention.head).cue)
-        and ("certainty", "high") in own.values
-    ):
-        say(
-            mention, own, clauses.scan.starts[mention.head], clauses.scan.ends[mention.head]
-        )  # "not ready to quit"
+def _read_denial(clauses: Clauses, mention: Mention) -> None:
+    """Some denials tell of a habit: "not ready to quit", "no longer drinks", "no cigarette in ten years"."""
+    scan, said = clauses.scan, mention.said
+    if mention.value("status") == "now":
+        said.pop("change", None)
+    if mention.value("certainty") != "no":
         return
-    if _has(mention, "status", "now") or (
-        value == "no" and start < mention.said.get("change", ("", -1))[1] < clauses.scan.starts[mention.head]
-    ):
-        mention.said.pop("change", None)  # "denies former smoking"
-    if value != "no" or clauses.scan.text[start:end].lower().startswith(("never", "non")):
+    _, start, end = said["certainty"]
+    if is_bare(scan, mention) and mention.value("status") == "now":
+        say(scan, mention, mention.head)
         return
-    spans = [
-        m for m in mention.modifiers if m.name == "duration" and m.start >= clauses.scan.ends[mention.head]
-    ]
+    if "change" in said and start < said["change"][1] < scan.starts[mention.head]:
+        del said["change"]  # "denies former smoking"
+    spans = [m for m in mention.modifiers if m.name == "duration" and m.start >= scan.ends[mention.head]]
     since = KINDS["onset"] in clauses.kinds[mention.last : min(clauses.hi, mention.last + 2)]
-    if spans or since or "change" in mention.said:
-        mention.said |= {
-            "certainty": ("high", start, end),
-            "status": ("previous", start, end),
-            "change": ("stopped", start, end),
-        }
-        mention.modifiers = [
-            Modifier("ago", m.value, m.start, m.end, m.number, m.unit) if m in spans else m
-            for m in mention.modifiers
-        ]
-
-
-def _end(mention: Mention, ended: Mention) -> None:
-    mention.said |= {field: ended.said[field] for field in ("status", "change") if field in ended.said}
-    if not any(modifier.name in ("ago", "date") for modifier in mention.modifiers):
-        mention.modifiers += [
-            modifier for modifier in ended.modifiers if modifier.name in ("ago", "date", "age")
-        ]
+    if (spans or since or "change" in said) and not scan.text[start:end].lower().startswith(("never", "non")):
+        for field, value in ("certainty", "high"), ("status", "previous"), ("change", "stopped"):
+            said[field] = value, start, end
+        mention.modifiers = [replace(m, name="ago") if m in spans else m for m in mention.modifiers]
 
 
 def _is_heading(clauses: Clauses, label: Mention) -> bool:
-    """ "Tobacco:" is a finding only if it is answered, and not by another mention of tobacco."""
+    """A label such as "Tobacco:" is a finding only if it is answered, and not by a mention of tobacco."""
     classes, scan = clauses.kinds, clauses.scan
-    colon = classes.find(COLON, label.last, min(clauses.hi, label.last + 6))
-    if colon < 0 or classes[label.last : colon].strip(kinds("cue word and slash comma problem carrier")):
+    found = LABEL.match(classes, label.last, clauses.hi)
+    if not found:
         return False
-    answers = range(colon + 1, min(clauses.hi, colon + 12))
-    others = [clauses.at[i] for i in answers if i in clauses.at and classes[clauses.at[i].last] != COLON]
+    answers = range(found.end(), min(clauses.hi, found.end() + 12))
+    others = [
+        clauses.at[i] for i in answers if i in clauses.at and classes[clauses.at[i].last] != KINDS["colon"]
+    ]
+    others = [other for other in others if not _is_objectless(clauses, other)]
     if any(other.problem.habit == label.problem.habit for other in others):
-        return not all(_is_bare(clauses, other) and not _has_object(clauses, other) for other in others)
-    if any(start > scan.starts[colon] for _, start, _ in label.said.values()) or label.modifiers:
+        return True
+    if any(start > scan.starts[found.end() - 1] for _, start, _ in label.said.values()):
         return False
-    for i in answers:
-        if (rule := scan.entry(i).cue) and not others:
-            say(label, rule, scan.starts[i], scan.ends[i])
-            return False
+    if cues := [i for i in answers if scan.entry(i).cue and not others]:
+        say(scan, label, cues[0])
+        return False
+    if label.value("status") == "history" and KINDS["frequency"] in classes[answers.start : answers.stop]:
+        del label.said["status"]  # "Alcohol history: socially"
     return not any(classes[i] in kinds("frequency degree number some") for i in answers)

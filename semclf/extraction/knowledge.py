@@ -55,7 +55,8 @@ def compile_knowledge(added: Iterable[Concept], cues: Iterable[tuple[str, CueRul
     own = Lexicon(c for path in sorted((DATA / "problems").glob("*.tsv")) for c in read_concepts(path))
     lexicon = own.extended(added)
     measures = shipped("measures", "name", "high", "low", "synonyms")
-    places = {plain(p): name for name, synonyms in own.places.items() for p in (*synonyms, name)}
+    anatomy = shipped("places", "name", "counts as", "synonyms")
+    places = {plain(phrase): name for name, _, synonyms in anatomy for phrase in (*items(synonyms), name)}
 
     nouns = {
         plain(phrase): Entry(KINDS["measure"], name)
@@ -106,6 +107,10 @@ def compile_knowledge(added: Iterable[Concept], cues: Iterable[tuple[str, CueRul
         spellings(clinical | {"history", "negative", "possible"}, ordinary | words_of(phrases)),
     )
     placed = _placed(problems, places)
+    for wholes in placed.values():  # a nodule in a lobe is a pulmonary nodule
+        wholes |= {
+            part: wholes[organ] for part, organ, _ in anatomy if organ in wholes and part not in wholes
+        }
     return Knowledge(
         list(lexicon.concepts.values()),
         entries,
@@ -117,7 +122,12 @@ def compile_knowledge(added: Iterable[Concept], cues: Iterable[tuple[str, CueRul
 
 
 def _with_forms(entries: dict[str, Entry]) -> dict[str, Entry]:
-    return {form: entry for phrase, entry in entries.items() for form in forms(phrase)} | entries
+    made = {
+        form: entry
+        for phrase, entry in entries.items()
+        for form in ([phrase + "s"] if entry.needs == "capitals" else forms(phrase))
+    }
+    return made | entries
 
 
 def _problem_entries(
@@ -132,7 +142,7 @@ def _problem_entries(
         # A word keeps its class. So does a place or measure that is only sometimes a problem.
         other = words.get(phrase) or (needs and phrases.get(phrase)) or Entry(KINDS["problem"])
         cue = DENIAL if term.startswith(marks.DENIES) else None
-        kind = KINDS["problem"] if other.kind == KINDS["harmless"] else other.kind
+        kind = KINDS["problem"] if other.kind == KINDS["harmless"] and not needs else other.kind
         yield phrase, Entry(kind, other.value, concept.name, needs, cue)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from semclf.errors import SemclfError, did_you_mean
-from semclf.extraction.tables import items, shipped
+from semclf.extraction.tables import shipped
 from semclf.extraction.variants import forms
 from semclf.notes import Concept
 
@@ -88,9 +88,14 @@ class Lexicon:
         return {form: concept for term, concept in listed.items() for form in forms(term)} | listed
 
     @cached_property
-    def places(self) -> dict[str, tuple[str, ...]]:
-        """The names of the body parts, each with its synonyms."""
-        return {name: items(synonyms) for name, synonyms in shipped("places", "name", "synonyms")}
+    def places(self) -> dict[str, str]:
+        """The names of the body parts, each with the one that it lies in."""
+        return {name: parent for name, parent in shipped("places", "name", "parent")}
+
+    def wholes(self, place: str) -> tuple[str, ...]:
+        """The places that this one is part of, nearest first."""
+        whole = self.places.get(place)
+        return (whole, *self.wholes(whole)) if whole else ()
 
     @cached_property
     def section_names(self) -> list[str]:

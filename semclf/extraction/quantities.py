@@ -8,16 +8,17 @@ from semclf.extraction.grammar import KINDS, kinds, pattern
 from semclf.extraction.scan import Scan
 from semclf.notes import Modifier
 
-COUNT = "(?: number (?: (?: to | or | dash | slash | and article? )? number ){0,4} (?: of? article )? | article number? )"
+COUNT = "(number ((to | or | dash | slash | and article?)? number){0,4} (of? article)? | article number?)"
 QUANTITY = pattern(
-    f"""(?P<amount> (?P<count> {COUNT} ) about? (?: word | problem )?? (?P<dose> rate | dose ) (?P<half> and article number )?
-            (?: (?: of word? (?: problem | dose | word ) )? (?: (?: per | article | slash ) (?P<period> unit ) | (?P<often> frequency ) ) )? )
-      | (?P<date> (?: number ordinal? of? )? month (?: (?: number ordinal? comma? | of )? year | number (?!unit) )?
-            | number slash number slash (?: year | number ) | number slash year | number number year
-            | year (?: number number )? (?! unit | dose | slash ) | (?<!number) tick number (?! unit | dose ) )
-      | (?P<age> age about* (?P<years> number ) (?P<ageunit> unit )? | (?<=article) about? decade )
-      | (?P<time> (?P<lead> span | preposition | onset )? about* (?P<times> {COUNT} )? about? (?P<unit> unit ) (?P<ago> ago )? )
-      | (?P<lately> lately )"""
+    f"""(?P<amount> (?P<count> {COUNT}) about? (word | problem)?? (?P<dose> rate | dose) (?P<half> and article number)?
+            ((of word? (problem | dose | word))? ((per | article | slash) (?P<period> unit) | (?P<often> frequency)))?)
+      | (?P<date> (number ordinal? of?)? month ((number ordinal? comma? | of)? year | number (?!unit))
+            | (?<=[preposition onset]) month
+            | number slash number slash (year | number) | number slash year | number number year
+            | year (number number)? (?! unit | dose | slash) | (?<!number) tick number (?! unit | dose))
+      | (?P<age> age about* (?P<years> number) (?P<ageunit> unit)? | (?<=article) about? decade)
+      | (?P<time> (?P<lead> span | preposition | onset)? about* (?P<times> {COUNT})? about? (?P<unit> unit) (?P<ago> ago)?)
+      | (?P<lately> lately)"""
 )
 TRIGGER = pattern("unit | year | month | dose | rate | age | decade | lately | tick | slash number slash")
 PERIODS = {"packs": ("day", 365.25), "drinks": ("week", 365.25 / 7)}
@@ -83,6 +84,8 @@ def _date(scan: Scan, found: re.Match[str]) -> Reading:
     month = next((int(value) for kind, value in parts if kind == MONTH), None)
     year = next((int(value) for kind, value in parts if kind == YEAR), None)
     numbers = [int(value) for kind, value in parts if kind == NUMBER and value.isdigit() and len(value) < 3]
+    if len(parts) == 1 and found.start() and scan.words(found.start() - 1).lower() in ("at", "@"):
+        return  # a time of day
     latest = scan.date.year if scan.date else 2000 + LAST_YEAR_OF_2000S
     if year is None and numbers and (month is None or len(numbers) > 1 or numbers[0] > 31):
         year = latest - (latest - numbers.pop()) % 100

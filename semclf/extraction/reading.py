@@ -4,20 +4,21 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from semclf.extraction import habits
 from semclf.extraction.assertion import apply_cues, say
+from semclf.extraction.clauses import Clauses
 from semclf.extraction.cues import Values
 from semclf.extraction.grammar import KINDS, kinds
+from semclf.extraction.habit_words import select
+from semclf.extraction.habits import conclude
 from semclf.extraction.mentions import compose
 from semclf.extraction.quantities import TRIGGER
 from semclf.extraction.scan import HABIT, Mention, Problem, Scan
-from semclf.extraction.scope import Clauses
 from semclf.extraction.sentences import BULLET
 from semclf.extraction.spans import Span, adopt, anchor
 from semclf.extraction.timing import apply_quantities
 from semclf.notes import Cue, Finding, Modifier, Note, Section
 
-SOCIAL = "social history"
+SOCIAL, PROCEDURE = "social history", "procedure"
 COLON = KINDS["colon"]
 
 
@@ -79,16 +80,15 @@ class Reading:
         lo, hi = scan.bounds[sentence], scan.bounds[sentence + 1]
         if section and scan.ends[hi - 1] <= section.body:
             return []
-        mentions = compose(
-            scan, scan.heads[bisect_left(scan.heads, lo) : bisect_left(scan.heads, hi)], lo, hi
-        )
+        name = section.name if section else ""
+        heads = scan.heads[bisect_left(scan.heads, lo) : bisect_left(scan.heads, hi)]
+        mentions = compose(scan, heads, lo, hi, name == PROCEDURE)
         for mention in mentions:
             if mention.problem.habit or mention.problem.name == HABIT:
                 when, before = self._last_habit
-                before = before if sentence - when <= 2 else None
-                in_company = before is not None or (section is not None and section.name == SOCIAL)
-                mentions = habits.select(scan, mentions, lo, hi, in_company, before)
-                break
+                return select(
+                    scan, mentions, lo, hi, name == SOCIAL, before if sentence - when <= 2 else None
+                )
         return mentions
 
     def _assert(self, mentions: list[Mention], sentence: int) -> list[Mention]:
@@ -96,7 +96,7 @@ class Reading:
         lo, hi = scan.bounds[sentence], scan.bounds[sentence + 1]
         for cue in self._leads.get(sentence, ()):
             for mention in mentions:
-                say(mention, scan.entry(cue).cue, scan.starts[cue], scan.ends[cue])  # type: ignore[arg-type]
+                say(scan, mention, cue)
         cues = scan.cues[bisect_left(scan.cues, lo) : bisect_left(scan.cues, hi)]
         timed = TRIGGER.search(scan.kinds, lo, hi)
         habit = [mention.problem for mention in mentions if mention.problem.habit]
@@ -108,7 +108,7 @@ class Reading:
                 apply_quantities(clauses)
             if habit:
                 self._last_habit = sentence, habit[-1]
-                return habits.conclude(clauses)
+                return conclude(clauses)
         return mentions
 
     def _list_leads(self) -> dict[int, list[int]]:

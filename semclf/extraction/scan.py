@@ -41,6 +41,9 @@ class Mention(Struct, gc=False):
     span: tuple[int, int] | None = None
     """Its offsets, where it is only a part of a phrase."""
 
+    def value(self, field: str) -> str:
+        return self.said[field][0] if field in self.said else ""
+
 
 class Problems(dict[str, Problem]):
     """Looks each problem up once."""

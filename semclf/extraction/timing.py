@@ -2,10 +2,10 @@
 
 import re
 
+from semclf.extraction.clauses import Clauses
 from semclf.extraction.grammar import KINDS
 from semclf.extraction.quantities import quantities
 from semclf.extraction.scan import Mention
-from semclf.extraction.scope import Clauses
 from semclf.notes import Modifier
 
 PRESENT_ILLNESS = 0.08
@@ -22,11 +22,10 @@ def apply_quantities(clauses: Clauses) -> None:
         if owners and name == "amount":
             owners[0].first = min(owners[0].first, first)
         if not owners:
-            around = clauses.around(first, last)
-            owners = next(around)
+            owners, after = clauses.around(first, last)
             # A bare age before a problem is the patient's age now.
-            if not owners and (name != "age" or first - clauses.lo < 2):
-                owners = next(around)
+            if not owners and (name != "age" or first == clauses.lo):
+                owners = after
         onset = ONSET in clauses.kinds[max(clauses.lo, first - 7) : first + 1]
         for mention in owners:
             if name == "amount" and not mention.problem.habit:
@@ -44,9 +43,9 @@ def apply_quantities(clauses: Clauses) -> None:
 
 
 def _date(mention: Mention, when: Modifier, onset: bool) -> None:
-    status = mention.said.get("status", ("",))[0]
+    status = mention.value("status")
     if when.name == "ago":
-        past = (when.number or 0) >= PRESENT_ILLNESS
+        past = (when.number or 0) >= PRESENT_ILLNESS and "this" not in when.value.lower()
     else:
         # Without the note's own date, a day may well belong to the present illness.
         past = when.name == "age" or len(when.value) < len("YYYY-MM-DD") or status == "history"

@@ -1,0 +1,75 @@
+"""Decides which words name a habit: "drinks" may be about water, and "quit" about a job."""
+
+from itertools import zip_longest
+
+from semclf.extraction.grammar import KINDS, SEPARATORS, kinds, pattern
+from semclf.extraction.scan import HABIT, Mention, Problem, Scan
+
+OBJECT = pattern("[article degree frequency some of number dose adverb carrier open]{0,3} $")
+OTHER_OBJECT = pattern("[word gerund harmless problem measure] | article (?! [unit number about])")
+OTHER_SUBJECT = pattern("[word harmless problem measure gerund] adverb? copula{0,2} adverb? $")
+HARMLESS_OBJECT = pattern("[number article about dose of some word to or]{0,5} harmless")
+COUNTED = pattern("(number | article | dose of) (about | word)? $")
+MEASURED = pattern("frequency | about{0,2} (number | article dose) | cue")
+
+
+def select(
+    scan: Scan, mentions: list[Mention], lo: int, hi: int, social: bool, before: Problem | None
+) -> list[Mention]:
+    """Drops what only looks like a habit. A bare "quit" takes its object, or else the habit named `before`."""
+    habits = [mention for mention in mentions if mention.problem.habit]
+    sure = any(not scan.entry(mention.head).needs for mention in habits)
+    in_company = social or sure or before is not None or len({m.problem.habit for m in habits}) > 1
+    mentions = [m for m in mentions if not m.problem.habit or _is_habit(scan, m.head, lo, hi, in_company)]
+    kept = []
+    for mention, following in zip_longest(mentions, mentions[1:]):
+        if is_bare(scan, mention):
+            if (
+                following
+                and following.problem.habit
+                and OBJECT.match(scan.kinds, mention.last, following.first)
+            ):
+                mention.problem = following.problem
+            elif before and _refers_back(scan, mention.head, lo, hi):
+                mention.problem = before
+            else:
+                continue
+        elif mention.problem.habit:
+            before = mention.problem
+        kept.append(mention)
+    return kept
+
+
+def is_bare(scan: Scan, mention: Mention) -> bool:
+    """Whether its head is a word such as "quit", which names no habit itself."""
+    entry = scan.entry(mention.head)
+    return entry.problem == HABIT and entry.cue is not None
+
+
+def _refers_back(scan: Scan, i: int, lo: int, hi: int) -> bool:
+    """Not "quit working", nor "the bleeding stopped"."""
+    return not (
+        OTHER_OBJECT.match(scan.kinds, i + 1, hi) or OTHER_SUBJECT.search(scan.kinds, max(lo, i - 4), i)
+    )
+
+
+def _is_habit(scan: Scan, i: int, lo: int, hi: int, in_company: bool) -> bool:
+    classes, entry = scan.kinds, scan.entry(i)
+    if not entry.needs:
+        return True
+    if entry.kind == KINDS["rate"]:  # "2 ppd", and not a PPD skin test
+        counted = COUNTED.search(classes, max(lo, i - 4), i)
+        return bool(counted) and scan.words(i - 1, i + 1).lower() not in ("a ppd", "the ppd")
+    following = classes[i + 1] if i + 1 < hi else KINDS["contrast"]
+    if following == KINDS["harmless"] or (
+        entry.value == "takes" and HARMLESS_OBJECT.match(classes, i + 1, hi)
+    ):
+        return False
+    if in_company or (i == lo and following in kinds("colon cue")):
+        return True
+    before = [scan.entry(j) for j in range(max(lo, i - 2), i)]
+    closed, cued = following in SEPARATORS + kinds("contrast colon"), any(other.cue for other in before)
+    if any(other.value == "uses" for other in (*before, scan.entry(min(i + 1, hi - 1)))):
+        return closed or entry.problem != "drug use"
+    verb = entry.kind == KINDS["verb"] or (i > lo and classes[i - 1] in kinds("copula pronoun"))
+    return (closed and cued) or ((verb or cued) and bool(MEASURED.match(classes, i + 1, hi)))

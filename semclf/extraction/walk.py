@@ -1,0 +1,163 @@
+"""How far forward a cue reaches. Scope follows clauses and lists, and has no fixed length.
+
+A walk ends at the next cue of its own sort, which takes over, so the work is linear in the sentence.
+"""
+
+from bisect import bisect_left
+
+from semclf.extraction.clauses import FINITE, Clauses
+from semclf.extraction.cues import HEDGES, CueRule
+from semclf.extraction.grammar import KINDS, SEPARATORS, kinds, pattern
+from semclf.extraction.scan import Mention
+
+COMMA, AND, OR, OPEN, WHICH, SHIELD, CARRIER = kinds("comma and or open which shield carrier")
+CLOSED_LIST = pattern("[^ contrast who verb copula report pronoun colon ]{0,80}? or")
+"""A list that ends in "or" is one list, whatever its items begin with."""
+FRESH_ITEM = pattern("and? (degree | some | frequency | number | cue | with | lately | adverb)")
+ACTS = pattern("participle (preposition | to | article | pronoun | with | adverb | number | region word)")
+WALKING = "list", "phrase", "both", "verb"
+
+
+class Walk:
+    """Each method for a joint of the sentence tells whether the scope ends there."""
+
+    __slots__ = ("clauses", "closed", "cue", "depth", "fresh", "kinds", "paused", "reached", "rule", "value")
+
+    def __init__(self, clauses: Clauses, cue: int, rule: CueRule) -> None:
+        self.clauses, self.kinds, self.cue, self.rule = clauses, clauses.kinds, cue, rule
+        self.value = rule.value
+        self.reached: list[Mention] = []
+        self.paused = ""  # the joint that opened a phrase which the cue does not govern
+        self.depth = 0  # of brackets
+        self.closed = -1  # where the "or" that closes the list stands
+        self.fresh = False  # whether an item has begun that may be a statement of its own
+
+    def mentions(self) -> list[Mention]:
+        at, scan, classes = self.clauses.at, self.clauses.scan, self.kinds
+        for i in range(self.cue + 1, self.clauses.heads[-1] + 1):
+            joint = JOINTS.get(classes[i])
+            if joint and joint(self, i):
+                break
+            other = scan.entries[scan.values[i]].cue
+            if other and other.scope in WALKING and not self.depth and self._rival(i, other):
+                break
+            if i in at and not self.paused:
+                self.reached.append(at[i])
+        return self.reached
+
+    def _contrast(self, i: int) -> bool:
+        """In brackets, it only opens an aside."""
+        self.paused = OPEN
+        return not self.depth
+
+    def _finite(self, i: int) -> bool:
+        """A new clause, unless it is the cue's own: "denies that he has", "no reported"."""
+        kind, before = self.kinds[i], self.kinds[i - 1]
+        if self.depth:
+            return self._contrast(i)
+        if self.value == "hypothetical":
+            return kind == KINDS["pronoun"] and before in (COMMA, AND)
+        if self.paused == WHICH:
+            return False
+        after_noun = kind == KINDS["verb"] and before in kinds("word cue place") and i > self.cue + 1
+        return bool(self.reached) or before in SEPARATORS or (after_noun and self.value == "no")
+
+    def _participle(self, i: int) -> bool:
+        """As in "no LOC, landed on his arm"."""
+        return self.kinds[i - 1] in SEPARATORS and bool(ACTS.match(self.kinds, i)) and self._finite(i)
+
+    def _gerund(self, i: int) -> bool:
+        """In "may be aggravating the pain", the pain is not in doubt."""
+        return self.value in HEDGES and self.kinds[i - 1] == KINDS["copula"] and i not in self.clauses.at
+
+    def _order(self, i: int) -> bool:
+        before = self.kinds[i - 1]
+        return bool(self.reached or before in SEPARATORS) and before not in kinds("or to")
+
+    def _separator(self, i: int) -> bool:
+        kind = self.kinds[i]
+        if kind == COMMA and not self.depth and self.closed < i:
+            if found := CLOSED_LIST.match(self.kinds, i, self.clauses.hi):
+                self.closed = found.end()
+            elif self._list_ends(i):
+                return True
+        if self.paused == SHIELD and self.kinds[i - 1] == KINDS["problem"]:
+            return True  # "no change in the effusion or the atelectasis"
+        if kind == OR or (kind == COMMA and (self.closed > i or self.value != "no")):
+            self.paused = ""
+        self.fresh = kind != OR and self.closed < i
+        return False
+
+    def _list_ends(self, comma: int) -> bool:
+        """At a comma that no "or" follows."""
+        if self.rule.scope in ("phrase", "both"):
+            return True
+        if self.value == "hypothetical":  # the main clause, after its condition
+            return self.kinds[comma + 1] == CARRIER
+        if self.value != "no":
+            return False
+        if self.kinds[comma - 1] == CARRIER or FRESH_ITEM.match(self.kinds, comma + 1):
+            return True  # "no effusion seen, ..." and "no fever, mild cough"
+        head = self.clauses.heads[bisect_left(self.clauses.heads, comma)]
+        alone = self.kinds.find(COMMA, comma + 1, min(head, comma + 20)) < 0 and self.kinds[head + 1] != AND
+        return alone and not self.reached  # "no pets, smoker"
+
+    def _pause(self, i: int) -> bool:
+        """In "no pain with coughing or fever", the cough is not denied."""
+        kind, value = self.kinds[i], self.value
+        if self.paused == SHIELD or i in self.clauses.at or value in ("history", "family"):
+            return False
+        if kind == SHIELD:
+            applies = value != "hypothetical"
+        elif kind == WHICH:
+            applies = False
+        else:
+            applies = value in ("no", "previous") or (value in HEDGES and kind == KINDS["span"])
+        if applies or self.reached:
+            self.paused = kind
+        return False
+
+    def _colon(self, i: int) -> bool:
+        return bool(self.reached)
+
+    def _open(self, i: int) -> bool:
+        self.depth += 1
+        return False
+
+    def _close(self, i: int) -> bool:
+        self.depth -= 1
+        self.paused = "" if self.paused == OPEN else self.paused
+        return self.depth < 0
+
+    def _rival(self, i: int, other: CueRule) -> bool:
+        """Whether another cue ends this one. A weaker one in its scope is muted."""
+        value, field = self.value, self.rule.field
+        if (other.value, other.scope) == (value, self.rule.scope):
+            return True
+        if other.value == "unk" or (field == "status" and (other.value, other.scope) == ("low", "list")):
+            return value != "hypothetical" and (bool(self.reached) or i > self.cue + 2)  # "presents with"
+        if other.field != field:
+            return False
+        governs = (value == "no" and not self.fresh) or (value == "low" and not self.reached)
+        if not self.paused and (value == "hypothetical" or (governs and other.value in HEDGES)):
+            self.clauses.muted.add(i)  # "no opacity to suggest pneumonia", "may be consistent with"
+            return False
+        return other.scope == "list" or value == "no"
+
+
+JOINTS = {
+    kind: joint
+    for letters, joint in (
+        (kinds("contrast who"), Walk._contrast),
+        (FINITE, Walk._finite),
+        (kinds("participle"), Walk._participle),
+        (kinds("gerund"), Walk._gerund),
+        (kinds("order"), Walk._order),
+        (SEPARATORS, Walk._separator),
+        (kinds("cause with which onset span shield"), Walk._pause),
+        (kinds("colon"), Walk._colon),
+        (kinds("open"), Walk._open),
+        (kinds("close"), Walk._close),
+    )
+    for kind in letters
+}
