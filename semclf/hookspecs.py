@@ -13,19 +13,22 @@ hookimpl = pluggy.HookimplMarker("semclf")
 
 @hookspec
 def semclf_readers() -> Mapping[str, object]:
-    """Readers by format name."""
+    """Readers by format name or suffix. `read(source, reading)` yields `(row, Note or Rejected)`."""
     raise NotImplementedError
 
 
 @hookspec
 def semclf_writers() -> Mapping[str, object]:
-    """Writers by format name."""
+    """Subclasses of `semclf.formats.results.Writer`, by format name or suffix."""
     raise NotImplementedError
 
 
 @hookspec
 def semclf_rule_engines() -> Mapping[str, object]:
-    """Loaders of rule files, by file suffix without its dot."""
+    """Loaders of rule files, by file suffix without its dot.
+
+    `load(source, lexicons)` returns a `semclf.query.rulefile.RuleFile`, or raises RuleError.
+    """
     raise NotImplementedError
 
 

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -52,7 +53,7 @@ class Columns:
         return [Condition(text) for text in ([self.where] if isinstance(self.where, str) else self.where)]
 
     def required(self) -> tuple[str, ...]:
-        """The columns that a reader must find. A note may lack a label or sentence labels."""
+        """The columns that a reader must find."""
         named = [self.patient_column, self.split, *(condition.column for condition in self.conditions())]
         return tuple(dict.fromkeys(filter(None, [self.label, *named])))
 
@@ -135,9 +136,14 @@ def _checked(label: str, note: Note, task: Task, others: int) -> str:
 
 
 def _cell(note: Note, *names: str) -> str:
-    header = list(note.metadata)
+    column = _column(tuple(note.metadata), names)
+    return "" if column is None else as_text(note.metadata[column]).strip()
+
+
+@lru_cache
+def _column(header: tuple[str, ...], names: tuple[str, ...]) -> str | None:
     place = find_column(header, *names)
-    return "" if place is None else as_text(note.metadata[header[place]]).strip()
+    return None if place is None else header[place]
 
 
 def _patient(note: Note, column: str | None) -> str | None:

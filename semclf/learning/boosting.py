@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 MATRIX: dict[str, Any] = {"accept_sparse": ["csr", "csc"], "dtype": float, "ensure_all_finite": "allow-nan"}
 
@@ -72,7 +72,7 @@ class BoosTexter(ClassifierMixin, BaseEstimator):
         X, y = validate_data(self, X, y, multi_output=True, **MATRIX)
         check_classification_targets(y)
         self.multilabel_ = type_of_target(y) == "multilabel-indicator"
-        self.classes_ = np.arange(y.shape[1]) if self.multilabel_ else np.unique(y)
+        self.classes_ = np.arange(y.shape[1]) if self.multilabel_ else np.unique(column_or_1d(y, warn=True))
         if len(self.classes_) < 2:
             raise ValueError("BoosTexter needs two classes or more, but y has one class.")
         X, has = sparse.csr_matrix(X), self._indicate(y)
@@ -152,7 +152,7 @@ class BoosTexter(ClassifierMixin, BaseEstimator):
         X.sum_duplicates()
         X.eliminate_zeros()
         cuts = stumps.find_cuts(X)
-        weights = np.stack([~has, has], axis=2).reshape(len(has), -1) / has.size
+        weights = np.ascontiguousarray(np.where(has.T, 1, -1) / has.size)
         stopping = _Stopping(*validation) if validation else None
         chosen, scores = [], []
         for _ in range(self.rounds if len(cuts.column) else 0):

@@ -1,5 +1,6 @@
 """Features and a classifier, joined: fits them, scores instances, and says which terms drove a score."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -118,7 +119,8 @@ class Learner:
 
     def _evidence(self, note: Note, columns: list[int], weights: list[float]) -> list[Evidence]:
         """The columns as evidence, placed in the note where their feature can do so."""
-        found, start = {}, 0
+        found: dict[int, Evidence] = {}
+        start = 0
         for feature, width in zip(self.features.values(), self.widths, strict=True):
             own = [column for column in columns if start <= column < start + width]
             names = [str(self.names[column]) for column in own]
@@ -147,7 +149,9 @@ def _jobs(estimator: Any, jobs: int | None) -> Iterator[None]:
     own = estimator.get_params(deep=False)
     lent = {"n_jobs": jobs} if jobs and "n_jobs" in own else {}
     estimator.set_params(**lent)
-    yield
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "'n_jobs' has no effect")
+        yield
     estimator.set_params(**{key: own[key] for key in lent})
 
 

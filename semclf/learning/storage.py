@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from itertools import count
+from typing import Any
 
 import msgspec
 from sklearn.base import BaseEstimator
@@ -27,7 +28,7 @@ HELPERS = re.compile(
     r"sklearn\.(tree\._tree\.Tree|calibration\._CalibratedClassifier|gaussian_process\.kernels\.[A-Z]\w+"
     r"|ensemble\._hist_gradient_boosting\.predictor\.TreePredictor|metrics\._dist_metrics\.\w+Distance(32|64)"
     r"|neighbors\._(kd_tree\.KD|ball_tree\.Ball)Tree|neural_network\._stochastic_optimizers\.\w+Optimizer"
-    r"|model_selection\._split\.\w*KFold)"
+    r"|model_selection\._split\.\w*KFold)|scipy\.sparse\._(csr|csc|coo)\.(csr|csc|coo)_(matrix|array)"
 )
 """What scikit-learn's classifiers hold that is not an estimator."""
 
@@ -87,7 +88,7 @@ def _trusted(data: bytes, learner: Learner, refusal: str) -> list[str]:
         module, _, attribute = name.rpartition(".")
         if re.fullmatch(r"(sklearn|semclf\.learning)(\._?[a-z]\w*)+", module) and "test" not in module:
             import_module(module)
-        found = getattr(sys.modules.get(module), "__dict__", {}).get(attribute)
+        found: Any = getattr(sys.modules.get(module), "__dict__", {}).get(attribute)
         defined = isinstance(found, type) and found.__module__ == module
         beside = module in homes and not module.startswith("sklearn.")
         if not (defined and (issubclass(found, BaseEstimator) or beside or HELPERS.fullmatch(name))):

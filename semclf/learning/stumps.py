@@ -1,7 +1,7 @@
 """One round of real AdaBoost.MH: find the stump with the least Z, score its blocks, and reweigh.
 
-`weights` has a row for each example and two columns for each label: the first holds the weight if the
-example lacks the label, the second if it has it.
+`weights` has a row for each label and a column for each example. A weight is negative where the example
+lacks the label.
 """
 
 from typing import NamedTuple
@@ -31,6 +31,8 @@ class Cuts(NamedTuple):
 
 
 def find_cuts(X: sparse.csc_matrix) -> Cuts:
+    distinct = _distinct_columns(X)
+    X = X[:, distinct]
     rows, values = X.indices.astype(np.uint32), X.data
     column = np.repeat(np.arange(X.shape[1]), np.diff(X.indptr))
     missing = np.isnan(values)
@@ -43,69 +45,73 @@ def find_cuts(X: sparse.csc_matrix) -> Cuts:
     column = column[last]
     threshold = values[last] / 2 + following[last] / 2
     start, missing_end = np.searchsorted(run, run[last]), np.searchsorted(run, 3 * column + 1)
-    return Cuts(rows, column, threshold, start, last + 1, X.indptr[column].astype(np.int64), missing_end)
+    missing_start = X.indptr[column].astype(np.int64)
+    return Cuts(rows, distinct[column], threshold, start, last + 1, missing_start, missing_end)
+
+
+def _distinct_columns(X: sparse.csc_matrix) -> np.ndarray:
+    """All but the terms that stand in the same rows as an earlier one, as most rare n-grams do."""
+    tickets = np.random.default_rng(0).integers(2**64, size=X.shape[0], dtype=np.uint64)
+    hashes = np.diff(np.append(np.uint64(0), tickets[X.indices].cumsum())[X.indptr])
+    kept = np.diff(np.append(0, np.cumsum(X.data != 1))[X.indptr]) > 0
+    terms = np.flatnonzero(~kept)
+    kept[terms[np.unique(hashes[terms], return_index=True)[1]]] = True
+    return np.flatnonzero(kept)
 
 
 @njit(cache=True, fastmath=True, inline="always")
-def _add(sums: np.ndarray, weights: np.ndarray, rows: np.ndarray, start: int, end: int) -> None:
-    for j in range(0, len(sums), 2):
-        lacks = has = 0.0
-        for place in range(start, end):
-            lacks += weights[rows[place], j]
-            has += weights[rows[place], j + 1]
-        sums[j] += lacks
-        sums[j + 1] += has
+def _sum(weights: np.ndarray, rows: np.ndarray, start: int, end: int) -> tuple[float, float]:
+    """The weight of some rows that lack one label, and of those that have it."""
+    whole = signed = 0.0
+    for place in range(np.uint64(start), np.uint64(end)):
+        whole += abs(weights[rows[place]])
+        signed += weights[rows[place]]
+    return max(whole - signed, 0.0) / 2, max(whole + signed, 0.0) / 2
 
 
 @njit(cache=True, fastmath=True)
 def best_cut(cuts: Cuts, weights: np.ndarray, abstain: bool) -> int:
     """The first cut with the least Z, so that a shorter term wins a tie."""
-    rows, column, _, start, end, missing_start, missing_end = cuts
-    width = weights.shape[1]
-    total, far, missing = weights.sum(axis=0), np.zeros(width), np.zeros(width)
-    best, least = 0, 1e9
-    for cut in range(len(column)):
-        if cut == 0 or column[cut] != column[cut - 1]:
-            missing[:] = 0
-            _add(missing, weights, rows, missing_start[cut], missing_end[cut])
-        if cut == 0 or start[cut] != start[cut - 1]:
-            far[:] = 0
-            _add(far, weights, rows, start[cut], end[cut])
-        else:
-            _add(far, weights, rows, end[cut - 1], end[cut])
-        z = 0.0
-        for j in range(0, width, 2):
-            z += 2 * np.sqrt(far[j] * far[j + 1])
-            lacks, has = total[j] - far[j], total[j + 1] - far[j + 1]
-            if abstain:
-                z += lacks + has
+    rows, _, _, start, end, missing_start, missing_end = cuts
+    z = np.zeros(len(start))
+    for own in weights:  # One label's weights fit in the processor's cache.
+        all_lacks, all_has = -np.minimum(own, 0).sum(), np.maximum(own, 0).sum()
+        lacks = has = missing_lacks = missing_has = 0.0
+        for cut in range(len(start)):
+            if cut and start[cut] == start[cut - 1]:
+                more_lacks, more_has = _sum(own, rows, end[cut - 1], end[cut])
+                lacks, has = lacks + more_lacks, has + more_has
             else:
-                z += 2 * np.sqrt(max(lacks - missing[j], 0.0) * max(has - missing[j + 1], 0.0))
-                z += 2 * np.sqrt(missing[j] * missing[j + 1])
-        if z < least - TIE:
-            best, least = cut, z
-    return best
+                missing_lacks, missing_has = _sum(own, rows, missing_start[cut], missing_end[cut])
+                lacks, has = _sum(own, rows, start[cut], end[cut])
+            z[cut] += np.sqrt(lacks * has)
+            if abstain:
+                z[cut] += (all_lacks - lacks + all_has - has) / 2
+            else:
+                z[cut] += np.sqrt(
+                    max((all_lacks - lacks - missing_lacks) * (all_has - has - missing_has), 0.0)
+                )
+                z[cut] += np.sqrt(missing_lacks * missing_has) if missing_has else 0.0
+    return int(np.argmax(z <= z.min() + TIE))
 
 
 @njit(cache=True)
 def take_cut(cuts: Cuts, cut: int, weights: np.ndarray, abstain: bool, smoothing: float) -> np.ndarray:
     """The cut's score for each block and label. The weights are updated in place."""
-    height, width = weights.shape
     far, near = (ABOVE, BELOW) if cuts.threshold[cut] > 0 else (BELOW, ABOVE)
-    block = np.full(height, near)
+    block = np.full(weights.shape[1], near)
     block[cuts.rows[cuts.start[cut] : cuts.end[cut]]] = far
     block[cuts.rows[cuts.missing_start[cut] : cuts.missing_end[cut]]] = MISSING
-    sums = np.zeros((3, width))
-    for row in range(height):
-        for j in range(width):
-            sums[block[row], j] += weights[row, j]
-    scores = np.log((sums[:, 1::2] + smoothing) / (sums[:, ::2] + smoothing)) / 2
+    sums = np.zeros((2, 3, len(weights)))
+    for label, own in enumerate(weights):
+        for row, weight in enumerate(own):
+            sums[int(weight > 0), block[row], label] += abs(weight)
+    scores = np.log((sums[1] + smoothing) / (sums[0] + smoothing)) / 2
     if abstain:
         scores[near] = scores[MISSING] = 0
-    factors = np.empty((3, width))
-    factors[:, ::2], factors[:, 1::2] = np.exp(scores), np.exp(-scores)
+    factors = np.stack((np.exp(scores), np.exp(-scores)))
     factors /= (factors * sums).sum()
-    for row in range(height):
-        for j in range(width):
-            weights[row, j] *= factors[block[row], j]
+    for label, own in enumerate(weights):
+        for row, weight in enumerate(own):
+            own[row] *= factors[int(weight > 0), block[row], label]
     return scores

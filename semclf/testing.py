@@ -1,0 +1,119 @@
+"""Contract checks for the authors of plugins. Each raises AssertionError and says what is wrong."""
+
+import io
+import zipfile
+from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone, is_classifier
+
+from semclf.errors import SemclfError
+from semclf.learning import storage
+from semclf.learning.examples import Example
+from semclf.learning.knowledge import Knowledge
+from semclf.learning.model import NO_TASK, Model
+from semclf.learning.recipes import Recipe, build
+from semclf.notes import Note
+from semclf.registry import Registry
+
+Factory = Callable[..., Any]
+
+SURNAME = "Quillfeather"
+"""It stands in two notes of one patient."""
+COMPLAINTS = {
+    "chest": ["Cough and wheezing.", "Cough with dyspnea.", "Dyspnea and wheezing."],
+    "gut": ["Nausea and vomiting.", "Vomiting with diarrhea.", "Diarrhea and nausea."],
+    "skin": ["Rash and itching.", "Rash with hives.", "Hives and itching."],
+}
+ASIDES = [
+    "Seen in clinic",
+    "No fever",
+    "Came by car",
+    "Slept badly",
+    "Works nights",
+    "Back in a week",
+    "Lives alone",
+]
+
+
+def check_classifier(factory: Factory, arguments: str = "", *, multiclass: bool = True) -> None:
+    """`arguments` is what would follow the name and a colon, such as `5:b=0.5`."""
+    recipe = Recipe("words", _spec(arguments))
+    classifier = _blank(recipe, factory).learner.classifier
+    _require(
+        hasattr(classifier, "__sklearn_tags__") and is_classifier(classifier),
+        "It must be a scikit-learn classifier.",
+    )
+    for classes in (2, 3) if multiclass else (2,):
+        examples = _examples(classes)
+        decisions = _check(recipe, factory, examples).decide([example.note for example in examples])
+        right = np.mean([d.label == e.label for d, e in zip(decisions, examples, strict=True)])
+        _require(
+            right >= 0.8, f"It must learn {classes} easy classes, but got {right:.0%} of its own notes right."
+        )
+
+
+def check_feature(factory: Factory, arguments: str = "") -> None:
+    examples = _examples(2)
+    model = _check(Recipe(_spec(arguments), "logistic"), factory, examples)
+    _, X = model.vectors([example.note for example in examples])
+    _require(len(model.learner.names) == X.shape[1], "get_feature_names_out must name each column.")
+    _, alone = model.vectors([examples[-1].note])
+    gap = abs(sparse.csr_matrix(alone) - sparse.csr_matrix(X)[-1]).max()
+    _require(gap < 1e-6, "A note's row must not depend on the other notes in the batch.")
+
+
+def _check(recipe: Recipe, factory: Factory, examples: list[Example]) -> Model:
+    """What features and classifiers both owe to a model."""
+    notes = [*(example.note for example in examples), Note("empty", ""), Note("strange", "Zzyzx 漢字 ?")]
+    try:
+        blank = _blank(recipe, factory).learner
+        for part in (*blank.features.values(), blank.classifier):
+            clone(part)
+        model, twin = (_blank(recipe, factory).fit(examples, jobs=jobs) for jobs in (1, 2))
+        decisions, data = model.decide(notes), _saved(model)
+        loaded = Model(model.task, recipe, model.knowledge, storage.read_learner(data, "The model", blank))
+        _require(data == _saved(twin), "The same seed must give the same model, with any number of jobs.")
+        _require(loaded.decide(notes) == decisions, "It must decide alike after it is saved and loaded.")
+        for note, decision in list(zip(notes, decisions, strict=True))[::8]:
+            scores, alone = (list((d.scores or {}).values()) for d in (decision, model.classify(note)))
+            _require(np.isclose(sum(scores), 1) and min(scores) >= 0, "Probabilities must sum to 1.")
+            _require(np.allclose(scores, alone, atol=1e-6), "A note's scores must not depend on the batch.")
+    except (SemclfError, RuntimeError) as error:
+        raise AssertionError(str(error)) from error
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        # NumPy stores a string with four bytes to the letter.
+        stored = b"".join(map(archive.read, archive.namelist())).replace(b"\0", b"").lower()
+    _require(SURNAME.lower().encode() not in stored, "It must not keep a term seen for only one patient.")
+    return model
+
+
+def _examples(classes: int) -> list[Example]:
+    examples = []
+    for label in list(COMPLAINTS)[:classes]:
+        for complaint, aside in product(COMPLAINTS[label], ASIDES):
+            number = len(examples)
+            text = f"{complaint} {aside}." + f" Mrs {SURNAME}." * (number < 2)
+            examples.append(Example(Note(str(number), text), label, patient=str(max(number, 1))))
+    return examples
+
+
+def _spec(arguments: str) -> str:
+    return f"plugin:{arguments}" if arguments else "plugin"
+
+
+def _blank(recipe: Recipe, factory: Factory) -> Model:
+    parts = build(recipe, lambda kind, name: factory if name == "plugin" else Registry().get(kind, name))
+    return Model(NO_TASK, recipe, Knowledge(), parts.learner)
+
+
+def _saved(model: Model) -> bytes:
+    return storage.dump(storage.Header(model.task, model.recipe, model.knowledge, {}), model.learner)
+
+
+def _require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise AssertionError(otherwise)
