@@ -43,6 +43,7 @@ def semclf_features() -> Mapping[str, object]:
 
     The transformer may have:
     - `needs_findings = False`, so that its notes are not extracted;
+    - `cross_fit_transform`, which training prefers: the training rows as they would be were each note new;
     - `get_feature_names_out()`, to name its columns in evidence and learned rules;
     - `evidence(note, names)`, which gives an `Evidence` for each named column, placed in that note.
 

@@ -28,7 +28,9 @@ class Axis(NamedTuple):
     @classmethod
     def around(cls, estimates: Iterable[Estimate], *values: float) -> Self:
         bounds = [*values, *(bound for e in estimates for bound in (e.low, e.value, e.high))]
-        step = next(s for s in (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5) if 4 * s >= max(bounds) - min(bounds))
+        step = next(
+            s for s in (0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1) if 3.5 * s >= max(bounds) - min(bounds)
+        )
         low, high = math.floor(min(bounds) / step), math.ceil(max(bounds) / step)
         return cls(min(low, high - 1) * step, high * step, step)
 
@@ -43,7 +45,7 @@ class Axis(NamedTuple):
         return f"{100 * min(max((value - self.low) / (self.high - self.low), 0), 1):.2f}%"
 
 
-def page(comparison: Comparison) -> str:
+def render(template: str, **values: object) -> str:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
@@ -52,12 +54,17 @@ def page(comparison: Comparison) -> str:
         lstrip_blocks=True,
     )
     environment.filters["printable"] = highlight.printable
+    return environment.get_template(template).render(values)
+
+
+def page(comparison: Comparison) -> str:
     systems = [result for result in comparison.ranked if result.system != BASELINE]
     axes = {
         name: Axis.around(r.metrics[name] for r in systems if name in r.metrics)
         for name in comparison.headlines
     }
-    return environment.get_template("report.html").render(
+    return render(
+        "report.html",
         c=comparison,
         systems=systems,
         baseline=comparison.results[-1],
@@ -87,7 +94,10 @@ def excerpts(note: Note, evidence: list[Evidence]) -> Iterator[list[tuple[str, h
         else:
             passages.append([mark])
     for marks in passages[:PASSAGES]:
-        start, end = max(0, marks[0].start - CONTEXT), max(mark.end for mark in marks) + CONTEXT
+        first, last = marks[0].start, max(mark.end for mark in marks)
+        start = 0 if first < CONTEXT else note.text.find(" ", first - CONTEXT, first) + 1 or first
+        end = last + CONTEXT
+        end = end if end >= len(note.text) else max(last, note.text.rfind(" ", last, end))
         moved = [mark._replace(start=mark.start - start, end=mark.end - start) for mark in marks]
         pieces = [(text, mark) for text, mark, _ in highlight.pieces(note.text[start:end], moved)]
         yield [("…" * (start > 0), None), *pieces, ("…" * (end < len(note.text)), None)]

@@ -42,7 +42,8 @@ class Learner:
                 with _blame(name), _jobs(feature, jobs):
                     wanted = validation if has_fit_parameter(feature, "X_val") else None
                     extra = {"X_val": wanted[0], "y_val": wanted[1]} if wanted else {}
-                    blocks.append(feature.fit_transform(notes, labels, **extra))
+                    fit = getattr(feature, "cross_fit_transform", feature.fit_transform)
+                    blocks.append(fit(notes, labels, **extra))
             self.widths = [np.shape(block)[1] for block in blocks]
             if not sum(self.widths):
                 raise SemclfError(

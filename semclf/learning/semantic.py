@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from semclf.learning.terms import BREAK, Terms
 from semclf.notes import Evidence, Finding, Modifier, Note
 
-YEARS = {"1w": 7 / 365.25, "1m": 1 / 12, "1y": 1, "5y": 5, "20y": 20}
+YEARS = {"1y": 1, "30d": 30 / 365.25, "7d": 7 / 365.25}
 AMOUNTS = (0.5, 1, 2, 5, 10, 20, 40)
 KINDS = 2
 """How many of a problem's ancestors stand in for it."""
