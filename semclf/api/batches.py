@@ -24,6 +24,8 @@ ALONE_SECONDS = 1.5
 
 class Finished(NamedTuple):
     size: int
+    empty: int
+    """Notes without a word."""
     done: Done
     resumed: bool
 
@@ -50,16 +52,16 @@ def finish_all(
 ) -> Iterator[Finished]:
     """In order. `identity` is all that the work depends on, other than the batch."""
     count, encode = jobs or _cores(), msgspec.msgpack.Encoder(enc_hook=str).encode
-    pending: deque[tuple[bytes, int, Done | Future[Done], bool]] = deque()
+    pending: deque[tuple[bytes, int, int, Done | Future[Done], bool]] = deque()
     workers, alone = None, 0.0
 
     def settle(leaving: int) -> Iterator[Finished]:
         while len(pending) > leaving:
-            digest, size, outcome, resumed = pending.popleft()
+            digest, size, empty, outcome, resumed = pending.popleft()
             done = outcome.result() if isinstance(outcome, Future) else outcome
             if journal and not resumed:
                 journal.put(digest, done)
-            yield Finished(size, done, resumed)
+            yield Finished(size, empty, done, resumed)
 
     with ExitStack() as stack:
         for n, batch in enumerate(batches(corpus.located())):
@@ -70,7 +72,8 @@ def finish_all(
             started = time.monotonic()
             outcome = saved or (workers.submit if workers else work)(batch)
             alone += time.monotonic() - started if n else 0  # the first batch also loads the pipeline
-            pending.append((digest, len(batch), outcome, bool(saved)))
+            empty = sum(type(note) is Note and not note.text.strip() for _, _, note in batch)
+            pending.append((digest, len(batch), empty, outcome, bool(saved)))
             yield from settle(3 * count if workers else 0)
         yield from settle(0)
 

@@ -7,6 +7,7 @@ from typing import Any
 from semclf.api.jobs import Classification, Extraction, Job
 from semclf.errors import SemclfError
 from semclf.formats import limits
+from semclf.formats.dates import settled
 from semclf.formats.records import Columns, Reading
 from semclf.formats.results import Layout
 from semclf.formats.tables import carried
@@ -26,7 +27,7 @@ class FrameJob:
         self.needed = [header[at] for at in whole.needed]
         """The columns of the rows that it is to be given."""
         self._columns = Columns(self.needed, Reading(**reading, require=job.columns))
-        self.schema = self._tidy.schema
+        self._date_order, self.schema = reading.get("date_order"), self._tidy.schema
         self.id = None if whole.id_at is None else header[whole.id_at]
         self.copied = {"id": self.id} if self.id else {}
         """The input's columns, by their names in the output."""
@@ -34,7 +35,7 @@ class FrameJob:
 
     def __call__(self, rows: Iterable[Sequence[Any]]) -> Iterator[tuple[list[int], list[Any]]]:
         """For each batch: its tidy rows, and before them the position of the input row that gave each."""
-        records = self._columns.records(enumerate(rows))
+        records = settled(self._columns.records(enumerate(rows)), self._date_order)
         while batch := list(islice(records, _BATCH)):
             results = self._job([_within_limits(record) for _, record in batch])
             tidy = [

@@ -9,7 +9,6 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from msgspec.structs import replace
 from semclf.errors import SemclfError, did_you_mean
 from semclf.files import shipped
 from semclf.formats import limits
+from semclf.formats.dates import settled
 from semclf.formats.records import Reading, Record, as_text
 from semclf.formats.sources import Source, files_in, members, sources
 from semclf.notes import Note, Rejected
@@ -73,7 +73,8 @@ def _as_label(value: Any) -> str:
 
 
 def rejection(name: str, row: int, id: str, cause: str) -> Rejected:
-    return Rejected(id, f"{name}, row {row}, id {id}: {cause.removesuffix('.')}.")
+    place = f"{name}, row {row}" + ("" if id.endswith(f"row {row}") else f", id {id[:100]}")
+    return Rejected(id, f"{place}: {cause.removesuffix('.')}.".replace("\n", " "))
 
 
 class Corpus:
@@ -141,9 +142,12 @@ class Corpus:
 
     def _checked(self, source: Source, records: Iterable[Record]) -> Iterator[Located]:
         name, prefix = source.name, "" if source.alone and len(self.inputs) == 1 else f"{source.id}:"
-        for position, (row, record) in zip(count(1), records):
+        for position, (row, record) in enumerate(settled(records, self.reading.date_order), 1):
             if not record.id:
-                record = replace(record, id=f"{prefix}{position}")
+                # A bad record's own id may be unreadable, and a bare number could be another's.
+                record = replace(
+                    record, id=prefix + (str(position) if type(record) is Note else f"row {row}")
+                )
             if isinstance(record, Rejected):
                 record = rejection(name, row, record.id, record.error)
             elif len(record.text) > limits.NOTE:

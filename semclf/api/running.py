@@ -1,14 +1,14 @@
 """Streams a corpus through a job into an output."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 from itertools import count, islice
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -17,26 +17,19 @@ from semclf.api.jobs import Job
 from semclf.api.journal import Done, Journal
 from semclf.api.outputs import output_for
 from semclf.api.reading import Corpus, Located, rejection
+from semclf.api.regrouping import Outcome, Ranking, Regrouping, RollUp
 from semclf.errors import RecordError, SemclfError
-from semclf.formats.records import as_text
 from semclf.formats.results import Layout, Result, Writer
-from semclf.notes import Decision, Note, Rejected, Task
+from semclf.notes import Rejected
 
 
 @dataclass
 class Tally:
     records: int = 0
     rejected: int = 0
+    empty: int = 0
     resumed: int = 0
     """Records whose results an interrupted run had saved."""
-
-
-class RollUp(NamedTuple):
-    """Asks for one result a patient, in place of one a note."""
-
-    tasks: Mapping[str, Task]
-    column: str
-    by: Literal["date", "precedence"]
 
 
 def run(
@@ -46,7 +39,7 @@ def run(
     *,
     format: str | None = None,
     jobs: int | None = None,
-    roll_up: RollUp | None = None,
+    regrouping: Regrouping | None = None,
     protect: Iterable[Path] = (),
     report: Callable[[Tally, list[str]], None] = lambda tally, errors: None,
     **layout: Any,
@@ -58,11 +51,14 @@ def run(
     target = output_for(output)
     format = format or target.default_format()
     layout |= {"suffix": target.suffix, "terminal": target.terminal, "scratch": target.scratch}
-    plan = Layout(format, job.kind, job.labels, by_patient=bool(roll_up), **layout)
+    layout |= {"by_patient": isinstance(regrouping, RollUp), "ranked": isinstance(regrouping, Ranking)}
+    plan = Layout(format, job.kind, job.labels, **layout)
     writer = corpus.registry.get("writers", format)(plan)
     target.check(writer, corpus.files(protect))
-    corpus = corpus.requiring(*job.columns, *([roll_up.column] if roll_up else writer.columns))
-    work = partial(_collect, job, roll_up.column) if roll_up else partial(_work, job, writer)
+    patient = regrouping.patient_column if regrouping else None
+    columns = [*writer.columns, *([patient] if patient else [])]
+    corpus = corpus.requiring(*job.columns, *columns)
+    work = partial(_collect, job, regrouping, columns) if regrouping else partial(_work, job, writer)
     plugins = [file.read_bytes() for file in corpus.registry.plugin_files]
     identity = version("semclf"), job.fingerprint, plan, plugins
     tally = Tally()
@@ -73,14 +69,16 @@ def run(
         return done.chunk
 
     def chunks(journal: Journal | None) -> Any:
-        for size, done, resumed in finish_all(corpus, work, identity, jobs, journal):
+        for size, empty, done, resumed in finish_all(corpus, work, identity, jobs, journal):
             tally.records += size
+            tally.empty += empty
             tally.resumed += size * resumed
             yield counted(done)
 
     try:
         with target.journal() as journal, closing(chunks(journal)) as stream:
-            target.write(writer, map(counted, _by_patient(stream, roll_up, writer)) if roll_up else stream)
+            written = map(counted, _regrouped(stream, regrouping, writer)) if regrouping else stream
+            target.write(writer, written)
     except OSError as error:
         failure = SemclfError(f"Cannot write {target.name}: {error.strerror or 'the write failed'}.")
         failure.__notes__ = getattr(error, "__notes__", [])
@@ -113,30 +111,15 @@ def _packed(writer: Writer, places: Iterable[tuple[Any, ...]], results: Iterable
     return Done(writer.pack(converted), errors)
 
 
-_Collected = tuple[Note | None, Decision | None, dict[str, Decision] | None, Rejected | None]
+def _collect(job: Job, how: Regrouping, columns: list[str], batch: list[Located]) -> Done:
+    pairs = zip(batch, _results(job, batch), strict=True)
+    return Done(msgspec.msgpack.encode([how.collect(each[2], result, columns) for each, result in pairs]), [])
 
 
-def _collect(job: Job, column: str, batch: list[Located]) -> Done:
-    """All that a roll-up needs of each record: its note without the text, and its outcome."""
-    collected: list[_Collected] = []
-    for (_, _, record), result in zip(batch, _results(job, batch), strict=True):
-        patient = {column: as_text(record.metadata[column])} if isinstance(record, Note) else None
-        note = Note(record.id, "", record.date, patient) if patient else None  # type: ignore[union-attr]
-        if isinstance(result, Rejected):
-            collected.append((note, None, None, result))
-        elif isinstance(result.decision, dict):
-            collected.append((note, None, result.decision, None))
-        else:
-            collected.append((note, result.decision, None, None))
-    return Done(msgspec.msgpack.encode(collected), [])
-
-
-def _by_patient(chunks: Iterable[bytes], how: RollUp, writer: Writer) -> Iterator[Done]:
-    from semclf.query.patients import roll_up
-
-    collected = (each for chunk in chunks for each in msgspec.msgpack.decode(chunk, type=list[_Collected]))
-    outcomes: Any = ((note, one or many or bad) if note else bad for note, one, many, bad in collected)
-    results = (each if isinstance(each, Rejected) else Result(*each) for each in roll_up(outcomes, *how))
-    places = (("the patients", n) for n in count(1))
+def _regrouped(chunks: Iterable[bytes], how: Regrouping, writer: Writer) -> Iterator[Done]:
+    results = how.results(
+        each for chunk in chunks for each in msgspec.msgpack.decode(chunk, type=list[Outcome])
+    )
+    places = (("the results", n) for n in count(1))
     while batch := list(islice(results, NOTES)):
         yield _packed(writer, places, batch)

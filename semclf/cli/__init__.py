@@ -16,6 +16,7 @@ from semclf.cli.console import warn
 from semclf.cli.extract import extract
 from semclf.cli.learning import compare, evaluate, train
 from semclf.cli.plugins import plugins
+from semclf.cli.topics import infection, topics
 from semclf.errors import SemclfError
 
 
@@ -52,6 +53,8 @@ app.command(no_args_is_help=True)(classify)
 app.command(no_args_is_help=True)(train)
 app.command(no_args_is_help=True)(evaluate)
 app.command(no_args_is_help=True)(compare)
+app.command(no_args_is_help=True)(topics)
+app.command(no_args_is_help=True)(infection)
 app.command()(plugins)
 app.add_typer(rules.app, name="rules")
 
@@ -84,6 +87,7 @@ def run(arguments: Sequence[object] | None = None) -> int:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         status = run()
     except Exception as error:

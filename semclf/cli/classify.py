@@ -19,45 +19,50 @@ def classify(
     ] = None,
     model: Annotated[Path | None, Option(help="A file that `semclf train` wrote.", metavar="FILE")] = None,
     level: Level = None,
-    explain: Annotated[
-        bool, Option("--explain", help="Trace each rule tried, or each term weighed.")
-    ] = False,
+    explain: Annotated[bool, Option("--explain", help="Trace each rule tried, or term weighed.")] = False,
     roll_up: Annotated[
         Literal["date", "precedence"] | None,
-        Option(
-            help="Give one decision for each value of --patient-column, by the latest note or first label."
-        ),
+        Option(help="With --rules, one decision a patient: the latest note's, or the first label."),
+    ] = None,
+    rank: Annotated[
+        str | None, Option(help="With --model, order the notes by this label's score.", metavar="LABEL")
     ] = None,
     terms: Terms = None,
     cues: Cues = None,
     sections: Sections = None,
 ) -> None:
-    """Label notes by rules or by a trained model, with the evidence for each label."""
+    """Label notes by rules or a trained model, with evidence."""
     from semclf.api.jobs import Classification
-    from semclf.api.running import RollUp
+    from semclf.api.regrouping import Ranking, Regrouping, RollUp
 
     terms, cues, sections, plugins = terms or [], cues or [], sections or [], source.plugin or []
-    if roll_up and (model or to.keep or not to.patient_column):
-        raise SemclfError("--roll-up needs --rules and --patient-column, and cannot --keep a note's columns.")
     classifier: Any
+    regrouping: Regrouping | None = None
     if rules and not model:
         from semclf.api.rules import load_rules
 
-        classifier, path = (
-            load_rules(rules, terms=terms, cues=cues, sections=sections, plugins=plugins),
-            Path(rules),
-        )
+        if rank:
+            raise SemclfError("--rank needs --model: rules give no scores.")
+        classifier = load_rules(rules, terms=terms, cues=cues, sections=sections, plugins=plugins)
+        if roll_up:
+            if to.keep or not to.patient_column:
+                raise SemclfError("--roll-up needs --patient-column, and cannot --keep a note's columns.")
+            regrouping = RollUp(classifier.tasks, to.patient_column, roll_up)
     elif model and not rules:
         from semclf.api.models import load_model
 
-        if terms or cues or sections:
-            raise SemclfError(
-                "A model keeps the lexicon of its training. Leave out --terms, --cues and --sections."
+        if terms or cues or sections or roll_up:
+            raise SemclfError("--terms, --cues, --sections and --roll-up go with --rules, not with a model.")
+        classifier = load_model(model, plugins=plugins)
+        if rank:
+            from semclf.api.topics import WithTopics
+
+            classifier, regrouping = (
+                WithTopics(classifier),
+                Ranking(rank, classifier.labels, to.patient_column),
             )
-        classifier, path = load_model(model, plugins=plugins), model
+            to.keep = [*filter(None, [to.patient_column]), *(to.keep or ())]
     else:
         raise SemclfError("Give either --rules or --model, for example --rules smoking.")
-    patients = RollUp(classifier.tasks, to.patient_column, roll_up) if roll_up and to.patient_column else None
-    run_job(
-        source, Classification(classifier, level, explain), to, [path, *terms, *cues, *sections], patients
-    )
+    read = [model or Path(rules or ""), *terms, *cues, *sections]
+    run_job(source, Classification(classifier, level, explain), to, read, regrouping)

@@ -11,7 +11,8 @@ from semclf.cli.options import Destination, Input
 
 if TYPE_CHECKING:
     from semclf.api.jobs import Job
-    from semclf.api.running import RollUp, Tally
+    from semclf.api.regrouping import Regrouping
+    from semclf.api.running import Tally
 
 
 def warn(message: str) -> None:
@@ -21,7 +22,11 @@ def warn(message: str) -> None:
 
 
 def run_job(
-    source: Input, job: "Job", to: Destination, protect: Iterable[Path], roll_up: "RollUp | None" = None
+    source: Input,
+    job: "Job",
+    to: Destination,
+    protect: Iterable[Path],
+    regrouping: "Regrouping | None" = None,
 ) -> None:
     """Runs with progress shown, and exits 1 if any record was rejected."""
     from tqdm import tqdm
@@ -55,7 +60,7 @@ def run_job(
             to.output,
             format=to.format,
             jobs=to.jobs,
-            roll_up=roll_up,
+            regrouping=regrouping,
             protect=protect,
             report=report,
             keep=tuple(dict.fromkeys(name.strip() for names in to.keep or () for name in names.split(","))),
@@ -67,6 +72,10 @@ def run_job(
         warn(f"Resumed: {tally.resumed:,} of {tally.records:,} records were done by an earlier run.")
     if not tally.records:
         warn("The input holds no notes.")
+    if tally.empty:
+        warn(
+            f"{tally.empty:,} of {tally.records:,} notes are empty, and were read as notes that say nothing."
+        )
     if tally.rejected:
         warn(f"{tally.rejected:,} of {tally.records:,} records were rejected.")
         raise Exit(1)

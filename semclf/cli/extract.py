@@ -21,7 +21,7 @@ def extract(
     sections: Sections = None,
     negex: Annotated[bool, Option("--negex", help="Judge negation by the NegEx baseline.")] = False,
 ) -> None:
-    """Find the problems in notes, with their certainty, status and subject."""
+    """Find problems, with their certainty, status and subject."""
     from semclf.api.jobs import Extraction
 
     terms, cues, sections = terms or [], cues or [], sections or []

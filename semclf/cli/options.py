@@ -85,7 +85,7 @@ class Input:
         return Corpus(self.inputs, reading, self.plugin or ())
 
     def notes(self, require: Sequence[str] = ()) -> "Iterator[Note | Rejected]":
-        """Each of the `require`d columns is in `Note.metadata` under that name, whatever its header's case."""
+        """A `require`d column is in `Note.metadata` under that name, whatever its header's case."""
         return iter(self.corpus(require))
 
 
@@ -98,14 +98,12 @@ class Destination:
     keep: Annotated[list[str] | None, _column("Input columns to carry through; commas join several.")] = None
     patient_column: Annotated[
         str | None,
-        _column("For --roll-up and FHIR. FHIR also finds patient_id or person_id."),
+        _column("The patient, for --roll-up and for FHIR."),
     ] = None
     table: Annotated[str | None, Option(help="The table, where OUT is a database.", metavar="NAME")] = None
     nlp_date: Annotated[
         datetime | None,
-        Option(
-            help="For OMOP, the day of the run. Default: today.", formats=["%Y-%m-%d"], metavar="YYYY-MM-DD"
-        ),
+        Option(help="OMOP's nlp_date. Default: today.", formats=["%Y-%m-%d"], metavar="YYYY-MM-DD"),
     ] = None
     jobs: Jobs = None
 

@@ -53,6 +53,7 @@ class Brat(FolderWriter):
 
     def write_folder(self, chunks: Iterable[bytes], folder: Path) -> None:
         (folder / "annotation.conf").write_text(_CONFIGURATION)
+        repeats = count(2)
         for id, text, annotations in (record for chunk in chunks for record in msgspec.msgpack.decode(chunk)):
             if annotations is None:
                 with (folder / "rejected.log").open("ab") as log:
@@ -60,8 +61,8 @@ class Brat(FolderWriter):
                 continue
             name = re.sub(r"^[.~]", lambda first: f"%{ord(first[0]):X}", quote(id, safe=" "))
             name = name if len(name) < 200 else f"{name[:100]}-{sha256(name.encode()).hexdigest()[:16]}"
-            names = (f"{name}~{n}" if n > 1 else name for n in count(1))  # ids may repeat
-            name = next(each for each in names if not (folder / f"{each}.txt").exists())
+            if (folder / f"{name}.txt").exists():  # ids may repeat
+                name = f"{name}~{next(repeats)}"
             (folder / f"{name}.txt").write_bytes(text.encode())
             (folder / f"{name}.ann").write_bytes(annotations.encode())
 

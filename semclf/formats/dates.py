@@ -1,35 +1,57 @@
 """Reads a note's date, however it is spelt, and never guesses."""
 
 import datetime
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from semclf.errors import RecordError, SemclfError
+from semclf.notes import Note, Rejected
+
+LOOK_AHEAD = 20_000
+"""How many records may wait for a date that tells whether days or months come first."""
 
 _ABSENT = {"", "-", "na", "n/a", "nan", "nat", "none", "null", "unknown", "\\n"}
+_TIME = re.compile(r"[ T]\d\d?:\d\d[\d:.]*( ?[AP]M)?$", re.IGNORECASE)
 _LEAP_YEARS = datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 3)
 
 
-def read_date(value: object, order: str | None = None) -> datetime.date | None:
-    """`order` is `mdy` or `dmy`, for the dates that could be either."""
+class Either(NamedTuple):
+    """A date like 1/2/2024, read in each order that makes sense. `settled` chooses."""
+
+    mdy: datetime.date | None
+    dmy: datetime.date | None
+
+
+def read_date(value: object) -> Any:
+    """A date, None or an `Either`."""
+    if type(value) is str and len(value) == 10:
+        return _spelt(value)
     if isinstance(value, datetime.date):
         return value.date() if isinstance(value, datetime.datetime) else value
-    return None if value is None else _spelt(str(value).strip().removesuffix(".0"), order)
+    return None if value is None else _spelt(_TIME.sub("", str(value).strip()).removesuffix(".0")[:100])
 
 
-@lru_cache(4096)
-def _spelt(text: str, order: str | None) -> datetime.date | None:
+@lru_cache(1 << 15)
+def _spelt(text: str) -> datetime.date | Either | None:
     with suppress(ValueError):
         return datetime.datetime.fromisoformat(text).date()
-    if text.lower() in _ABSENT:
+    if text.strip().lower() in _ABSENT:
         return None
     try:
-        month_first, day_first = _parse(text, False), _parse(text, not text[:4].isdigit())
+        mdy, dmy = _parse(text, False), _parse(text, not text[:4].isdigit())
     except (ValueError, ArithmeticError):
         raise RecordError("its date is not a whole date. Correct it, or give --date-column ''") from None
-    if month_first != day_first and order is None:
-        raise SemclfError("its date could be month first or day first. Give --date-order mdy or dmy.")
-    return day_first if order == "dmy" else month_first
+    if mdy != dmy:
+        return Either(mdy, dmy)
+    first = re.match(r" *(\d\d?)([/.-])\d\d?\2", text)
+    if not first or mdy.day == mdy.month:
+        return mdy
+    return Either(mdy, None) if int(first[1]) == mdy.month else Either(None, dmy)
 
 
 def _parse(text: str, day_first: bool) -> datetime.date:
@@ -45,3 +67,32 @@ def _parse(text: str, day_first: bool) -> datetime.date:
 def _year(year: int, century_specified: bool = False) -> int:
     """POSIX's reading of two digits. The library's own depends on today's date."""
     return year if year > 99 else year + (1900 if year >= 69 else 2000)
+
+
+def settled(records: Iterable[tuple[int, Any]], order: str | None) -> Iterator[tuple[int, Note | Rejected]]:
+    """A file's dates share one order: the user's, or that of the first date that has only one reading."""
+    waiting: list[tuple[int, Any]] = []
+    for record in records:
+        date = getattr(record[1], "date", None)
+        if type(date) is not Either and not waiting:
+            yield record
+            continue
+        waiting.append(record)
+        if order is None and type(date) is Either and not all(date):
+            order = "mdy" if date.mdy else "dmy"
+        if order:
+            yield from ((row, _in_order(note, order)) for row, note in waiting)
+            waiting.clear()
+        elif len(waiting) > LOOK_AHEAD:
+            break
+    if waiting:
+        remedy = "Give --date-order mdy or dmy."
+        raise SemclfError(f"row {waiting[0][0]}: its date could be month first or day first. {remedy}")
+
+
+def _in_order(note: Any, order: str) -> Note | Rejected:
+    if type(getattr(note, "date", None)) is not Either:
+        return note
+    if date := getattr(note.date, order):
+        return replace(note, date=date)
+    return Rejected(note.id, f"its date is not in the order of the others, which is {order}")

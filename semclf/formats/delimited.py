@@ -16,13 +16,15 @@ from semclf.formats.tables import Rows, Store
 from semclf.notes import Rejected
 
 _ONE_COLUMN = "\x1f"
+_RETRIES = 5000
+"""Thousands of lines that may be read again after unclosed quotes."""
 _FORMULA = frozenset("=+-@\t\r")
 
 
 def dialect_of(line: str) -> dict[str, Any]:
     """A header is the one line that is safe to sniff: the notes below it are full of commas and quotes."""
     try:
-        sniffed = csv.Sniffer().sniff(line[:10_000].strip("\r\n").replace("'", ""), ",;\t|")
+        sniffed = csv.Sniffer().sniff(line[:500].strip("\r\n").replace("'", ""), ",;\t|")
     except csv.Error:
         return {"delimiter": _ONE_COLUMN}
     return {"delimiter": sniffed.delimiter, "skipinitialspace": f"{sniffed.delimiter} " in line}
@@ -89,6 +91,7 @@ def _split(lines: Iterator[str], dialect: Any) -> Iterator[list[str] | None]:
             taken.append(line)
             yield line
 
+    retries = 0
     while True:
         try:
             for cells in csv.reader(remembered(), strict=True, **dialect):
@@ -97,6 +100,10 @@ def _split(lines: Iterator[str], dialect: Any) -> Iterator[list[str] | None]:
             return
         except csv.Error:
             first, *swallowed = taken
+            if (retries := retries + len(swallowed) // 1000) > _RETRIES:
+                raise SemclfError(
+                    "too many of its quotation marks are not closed. Export it again."
+                ) from None
             taken.clear()
             again.extendleft(reversed(swallowed))
             # Databases write TSV without quoting, so there a quotation mark can be plain text.

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from semclf import highlight
 from semclf.formats.records import as_text
-from semclf.formats.results import Layout, Result, Writer
+from semclf.formats.results import Layout, Result, Writer, describe_topics
 from semclf.highlight import Mark, printable
 from semclf.notes import Decision, Evidence, Note, Rejected, Step
 
@@ -87,6 +87,7 @@ class Terminal(Writer):
                 _line(*start, (f"  {decision.label}", "bold cyan"), (f"  ({_reason(decision)})", "dim"))
             )
             lines += _evidence(note, decision.evidence, 4)
+            lines += [_indented(_line((describe_topics(decision), "dim")), 4)] if decision.topics else []
             for step in decision.trace or ():
                 lines += [_line((f"    {_tried(step)}", "dim")), *_evidence(note, step.evidence, 8)]
         return [*lines, ""]
@@ -150,5 +151,5 @@ def _paragraph(task: str | None, decision: Decision) -> str:
     steps = (f"{_tried(step)} {', '.join(map(_term, step.evidence))}" for step in decision.trace or ())
     trace = "".join(f"<li>{_safe(step)}</li>" for step in steps)
     label = f"{_safe(f'{task}: ' if task else '')}<strong>{_safe(decision.label)}</strong>"
-    reason = _safe(_reason(decision) + (terms and f"; {terms}"))
+    reason = _safe("; ".join(filter(None, [_reason(decision), terms, describe_topics(decision)])))
     return f"<p>{label} <small>{reason}</small></p>" + (trace and f"<ol>{trace}</ol>")

@@ -21,7 +21,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
 
     def cells(row: list[Any]) -> list[Any]:
         """An error such as #N/A becomes None, which rejects a note and leaves any other cell empty."""
-        return [None if type(cell) is CellError else cell for cell in row]
+        return [None if type(c) is CellError else c for c in row] if CellError in map(type, row) else row
 
     stream = source.seekable()
     if zipfile.is_zipfile(stream):
@@ -31,7 +31,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
     try:
         workbook = CalamineWorkbook.from_filelike(stream)
         for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             rows: Any = enumerate(sheet.iter_rows(preserve_errors=True) if sheet.height else (), 1)
             try:
                 columns = Columns(split_header(rows, reading), reading)
@@ -40,7 +40,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
             else:
                 yield from columns.records((n, cells(row)) for n, row in rows if row.count("") < len(row))
     except CalamineError:
-        raise SemclfError("it is not a workbook, or is damaged or protected by a password.") from None
+        raise SemclfError("it is not a workbook, or is damaged, locked or over 100 million cells.") from None
     if len(missing) == len(workbook.sheet_names):
         raise max(missing, key=lambda error: len(error.header))
 

@@ -24,7 +24,7 @@ _NO_HIGHLIGHT = {"H": "", "N": ""}
 def read(source: Source, reading: Reading) -> Iterator[Record]:
     for number, segments in enumerate(_messages(source), 1):
         for note in _notes(segments):
-            yield number, with_required(note, reading) if isinstance(note, Note) else note
+            yield number, with_required(note, reading)
 
 
 def _messages(source: Source) -> Iterator[list[str]]:

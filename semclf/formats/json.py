@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache, partial
 from typing import IO, Any
 
 import msgspec
 
 from semclf.errors import RecordError, SemclfError
 from semclf.formats import limits
+from semclf.formats.fhir_notes import notes_in
 from semclf.formats.records import Columns, MissingColumnError, Reading, Record, as_text, with_required
 from semclf.formats.results import Result, Writer
 from semclf.formats.sources import Source
@@ -20,6 +21,8 @@ VERSION = 1
 
 _STAMP = b',"semclf":%d}\n' % VERSION
 _BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
+_NESTED = frozenset([list, dict])
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _encode = msgspec.json.Encoder(enc_hook=str).encode
 
@@ -37,13 +40,13 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
 
 def _lines(source: Source) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(source.lines(), 1):
+        if line.isspace():
+            continue
         try:
             value = msgspec.json.decode(line)
         except (msgspec.DecodeError, RecursionError):
-            if not line.strip():
-                continue
             try:
-                value = _encodable(_LENIENT.decode(line))  # Python's own json writes NaN
+                value = _encodable(_LENIENT.decode(line.rstrip(", \r\n")))  # Python's own json writes NaN
             except RecursionError:
                 value = Rejected("", limits.TOO_DEEP)
             except ValueError as error:
@@ -53,31 +56,30 @@ def _lines(source: Source) -> Iterator[tuple[int, Any]]:
 
 def _values(source: Source) -> Iterator[Any]:
     """Streams the values: the buffer grows only until it holds the next one."""
-    buffer, at, open_arrays, count = "", 0, 0, 0
+    buffer, at, open_arrays, row, surrogates = "", 0, 0, 1, None
     with source.text() as file:
         while True:
-            gap: Any = _BETWEEN_VALUES.match(buffer, at)
-            open_arrays, at = open_arrays + gap[0].count("[") - gap[0].count("]"), gap.end()
+            gap: str = _BETWEEN_VALUES.match(buffer, at)[0]  # type: ignore[index]
+            at += len(gap)
+            if "[" in gap or "]" in gap:
+                open_arrays += gap.count("[") - gap.count("]")
             try:
-                value, end = _LENIENT.raw_decode(buffer, at)
+                if open_arrays > limits.NESTING:
+                    raise RecursionError
+                value, at = _LENIENT.raw_decode(buffer, at)
             except RecursionError:
-                raise SemclfError(f"row {count + 1}: {limits.TOO_DEEP}.") from None
+                raise SemclfError(f"row {row}: {limits.TOO_DEEP}.") from None
             except ValueError:
                 limits.check_record(len(buffer) - at)
                 if more := file.read(max(1 << 20, len(buffer) - at)):
                     buffer, at = buffer[at:] + more, 0
+                    surrogates = _SURROGATE.search(buffer)
                     continue
                 if at < len(buffer) or open_arrays:
-                    raise SemclfError(f"row {count + 1}: it is not JSON, or it is cut short.") from None
+                    raise SemclfError(f"row {row}: it is not JSON, or it is cut short.") from None
                 return
-            if open_arrays > limits.NESTING:
-                raise SemclfError(f"row {count + 1}: {limits.TOO_DEEP}.")
-            yield (
-                _encodable(value)
-                if buffer.find("\\ud", at, end) + buffer.find("\\uD", at, end) > -2
-                else value
-            )
-            at, count = end, count + 1
+            yield _encodable(value) if surrogates else value
+            row += 1
 
 
 def _encodable(value: Any) -> Any:
@@ -87,18 +89,20 @@ def _encodable(value: Any) -> Any:
 
 def _records(values: Iterable[tuple[int, Any]], reading: Reading) -> Iterator[Record]:
     """A column that some objects lack rejects those objects. One that all lack is a wrong call."""
+    columns = lru_cache(256)(partial(Columns, reading=reading))
     missing, usable = None, False
     held: list[Record] = []
     for number, value in values:
         try:
-            notes = _notes(value, reading, number)
-            usable = usable or any(type(note) is Note for note in notes)
+            records = _interpret(number, value, reading, columns)
         except (RecordError, MissingColumnError) as error:
             missing = error if isinstance(error, MissingColumnError) else missing
-            notes = [Rejected(as_text(value.get(reading.id_column or "id")), str(error))]
-        for note in notes:
-            held.append((number, note))
-        if usable or not missing:
+            records = [(number, Rejected(as_text(value.get(reading.id_column or "id")), str(error)))]
+        if usable:
+            yield from records
+            continue
+        held += records
+        if (usable := any(type(note) is Note for _, note in records)) or not missing:
             yield from held
             held.clear()
         elif len(held) > 1000:
@@ -107,30 +111,26 @@ def _records(values: Iterable[tuple[int, Any]], reading: Reading) -> Iterator[Re
         raise missing
 
 
-def _notes(value: Any, reading: Reading, number: int) -> list[Note | Rejected]:
+def _interpret(number: int, value: Any, reading: Reading, columns: Callable[..., Columns]) -> list[Record]:
     if type(value) is not dict:
-        return [value if isinstance(value, Rejected) else Rejected("", "it is not a JSON object")]
+        return [(number, value if isinstance(value, Rejected) else Rejected("", "it is not a JSON object"))]
     if "semclf" in value:
-        return [_ours(value, reading)]
+        return [(number, with_required(_ours(value), reading))]
     if "resourceType" in value:
-        from semclf.formats.fhir_notes import notes_in
-
-        return [with_required(note, reading) if isinstance(note, Note) else note for note in notes_in(value)]
-    if not {list, dict}.isdisjoint(map(type, value.values())):
+        return [(number, with_required(note, reading)) for note in notes_in(value)]
+    cells = tuple(value.values())
+    if not _NESTED.isdisjoint(map(type, cells)):
         limits.check_nesting(value)
     try:
-        return [_columns(tuple(value), reading).note(tuple(value.values()), number)]
+        return [columns(tuple(value)).record(number, cells)]
     except MissingColumnError:
-        wrapped = [rows for rows in value.values() if type(rows) is list and rows and type(rows[0]) is dict]
+        wrapped = [rows for rows in cells if type(rows) is list and rows and type(rows[0]) is dict]
         if len(wrapped) != 1 or reading.is_header(list(value)):
             raise
-        return [note for _, note in _records(enumerate(wrapped[0], 1), reading)]  # {"notes": [...]}
+        return list(_records(enumerate(wrapped[0], 1), reading))  # {"notes": [...]}
 
 
-_columns = lru_cache(256)(Columns)
-
-
-def _ours(value: dict[str, Any], reading: Reading) -> Note | Rejected:
+def _ours(value: dict[str, Any]) -> Note | Rejected:
     if value["semclf"] != VERSION:
         raise SemclfError("another release of semclf wrote it. Upgrade semclf, or extract the notes again.")
     try:
@@ -144,7 +144,7 @@ def _ours(value: dict[str, Any], reading: Reading) -> Note | Rejected:
     limits.check_nesting(record.metadata)
     if any(record.text[found.start : found.end] != found.text for found in record.findings):
         record = Note(record.id, record.text, record.date, record.metadata)  # edited since: extract it again
-    return with_required(record, reading)
+    return record
 
 
 class JsonLines(Writer):

@@ -11,7 +11,8 @@ RECORD = 100_000_000
 NESTING = 100
 """Levels of lists and objects in a record."""
 EXPANSION = 500
-"""How many times larger than its compressed form a file may be, once it passes `RECORD` bytes."""
+"""How many times larger than its compressed form a file may be, once it passes `SMALL` bytes."""
+SMALL = 10_000_000
 
 TOO_LONG = f"the note is longer than the limit of {NOTE:,} characters"
 TOO_DEEP = f"the record is nested deeper than the limit of {NESTING} levels"
@@ -23,7 +24,7 @@ def check_record(size: int) -> None:
 
 
 def check_expansion(size: int, compressed: int) -> None:
-    if size > max(RECORD, EXPANSION * compressed):
+    if size > max(SMALL, EXPANSION * compressed):
         raise SemclfError(f"it expands more than the limit of {EXPANSION} times. Decompress it first.")
 
 

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, starmap
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from semclf.errors import RecordError, SemclfError, did_you_mean
+from semclf.files import decode
 from semclf.formats.dates import read_date
 from semclf.notes import Note, Rejected
 
@@ -49,8 +50,9 @@ class MissingColumnError(SemclfError):
     def __init__(self, name: str, option: str, header: Sequence[str]) -> None:
         self.header = named = [column for column in header if column]
         # In a file without a header, the first row is a patient's data.
-        if all(len(column) < 64 and len(column.split()) < 6 and not column.endswith(".") for column in named):
-            found = f"The columns are: {', '.join(named) or 'none'}.{did_you_mean(name, named)}"
+        if not any(len(c) > 64 or len(c.split()) > 8 or re.search(r"^\d+$|[a-z]{3}\.$", c) for c in named):
+            listed = ", ".join(named[:200]) or "none"
+            found = f"The columns are: {listed}.{did_you_mean(name, named[:200])}"
         else:
             found = "The first row must name the columns."
         super().__init__(f"there is no column '{name}'. {found}" + (option and f" Choose one with {option}."))
@@ -74,8 +76,8 @@ def find_column(header: Sequence[str], *names: str) -> int | None:
 
 def as_text(value: Any) -> str:
     """A cell as it was typed: a spreadsheet's 7.0 is 7."""
-    if isinstance(value, str):
-        return value
+    if type(value) is int or isinstance(value, str):
+        return str(value)
     if isinstance(value, float) and value.is_integer():
         return f"{value:.0f}"
     if isinstance(value, list | tuple | dict):
@@ -98,7 +100,7 @@ class Columns:
             raise MissingColumnError(reading.text_names[0], "--text-column", header)
         if header.count(header[text]) > 1:
             raise SemclfError(f"two columns are named '{header[text]}'. Rename one of them.")
-        self._text, self._order = text, reading.date_order
+        self._text = text
         self.id_at = find(reading.id_column, "--id-column", "id", "note_id")
         self._date = find(reading.date_column, "--date-column", "date", "note_date")
         self.required: dict[str, Any] = {name: find(name, "") for name in reading.require}
@@ -108,33 +110,28 @@ class Columns:
         others = {name: index for index, name in enumerate(header) if name and index not in self.needed}
         self._others = list((others | self.required).items())
 
-    def records(self, rows: Iterable[Row]) -> Iterator[Record]:
-        text_at, id_at, date_at, others = self._text, self.id_at, self._date, self._others
-        for number, cells in rows:
-            text, id = cells[text_at], "" if id_at is None else cells[id_at]
-            id = id.strip() if type(id) is str else as_text(id)
-            try:
-                if type(text) is not str:
-                    text = _text(text)
-                date = None if date_at is None else read_date(cells[date_at], self._order)
-            except RecordError as error:
-                yield number, Rejected(id, str(error))
-            except SemclfError as error:
-                raise SemclfError(f"row {number}: {error}") from None
-            else:
-                metadata = {}
-                for name, index in others:
-                    metadata[name] = cells[index]
-                yield number, Note(id, text, date, metadata)
+    def record(self, number: int, cells: Sequence[Any]) -> Record:
+        text, id = cells[self._text], ""
+        if self.id_at is not None:
+            id = cells[self.id_at]
+            id = (id.strip() if type(id) is str else as_text(id)) or f"row {number}"
+        try:
+            if type(text) is not str:
+                text = _text(text)
+            date = None if self._date is None else read_date(cells[self._date])
+        except RecordError as error:
+            return number, Rejected(id, str(error))
+        metadata = {}
+        for name, index in self._others:
+            metadata[name] = cells[index]
+        return number, Note(id, text, date, metadata)
 
-    def note(self, cells: Sequence[Any], number: int) -> Note | Rejected:
-        return next(self.records([(number, cells)]))[1]
+    def records(self, rows: Iterable[Row]) -> Iterator[Record]:
+        return starmap(self.record, rows)
 
 
 def _text(value: Any) -> str:
     if isinstance(value, bytes):
-        from semclf.files import decode
-
         try:
             return decode(value, "its text")
         except SemclfError as error:
@@ -156,9 +153,9 @@ def split_header(rows: Iterator[Row], reading: Reading) -> list[str]:
     raise MissingColumnError(reading.text_names[0], "--text-column", widest)
 
 
-def with_required(note: Note, reading: Reading) -> Note:
+def with_required(note: Note | Rejected, reading: Reading) -> Note | Rejected:
     """For the formats that are not tables: the note with its required columns under the names asked for."""
-    if all(name in note.metadata for name in reading.require):
+    if not reading.require or isinstance(note, Rejected):
         return note
     known = {"id": note.id, "text": note.text, "date": note.date} | note.metadata
     header, values, metadata = list(known), list(known.values()), dict(note.metadata)

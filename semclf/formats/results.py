@@ -25,6 +25,10 @@ class Result(Struct, frozen=True):
             yield None, self.decision
 
 
+def describe_topics(decision: Decision) -> str:
+    return " | ".join(f"{name} ({share:.0%})" for name, share in (decision.topics or {}).items())
+
+
 class Layout(Struct, frozen=True):
     """What the results of a run will hold, and what the user asked of the output."""
 
@@ -36,6 +40,8 @@ class Layout(Struct, frozen=True):
     """The keys of `Note.metadata` to carry through."""
     by_patient: bool = False
     """Whether each decision is a patient's, and names the note that made it."""
+    ranked: bool = False
+    """Whether the decisions are in order of a score, and name their notes' topics."""
     suffix: str = ""
     """The output's, without its dot. It is `sql` for a database."""
     terminal: bool = False

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +54,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
         streaming = connection.execution_options(stream_results=True, no_parameters=True)
         result = streaming.exec_driver_sql(reading.query or OMOP_NOTES)
         columns = Columns(list(result.keys()), reading)
-        rows = (row for rows in result.partitions(1000) for row in map(tuple, rows))
+        rows = chain.from_iterable(result.partitions(1000))
         yield from columns.records(enumerate(rows, 1))
 
 

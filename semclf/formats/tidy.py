@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from semclf.formats.results import Layout, Result
+from semclf.formats.results import Layout, Result, describe_topics
 from semclf.formats.tables import Rows, Schema, TableWriter, carried
 from semclf.notes import MODIFIERS, Decision, Finding, Rejected
 
@@ -13,6 +13,7 @@ _FINDING: Schema = dict.fromkeys(["problem", "certainty", "status", "subject"], 
     "section": str,
     "code": str,
 }
+_RENAMED = {"date": "finding_date", "age": "finding_age"}  # users' own columns have these names
 _MODIFIER_AT = {name: len(_FINDING) + index for index, name in enumerate(MODIFIERS)}
 _NO_MODIFIERS = [None] * len(MODIFIERS)
 
@@ -23,12 +24,13 @@ class TidyRows:
     def __init__(self, layout: Layout) -> None:
         self._scored = layout.labels if layout.kind == "model" else ()
         schemas: dict[str, Schema] = {
-            "findings": _FINDING | dict.fromkeys(MODIFIERS, str),
+            "findings": _FINDING | {_RENAMED.get(name, name): str for name in MODIFIERS},
             "rules": dict.fromkeys(["label", "rule", "evidence"], str),
             "folder": dict.fromkeys(["task", "label", "rule", "evidence"], str),
             "model": {"label": str, "evidence": str} | {f"score_{label}": float for label in self._scored},
         }
-        self.schema = schemas[layout.kind] | dict.fromkeys(["note"] * layout.by_patient + ["error"], str)
+        more = ["note"] * layout.by_patient + ["topics"] * layout.ranked
+        self.schema = schemas[layout.kind] | dict.fromkeys([*more, "error"], str)
         self._empty = [None] * len(self.schema)
 
     def of(self, result: Result | Rejected) -> list[list[Any]]:
@@ -42,7 +44,8 @@ class TidyRows:
         evidence = " | ".join(each.text for each in decision.evidence) or None
         if self._scored:
             scores = decision.scores or {}
-            return [decision.label, evidence, *(scores.get(label) for label in self._scored), None]
+            topics = [describe_topics(decision) or None] if "topics" in self.schema else []
+            return [decision.label, evidence, *map(scores.get, self._scored), *topics, None]
         note = [decision.note] if "note" in self.schema else []
         return [*([task] if task else []), decision.label, decision.rule, evidence, *note, None]
 

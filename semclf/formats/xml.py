@@ -32,7 +32,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
             record = readers[element.tag](element)
         except RecordError as error:
             record = Rejected(element.get("id") or element.get("ID", ""), str(error))
-        yield element.sourceline, with_required(record, reading) if isinstance(record, Note) else record
+        yield element.sourceline, with_required(record, reading)
 
 
 def _no_note(element: Element) -> Note:
@@ -59,6 +59,8 @@ class Xml(Writer):
             )
             for label, score in (decision.scores or {}).items():
                 add(element, "score", str(score), label=label)
+            for name, share in (decision.topics or {}).items():
+                add(element, "topic", str(share), name=name)
             _add_evidence(element, decision.evidence)
             for step in decision.trace or ():
                 tried = add(element, "step", rule=step.rule, label=step.label, sentence=step.sentence)
