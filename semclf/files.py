@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from secrets import token_hex
+from typing import NamedTuple
 
 from semclf.errors import SemclfError
 
@@ -22,10 +24,7 @@ def decode(data: bytes, source: object) -> str:
 
 
 def read_text(path: Path) -> str:
-    try:
-        return decode(path.read_bytes(), path)
-    except OSError as error:
-        raise SemclfError(f"Cannot read {path}: {error.strerror}.") from None
+    return Source.read(path).text()
 
 
 @contextmanager
@@ -43,3 +42,24 @@ def shipped(folder: str) -> Path:
     """The `rules` or `corpora` folder: inside the package in a wheel, beside it in a clone."""
     package = Path(__file__).parent
     return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
+class Source(NamedTuple):
+    """A file by its content, so that it can travel to a worker or into a model."""
+
+    name: str
+    data: bytes
+
+    @classmethod
+    def read(cls, path: str | PathLike[str]) -> "Source":
+        try:
+            return cls(str(path), Path(path).read_bytes())
+        except OSError as error:
+            raise SemclfError(f"Cannot read {path}: {error.strerror}.") from None
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name).suffix.lower()
+
+    def text(self) -> str:
+        return decode(self.data, self.name)

@@ -1,6 +1,7 @@
 """The frozen data that flows between the layers. Offsets count characters of `Note.text`."""
 
 import datetime
+from importlib import import_module
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
@@ -106,6 +107,10 @@ class Note(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
     lexicon: str | None = None
     """The fingerprint of the knowledge that made the findings; None before extraction."""
+
+    def _repr_html_(self) -> str:
+        """Jupyter shows the findings in the text. The import is by name, since highlighting lies above."""
+        return str(import_module("semclf.highlight").html(self))
 
 
 class Rejected(Struct, frozen=True):

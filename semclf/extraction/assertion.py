@@ -22,7 +22,8 @@ PREDICATE = pattern(
 )
 CARRIED = pattern(
     """[adverb pronoun]{0,2} copula (?! participle | gerund)
-     | [adverb copula article pronoun to cue]{0,5} [carrier report problem degree high low abnormal place dose]"""
+     | [adverb copula article pronoun to cue]{0,5}
+       [carrier report problem degree high low abnormal place dose]"""
 )
 TIMED = pattern("([number article about] unit word? | number slash number) $")
 RELATIVE = pattern("comma? which [copula adverb onset degree]{0,3} $")
@@ -36,6 +37,7 @@ def say(scan: Scan, mention: Mention, cue: int) -> None:
         said = mention.said
         for field, value in rule.values:
             yields = (cue > mention.head or value == "unk") and field in said
+            yields = yields and scan.kinds[cue - 1] not in MARKS  # an answer settles its question
             if not (yields and value in STRONGER.get(said[field][0], ())):
                 said[field] = value, scan.starts[cue], scan.ends[cue]
 
@@ -101,7 +103,7 @@ def _list(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
 def _verb(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     """A "not" denies a problem through "have" or "show", and not through "help" or "take"."""
     direct = cue + 1 in clauses.at or (cue + 2 in clauses.at and clauses.kinds[cue + 1] == KINDS["word"])
-    if direct or CARRIED.match(clauses.kinds, cue + 1, clauses.hi):
+    if (direct and rule.scope == "verb") or CARRIED.match(clauses.kinds, cue + 1, clauses.hi):
         return _list(clauses, cue, rule)
     return _turn_back(clauses, cue)
 
@@ -184,7 +186,7 @@ def _around(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
 
 
 REACH: dict[str, Callable[[Clauses, int, CueRule], list[Mention]]] = {
-    "list": _list, "phrase": _list, "verb": _verb, "opening": _opening, "order": _order,
+    "list": _list, "phrase": _list, "verb": _verb, "able": _verb, "opening": _opening, "order": _order,
     "next": _next, "prefix": _prefix, "sign": _sign,
     "back": _back, "last": _last, "both": _both, "around": _around, "person": owned,
 }  # fmt: skip

@@ -16,7 +16,8 @@ ALTERNATIVE = pattern("(or | slash) $")
 LISTED = pattern("close? (?P<comma> comma)? (?P<word> and | or | slash)? [article word participle]{0,3} $")
 LINK = pattern(
     """[article adverb of preposition to word participle place region copula carrier number cue degree
-        open close span unit symbol measure harmless]{0,8} (colon | dash)? adverb? $"""
+        open close span unit symbol measure harmless]{0,8}
+       (cause [article word]{1,3} copula{1,2})? (colon | dash)? adverb? $"""
 )
 
 

@@ -1,7 +1,6 @@
 """Cues: the phrases that set a finding's certainty, status and subject."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Literal, get_args
 
 import msgspec
@@ -9,7 +8,7 @@ from msgspec import Struct
 
 from semclf.errors import SemclfError, did_you_mean
 from semclf.extraction.tables import items, rows
-from semclf.files import read_text
+from semclf.files import Source
 from semclf.notes import FIELDS
 
 Scope = Literal[
@@ -25,6 +24,7 @@ Scope = Literal[
     "opening",
     "order",
     "prefix",
+    "able",
     "self",
     "person",
     "stop",
@@ -72,12 +72,12 @@ def parse_values(cell: str, place: str) -> Values:
     return tuple((FIELD_OF[value], value) for value in values)
 
 
-def read_cues(path: Path) -> Iterator[tuple[str, CueRule]]:
-    if path.suffix.lower() == ".json":
-        for group, phrases in read_termset(path).items():
+def read_cues(source: Source) -> Iterator[tuple[str, CueRule]]:
+    if source.suffix == ".json":
+        for group, phrases in read_termset(source).items():
             yield from ((phrase.lower(), NEGSPACY[group]) for phrase in phrases)
         return
-    for place, (phrases, sets, scope, only) in rows(path, "cue", "sets", "scope", "only"):
+    for place, (phrases, sets, scope, only) in rows(source, "cue", "sets", "scope", "only"):
         scope = scope.lower() or "list"
         if scope not in get_args(Scope):
             raise SemclfError(f"{place}: '{scope}' is no scope. Use: {', '.join(get_args(Scope))}.")
@@ -87,12 +87,12 @@ def read_cues(path: Path) -> Iterator[tuple[str, CueRule]]:
         yield from ((phrase.lower(), rule) for phrase in items(phrases))
 
 
-def read_termset(path: Path) -> dict[str, list[str]]:
+def read_termset(source: Source) -> dict[str, list[str]]:
     """A negspacy termset, saved as JSON."""
     try:
-        termset = msgspec.json.decode(read_text(path), type=dict[str, list[str]])
+        termset = msgspec.json.decode(source.text(), type=dict[str, list[str]])
     except msgspec.DecodeError as error:
-        raise SemclfError(f"{path} is not a negspacy termset: {error}.") from None
+        raise SemclfError(f"{source.name} is not a negspacy termset: {error}.") from None
     for group in termset.keys() - NEGSPACY:
-        raise SemclfError(f"{path}: a termset has no '{group}'.{did_you_mean(group, NEGSPACY)}")
+        raise SemclfError(f"{source.name}: a termset has no '{group}'.{did_you_mean(group, NEGSPACY)}")
     return termset

@@ -1,7 +1,7 @@
 """The stages of extraction, joined. The spaCy components call the same ones."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from os import PathLike
 from pathlib import Path
@@ -10,19 +10,20 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from semclf.errors import SemclfError
 from semclf.extraction.cache import cached
-from semclf.extraction.cues import read_cues
+from semclf.extraction.cues import Values, read_cues
 from semclf.extraction.knowledge import compile_knowledge
 from semclf.extraction.lexicon import Lexicon
-from semclf.extraction.ontologies import read_concepts, sources
+from semclf.extraction.negex import NegEx
+from semclf.extraction.ontologies import read_concepts, vocabulary
 from semclf.extraction.reading import Reading
 from semclf.extraction.scan import Scan, Scanner
 from semclf.extraction.sections import Layout
 from semclf.extraction.spans import checked
+from semclf.files import Source
 from semclf.notes import Concept, Finding, Note
 
-File = str | PathLike[str]
+File = str | PathLike[str] | Source
 MEDLEE = "medlee"
 
 
@@ -40,8 +41,12 @@ class Extractor:
         sections: Iterable[File] = (),
         negex: bool = False,
     ) -> None:
-        self._terms = tuple(term if isinstance(term, Concept) else Path(term) for term in _several(terms))
-        self.cues, self.sections = tuple(map(Path, _several(cues))), tuple(map(Path, _several(sections)))
+        self._terms = tuple(
+            term if isinstance(term, Concept) else _vocabulary(term) or _source(term)
+            for term in _several(terms)
+        )
+        self.cues = tuple(map(_source, _several(cues)))
+        self.sections = tuple(map(_source, _several(sections)))
         self.negex = negex
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -68,11 +73,17 @@ class Extractor:
             Note(note.id, note.text, note.date, note.metadata, sections, sentences), spans, concepts
         )
 
-    def find(self, note: Note, spans: object = None, concepts: Iterable[str] = ()) -> Note:
-        """As `extract`, in the sections and sentences that the note has."""
+    def find(
+        self,
+        note: Note,
+        spans: object = None,
+        concepts: Iterable[str] = (),
+        defaults: Mapping[str, Values] | None = None,
+    ) -> Note:
+        """As `extract`, in the note's own sentences and sections. `defaults` is what each section says."""
         wanted = tuple(concepts)
         scan = Scan(self._scanner, note)
-        reading = Reading(scan, note, self.layout.defaults)
+        reading = Reading(scan, note, defaults or self.layout.defaults)
         if spans is not None:
             findings = reading.findings_at(checked(spans, note.text))
         elif wanted:
@@ -82,16 +93,15 @@ class Extractor:
         else:
             findings = reading.findings(scan.heads)
         if self.negex:
-            from semclf.extraction.negex import negated
-
-            findings = negated(note, findings, self.cues)
+            findings = self._negex.judge(note, findings)
         return replace(note, findings=tuple(findings), lexicon=None if wanted else self.fingerprint)
 
     @cached_property
     def fingerprint(self) -> str:
         """Changes with anything that could change a finding."""
-        added = [_digest(sources(t)) if isinstance(t, Path) else t for t in self._terms]
-        parts = _own_digest(), added, _digest(self.cues), _digest(self.sections), self.negex
+        added = [_digest(vocabulary(t)) if isinstance(t, Path) else t for t in self._terms]
+        added = [t.data if isinstance(t, Source) else t for t in added]
+        parts = _own_digest(), added, [f.data for f in self.cues], [f.data for f in self.sections], self.negex
         return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()[:16]
 
     @cached_property
@@ -109,8 +119,12 @@ class Extractor:
 
     @cached_property
     def _scanner(self) -> Scanner:
-        cues = (cue for path in self.cues for cue in read_cues(path))
+        cues = (cue for file in self.cues for cue in read_cues(file))
         return Scanner(cached(self.fingerprint, lambda: compile_knowledge(self.terms, cues)))
+
+    @cached_property
+    def _negex(self) -> NegEx:
+        return NegEx(self.cues)
 
     def _renamed(self, finding: Finding) -> Finding:
         concept = self.lexicon.lookup(finding.problem)
@@ -120,17 +134,22 @@ class Extractor:
 
 
 def _several(given: Any) -> Iterable[Any]:
-    return [given] if isinstance(given, str | PathLike | Concept) else given
+    return [given] if isinstance(given, str | PathLike | Source | Concept) else given
+
+
+def _source(file: File) -> Source:
+    return file if isinstance(file, Source) else Source.read(file)
+
+
+def _vocabulary(file: File) -> Path | None:
+    return Path(file) if not isinstance(file, Source) and vocabulary(Path(file)) else None
 
 
 def _digest(paths: Iterable[Path]) -> list[bytes]:
     digests = []
     for path in paths:
-        try:
-            with path.open("rb") as file:
-                digests.append(hashlib.file_digest(file, "sha256").digest())
-        except OSError as error:
-            raise SemclfError(f"Cannot read {path}: {error.strerror}.") from None
+        with path.open("rb") as file:
+            digests.append(hashlib.file_digest(file, "sha256").digest())
     return digests
 
 

@@ -68,7 +68,10 @@ def _is_habit(scan: Scan, i: int, lo: int, hi: int, in_company: bool) -> bool:
     if in_company or (i == lo and following in kinds("colon cue")):
         return True
     before = [scan.entry(j) for j in range(max(lo, i - 2), i)]
-    closed, cued = following in SEPARATORS + kinds("contrast colon"), any(other.cue for other in before)
+    closed, cued = (
+        following in SEPARATORS + kinds("contrast colon dash cue"),
+        any(other.cue for other in before),
+    )
     if any(other.value == "uses" for other in (*before, scan.entry(min(i + 1, hi - 1)))):
         return closed or entry.problem != "drug use"
     verb = entry.kind == KINDS["verb"] or (i > lo and classes[i - 1] in kinds("copula pronoun"))

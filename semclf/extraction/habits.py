@@ -16,11 +16,13 @@ ONE_PHRASE = pattern(
         | [article about of dose word adverb degree frequency open close unit per to cue symbol carrier]){0,7} $"""
 )
 LABEL = pattern("[cue word and slash comma problem carrier]{0,5} colon")
+ADVICE = pattern("[number dash symbol close order]{0,3} $")
 WHEN = "ago", "date", "age"
 MOST_ENDED = 8
 
 
-def conclude(clauses: Clauses) -> list[Mention]:
+def conclude(clauses: Clauses, planned: bool) -> list[Mention]:
+    """`planned`: the sentence stands in a plan, where a bare "Quit smoking" is advice."""
     mentions: list[Mention] = []
     habits: list[Mention] = []
     for mention in clauses.mentions:
@@ -33,6 +35,13 @@ def conclude(clauses: Clauses) -> list[Mention]:
         mentions.append(mention)
     for mention in habits:
         _add_frequency(clauses, mention)
+        if (
+            planned
+            and mention.value("change")
+            and not mention.modifiers
+            and ADVICE.match(clauses.kinds, clauses.lo, mention.head)
+        ):
+            mention.said["status"] = "now", *mention.said["change"][1:]
         _read_denial(clauses, mention)
     for earlier, later in pairwise(habits):
         between = clauses.kinds[earlier.last : later.head + 1]

@@ -13,8 +13,9 @@ from semclf.extraction.grammar import KINDS
 from semclf.extraction.lexicon import MARKS, Lexicon, plain, terms
 from semclf.extraction.matcher import Matcher
 from semclf.extraction.ontologies import read_concepts
-from semclf.extraction.tables import DATA, items, shipped
+from semclf.extraction.tables import DATA, items, own, shipped
 from semclf.extraction.variants import forms, spellings, words_of
+from semclf.files import Source
 from semclf.notes import Concept
 
 SHAPES = "word", "word", "number", "symbol", "year", "dash", "symbol"
@@ -52,8 +53,9 @@ class Knowledge(Struct, frozen=True, array_like=True):
 
 
 def compile_knowledge(added: Iterable[Concept], cues: Iterable[tuple[str, CueRule]]) -> Knowledge:
-    own = Lexicon(c for path in sorted((DATA / "problems").glob("*.tsv")) for c in read_concepts(path))
-    lexicon = own.extended(added)
+    files = map(Source.read, sorted((DATA / "problems").glob("*.tsv")))
+    ours = Lexicon(concept for file in files for concept in read_concepts(file))
+    lexicon = ours.extended(added)
     measures = shipped("measures", "name", "high", "low", "synonyms")
     anatomy = shipped("places", "name", "counts as", "synonyms")
     places = {plain(phrase): name for name, _, synonyms in anatomy for phrase in (*items(synonyms), name)}
@@ -79,9 +81,9 @@ def compile_knowledge(added: Iterable[Concept], cues: Iterable[tuple[str, CueRul
     for listed, named in shipped("shorthand", "phrases", "problems"):
         first, *others = items(named)
         phrases |= dict.fromkeys(items(listed), Entry(KINDS["problem"], problem=first, others=tuple(others)))
-    for phrase, cue in [*read_cues(DATA / "cues.tsv"), *cues]:
+    for phrase, cue in [*read_cues(own("cues")), *cues]:
         if cue.only and cue.only not in lexicon.concepts:
-            advice = did_you_mean(cue.only, own.concepts)
+            advice = did_you_mean(cue.only, ours.concepts)
             raise SemclfError(f"The cue '{phrase}' is only for '{cue.only}', which is no concept.{advice}")
         phrase = plain(phrase) if phrase[0].isalnum() and phrase[-1].isalnum() else phrase
         entry = phrases.get(phrase, Entry(KINDS["cue"]))
@@ -98,7 +100,7 @@ def compile_knowledge(added: Iterable[Concept], cues: Iterable[tuple[str, CueRul
     entries += dict.fromkeys([*phrases.values(), *endings.values()])
     number = {entry: i for i, entry in enumerate(entries)}
     clinical = words_of(
-        [*places, *(plain(term) for concept in own.concepts.values() for term in terms(concept))]
+        [*places, *(plain(term) for concept in ours.concepts.values() for term in terms(concept))]
     )
     ordinary = set((DATA / "ordinary-words.txt").read_text(encoding="utf-8").split())
     matcher = Matcher.build(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from semclf.errors import SemclfError
 from semclf.extraction.tables import items, rows
-from semclf.files import read_text
+from semclf.files import Source
 from semclf.notes import Concept
 
 COLUMNS = "name", "parents", "code", "place", "synonyms"
@@ -43,44 +43,49 @@ def _clean(phrase: str) -> str:
     return " ".join(phrase.replace("|", " ").strip("!?@ ").split())
 
 
-def sources(path: Path) -> list[Path]:
-    """The files that hold the terms: a vocabulary is several, named by its folder or its main file."""
+def vocabulary(path: Path) -> list[Path]:
+    """The files of the UMLS or OMOP vocabulary that is named by its folder or its main file, if it is one."""
     for main, *others in (RRF, OMOP):
         folder = path.parent if path.name == main else path
         if (folder / main).is_file():
             return [folder / name for name in (main, *others) if (folder / name).is_file()]
-    if not path.is_file():
-        raise SemclfError(f"{path} is neither a file nor a folder with {RRF[0]} or {OMOP[0]}.")
-    return [path]
+    return []
 
 
-def read_concepts(path: Path) -> Iterator[Concept]:
-    main = sources(path)[0]
-    reader = {RRF[0]: _umls, OMOP[0]: _omop}.get(main.name, _obo if main.suffix.lower() == ".obo" else None)
-    if reader is None:
-        return _term_list(main)
-    try:
-        graph = reader(main)
-    except (IndexError, KeyError, ValueError, csv.Error):
-        raise SemclfError(f"{main} or a file beside it is not laid out as its format requires.") from None
+def read_concepts(terms: Source | Path) -> Iterator[Concept]:
+    """A path is a vocabulary, which is too large to hold."""
+    if isinstance(terms, Source):
+        if terms.suffix != ".obo":
+            return _term_list(terms)
+        name, graph = terms.name, _obo(terms)
+    else:
+        name, main = str(terms), vocabulary(terms)[0]
+        try:
+            graph = _umls(main) if main.name == RRF[0] else _omop(main)
+        except (IndexError, KeyError, ValueError, csv.Error):
+            raise SemclfError(f"{main} or a file beside it is not laid out as its format requires.") from None
     if not graph.names:
-        raise SemclfError(f"{main} holds no problems.")
+        raise SemclfError(f"{name} holds no problems.")
     return graph.concepts()
 
 
-def _term_list(path: Path) -> Iterator[Concept]:
-    for _, (name, parents, code, place, synonyms) in rows(path, *COLUMNS):
+def _term_list(source: Source) -> Iterator[Concept]:
+    for _, (name, parents, code, place, synonyms) in rows(source, *COLUMNS):
         yield Concept(
             name.lower(), items(synonyms), items(parents.lower()), code or None, place.lower() or None
         )
 
 
-def _obo(path: Path) -> Graph:
-    """Terms in use, with their exact synonyms. Roots and their children are headings, and are not matched."""
+def _obo(source: Source) -> Graph:
+    """The terms in use, with their exact synonyms."""
     graph = Graph()
-    for stanza in re.split(r"^(?=\[\w+\]\s*$)", read_text(path), flags=re.M):
+    for stanza in re.split(r"^(?=\[\w+\]\s*$)", source.text(), flags=re.M):
         tags = dict(re.findall(r"^(id|name|is_obsolete): *(.*?)(?: +[!{].*)?\s*$", stanza, re.M))
-        if stanza.startswith("[Term]") and "name" in tags and tags.get("is_obsolete") != "true":
+        if (
+            stanza.startswith("[Term]")
+            and {"id", "name"} <= tags.keys()
+            and tags.get("is_obsolete") != "true"
+        ):
             key = tags["id"]
             graph.names[key] = tags["name"]
             graph.parents[key] = re.findall(r"^is_a: *(\S+)", stanza, re.M)

@@ -19,6 +19,7 @@ from semclf.extraction.timing import apply_quantities
 from semclf.notes import Cue, Finding, Modifier, Note, Section
 
 SOCIAL, PROCEDURE = "social history", "procedure"
+PLANS = "plan", "instructions"
 COLON = KINDS["colon"]
 
 
@@ -42,7 +43,7 @@ class Reading:
                 sentence = bisect_right(bounds, head) - 1
                 hi, section = bounds[sentence + 1], self._section(starts[head])
                 if mentions := self._mentions(sentence, section):
-                    for mention in self._assert(mentions, sentence):
+                    for mention in self._assert(mentions, sentence, section):
                         for one in (*mention.twins, mention):
                             start, end = one.span or (starts[one.first], ends[one.last - 1])
                             found.append(self._finding(one, mention, start, end, sentence, section))
@@ -60,7 +61,7 @@ class Reading:
             section = self._section(scan.starts[touched[own[0]].start])
             mentions = self._mentions(sentence, section)
             adopted = adopt(scan, mentions, [touched[span] for span in own], scan.bounds[sentence + 1])
-            self._assert(mentions, sentence)
+            self._assert(mentions, sentence, section)
             for span, mention in zip(own, adopted, strict=True):
                 part = next((twin for twin in mention.twins if twin.span == span), mention)
                 found[span] = self._finding(part, mention, *span, sentence, section)
@@ -91,7 +92,7 @@ class Reading:
                 )
         return mentions
 
-    def _assert(self, mentions: list[Mention], sentence: int) -> list[Mention]:
+    def _assert(self, mentions: list[Mention], sentence: int, section: Section | None) -> list[Mention]:
         scan = self.scan
         lo, hi = scan.bounds[sentence], scan.bounds[sentence + 1]
         for cue in self._leads.get(sentence, ()):
@@ -108,7 +109,7 @@ class Reading:
                 apply_quantities(clauses)
             if habit:
                 self._last_habit = sentence, habit[-1]
-                return conclude(clauses)
+                return conclude(clauses, section is not None and section.name in PLANS)
         return mentions
 
     def _list_leads(self) -> dict[int, list[int]]:

@@ -21,6 +21,8 @@ def owned(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     classes, following = clauses.kinds, clauses.kinds[cue + 1]
     if REPORTS.match(classes, cue + 1, clauses.hi):
         return []
+    if classes[cue - 1] == KINDS["number"] and clauses.scan.words(cue) == "MOM":
+        return []  # a male of so many months
     found = ROLE.search(classes, max(clauses.lo, cue - 4), cue)
     if found and (role := found["role"]) and following != KINDS["who"]:
         if role in kinds("preposition open dash") and following not in kinds("dash colon copula"):

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import translate
-from pathlib import Path
 
 from semclf.extraction.cues import Values, parse_values
 from semclf.extraction.sentences import BULLET, Splitter
-from semclf.extraction.tables import DATA, items, rows
+from semclf.extraction.tables import items, own, rows
+from semclf.files import Source
 from semclf.notes import Section, Sentence
 
 PART = "part"
@@ -21,13 +21,13 @@ LONGEST_HEADER, MOST_WORDS = 40, 5
 
 
 class Layout:
-    def __init__(self, files: Iterable[Path] = ()) -> None:
+    def __init__(self, files: Iterable[Source] = ()) -> None:
         self._splitter = Splitter()
         self._names: dict[str, str] = {}
         self.defaults: dict[str, Values] = {}
         """What each section says of the findings in it."""
-        for path in (DATA / "sections.tsv", *files):
-            for place, (name, sets, headers) in rows(path, "section", "sets", "headers"):
+        for source in (own("sections"), *files):
+            for place, (name, sets, headers) in rows(source, "section", "sets", "headers"):
                 name = name.lower()
                 self.defaults[name] = parse_values(sets, place) or self.defaults.get(name, ())
                 self._names |= dict.fromkeys((name, *items(headers.lower())), name)

@@ -1,4 +1,4 @@
-"""The data files: tab-separated, with a header line, one entry a line, and `|` between the items of a list."""
+"""The data files: tab-separated, with a header, one entry a line, and `|` between the items of a list."""
 
 import csv
 import io
@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from semclf.errors import SemclfError, did_you_mean
-from semclf.files import read_text
+from semclf.files import Source
 
 DATA = Path(__file__).parent / "data"
 SEPARATORS = "\t;,"
 
 
-def rows(path: Path, *columns: str) -> Iterator[tuple[str, list[str]]]:
+def rows(source: Source, *columns: str) -> Iterator[tuple[str, list[str]]]:
     """Each row's place, for messages, and its cells in these columns. The first column must be there.
 
     The header is the first line that names it, so a title may stand above, and it shows the separator.
     """
-    lines = io.StringIO(read_text(path), newline=None)
+    path, lines = source.name, io.StringIO(source.text(), newline=None)
     for top, line in enumerate(lines, 1):  # noqa: B007
         separator = max(SEPARATORS, key=line.count)
         header = [name.strip().lower() for name in next(csv.reader([line], delimiter=separator), [])]
@@ -45,8 +45,12 @@ def rows(path: Path, *columns: str) -> Iterator[tuple[str, list[str]]]:
         raise SemclfError(f"{path}, line {top + reader.line_num}: {error}. Check the quotes.") from None
 
 
+def own(name: str) -> Source:
+    return Source.read(DATA / f"{name}.tsv")
+
+
 def shipped(name: str, *columns: str) -> list[list[str]]:
-    return [cells for _, cells in rows(DATA / f"{name}.tsv", *columns)]
+    return [cells for _, cells in rows(own(name), *columns)]
 
 
 def items(cell: str) -> tuple[str, ...]:

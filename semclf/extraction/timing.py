@@ -1,6 +1,7 @@
 """Gives a sentence's dates, durations and amounts to its mentions, and draws the status that they imply."""
 
 import re
+from bisect import bisect_left
 
 from semclf.extraction.clauses import Clauses
 from semclf.extraction.grammar import KINDS
@@ -10,6 +11,7 @@ from semclf.notes import Modifier
 
 PRESENT_ILLNESS = 0.08
 """How many years back an event is still part of the present illness."""
+LONGEST_LIST = 20
 CHRONIC = "chronic illness"
 UP_TO_NOW = re.compile(r"\b(past|last)\b", re.IGNORECASE)
 ONSET = KINDS["onset"]
@@ -32,14 +34,22 @@ def apply_quantities(clauses: Clauses) -> None:
                 continue
             if len(mention.modifiers) < 16:
                 mention.modifiers += modifiers
-            if name not in ("amount", "duration"):
+            if name == "duration":
+                _last(clauses, mention, modifiers[0])
+            elif name != "amount":
                 _date(mention, modifiers[-1], onset)
-            elif (
-                mention.problem.habit
-                and UP_TO_NOW.search(modifiers[0].value)
-                and "change" not in mention.said
-            ):
-                mention.said["status"] = "now", modifiers[0].start, modifiers[0].end
+
+
+def _last(clauses: Clauses, mention: Mention, duration: Modifier) -> None:
+    if mention.problem.habit:
+        if UP_TO_NOW.search(duration.value) and "change" not in mention.said:
+            mention.said["status"] = "now", duration.start, duration.end
+    elif mention.value("status") == "history" and (duration.number or 0) < PRESENT_ILLNESS:
+        cue = mention.said["status"]  # "history of fever for a week, with chills" is the present illness
+        index = bisect_left(clauses.heads, mention.head)
+        for other in clauses.mentions[index : index + LONGEST_LIST]:
+            if other.said.get("status") == cue:
+                del other.said["status"]
 
 
 def _date(mention: Mention, when: Modifier, onset: bool) -> None:

@@ -11,10 +11,10 @@ import numpy as np
 from numba import njit
 
 SPACE, WORD, NUMBER, SYMBOL, YEAR, DASH, GLUE = range(7)
-"""A DASH stands between two words with a space beside it. GLUE is a tight hyphen or a full stop."""
+"""A DASH stands between two words with a space beside it. GLUE is a tight hyphen, full stop or quote."""
 
 SEED, PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)  # FNV-1a
-APOSTROPHE, HYPHEN, STOP, BLANK, S = map(ord, "'-. s")
+APOSTROPHE, QUOTE, HYPHEN, STOP, BLANK, S, D, X = map(ord, "'\"-. sdx")
 LOOKALIKES = dict.fromkeys("‘’´`ʼ", "'") | dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("“”", '"')
 
 
@@ -73,6 +73,8 @@ def _tokenize(codes: np.ndarray) -> tuple[np.ndarray, ...]:
             key = (key ^ plain[i]) * PRIME
             i += 1
             inner = plain[i] == (STOP if shape == NUMBER else APOSTROPHE) and classes[i + 1] == shape
+            if i - start > 2 and plain[i] == D and plain[i + 1] == X and classes[i + 2] != WORD:
+                break  # no word ends so: a diagnosis has been run into the narrative
             if shape == SYMBOL or not (classes[i] == shape or (inner and not _possessive(plain, classes, i))):
                 break
         stems[count] = key
@@ -83,7 +85,7 @@ def _tokenize(codes: np.ndarray) -> tuple[np.ndarray, ...]:
         elif shape == NUMBER and i - start == 4 and classes[start + 2] == NUMBER:
             century = (np.int64(plain[start]) - 48) * 10 + plain[start + 1] - 48
             shape = YEAR if 19 <= century <= 20 else NUMBER
-        elif shape == SYMBOL and plain[start] == STOP:
+        elif shape == SYMBOL and (plain[start] == STOP or plain[start] == QUOTE):
             shape = GLUE
         starts[count], ends[count], shapes[count], keys[count] = start, i, shape, key
         count += 1

@@ -14,6 +14,7 @@ COMMA, AND, OR, OPEN, WHICH, SHIELD, CARRIER = kinds("comma and or open which sh
 CLOSED_LIST = pattern("[^ contrast who verb copula report pronoun colon ]{0,80}? or")
 """A list that ends in "or" is one list, whatever its items begin with."""
 FRESH_ITEM = pattern("and? (degree | some | frequency | number | cue | with | lately | adverb)")
+BARE_ITEM = pattern("and? [course region place]{0,2} problem ([contrast comma] | $)")
 ACTS = pattern("participle (preposition | to | article | pronoun | with | adverb | number | region word)")
 WALKING = "list", "phrase", "both", "verb"
 
@@ -46,7 +47,9 @@ class Walk:
         return self.reached
 
     def _contrast(self, i: int) -> bool:
-        """In brackets, it only opens an aside."""
+        """In brackets it only opens an aside, and semicolons may divide a list of past illnesses."""
+        if self.value == "history" and self.clauses.scan.entry(i).value == "hard" and not self.depth:
+            return not BARE_ITEM.match(self.kinds, i + 1, self.clauses.hi)
         self.paused = OPEN
         return not self.depth
 
@@ -90,8 +93,8 @@ class Walk:
 
     def _list_ends(self, comma: int) -> bool:
         """At a comma that no "or" follows."""
-        if self.rule.scope in ("phrase", "both"):
-            return True
+        if self.rule.scope in ("phrase", "both") or (self.value == "no" and self.cue - 1 in self.clauses.at):
+            return True  # a qualifier too: "concussion without LOC, wrist pain"
         if self.value == "hypothetical":  # the main clause, after its condition
             return self.kinds[comma + 1] == CARRIER
         if self.value != "no":
@@ -112,7 +115,8 @@ class Walk:
         elif kind == WHICH:
             applies = False
         else:
-            applies = value in ("no", "previous") or (value in HEDGES and kind == KINDS["span"])
+            applies = value == "no" or (value in HEDGES and kind == KINDS["span"])
+            applies |= (value, self.rule.scope) == ("previous", "phrase")
         if applies or self.reached:
             self.paused = kind
         return False
@@ -122,6 +126,8 @@ class Walk:
 
     def _open(self, i: int) -> bool:
         self.depth += 1
+        if self.reached and FRESH_ITEM.match(self.kinds, i + 1):
+            self.paused = OPEN
         return False
 
     def _close(self, i: int) -> bool:

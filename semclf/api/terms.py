@@ -1,0 +1,44 @@
+"""Looks into the lexicon, and imports other vocabularies."""
+
+import csv
+from collections.abc import Iterable
+from pathlib import Path
+
+from semclf.errors import SemclfError
+from semclf.extraction.extractor import Extractor
+from semclf.extraction.lexicon import plain, terms
+from semclf.extraction.ontologies import COLUMNS, vocabulary
+from semclf.files import atomic
+from semclf.notes import Concept, Note
+
+
+def look_up(
+    phrase: str, added: Iterable[Path] = (), kinds: bool = False
+) -> list[tuple[Concept, tuple[str, ...]]]:
+    """The concepts that the phrase names, or else those that contain it, each with its ancestors."""
+    extractor = Extractor(added)
+    lexicon = extractor.lexicon
+    named = lexicon.lookup(phrase)
+    names = [named.name] if named else [f.problem for f in extractor.extract(Note("", phrase)).findings]
+    names = [name for name in names if name in lexicon.concepts] or [
+        concept.name
+        for concept in lexicon.concepts.values()
+        if any(plain(phrase) in plain(t) for t in terms(concept))
+    ]
+    if kinds:
+        names += sorted(lexicon.kinds_of(names))
+    return [(lexicon.concepts[name], lexicon.ancestors(name)) for name in dict.fromkeys(names)]
+
+
+def import_terms(ontology: Path, output: Path) -> int:
+    """Writes the ontology as a term list that a user can edit, and returns the number of concepts."""
+    if output.exists() and any(map(output.samefile, vocabulary(ontology) or [ontology])):
+        raise SemclfError(f"{output} is the input. Write to another file.")
+    concepts = Extractor(ontology).terms
+    with atomic(output) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file, delimiter="\t", lineterminator="\n")
+        table.writerow(COLUMNS)
+        table.writerows(
+            (c.name, "|".join(c.parents), c.code, c.place, "|".join(c.synonyms)) for c in concepts
+        )
+    return len(concepts)
