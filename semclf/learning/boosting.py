@@ -1,6 +1,6 @@
 """BoosTexter: real AdaBoost.MH over stumps (Schapire and Singer 2000)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -14,6 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets, type_of_targe
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 MATRIX: dict[str, Any] = {"accept_sparse": ["csr", "csc"], "dtype": float, "ensure_all_finite": "allow-nan"}
+CELLS = 4_000_000
 
 
 class Rule(NamedTuple):
@@ -88,10 +89,8 @@ class BoosTexter(ClassifierMixin, BaseEstimator):
 
     def decision_function(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        X = sparse.csc_matrix(validate_data(self, X, reset=False, **MATRIX))
-        sums = np.zeros((X.shape[0], self.scores_.shape[2]))
-        for column, threshold, scores in zip(self.columns_, self.thresholds_, self.scores_, strict=True):
-            sums += scores[_blocks(X, column, threshold)]
+        X, rounds = validate_data(self, X, reset=False, **MATRIX), np.arange(len(self.columns_))
+        sums = np.vstack([self.scores_[rounds, blocks].sum(axis=1) for blocks in self._batches(X)])
         return sums.ravel() if sums.shape[1] == 1 else sums
 
     def predict(self, X: Any) -> np.ndarray:
@@ -109,17 +108,14 @@ class BoosTexter(ClassifierMixin, BaseEstimator):
 
     def contributions(self, X: Any, label: object) -> sparse.csr_matrix:
         """How far each cell moves the label's sum: from an absent term, or from a missing number."""
-        X = sparse.csc_matrix(X)
-        scores = self._by_class()[:, :, list(self.classes_).index(label)]
-        cells = [np.empty((3, 0))]
-        for column, threshold, score, term in zip(
-            self.columns_, self.thresholds_, scores, self.terms_, strict=True
-        ):
-            moves = (score - score[0 if term else 2])[_blocks(X, column, threshold)]
-            rows = np.flatnonzero(moves)
-            cells.append(np.array([moves[rows], rows, np.full(len(rows), column)]))
-        moves, rows, columns = np.concatenate(cells, axis=1)
-        return sparse.csr_matrix((moves, (rows.astype(int), columns.astype(int))), shape=X.shape)
+        scores, rounds = (
+            self._by_class()[:, :, list(self.classes_).index(label)],
+            np.arange(len(self.columns_)),
+        )
+        moves = scores - np.where(self.terms_, scores[:, 0], scores[:, 2])[:, None]
+        moved = np.vstack([moves[rounds, blocks] for blocks in self._batches(X)])
+        rows, stumps = np.nonzero(moved)
+        return sparse.csr_matrix((moved[rows, stumps], (rows, self.columns_[stumps])), shape=X.shape)
 
     def rules(self, names: Sequence[str]) -> list[Rule]:
         """The stumps in the order learned, given the names of X's columns."""
@@ -140,6 +136,12 @@ class BoosTexter(ClassifierMixin, BaseEstimator):
             return sparse.csr_matrix(y).toarray() > 0
         has = np.reshape(y, (-1, 1)) == self.classes_
         return has[:, 1:] if len(self.classes_) == 2 else has
+
+    def _batches(self, X: Any) -> Iterator[np.ndarray]:
+        """The block of each row in each round, for a bounded number of rows at a time."""
+        height, step = X.shape[0], max(1, CELLS // max(1, self.scores_.size))
+        for start in range(0, height, step):
+            yield _blocks(X if height <= step else X[start : start + step], self.columns_, self.thresholds_)
 
     def _by_class(self) -> np.ndarray:
         mirrored = self.scores_.shape[2] == 1
@@ -179,13 +181,13 @@ class _Stopping:
     def add(self, column: int, threshold: float, scores: np.ndarray) -> int:
         """Takes one more stump, and says how many rounds have passed since the best."""
         self.rounds += 1
-        self.sums += scores[_blocks(self.X, column, threshold)]
+        self.sums += scores[_blocks(self.X, [column], threshold)[:, 0]]
         loss = -log_expit(2 * self.signs * self.sums).sum()
         if loss < self.least:
             self.best, self.least = self.rounds, loss
         return self.rounds - self.best
 
 
-def _blocks(X: sparse.csc_matrix, column: int, threshold: float) -> np.ndarray:
-    values = X[:, column].toarray().ravel()
-    return np.where(np.isnan(values), 2, values > threshold)
+def _blocks(X: Any, columns: Any, thresholds: Any) -> np.ndarray:
+    values = X[:, columns].toarray() if sparse.issparse(X) else X[:, columns]
+    return np.where(np.isnan(values), 2, values > thresholds)

@@ -17,6 +17,7 @@ from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import threadpool_limits
 
 from semclf.errors import SemclfError
+from semclf.learning.terms import rows_of
 from semclf.notes import Evidence, Note
 
 Labelled = tuple[Sequence[Note], np.ndarray]
@@ -66,14 +67,20 @@ class Learner:
         """Each row's label, and its scores for `classifier.classes_`, which sum to 1."""
         classifier = self.classifier
         with _blame(type(classifier).__name__):
-            labels = np.asarray(classifier.predict(X))
             if hasattr(classifier, "predict_proba"):
                 scores = np.asarray(classifier.predict_proba(X))
             elif hasattr(classifier, "decision_function"):
                 margins = classifier.decision_function(X)
                 scores = softmax(np.outer(margins, [0, 1]) if margins.ndim == 1 else margins, axis=1)
             else:
-                scores = (labels[:, None] == classifier.classes_).astype(float)
+                scores = (np.reshape(classifier.predict(X), (-1, 1)) == classifier.classes_).astype(float)
+            # Another classifier may have a threshold of its own.
+            takes_best = type(classifier).predict.__module__.startswith(("semclf.", "sklearn.linear_model."))
+            labels = (
+                classifier.classes_[scores.argmax(axis=1)]
+                if takes_best
+                else np.asarray(classifier.predict(X))
+            )
         if not np.isfinite(scores).all():
             raise SemclfError(f"{type(classifier).__name__} gave a score that is not a number.")
         return labels, scores
@@ -95,7 +102,7 @@ class Learner:
         """For each row, the cells that speak most for the label, and then those that speak against it."""
         cells = self._contributions(X, label)
         cells.eliminate_zeros()
-        rows = np.repeat(np.arange(len(notes)), np.diff(cells.indptr))
+        rows = rows_of(cells)
         order = np.lexsort((-np.abs(cells.data), cells.data < 0, rows))
         columns, weights = cells.indices[order].tolist(), cells.data[order].round(4).tolist()
         runs = (slice(start, min(end, start + most)) for start, end in pairwise(cells.indptr.tolist()))
@@ -140,7 +147,9 @@ class Learner:
     def _join(self, blocks: list[Any]) -> Any:
         if not any(map(sparse.issparse, blocks)):
             return np.hstack(blocks)
-        joined = sparse.hstack([sparse.csr_matrix(block) for block in blocks], format="csr")
+        joined = (
+            sparse.hstack(list(map(sparse.csr_matrix, blocks)), "csr") if blocks[1:] else blocks[0].tocsr()
+        )
         return joined if get_tags(self.classifier).input_tags.sparse else joined.toarray()
 
 

@@ -149,7 +149,8 @@ class Model:
             for label in np.unique(labels).tolist():
                 rows = np.flatnonzero(labels == label)
                 places[rows] = self.task.labels.index(label)
-                cited = self.learner.explain([instances[row].note for row in rows], X[rows], label, most)
+                own_rows = X if len(rows) == len(instances) else X[rows]
+                cited = self.learner.explain([instances[row].note for row in rows], own_rows, label, most)
                 for row, own in zip(rows, cited, strict=True):
                     evidence[row] = [instances[row].place(e) for e in own]
         return places, scores, evidence

@@ -1,13 +1,14 @@
-"""Features made of findings. Each finding gives a few short phrases, and no n-gram spans two of them."""
+"""Features made of findings. No n-gram spans two findings."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from semclf.learning.terms import BREAK, Terms
 from semclf.notes import Evidence, Finding, Modifier, Note
 
 YEARS = {"1y": 1, "30d": 30 / 365.25, "7d": 7 / 365.25}
 AMOUNTS = (0.5, 1, 2, 5, 10, 20, 40)
+DETAILS = "ago", "change", "amount"
 KINDS = 2
 """How many of a problem's ancestors stand in for it."""
 
@@ -15,50 +16,53 @@ KINDS = 2
 class Semantic(Terms):
     needs_findings = True
 
-    def __init__(self, ngrams: int = 4, weighting: str = "binary", min_patients: int = 2) -> None:
-        self.ngrams = ngrams
-        self.weighting = weighting
-        self.min_patients = min_patients
-
-    def phrases(self, finding: Finding) -> Iterator[list[str]]:
+    def phrase(self, finding: Finding) -> list[str]:
         raise NotImplementedError
 
     def tokens(self, note: Note) -> list[str]:
-        return [token for finding in note.findings for token in self._tokens(finding)]
+        return [token for finding in note.findings for token in (*self.phrase(finding), BREAK)]
 
     def evidence(self, note: Note, names: Sequence[str]) -> list[Evidence]:
         """The first finding that has each term."""
-        joined = [(f"#{'#'.join(self._tokens(finding))}#", finding) for finding in note.findings]
+        joined = [(f"#{'#'.join(self.phrase(finding))}#", finding) for finding in note.findings]
         found = [next((f for terms, f in joined if f"#{name}#" in terms), None) for name in names]
         return [
             Evidence(f.text, f.start, f.end, f) if f else Evidence(name)
             for name, f in zip(names, found, strict=True)
         ]
 
-    def _tokens(self, finding: Finding) -> list[str]:
-        return [token for phrase in self.phrases(finding) for token in (*phrase, BREAK)]
-
 
 class Triples(Semantic):
-    """Each finding's problem, certainty and status, with how long ago, its change and its amount."""
+    """Each finding's problem#certainty#status, with how long ago, its change and its amount.
 
-    def phrases(self, finding: Finding) -> Iterator[list[str]]:
-        # Someone else's problem shares no term with the patient's own.
+    Shorter terms back off to the certainty and to the problem. Someone else's problem is a term apart.
+    """
+
+    def __init__(self, weighting: str = "binary", *, min_patients: int = 2) -> None:
+        self.weighting = weighting
+        self.min_patients = min_patients
+
+    def phrase(self, finding: Finding) -> list[str]:
         whose = "" if finding.subject == "patient" else f"{finding.subject}:"
-        details = [
-            word for m in finding.modifiers if m.name in ("ago", "change", "amount") for word in _words(m)
-        ]
-        for problem in (finding.problem, *finding.ancestors[:KINDS]):
-            head = [whose + word for word in (_word(problem), finding.certainty, finding.status)]
-            yield head
-            yield from ([*head, whose + detail] for detail in details)
+        details = [word for m in finding.modifiers if m.name in DETAILS for word in _words(m)]
+        terms = []
+        for name in (finding.problem, *finding.ancestors[:KINDS]):
+            problem = whose + _word(name)
+            triple = f"{problem}#{finding.certainty}#{finding.status}"
+            terms += [problem, f"{problem}#{finding.certainty}", triple, *(f"{triple}#{d}" for d in details)]
+        return terms
 
 
 class Stream(Semantic):
     """All of each finding's fields, as a stream of words."""
 
-    def phrases(self, finding: Finding) -> Iterator[list[str]]:
-        yield [
+    def __init__(self, ngrams: int = 4, weighting: str = "binary", *, min_patients: int = 2) -> None:
+        self.ngrams = ngrams
+        self.weighting = weighting
+        self.min_patients = min_patients
+
+    def phrase(self, finding: Finding) -> list[str]:
+        return [
             _word(finding.problem),
             finding.certainty,
             finding.status,

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import count, repeat
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.preprocessing import normalize
 
 from semclf.errors import SemclfError
 from semclf.notes import Note
@@ -29,6 +29,11 @@ def owners(notes: Sequence[Note]) -> np.ndarray:
 
 def as_notes(notes: Iterable[Note | str]) -> list[Note]:
     return [note if isinstance(note, Note) else Note("", note) for note in notes]
+
+
+def rows_of(cells: sparse.csr_matrix) -> np.ndarray:
+    """The row of each stored cell."""
+    return np.repeat(np.arange(cells.shape[0]), np.diff(cells.indptr))
 
 
 class Terms(TransformerMixin, BaseEstimator):
@@ -58,7 +63,7 @@ class Terms(TransformerMixin, BaseEstimator):
         tokens, rows = self._flatten(instances)
         owner = owners(instances)[rows]
         seen = sorted(set(tokens) - {BREAK})
-        words = _look_up(tokens, seen)
+        words = _look_up(tokens, dict(zip(seen, count())))
         common = self._common(words[words >= 0], owner[words >= 0])
         # One string is far quicker to store than a list of them.
         self.words_ = BREAK.join([seen[word] for word in common])
@@ -71,19 +76,16 @@ class Terms(TransformerMixin, BaseEstimator):
     def transform(self, notes: Iterable[Note | str]) -> sparse.csr_matrix:
         instances = as_notes(notes)
         tokens, rows = self._flatten(instances)
-        return self._weigh(self._count(_look_up(tokens, self._words()), rows, len(instances)))
+        return self._weigh(self._count(_look_up(tokens, _places(self.words_)), rows, len(instances)))
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """Each term's tokens, joined by `#`."""
-        words = level = self._words()
+        words = level = list(_places(self.words_))
         names = list(words)
         for keys in self.keys_[1:]:
             level = [f"{level[key // len(words)]}#{words[key % len(words)]}" for key in keys.tolist()]
             names += level
         return np.array(names, dtype=object)
-
-    def _words(self) -> list[str]:
-        return self.words_.split(BREAK) if self.words_ else []
 
     def _flatten(self, notes: list[Note]) -> tuple[list[str], np.ndarray]:
         """All tokens in one list, and the row of each."""
@@ -123,24 +125,31 @@ class Terms(TransformerMixin, BaseEstimator):
             cells.append((rows[starts], terms + width))
             width += len(self.keys_[n])
         row, column = np.concatenate(cells, axis=1)
-        return sparse.csr_matrix((np.ones(len(row)), (row, column)), shape=(height, width))
+        filled, counts = np.unique(row * width + column, return_counts=True)
+        ends = np.searchsorted(filled, np.arange(height + 1) * width)
+        return sparse.csr_matrix((counts.astype(float), filled % max(width, 1), ends), shape=(height, width))
 
     def _weigh(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
         if self.weighting == "binary":
             counts.data[:] = 1
         elif self.weighting == "tfidf" and counts.nnz:
-            counts.data = (1 + np.log(counts.data)) * self.idf_[counts.indices]
-            return normalize(counts, copy=False)
+            weights = (1 + np.log(counts.data)) * self.idf_[counts.indices]
+            rows = rows_of(counts)
+            counts.data = weights / np.sqrt(np.bincount(rows, weights**2))[rows]
         return counts
 
 
-def _look_up(tokens: list[str], words: list[str]) -> np.ndarray:
+@lru_cache(8)
+def _places(words: str) -> dict[str, int]:
+    return dict(zip(words.split(BREAK) if words else (), count()))
+
+
+def _look_up(tokens: list[str], places: dict[str, int]) -> np.ndarray:
     """The place of each token among the words, or -1."""
-    places = dict(zip(words, count()))
     return np.fromiter(map(places.get, tokens, repeat(-1)), dtype=np.int64, count=len(tokens))
 
 
 def _find(known: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """The place of each key in a sorted array, or -1."""
     places = np.searchsorted(known, keys)
-    return np.where(np.append(known, -2)[places] == keys, places, -1)
+    return np.where(known.take(places, mode="clip") == keys, places, -1) if len(known) else places - 1

@@ -138,3 +138,10 @@ class Centred(TransformerMixin, BaseEstimator):
 def test_the_checks_catch_breaches(check, factory, message):
     with pytest.raises(AssertionError, match=message):
         check(factory)
+
+
+def test_a_classifier_keeps_its_own_threshold(plugin, notes):
+    source = FOREST.replace("RandomForestClassifier(5)", "Fixed(RandomForestClassifier(5), threshold=0)")
+    file = plugin(f"from sklearn.model_selection import FixedThresholdClassifier as Fixed\n{source}")
+    decision = semclf.train(notes[:36], classifier="forest", plugins=[file]).classify(notes[0])
+    assert decision.label == "PAST SMOKER" != max(decision.scores, key=decision.scores.get)
