@@ -20,6 +20,12 @@ rules:
     when: $used[@status = 'unk']
   - id: used-before
     label: past
+    when: $used[@status = 'previous']
+  - id: used-but-does-not
+    label: past
+    when: if ($used and $denied) then ($used, $denied) else ()
+  - id: undated-history  # It does not say whether the use goes on.
+    label: unknown
     when: $used
   - id: denied
     label: none

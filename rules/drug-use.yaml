@@ -7,7 +7,9 @@ examples:
   - {text: He smokes marijuana on weekends., label: current}
   - {text: She is still using heroin., label: current}
   - {text: He stopped using cocaine in 2010., label: past}
-  - {text: History of IV drug abuse., label: past}
+  - {text: History of IV drug abuse. Denies drug use., label: past}
+  - {text: Used marijuana as a teenager., label: past}
+  - {text: History of cocaine abuse., label: unknown}
   - {text: Denies illicit drugs., label: none}
   - {text: Her brother uses cocaine., label: unknown}
   - {text: No known drug allergies. Two coffees a day., label: unknown}

@@ -25,11 +25,11 @@ from semclf.query.xpath.engine import build
 SCHEMA = "semclf-rules.schema.json"
 
 
-def catalogue() -> Iterator[tuple[str, str, str]]:
-    """Each library task or folder: its name, its labels where they are not its folder's, and its purpose."""
+def catalogue() -> Iterator[tuple[str, str]]:
+    """The name and purpose of each library task and folder. The files of a folder have its labels."""
     for name, path in library().items():
         spec = read_spec(read_source(path / "_shared.yaml" if path.is_dir() else path))
-        yield name, "" if "/" in name else ", ".join(spec.labels), str(spec.about)
+        yield name, str(spec.about) + ("" if "/" in name else f" Labels: {', '.join(spec.labels)}.")
 
 
 def write_starter(path: Path, phrase: str) -> Path:

@@ -28,7 +28,7 @@ def show_json(value: object) -> None:
 
 
 def show_library(rows: Iterable[Sequence[str]]) -> None:
-    _table(["name", "labels", "about"], rows)
+    _table(["name", "about"], rows)
 
 
 def show_trial(name: str, trial: Trial) -> None:
@@ -132,5 +132,8 @@ def _table(header: list[str], rows: Iterable[Sequence[str]]) -> None:
             column.justify = "right"
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
-    console = Console()
-    (console if console.is_terminal else Console(width=1000)).print(table)
+    if (console := Console()).is_terminal:
+        console.print(table)
+    else:  # For a program or a log, a row is one line.
+        for line in Console(width=1000).render_lines(table):
+            print("".join(segment.text for segment in line).rstrip())

@@ -1,6 +1,9 @@
 """Where something stands in a rule file, and what is wrong with it."""
 
+import re
+from bisect import bisect_right
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -39,15 +42,19 @@ class RuleError(SemclfError):
         return "\n".join(map(str, self.diagnostics))
 
 
-class Source(Struct, frozen=True):
+class Source(Struct, frozen=True, dict=True):
     """A rule file's text."""
 
     path: Path
     text: str
 
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
+
     def place(self, index: int) -> Place:
-        line_start = self.text.rfind("\n", 0, index) + 1
-        return Place(str(self.path), self.text.count("\n", 0, index) + 1, index - line_start + 1)
+        line = bisect_right(self._line_starts, index)
+        return Place(str(self.path), line, index - self._line_starts[line - 1] + 1)
 
     def error(self, index: int, message: str) -> RuleError:
         return RuleError([Diagnostic(self.place(index), message)])
@@ -65,13 +72,18 @@ class Located(str):
         located.source, located.start = source, start
         return located
 
+    @cached_property
+    def _indexes(self) -> list[int]:
+        """Where each character stands, allowing for the quotes, escapes and folded lines around it."""
+        indexes, after = [], self.start
+        for character in self:
+            if not character.isspace():
+                after = self.source.text.find(character, after) + 1 or after
+            indexes.append(max(self.start, after - 1))
+        return indexes or [self.start]
+
     def place(self, offset: int = 0) -> Place:
-        """Where a character stands, allowing for the quotes, escapes and folded lines around it."""
-        index = self.start - 1
-        for character in "".join(self[: offset + 1].split()):
-            if (found := self.source.text.find(character, index + 1)) >= 0:
-                index = found
-        return self.source.place(max(index, self.start))
+        return self.source.place(self._indexes[min(offset, len(self._indexes) - 1)])
 
     def fault(self, message: str, offset: int = 0) -> Diagnostic:
         return Diagnostic(self.place(offset), message)

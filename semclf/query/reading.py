@@ -23,7 +23,8 @@ _YAML_REMEDY = (
 def read_source(path: Path) -> Source:
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise Source(path, "").error(0, "A rule file may hold 1 MB. Give long term lists with --terms.")
-    return Source(path, read_text(path).replace("\r\n", "\n").replace("\r", "\n"))
+    # Text pasted from a page or a document often has no-break spaces.
+    return Source(path, read_text(path).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " "))
 
 
 def read_spec(source: Source) -> Spec:
@@ -93,14 +94,15 @@ class _Reader:
         try:
             event: Any
             for event in yaml.parse(source.text, yaml.BaseLoader):
+                index = event.start_mark.index
                 depth += isinstance(event, yaml.CollectionStartEvent)
                 depth -= isinstance(event, yaml.CollectionEndEvent)
                 if depth > MAX_DEPTH:
-                    raise source.error(event.start_mark.index, f"Nested more than {MAX_DEPTH} deep.")
+                    raise source.error(index, f"Nested more than {MAX_DEPTH} deep.")
                 if isinstance(event, yaml.AliasEvent):
                     message = "YAML aliases are not read. Share definitions with `let` or `include`."
-                    raise source.error(event.start_mark.index, message)
-            root = yaml.compose(source.text, yaml.BaseLoader)
+                    raise source.error(index, message)
+            root: Any = yaml.compose(source.text, yaml.BaseLoader)
         except yaml.MarkedYAMLError as error:
             index = error.problem_mark.index if error.problem_mark else 0
             raise source.error(index, f"Not valid YAML: {error.problem}. {_YAML_REMEDY}") from None

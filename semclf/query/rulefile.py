@@ -1,5 +1,6 @@
 """A loaded rule file: it picks the findings, has its engine try the rules, and decides."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Protocol, get_args
@@ -8,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from semclf.errors import SemclfError
-from semclf.notes import Decision, Level, Note, Step, Task
+from semclf.notes import Decision, Level, Note, Section, Step, Task
 from semclf.query.diagnostics import Source, unknown
 from semclf.query.spec import Spec
 
@@ -65,13 +66,13 @@ class RuleFile(Struct, frozen=True):
             sentences = sorted({note.findings[n].sentence for n in findings})
         if level == "document":
             return self.evaluator.steps(note, findings, sentences, exhaustive)
-        homes = defaultdict(list)
+        homes, around = defaultdict(list), _sections_by_sentence(note)
         for n in findings:
             homes[note.findings[n].sentence].append(n)
         return [
             replace(step, sentence=n)
             for n in sentences
-            for step in self.evaluator.steps(note, homes[n], [n], exhaustive)
+            for step in self.evaluator.steps(replace(note, sections=around[n]), homes[n], [n], exhaustive)
         ]
 
     def findings(self, note: Note) -> list[int]:
@@ -82,3 +83,12 @@ class RuleFile(Struct, frozen=True):
             for n, finding in enumerate(note.findings)
             if not wanted or finding.problem in wanted or not wanted.isdisjoint(finding.ancestors)
         ]
+
+
+def _sections_by_sentence(note: Note) -> dict[int, tuple[Section, ...]]:
+    starts = [sentence.start for sentence in note.sentences]
+    around: dict[int, tuple[Section, ...]] = defaultdict(tuple)
+    for section in note.sections:
+        for n in range(bisect_left(starts, section.start), bisect_left(starts, section.end)):
+            around[n] += (section,)
+    return around

@@ -70,11 +70,15 @@ MISTAKES = [
     ("year-from-date(current-date()) > 2000", "current", "same label"),
 ]
 SOUND = [
+    "//problem[@start = (" + ", ".join(map(str, range(190))) + ")]",
     "//problem[not(@certainty = ('no', 'low'))][@status != 'previous']",
     "//problem[@certainty = 'no'][../problem[@certainty = 'high']]",
     "//problem[@certainty = 'no' and ../problem/@certainty = 'high']",
     "//problem[@certainty != 'no' or @status != 'now']",
     "//problem[@certainty = 'no'] | //problem[@certainty = 'high']",
+    "//problem[every $c in ('no', 'low') satisfies @certainty != $c]",
+    "//problem[@certainty != (if (ago) then 'no' else 'low')]",
+    "//problem => is-a('pain', 'fever'), count#1(//problem), fn:count(//cue), math:pi()",
     "(//problem)[1], //sentence/problem[last()]",
     "//section[@name = 'social history']//problem[ancestor::section/@name = 'social history']",
     "some $p in //problem satisfies is-a($p, ('pain', 'fever'))",
@@ -121,7 +125,8 @@ FAULTY_FILES = [
     ("include: smokng", "3:10", "Did you mean 'smoking'?"),
     ("about: &a x\nhotspot: *a", "4:10", "aliases"),
     ("about: " + "[" * 5000, "3:17", "Nested more than"),
-    ("let: {a: " + "(" * 5000 + "1" + ")" * 5000 + "}", "3:10", "Nested more than"),
+    ("let: {a: " + "(" * 5000 + "1" + ")" * 5000 + "}", "3:10", "more than 200 deep"),
+    ("let: {a: " + "1 + " * 6000 + "1}", "3:10", "Longer than"),
     ("about: " + "x" * 1_000_000, "1:1", "1 MB"),
 ]
 
@@ -135,7 +140,7 @@ def test_a_mistake_in_an_expression_is_placed_and_explained(rule, when, culprit,
     assert str(fault.place) == f"task.yaml:7:{7 + when.index(culprit)}"
 
 
-@pytest.mark.parametrize("when", SOUND)
+@pytest.mark.parametrize("when", SOUND, ids=lambda when: when[:60])
 def test_a_sound_expression_loads_and_runs(rule, when):
     assert rule(when).classify("SOCIAL HISTORY: No pain, but fever.").label in ("yes", "no")
 
@@ -156,7 +161,9 @@ def test_every_fault_is_reported_at_once_and_survives_pickling(rule):
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=200)
-@given(st.lists(st.sampled_from(" ".join(SOUND).replace("[", " [ ").replace("(", "( ").split()), min_size=1))
+@given(
+    st.lists(st.sampled_from(" ".join(SOUND[1:]).replace("[", " [ ").replace("(", "( ").split()), min_size=1)
+)
 def test_any_expression_loads_or_is_refused_with_a_place(rule, words):
     try:
         assert rule(" ".join(words)).task.name == "task"
@@ -166,7 +173,9 @@ def test_any_expression_loads_or_is_refused_with_a_place(rule, words):
 
 @pytest.mark.parametrize(("mark", "encoding"), [(codecs.BOM_UTF8, "utf-8"), (b"", "utf-16"), (b"", "cp1252")])
 def test_a_file_saved_on_windows_reads_the_same(folder, mark, encoding):
-    text = "labels: [sí, no, 007]\r\ndefault: no\r\nrules:\r\n- id: a\r\n  label: sí\r\n  when: //problem\r\n"
+    text = (
+        "labels: [sí, no, 007]\r\ndefault:\xa0no\r\nrules:\r\n- id: a\r\n  label: sí\r\n  when: //problem\r\n"
+    )
     (folder / "task.yaml").write_bytes(mark + text.encode(encoding))
     assert load_rules("task.yaml").task.labels == ("sí", "no", "007")
 

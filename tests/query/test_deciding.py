@@ -82,6 +82,11 @@ def test_sentences_merge_by_the_order_of_labels(task):
     assert {step.sentence for step in decision.trace} == {0, 2}
 
 
+def test_a_sentence_keeps_the_sections_around_it(rule):
+    decision = rule("//section[.//problem[is-a('fever')]]").classify(NOTE, level="sentence")
+    assert [item.text for item in decision.evidence] == ["IMPRESSION:"]
+
+
 def test_a_failing_rule_is_an_error_that_does_not_quote_the_note(rule):
     rules = rule("//problem[xs:integer(@text) > 1]")
     with pytest.raises(RecordError, match=r"task.yaml:7:\d+: rule 'only' failed with FORG0001") as caught:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from threading import Lock
 
 from lxml import etree
 from msgspec import Struct
@@ -14,6 +15,7 @@ from semclf.notes import Evidence, Note, Step
 from semclf.query.diagnostics import Diagnostic, Place, Source
 
 _FEATURE = "http://saxon.sf.net/feature/"
+_ONE_THREAD = Lock()
 _CODE = re.compile(r"^  ([A-Z]{4}\d{4})  ", re.M)
 
 
@@ -33,21 +35,17 @@ class XQueryEvaluator(Struct, frozen=True):
 
     def static_faults(self) -> Iterator[Diagnostic]:
         """Saxon compiles a query only to run it, so it is run on an empty note."""
-        try:
-            self._run(Tree(Note("", "")))
-        except PySaxonApiError as error:
-            if re.search(r"Static error|X[PQ]ST|prohibited", str(error)):
-                yield Diagnostic(self._place(error), " ".join(str(error).partition("\n")[2].split()))
+        error = self._run(Tree(Note("", "")))
+        if isinstance(error, str) and re.search(r"Static error|X[PQ]ST|prohibited", error):
+            yield Diagnostic(self._place(error), " ".join(error.partition("\n")[2].split()))
 
     def steps(
         self, note: Note, findings: Sequence[int], sentences: Sequence[int], exhaustive: bool
     ) -> list[Step]:
         tree = Tree(note, findings, sentences)
-        try:
-            results = self._run(tree)
-        except PySaxonApiError as error:  # Saxon's message may quote the note, so only its code is kept.
-            code = found[1] if (found := _CODE.search(str(error))) else "an error"
-            raise RecordError(f"{self._place(error)}: the query failed with {code}.") from None
+        if isinstance(results := self._run(tree), str):  # It may quote the note, so only its code is kept.
+            code = found[1] if (found := _CODE.search(results)) else "an error"
+            raise RecordError(f"{self._place(results)}: the query failed with {code}.")
         positions = {_identity(element): n for n, element in enumerate(tree.root.iter())}
         steps = []
         for result in results:
@@ -58,23 +56,32 @@ class XQueryEvaluator(Struct, frozen=True):
                 break
         return steps
 
-    def _run(self, tree: Tree) -> list[etree._Element | None]:
-        """Each item of the result, or None for one that is no element."""
-        saxon = _saxon()
-        xquery = saxon.new_xquery_processor()
-        xml = etree.tostring(tree.root, encoding="unicode")
-        xquery.set_context(xdm_item=saxon.parse_xml(xml_text=xml, encoding="UTF-8"))
-        items = xquery.run_query_to_value(query_text=self.query, encoding="UTF-8") or ()
-        return [
-            etree.fromstring(item.get_node_value().to_string("UTF-8"))
-            if item.is_node and item.get_node_value().node_kind_str == "element"
-            else None
-            for item in items
-        ]
+    def _run(self, tree: Tree) -> list[etree._Element | None] | str:
+        """Each item of the result, with None for one that is no element; or else Saxon's message."""
+        with _ONE_THREAD:
+            # Saxon ends the process if a thread that is not attached calls it. Reading these does the work.
+            _ = _saxon().attach_current_thread
+            try:
+                return _items(self.query, etree.tostring(tree.root, encoding="unicode"))
+            except PySaxonApiError as error:
+                return str(error)
+            finally:
+                _ = _saxon().detach_current_thread
 
-    def _place(self, error: PySaxonApiError) -> Place:
-        found = re.search(r"on line (\d+) (?:at )?column (\d+)", str(error))
+    def _place(self, error: str) -> Place:
+        found = re.search(r"on line (\d+) (?:at )?column (\d+)", error)
         return Place(str(self.source.path), int(found[1]), int(found[2])) if found else self.source.place(0)
+
+
+def _items(query: str, xml: str) -> list[etree._Element | None]:
+    xquery = _saxon().new_xquery_processor()
+    xquery.set_context(xdm_item=_saxon().parse_xml(xml_text=xml, encoding="UTF-8"))
+    return [
+        etree.fromstring(item.get_node_value().to_string("UTF-8"))
+        if item.is_node and item.get_node_value().node_kind_str == "element"
+        else None
+        for item in xquery.run_query_to_value(query_text=query, encoding="UTF-8") or ()
+    ]
 
 
 def _identity(element: etree._Element) -> tuple[object, ...]:

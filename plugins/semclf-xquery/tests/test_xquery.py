@@ -1,5 +1,6 @@
 import pickle
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -55,6 +56,13 @@ def test_the_examples_pass_here_and_in_the_readme(tmp_path):
         re.findall(r"(?s)```xquery\n(.*?)```", (HOME / "README.md").read_text())[0]
     )
     assert run(["rules", "test", HOME / "smoking.xq", tmp_path / "readme.xq"]) == 0
+
+
+def test_threads_can_share_it():
+    with ThreadPoolExecutor(4) as threads:
+        assert {each.label for each in threads.map(XQUERY.classify, ["She smokes."] * 50)} == {
+            "CURRENT SMOKER"
+        }
 
 
 def test_it_survives_pickling():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import lru_cache
+from threading import Lock
 from typing import Any
 
 from elementpath import XPathNode
@@ -34,6 +35,8 @@ _PARTICULAR = {
 }
 """A tree that holds any of these is unlikely to recur, and may quote the note."""
 _REMEMBERED_BYTES = 2000
+_EVALUATING = Lock()
+"""A parsed expression is shared, and elementpath keeps the arguments of some calls in it."""
 _REMEDIES = {
     "XPTY0004": "An operator or function got the wrong type, or several items where it takes one.",
     "FORG0001": "Some text is not a valid number or date. Test it first with `castable as`.",
@@ -136,7 +139,8 @@ class XPathEvaluator:
 
 def _evaluate(expression: Located, context: Context, rule: str) -> list[Any]:
     try:
-        return list(compiled(expression).select(copy(context)))
+        with _EVALUATING:
+            return list(compiled(expression).select(copy(context)))
     except Exception as error:  # The library's message may quote the note, so only its code is kept.
         code = str(getattr(error, "code", None) or type(error).__name__).removeprefix("err:")
         place = expression.place(offset(getattr(error, "token", None)))

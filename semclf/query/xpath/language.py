@@ -15,7 +15,7 @@ from lxml.etree import _Element as Element
 from semclf.query.diagnostics import Located, RuleError, unknown
 from semclf.query.xpath.corrections import correct
 
-MAX_DEPTH = 100
+MAX_LENGTH, MAX_DEPTH = 20_000, 200
 BARRED = {
     "a rule cannot read files, the environment or the network": [
         "doc",
@@ -80,8 +80,8 @@ def _define(name: str, test: Callable[[Element, list[str], Context], bool]) -> N
     def evaluate(self: XPathToken, context: Context | None = None) -> bool:
         if context is None:
             raise self.missing_context()
-        subjects: list[Any]
-        first, *rest = (list(argument.select(copy(context))) for argument in self)
+        values: list[list[Any]] = [list(argument.select(copy(context))) for argument in self]
+        first, *rest = values
         if rest and all(isinstance(item, ElementNode) for item in first):
             subjects, arguments = first, rest
         else:
@@ -91,7 +91,7 @@ def _define(name: str, test: Callable[[Element, list[str], Context], bool]) -> N
         strings = [self.string_value(item) for argument in arguments for item in argument]
         return any(test(subject.value, strings, context) for subject in subjects)
 
-    token: Any = RuleParser.function(name, nargs=(1, None))
+    token: Any = RuleParser.function(name, nargs=(1, None), sequence_types=("item()*", "xs:boolean"))
     token.evaluate = evaluate
 
 
@@ -107,6 +107,10 @@ RuleParser.build()
 
 
 def parse(expression: Located) -> XPathToken:
+    if len(expression) > MAX_LENGTH:
+        raise RuleError(
+            [expression.fault(f"Longer than {MAX_LENGTH:,} characters. Name its parts under `let`.")]
+        )
     if curly := re.search("[‘’“”]", re.sub(r"""'[^']*'|"[^"]*\"""", lambda m: " " * len(m[0]), expression)):
         raise RuleError([expression.fault("Use straight quotes (') in place of curly ones.", curly.start())])
     try:
@@ -117,7 +121,9 @@ def parse(expression: Located) -> XPathToken:
         raise RuleError([expression.fault(_explain(error), offset(error.token))]) from None
     except RecursionError:
         pass
-    raise RuleError([expression.fault(f"Nested more than {MAX_DEPTH} deep. Name its parts under `let`.")])
+    raise RuleError(
+        [expression.fault(f"Nested or listed more than {MAX_DEPTH} deep. Name its parts under `let`.")]
+    )
 
 
 @lru_cache(maxsize=1024)

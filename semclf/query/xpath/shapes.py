@@ -6,6 +6,7 @@ A kind is an element's name, an attribute as `problem/@name`, or `DOCUMENT`.
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from semclf import markup
 from semclf.query.diagnostics import Place, unknown
@@ -33,6 +34,10 @@ class Shape(Struct, frozen=True):
     def __or__(self, other: "Shape") -> "Shape":
         literals = tuple(dict.fromkeys(self.literals + other.literals))
         return Shape(self.kinds | other.kinds, literals, self.opaque or other.opaque)
+
+    def part(self) -> "Shape":
+        """Some of what this selects, so that several literals are no longer known to stand together."""
+        return replace(self, opaque=True) if self.literals else self
 
 
 ROOT = Shape(frozenset([DOCUMENT]))

@@ -32,7 +32,7 @@ class Traps:
             return
         for nodes, other in (left, right), (right, left):
             yield from self.text(nodes, place)
-            several = len({literal.value for literal in other.literals}) > 1
+            several = not other.opaque and len({literal.value for literal in other.literals}) > 1
             if several and symbol == "!=":
                 message = "!= with several values is always true, since one of them always differs."
                 yield Diagnostic(place, f"{message} Write not(... = (...)).")

@@ -1,0 +1,113 @@
+"""What each operator and function makes of its operands' shapes, and what it reads."""
+
+import re
+from collections.abc import Callable
+from functools import reduce
+from operator import or_
+
+from elementpath import XPathToken
+from elementpath.regex import RegexError, translate_pattern
+
+from semclf.query.diagnostics import Diagnostic, Located, Place
+from semclf.query.xpath import traps
+from semclf.query.xpath.language import offset
+from semclf.query.xpath.shapes import ATOMIC, OPAQUE, Literal, Shape
+
+OURS = {
+    "at": {"bodyloc"},
+    "is-a": {"@name", "kind-of"},
+    "in-section": {"@section", "section", "@name"},
+    "says": {"@text"},
+}
+"""Our own functions, with what each reads."""
+_LOGIC: dict[str, Callable[..., Shape]] = {
+    "and": traps.conjunction,
+    "or": traps.disjunction,
+    "not": traps.negation,
+}
+_SELECTING = {"head", "tail", "reverse", "subsequence", "remove", "except", "intersect"}
+_COUNTING = {"count", "exists", "empty", "boolean", "true", "false", "position", "last"}
+_MATCHING = {"matches", "replace", "tokenize"}
+_VALUING = _MATCHING | {
+    *("string", "data", "number", "sum", "min", "max", "avg", "abs", "round", "floor", "ceiling"),
+    *("distinct-values", "concat", "string-join", "contains", "starts-with", "ends-with", "lower-case"),
+    *("upper-case", "normalize-space", "substring", "substring-before", "substring-after", "string-length"),
+    *("+", "-", "*", "div", "idiv", "mod", "||", "to"),
+}
+
+
+class Operations:
+    """Gathers the faults of the expressions in hand, and the parts of the XML that they read."""
+
+    def __init__(self, checks: traps.Traps) -> None:
+        self.traps = checks
+        self.faults: list[Diagnostic] = []
+        self.names: set[str] = set()
+        """The elements and attributes that are read."""
+        self.whole = False
+        """Something may read more than `names`."""
+        self._open: list[Located] = []
+        """The expression being examined, after those that led to it."""
+
+    def _apply(self, token: XPathToken, operands: list[Shape], context: Shape) -> Shape:
+        symbol, place = token.symbol, self._place(token)
+        if symbol in traps.COMPARISONS:
+            left, right = operands
+            self.faults += self.traps.comparison(symbol, left, right, place)
+            return traps.field_test(symbol, left, right) if token[0].symbol == "@" else ATOMIC
+        if symbol in _LOGIC:
+            return _LOGIC[symbol](*map(self._test, operands, token))
+        if symbol == "if":
+            self._test(operands[0], token[0])
+            return (operands[1] | operands[2]).part()
+        if symbol in (",", "|", "union") or (symbol == "(" and not _is_call(token)):
+            return reduce(or_, operands) if operands else ATOMIC
+        if symbol in _SELECTING and operands:
+            return operands[0].part()
+        if symbol in OURS and operands:
+            return self._our_function(token, operands, context)
+        if symbol in _VALUING:
+            for operand in operands or [context]:
+                self.faults += self.traps.text(operand, place)
+            if symbol in _MATCHING and len(operands) > 1:
+                self.faults += filter(None, map(_pattern_fault, operands[1].literals))
+            return OPAQUE
+        self.whole |= symbol not in _COUNTING
+        return ATOMIC if symbol in _COUNTING else OPAQUE
+
+    def _test(self, shape: Shape, token: XPathToken) -> Shape:
+        """A shape used as a condition. The limits of problems that it selects are not the context's."""
+        self.faults += self.traps.condition(shape, self._place(token))
+        return ATOMIC if shape.kinds or shape.opaque else shape
+
+    def _our_function(self, token: XPathToken, operands: list[Shape], context: Shape) -> Shape:
+        name = token.symbol
+        self.names |= OURS[name]
+        subject = operands[0] if len(operands) > 1 and not operands[0].literals else context
+        tested = {"problem"} if name in ("is-a", "at") else {"problem", "sentence"}
+        if not subject.opaque and tested.isdisjoint(subject.kinds):
+            self._fault(token, f"{name}() tests a problem. Write //problem[{name}('...')].")
+        for operand in operands:
+            for literal in operand.literals:
+                self.faults += self.traps.argument(name, literal)
+        return ATOMIC
+
+    def _place(self, token: XPathToken) -> Place:
+        return self._open[-1].place(offset(token))
+
+    def _fault(self, token: XPathToken, message: str) -> Shape:
+        self.faults.append(Diagnostic(self._place(token), message))
+        return OPAQUE
+
+
+def _is_call(token: XPathToken) -> bool:
+    """Parentheses after an expression call it."""
+    return len(token) > 0 and token[0].span[0] < token.span[0]
+
+
+def _pattern_fault(literal: Literal) -> Diagnostic | None:
+    try:
+        re.compile(translate_pattern(str(literal.value)))
+    except (RegexError, re.error) as error:
+        return Diagnostic(literal.place, f"Not an XPath regular expression: {error}. For \\b, use says().")
+    return None
