@@ -1,0 +1,177 @@
+"""The feature plugins: transformers from notes, or plain strings, to a few dense columns."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+from sklearn.utils.validation import check_is_fitted
+
+from semclf.errors import SemclfError
+from semclf.learning.topics.base import Supervised, TopicModel, check_topics
+from semclf.learning.topics.gibbs import LDA, SLDA, MedLDA
+from semclf.learning.topics.variational import MeanFieldLDA, VariationalMedLDA
+from semclf.learning.topics.vocabulary import Vocabulary
+from semclf.notes import Note
+
+Notes = Iterable[Note | str]
+NAMING = 4
+"""How many words name a topic."""
+
+
+class Reduced(TransformerMixin, BaseEstimator):
+    input: str
+    min_patients: int
+
+    @property
+    def needs_findings(self) -> bool:
+        return self.input != "words"
+
+    def fit(self, X: Notes, y: Any = None, X_val: Notes | None = None, y_val: Any = None) -> Self:
+        self.fit_transform(X, y, X_val=X_val, y_val=y_val)
+        return self
+
+    def _learn_words(self, notes: Notes, weighting: str = "count") -> Any:
+        self.vocabulary_ = Vocabulary(self.input, weighting, self.min_patients)
+        counts = self.vocabulary_.fit_transform(notes)
+        if not counts.nnz:
+            raise SemclfError(
+                f"No word was seen for {self.min_patients} patients, so there are no topics to learn. "
+                "Add notes, or keep rare words with the option min_patients=1."
+            )
+        return counts
+
+
+class Svd(Reduced):
+    """Latent semantic analysis, of counts that sum to 1 in each note or, with `weighting=tfidf`, of tf-idf."""
+
+    def __init__(
+        self,
+        n_topics: int = 50,
+        weighting: str = "count",
+        input: str = "both",
+        min_patients: int = 2,
+        random_state: int | None = 0,
+    ) -> None:
+        self.n_topics = n_topics
+        self.weighting = weighting
+        self.input = input
+        self.min_patients = min_patients
+        self.random_state = random_state
+
+    def fit_transform(self, X: Notes, y: Any = None, X_val: Any = None, y_val: Any = None) -> np.ndarray:
+        check_topics(self.n_topics)
+        rows = self._scaled(self._learn_words(X, self.weighting))
+        if self.n_topics > min(rows.shape):
+            raise SemclfError(
+                f"svd:{self.n_topics} needs as many notes and as many words, and has "
+                f"{rows.shape[0]} and {rows.shape[1]}. Ask for fewer dimensions."
+            )
+        self.components_ = randomized_svd(rows, self.n_topics, random_state=self.random_state)[2]
+        return rows @ self.components_.T
+
+    def transform(self, X: Notes) -> np.ndarray:
+        check_is_fitted(self)
+        return self._scaled(self.vocabulary_.transform(X)) @ self.components_.T
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        return np.array([f"svd {n}" for n in range(1, self.n_topics + 1)], dtype=object)
+
+    def _scaled(self, rows: Any) -> Any:
+        return rows if self.weighting == "tfidf" or not rows.nnz else normalize(rows, "l1")
+
+
+class Topics(Reduced):
+    """The square roots of a note's topic proportions, which suit a linear classifier better than they do.
+
+    The parameters of `model` are this transformer's too, without a prefix.
+    """
+
+    def __init__(
+        self, model: TopicModel, input: str = "both", min_patients: int = 2, n_jobs: int | None = 2
+    ) -> None:
+        self.model = model
+        self.input = input
+        self.min_patients = min_patients
+        self.n_jobs = n_jobs
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        own = super().get_params(deep=False)
+        return own.pop("model").get_params() | own if deep else own
+
+    def set_params(self, **params: Any) -> Self:
+        own = {name: params.pop(name) for name in self.get_params(deep=False) if name in params}
+        vars(self).update(own)
+        self.model.set_params(**params)
+        return self
+
+    def fit_transform(self, X: Notes, y: Any = None, X_val: Any = None, y_val: Any = None) -> np.ndarray:
+        """The training notes' topics are inferred afresh, without labels, as any later note's will be."""
+        return self._learn(X, y, X_val, y_val, apart=False)
+
+    def cross_fit_transform(self, X: Notes, y: Any = None, X_val: Any = None, y_val: Any = None) -> np.ndarray:
+        """For training a classifier: supervised topics also leave out each note's own part in them."""
+        return self._learn(X, y, X_val, y_val, apart=True)
+
+    def _learn(self, X: Notes, y: Any, X_val: Notes | None, y_val: Any, apart: bool) -> np.ndarray:
+        counts, model = self._learn_words(X), clone(self.model).set_params(n_jobs=self.n_jobs)
+        if isinstance(model, Supervised):
+            held = None if X_val is None else self.vocabulary_.transform(X_val)
+            learn = model.cross_fit_transform if apart else model.fit_transform
+            proportions = learn(counts, y, X_val=held, y_val=y_val)
+        else:
+            proportions = model.fit_transform(counts)
+        self.model_ = model.set_params(n_jobs=self.model.n_jobs)
+        return np.sqrt(proportions)
+
+    def transform(self, X: Notes) -> np.ndarray:
+        return np.sqrt(self.proportions(X))
+
+    def proportions(self, notes: Notes) -> np.ndarray:
+        """A row for each note, which sums to 1."""
+        check_is_fitted(self)
+        return self.model_.transform(self.vocabulary_.transform(notes))
+
+    def words(self, most: int) -> list[dict[str, float]]:
+        """Each topic's most probable words, with their probabilities."""
+        names, topics = self.vocabulary_.get_feature_names_out(), self.model_.components_
+        best = np.argsort(-topics, axis=1, kind="stable")[:, :most]
+        return [
+            dict(zip(names[top], row[top].tolist(), strict=True))
+            for row, top in zip(topics, best, strict=True)
+        ]
+
+    def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
+        """Such as `topic 3: fever cough chills aches`, by the words that are both frequent in it and its own."""
+        names, topics = self.vocabulary_.get_feature_names_out(), self.model_.components_
+        telling = np.flatnonzero([len(name) > 1 and not name.isdigit() for name in names])
+        relevance = topics[:, telling] / np.sqrt(topics[:, telling].mean(axis=0))
+        best = telling[np.argsort(-relevance, axis=1, kind="stable")[:, :NAMING]]
+        return np.array([f"topic {n}: {' '.join(names[top])}" for n, top in enumerate(best, 1)], dtype=object)
+
+
+def lda(n_topics: int = 50) -> Topics:
+    """LDA by collapsed Gibbs sampling."""
+    return Topics(LDA(n_topics))
+
+
+def slda(n_topics: int = 10) -> Topics:
+    """Supervised LDA with a logistic response, by Gibbs sampling."""
+    return Topics(SLDA(n_topics))
+
+
+def medlda(n_topics: int = 10) -> Topics:
+    """Max-margin supervised LDA, by Gibbs sampling."""
+    return Topics(MedLDA(n_topics))
+
+
+def variational_lda(n_topics: int = 50) -> Topics:
+    """Mean-field LDA."""
+    return Topics(MeanFieldLDA(n_topics))
+
+
+def variational_medlda(n_topics: int = 10) -> Topics:
+    """Max-margin supervised LDA, by mean field."""
+    return Topics(VariationalMedLDA(n_topics))
