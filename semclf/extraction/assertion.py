@@ -1,7 +1,9 @@
 """Applies a sentence's cues to its mentions. Each scope of the cue file has its function here."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
+from semclf.extraction.boxes import read_boxes
 from semclf.extraction.clauses import Clauses
 from semclf.extraction.cues import HEDGES, CueRule
 from semclf.extraction.grammar import KINDS, kinds, pattern
@@ -26,9 +28,11 @@ CARRIED = pattern(
        [carrier report problem degree high low abnormal place dose]"""
 )
 TIMED = pattern("([number article about] unit word? | number slash number) $")
-RELATIVE = pattern("comma? which [copula adverb onset degree]{0,3} $")
+RELATIVE = pattern("comma? which [pronoun copula adverb onset degree]{0,3} $")
+NARRATED = pattern("[participle low cause per] | word (?! [problem of span])")
 ORDERED = pattern("[article word to or order pronoun adverb number slash place]{0,8} (span | with)")
-MARKS = kinds("colon dash")
+BOX = pattern("[ticked unticked]")
+MARKS = kinds("colon dash question")
 
 
 def say(scan: Scan, mention: Mention, cue: int) -> None:
@@ -37,7 +41,8 @@ def say(scan: Scan, mention: Mention, cue: int) -> None:
         said = mention.said
         for field, value in rule.values:
             yields = (cue > mention.head or value == "unk") and field in said
-            yields = yields and scan.kinds[cue - 1] not in MARKS  # an answer settles its question
+            if yields and said[field][0] == "hypothetical":  # an answer settles a question, or a screen
+                yields = scan.kinds[cue - 1] not in MARKS and said[field][1] < scan.starts[mention.head]
             if not (yields and value in STRONGER.get(said[field][0], ())):
                 said[field] = value, scan.starts[cue], scan.ends[cue]
 
@@ -51,16 +56,31 @@ def apply_cues(clauses: Clauses, cues: list[int]) -> None:
             outer.append((cue, rule))
         elif cue in clauses.at:
             say(scan, clauses.at[cue], cue)
+    boxed = BOX.search(clauses.kinds, clauses.lo, clauses.hi)
+    answers = read_boxes(clauses) if boxed else []
     for cue, rule in outer:
         if cue not in clauses.muted and not _is_month(clauses, cue):
             for mention in REACH[rule.scope](clauses, cue, rule):
                 if not (rule.value in HEDGES and _is_known(scan, mention, cue)):
                     say(scan, mention, cue)
+    for head, cue in answers:
+        say(scan, clauses.at[head], cue)
+
+
+def doubt_alternatives(clauses: Clauses) -> None:
+    """With no other cue, "atelectasis or infiltrate" is a differential."""
+    for one, other in pairwise(clauses.mentions):
+        if clauses.kinds[one.last : other.first] == KINDS["or"] and not one.problem.habit:
+            cue = "low", clauses.scan.starts[one.last], clauses.scan.ends[one.last]
+            if one.value("certainty") in ("", "low") and not other.value("certainty"):
+                one.said["certainty"] = other.said["certainty"] = cue
 
 
 def _is_month(clauses: Clauses, cue: int) -> bool:
     classes = clauses.kinds
-    dated = classes[cue + 1] in kinds("number year") or classes[cue - 1] in kinds("preposition of onset")
+    dated = classes[cue + 1] in kinds("number year") or classes[cue - 1] in kinds(
+        "preposition of onset number"
+    )
     return dated and classes[cue] == KINDS["month"]
 
 
@@ -73,7 +93,14 @@ def _turn_back(clauses: Clauses, cue: int) -> list[Mention]:
     """For a cue with nothing after it: "drugs were denied", "effusion is not seen"."""
     if not PREDICATE.match(clauses.kinds, cue + 1, clauses.hi):
         return []
+    if clauses.kinds[cue] == KINDS["report"]:  # ", which she denies"
+        cue = _before_relative(clauses, cue)
     return clauses.back(cue, whole_list=clauses.kinds[cue - 1] not in MARKS)
+
+
+def _before_relative(clauses: Clauses, cue: int) -> int:
+    relative = RELATIVE.search(clauses.kinds, max(clauses.lo, cue - 5), cue)
+    return relative.start() if relative else cue
 
 
 def _is_answer(clauses: Clauses, cue: int) -> bool:
@@ -90,9 +117,11 @@ def _list(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     if _is_answer(clauses, cue):
         return clauses.back(cue, whole_list=False)
     if rule.value == "history":
-        if cue - 1 in clauses.at and " " not in clauses.scan.words(cue):  # "smoking history"
-            return clauses.back(cue, whole_list=False)
-        if TIMED.search(classes, max(clauses.lo, cue - 3), cue):
+        if " " not in clauses.scan.words(cue) and (cue - 1 in clauses.at or NARRATED.match(classes, cue + 1)):
+            return _last(clauses, cue, rule)[:1]  # "smoking history", "history limited by pain"
+        if TIMED.search(classes, max(clauses.lo, cue - 3), cue) or classes.startswith(
+            kinds("number slash"), cue + 1
+        ):
             # "A 3-day history of cough" is the present illness; "a 30-year history of smoking" is not.
             return [mention for mention in Walk(clauses, cue, rule).mentions() if mention.problem.habit]
     if classes[cue - 1] in kinds("copula adverb") and (reached := _turn_back(clauses, cue)):
@@ -132,6 +161,10 @@ def _next(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     return clauses.next(cue) or _turn_back(clauses, cue)
 
 
+def _answer(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+    return clauses.back(cue, whole_list=False) if _is_answer(clauses, cue) else []
+
+
 def _prefix(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     return [clauses.at[cue + 1]] if cue + 1 in clauses.at else []
 
@@ -145,7 +178,11 @@ def _sign(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
         if not after.isalpha() or before.isalnum() or before == "-" or _is_bullet(clauses, cue):
             return []
     elif before.isalnum() and not after.isalpha():
-        return [] if clauses.kinds[cue + 1] == KINDS["cue"] else clauses.back(cue, whole_list=False)
+        return (
+            []
+            if scan.entry(min(cue + 1, clauses.hi - 1)).cue and cue + 1 < clauses.hi
+            else clauses.back(cue, whole_list=False)
+        )
     return clauses.next(cue)[:1]
 
 
@@ -162,9 +199,12 @@ def _is_bullet(clauses: Clauses, dash: int) -> bool:
 
 
 def _back(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
-    if relative := RELATIVE.search(clauses.kinds, max(clauses.lo, cue - 5), cue):
-        return clauses.back(relative.start())
-    before = clauses.back(cue)
+    scan = clauses.scan
+    earlier = [scan.entry(i) for i in range(max(clauses.lo, cue - 8), cue)]
+    denied = any(entry.cue and entry.cue.value == "no" for entry in earlier[-2:])
+    if rule.value == "previous" and (denied or any(entry.value == "until" for entry in earlier)):
+        return []  # "has not resolved", "until the swelling is gone"
+    before = clauses.back(_before_relative(clauses, cue))
     return before if before and clauses.kinds[cue - 1] == KINDS["copula"] else clauses.next(cue) or before
 
 
@@ -187,6 +227,6 @@ def _around(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
 
 REACH: dict[str, Callable[[Clauses, int, CueRule], list[Mention]]] = {
     "list": _list, "phrase": _list, "verb": _verb, "able": _verb, "opening": _opening, "order": _order,
-    "next": _next, "prefix": _prefix, "sign": _sign,
+    "next": _next, "prefix": _prefix, "answer": _answer, "sign": _sign,
     "back": _back, "last": _last, "both": _both, "around": _around, "person": owned,
 }  # fmt: skip

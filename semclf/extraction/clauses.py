@@ -13,11 +13,11 @@ NEAR = pattern(
     "[article adverb of colon word participle degree course region place cue carrier number]{0,3} $"
 )
 ALTERNATIVE = pattern("(or | slash) $")
-LISTED = pattern("close? (?P<comma> comma)? (?P<word> and | or | slash)? [article word participle]{0,3} $")
+LISTED = pattern("close? (?P<comma> comma)? (?P<word> [and or slash open])? [article word participle]{0,3} $")
 LINK = pattern(
     """[article adverb of preposition to word participle place region copula carrier number cue degree
         open close span unit symbol measure harmless]{0,8}
-       (cause [article word]{1,3} copula{1,2})? (colon | dash)? adverb? $"""
+       (cause [article word]{1,3} copula{1,2})? [colon dash question]? adverb? $"""
 )
 
 
@@ -53,12 +53,13 @@ class Clauses:
         if index < 0 or not LINK.match(self.kinds, min(mentions[index].last, cue), cue):
             return []
         reached = [mentions[index]]
+        singular = any(self.scan.entry(i).value == "singular" for i in range(reached[0].last, cue))
         while whole_list and (index := index - 1) >= 0:
             link = LISTED.match(self.kinds, mentions[index].last, reached[-1].first)
             if not link or not (link["word"] or (link["comma"] and len(reached) > 1)):
                 break
-            if link["comma"] and link["word"] == AND and "certainty" in mentions[index].said:
-                break
+            if link["word"] == AND and (singular or (link["comma"] and "certainty" in mentions[index].said)):
+                break  # "has a cough and pneumonia was ruled out"
             reached.append(mentions[index])
         return reached
 

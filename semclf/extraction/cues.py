@@ -23,6 +23,7 @@ Scope = Literal[
     "around",
     "opening",
     "order",
+    "answer",
     "prefix",
     "able",
     "self",

@@ -16,7 +16,7 @@ KINDS = {
     # the joints of a sentence
     "comma": ",", "and": "&", "or": "V", "slash": "/", "colon": ":", "dash": "_", "open": "<", "close": ">",
     "contrast": ";", "which": "h", "who": "u", "cause": "c", "with": "f", "shield": "j",
-    "of": "o", "to": "t", "preposition": "i",
+    "question": "?", "ticked": "1", "unticked": "0", "of": "o", "to": "t", "preposition": "i",
     # other words
     "article": "a", "pronoun": "n", "copula": "b", "verb": "v", "report": "r", "carrier": "k", "order": "m",
     "adverb": "y", "participle": "d", "gerund": "x", "some": "s", "cue": "q", "harmless": "z",

@@ -65,11 +65,11 @@ def _is_habit(scan: Scan, i: int, lo: int, hi: int, in_company: bool) -> bool:
         entry.value == "takes" and HARMLESS_OBJECT.match(classes, i + 1, hi)
     ):
         return False
-    if in_company or (i == lo and following in kinds("colon cue")):
+    if in_company or (i == lo and following in kinds("colon cue question")):
         return True
     before = [scan.entry(j) for j in range(max(lo, i - 2), i)]
     closed, cued = (
-        following in SEPARATORS + kinds("contrast colon dash cue"),
+        following in SEPARATORS + kinds("contrast colon dash cue question"),
         any(other.cue for other in before),
     )
     if any(other.value == "uses" for other in (*before, scan.entry(min(i + 1, hi - 1)))):

@@ -10,10 +10,11 @@ from semclf.extraction.grammar import KINDS, kinds, pattern
 from semclf.extraction.habit_words import OBJECT, is_bare
 from semclf.extraction.modifiers import NAMES
 from semclf.extraction.scan import Mention
+from semclf.notes import Modifier
 
 ONE_PHRASE = pattern(
     """(number (?: (to | or | and article? | slash | dash) number){0,3}
-        | [article about of dose word adverb degree frequency open close unit per to cue symbol carrier]){0,7} $"""
+        | [article about of dose word adverb degree frequency open close unit per to cue symbol carrier copula]){0,7} $"""
 )
 LABEL = pattern("[cue word and slash comma problem carrier]{0,5} colon")
 ADVICE = pattern("[number dash symbol close order]{0,3} $")
@@ -27,8 +28,10 @@ def conclude(clauses: Clauses, planned: bool) -> list[Mention]:
     habits: list[Mention] = []
     for mention in clauses.mentions:
         if mention.problem.habit:
-            if habits and _is_objectless(clauses, mention) and _end_earlier(mention, habits[-MOST_ENDED:]):
-                continue
+            if _is_objectless(clauses, mention):
+                _since(mention, [m for m in mention.modifiers if m.name == "duration"])  # "sober for a year"
+                if _end_earlier(mention, habits[-MOST_ENDED:]):
+                    continue
             if habits and habits[-1] is mentions[-1] and _join(clauses, habits[-1], mention):
                 continue
             habits.append(mention)
@@ -89,7 +92,7 @@ def _join(clauses: Clauses, first: Mention, second: Mention) -> bool:
             first.problem = second.problem
     elif scan.entry(first.head).value == "takes" and OBJECT.match(classes, first.last, second.first):
         first.problem = second.problem
-    else:
+    elif not (scan.entry(second.head).value == "takes" and second.first == first.last):  # "marijuana smoker"
         return False
     if second.value("status") in ("previous", "now"):
         first.said["status"] = second.said["status"]
@@ -120,11 +123,16 @@ def _read_denial(clauses: Clauses, mention: Mention) -> None:
         return
     if "change" in said and start < said["change"][1] < scan.starts[mention.head]:
         del said["change"]  # "denies former smoking"
-    spans = [m for m in mention.modifiers if m.name == "duration" and m.start >= scan.ends[mention.head]]
+    spans = [m for m in mention.modifiers if m.name == "duration" and (m.start > start or start - m.end < 2)]
     since = KINDS["onset"] in clauses.kinds[mention.last : min(clauses.hi, mention.last + 2)]
     if (spans or since or "change" in said) and not scan.text[start:end].lower().startswith(("never", "non")):
         for field, value in ("certainty", "high"), ("status", "previous"), ("change", "stopped"):
             said[field] = value, start, end
+        _since(mention, spans)
+
+
+def _since(mention: Mention, spans: list[Modifier]) -> None:
+    if not any(modifier.name in WHEN for modifier in mention.modifiers):
         mention.modifiers = [replace(m, name="ago") if m in spans else m for m in mention.modifiers]
 
 

@@ -48,7 +48,8 @@ def _lines(lines: Iterable[str]) -> tuple[np.ndarray, ...]:
 
 
 def _word_keys(words: Iterable[str]) -> np.ndarray:
-    return tokenize(" ".join(words)).keys.view(np.int64)
+    starts, _, keys, _, ends = _lines(words)
+    return keys[starts.searchsorted(ends) - 1].view(np.int64)
 
 
 @njit(cache=True, inline="always")

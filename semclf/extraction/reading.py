@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from semclf.extraction.assertion import apply_cues, say
+from semclf.extraction.assertion import apply_cues, doubt_alternatives, say
 from semclf.extraction.clauses import Clauses
 from semclf.extraction.cues import Values
 from semclf.extraction.grammar import KINDS, kinds
@@ -101,10 +101,13 @@ class Reading:
         cues = scan.cues[bisect_left(scan.cues, lo) : bisect_left(scan.cues, hi)]
         timed = TRIGGER.search(scan.kinds, lo, hi)
         habit = [mention.problem for mention in mentions if mention.problem.habit]
-        if cues or timed or habit:
+        alternatives = len(mentions) > 1 and KINDS["or"] in scan.kinds[lo:hi]
+        if cues or timed or habit or alternatives:
             clauses = Clauses(scan, mentions, lo, hi)
             if cues:
                 apply_cues(clauses, cues)
+            if alternatives:
+                doubt_alternatives(clauses)
             if timed:
                 apply_quantities(clauses)
             if habit:

@@ -9,7 +9,7 @@ LISTED_AFTER = pattern("problem close? (comma | and | or | slash){1,2} article? 
 LISTED_BEFORE = pattern("(comma | and | or | slash){1,2} problem")
 NUMBERED = pattern("(dash | symbol | number close?)? $")
 ENDS_PHRASE = SEPARATORS + kinds(
-    "contrast open close with cause preposition which cue span onset dash adverb lately copula carrier verb"
+    "contrast open close with cause preposition which cue question ticked unticked span onset dash adverb lately copula carrier verb"
 )
 PROBLEM, COLON = kinds("problem colon")
 

@@ -5,11 +5,13 @@ from itertools import groupby
 
 from semclf.extraction.tables import items, shipped
 
-BULLET = re.compile(r"[-*•·▪●◦>#+]|\(?\d{1,2}[.)](?!\d)|\(?[a-z][.)]\s|\[[ xX]?\]|[☐☑☒]")
+BOX = re.compile(r"\[[ xX_]?\]|[☐☑☒]")
+BULLET = re.compile(rf"[-*•·▪●◦>#+]|\(?\d\d?[.)](?!\d)|\(?[a-z][.)]\s|{BOX.pattern}")
 LABEL = re.compile(r"[A-Za-z][\w/&' -]{0,30}:")
 LINE = re.compile(r"[^\r\n]{0,200}")
 CLOSED = re.compile(r"(?:[^\r\n.]{30,200}\r?\n){0,8}[^\r\n.]{0,200}\.")
 """The rest of a sentence of prose: full lines, and then a full stop."""
+LONGEST_ANSWER = 30
 NARROWEST_PROSE, NARROWEST_PAGE, WIDEST_PAGE = 20, 55, 140
 
 
@@ -25,6 +27,7 @@ class Splitter:
     def __init__(self) -> None:
         words = {role: items(listed) for role, listed in shipped("layout", "role", "words")}
         self._openers, self._joiners = set(words["unfinished"]), set(words["continuing"])
+        self._answers = {*words["answer"], *"0123456789"}
         self._breaks = re.compile(
             rf"""[.!?\r\n•]
             (?! (?<=\.)(?: \d (?<=[\d\s]\.\d)             # 1.5
@@ -64,21 +67,23 @@ class Splitter:
     def _wrapped(self, text: str, mark: int, following: int) -> bool:
         """Whether this line break falls inside a sentence."""
         gap = text[mark:following]
-        if (
-            max(gap.count("\n"), gap.count("\r")) > 1
-            or BULLET.match(text, following)
-            or LABEL.match(text, following)
-        ):
+        if max(gap.count("\n"), gap.count("\r")) > 1 or LABEL.match(text, following):
             return False
         line = text[max(0, mark - 200) : mark].replace("\r", "\n").rpartition("\n")[2].rstrip()
         below = LINE.match(text, following)[0]  # type: ignore[index]
         if not line or not below:
             return False
+        if BULLET.match(below):  # the options of one question belong together
+            return bool(BOX.match(below) and (line[-1] in ":?" or BOX.search(line)))
         last, first = line.rsplit(None, 1)[-1], below.split(None, 1)[0]
-        if line[-1] in ",/&(:" or (
+        if line[-1] == ":":
+            return len(below) < LONGEST_ANSWER and not self._answers.isdisjoint(
+                (first[0], first.lower().strip(".,"))
+            )
+        if line[-1] in ",/&(" or (
             last.lower() in self._openers and not last.istitle() and ": " + last not in line
         ):
-            return not line.endswith(":") or len(below) < NARROWEST_PROSE  # a short answer under its label
+            return True
         if first in self._joiners or (first.lower() in self._joiners and line.isupper()):
             return True
         if first.istitle() or len(line) + len(first) < 0.75 * len(below):

@@ -59,7 +59,7 @@ def _date(mention: Mention, when: Modifier, onset: bool) -> None:
     else:
         # Without the note's own date, a day may well belong to the present illness.
         past = when.name == "age" or len(when.value) < len("YYYY-MM-DD") or status == "history"
-    if not past or status in ("now", "previous"):
+    if not past or status in ("now", "previous") or (status == "unk" and mention.problem.habit):
         return
     if mention.problem.is_a(CHRONIC):
         mention.said["status"] = "history", when.start, when.end

@@ -63,4 +63,6 @@ def spellings(words: set[str], known: set[str]) -> dict[str, str]:
             if ours in word:
                 respelt |= {form.replace(ours, theirs) for form in respelt}
         meant |= dict.fromkeys(respelt, word)
-    return {slip: word for slip, word in meant.items() if word and slip not in known}
+    return {
+        slip: word for slip, word in meant.items() if word and slip not in known and not slip.endswith("dx")
+    }

@@ -15,6 +15,10 @@ CLOSED_LIST = pattern("[^ contrast who verb copula report pronoun colon ]{0,80}?
 """A list that ends in "or" is one list, whatever its items begin with."""
 FRESH_ITEM = pattern("and? (degree | some | frequency | number | cue | with | lately | adverb)")
 BARE_ITEM = pattern("and? [course region place]{0,2} problem ([contrast comma] | $)")
+NOUN_THEN_CLAUSE = pattern("[word place] [verb pronoun] | cue (verb | copula [participle carrier])")
+SUBJECT = pattern(
+    "[article degree course region place word]{0,3} problem (and problem)? adverb? [copula verb]"
+)
 ACTS = pattern("participle (preposition | to | article | pronoun | with | adverb | number | region word)")
 WALKING = "list", "phrase", "both", "verb"
 
@@ -62,7 +66,7 @@ class Walk:
             return kind == KINDS["pronoun"] and before in (COMMA, AND)
         if self.paused == WHICH:
             return False
-        after_noun = kind == KINDS["verb"] and before in kinds("word cue place") and i > self.cue + 1
+        after_noun = i > self.cue + 1 and NOUN_THEN_CLAUSE.match(self.kinds, i - 1) is not None
         return bool(self.reached) or before in SEPARATORS or (after_noun and self.value == "no")
 
     def _participle(self, i: int) -> bool:
@@ -84,12 +88,23 @@ class Walk:
                 self.closed = found.end()
             elif self._list_ends(i):
                 return True
+        if kind in (COMMA, AND) and self.closed < i and self._new_subject(i + 1):
+            return True
         if self.paused == SHIELD and self.kinds[i - 1] == KINDS["problem"]:
             return True  # "no change in the effusion or the atelectasis"
         if kind == OR or (kind == COMMA and (self.closed > i or self.value != "no")):
             self.paused = ""
         self.fresh = kind != OR and self.closed < i
         return False
+
+    def _new_subject(self, i: int) -> bool:
+        """In "denies fever and the cough is better", the cue's clause has had its verb."""
+        if self.value == "hypothetical":
+            return False
+        if self.value == "no" and self.clauses.scan.entry(i).value == "known":
+            return True
+        own = self.kinds[max(self.clauses.lo, self.cue - 3) : self.cue + 1]
+        return bool(SUBJECT.match(self.kinds, i, self.clauses.hi)) and any(kind in own for kind in FINITE)
 
     def _list_ends(self, comma: int) -> bool:
         """At a comma that no "or" follows."""
