@@ -7,6 +7,9 @@ let:
   own: //problem[@subject = 'patient']
   used: $own[@certainty = ('high', 'moderate')]
   denied: $own[@certainty = 'no']
+  # A denial covers its own concept and the kinds of it: "no IV drugs" says nothing of cocaine.
+  denied-names: distinct-values($denied/@name)
+  given-up: $used[(@name, kind-of) = $denied-names]
 
 rules:
   - id: uses-now
@@ -23,7 +26,7 @@ rules:
     when: $used[@status = 'previous']
   - id: used-but-does-not
     label: past
-    when: if ($used and $denied) then ($used, $denied) else ()
+    when: if ($given-up) then ($given-up, $denied) else ()
   - id: undated-history  # It does not say whether the use goes on.
     label: unknown
     when: $used

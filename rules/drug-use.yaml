@@ -10,6 +10,7 @@ examples:
   - {text: History of IV drug abuse. Denies drug use., label: past}
   - {text: Used marijuana as a teenager., label: past}
   - {text: History of cocaine abuse., label: unknown}
+  - {text: History of cocaine abuse. Denies IV drug use., label: unknown}
   - {text: Denies illicit drugs., label: none}
   - {text: Her brother uses cocaine., label: unknown}
   - {text: No known drug allergies. Two coffees a day., label: unknown}

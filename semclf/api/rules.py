@@ -35,15 +35,21 @@ def load_rules(
 ) -> "Rules | RuleFolder":
     """A rule file or a folder of them, by path or by its name in the library. Faults raise RuleError."""
     registry = Registry(map(Path, plugins))
+    path, members = rule_paths(name_or_path, registry)
+    loaders = [partial(engine(member, registry), read_source(member)) for member in members]
+    kind = RuleFolder if path.is_dir() else Rules
+    return kind(loaders, terms=terms, cues=cues, sections=sections)
+
+
+def rule_paths(name_or_path: Name, registry: Registry) -> tuple[Path, list[Path]]:
+    """The file or folder that a name means, and its rule files."""
     suffixes = {*registry.names("rule_engines"), *XQUERY}
     path = _locate(os.fspath(name_or_path), suffixes)
     members = _members(path, suffixes) if path.is_dir() else [path]
     for name, count in Counter(member.stem for member in members).items():
         if count > 1:
             raise SemclfError(f"{path} has two rule files named {name}. Rename or move one.")
-    loaders = [partial(_engine(member, registry), read_source(member)) for member in members]
-    kind = RuleFolder if path.is_dir() else Rules
-    return kind(loaders, terms=terms, cues=cues, sections=sections)
+    return path, members
 
 
 def library() -> dict[str, Path]:
@@ -163,7 +169,7 @@ def _members(folder: Path, suffixes: set[str]) -> list[Path]:
     return sorted(path for path in folder.glob("[!_.]*") if path.suffix[1:].lower() in suffixes)
 
 
-def _engine(path: Path, registry: Registry) -> Any:
+def engine(path: Path, registry: Registry) -> Any:
     suffix = path.suffix[1:].lower()
     if suffix in XQUERY and suffix not in registry.names("rule_engines"):
         raise SemclfError(f"{path} is XQuery. In a clone of semclf, run: pip install ./plugins/semclf-xquery")

@@ -37,9 +37,12 @@ def write_starter(path: Path, phrase: str) -> Path:
     path = path if path.suffix in (".yaml", ".yml") else path.with_name(f"{path.name}.yaml")
     if path.exists():
         raise SemclfError(f"{path} exists. Choose another name.")
-    lexicon = Extractor().lexicon
-    if (concept := lexicon.concepts.get(phrase) or lexicon.lookup(phrase)) is None:
-        raise SemclfError(concept_fault(phrase, lexicon))
+    extractor = Extractor()
+    if (concept := extractor.lexicon.lookup(phrase)) is None:
+        raise SemclfError(concept_fault(phrase, extractor.lexicon))
+    if not extractor.extract(Note("", f"Seen for {concept.name}."), concepts=[concept.name]).findings:
+        remedy = f"Start from another concept, then put '{concept.name}' under `concepts`."
+        raise SemclfError(f"'{concept.name}' needs a body part or context, which a starter lacks. {remedy}")
     starter = Template((shipped("rules") / "_starter.txt").read_text("utf-8"))
     contents = {
         path.with_name(SCHEMA): json_schema() + "\n",

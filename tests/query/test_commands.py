@@ -37,6 +37,11 @@ def test_new_writes_a_starter_that_passes_and_overwrites_nothing(semclf, folder)
     assert semclf("rules", "new", "mine/breath.yaml")[0] == 2
 
 
+def test_new_writes_no_starter_that_would_fail(semclf, folder):
+    assert semclf("rules", "new", "t.yaml", "--concept", "fullness")[0] == 2
+    assert not list(folder.iterdir())
+
+
 def test_check_reports_the_faults_of_every_file(semclf, write):
     faulty = [write(name, TASK.replace("//problem}", "//problm}")) for name in ("a.yaml", "b.yaml")]
     status, printed = semclf("rules", "check", *faulty, "smoking")
