@@ -92,7 +92,7 @@ def _check(recipe: Recipe, factory: Factory, examples: list[Example]) -> Model:
 
 
 def _examples(classes: int) -> list[Example]:
-    examples = []
+    examples: list[Example] = []
     for label in list(COMPLAINTS)[:classes]:
         for complaint, aside in product(COMPLAINTS[label], ASIDES):
             number = len(examples)

@@ -127,7 +127,9 @@ def _sort_out(classifiers: list[str], study: Study) -> tuple[list[str], list[Nam
     learned: list[str] = []
     files: list[Name] = []
     for name in classifiers:
-        if name == "rules" and isinstance(study.task, str | os.PathLike):
+        if name == "rules":
+            if not isinstance(study.task, str | os.PathLike):
+                raise SemclfError("The classifier `rules` is the task's. Give --task, or write rules:NAME.")
             files.append(study.task)
         elif name.startswith("rules:") or Path(name).suffix[1:] in study.registry.names("rule_engines"):
             files.append(name.removeprefix("rules:"))

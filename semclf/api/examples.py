@@ -35,6 +35,7 @@ COMPARISONS = {
     "<": operator.lt,
     ">": operator.gt,
 }
+WHOLE = re.compile(r"^(-?\d\d?)\.0+$")
 MOST_LABELS = 200
 
 
@@ -87,7 +88,8 @@ def read_examples(
         if isinstance(record, Rejected):
             yield record
             continue
-        note, label = record
+        # Tables write 1 as 1.0 in a column with gaps. A longer number may be a code, such as 250.0.
+        note, label = record[0], WHOLE.sub(r"\1", record[1]) if record[1] not in task.labels else record[1]
         if isinstance(note.metadata[columns.label], list | dict):
             raise SemclfError(f"Note {note.id} has a list for a label. Give each label a column and a model.")
         spans = _spans(note, columns.sentence_labels, task) if columns.sentence_labels else ()
@@ -121,6 +123,8 @@ def _zipped(notes: Notes, labels: Iterable[object], column: str) -> Iterator[Not
 
 def _checked(label: str, note: Note, task: Task, others: int) -> str:
     # A long label is likely to be a note in the wrong column, so it is not shown.
+    if len(label) > 20 and label == " ".join(note.text.split()):
+        raise SemclfError(f"Note {note.id} has its own text for a label. Is --label the right column?")
     if len(label) > 100 or others >= MOST_LABELS:
         raise SemclfError(
             f"At note {note.id}, the labels pass the limit of {MOST_LABELS} classes of 100 characters. "

@@ -100,6 +100,8 @@ def check_classes(training: Sequence[Example]) -> list[str]:
         raise SemclfError(
             f"Every training note has the label '{training[0].label}'. Two classes or more are needed."
         )
+    if sum(n == 1 for n in counts.values()) > max(RARE, len(training) / 2):
+        raise SemclfError("Most notes have a label of their own. Is --label the right column?")
     return [
         f"The class '{label}' is rare ({n} of the training notes), so it may not be learned."
         for label, n in counts.items()

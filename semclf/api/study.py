@@ -84,7 +84,7 @@ class Study(Columns):
         recipe = Recipe(
             features,
             classifier,
-            check_level(level),
+            level,
             filtered,
             self.gate,
             self.merge,
@@ -108,11 +108,9 @@ class Study(Columns):
             else:
                 examples.append(example)
         if not examples:
-            raise SemclfError("No note with a label is left" + (" by --where." if self.where else "."))
+            raise SemclfError(
+                "There is no note with a label" + (" that meets --where." if self.where else ".")
+            )
+        if self.default and all(example.label != self.default for example in examples):
+            logging.getLogger("semclf").warning("No note has the default label, '%s'.", self.default)
         return examples
-
-
-def check_level(level: Level) -> Level:
-    if level not in ("document", "sentence"):
-        raise SemclfError(f"A level is document or sentence, not '{level}'.")
-    return level

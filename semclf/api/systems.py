@@ -7,13 +7,13 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from semclf.api.models import Model
-from semclf.api.study import Name, Study, check_level
+from semclf.api.study import Name, Study
 from semclf.errors import SemclfError
 from semclf.evaluation.analysis import Run
 from semclf.evaluation.results import System
 from semclf.learning.boosting import Rule
 from semclf.learning.examples import Example
-from semclf.learning.recipes import build, compile_pattern
+from semclf.learning.recipes import build, check_level, compile_pattern
 from semclf.learning.storage import Header
 from semclf.notes import Decision, Level, Note, Rejected
 from semclf.registry import Registry

@@ -115,7 +115,9 @@ def compare(
     labelling: Labelling,
     learning: Learning,
     report: Report,
-    features: Annotated[str, Option(help="Such as words,triples,words+triples.", metavar="F,F")] = "words",
+    features: Annotated[
+        str, Option(help="Such as words,triples,words+columns:age:sex.", metavar="F,F")
+    ] = "words",
     classifiers: Annotated[
         str, Option(help="A rule file is rules:NAME or a path; rules is the task's.", metavar="C,C")
     ] = "boostexter",

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Self
+from unicodedata import normalize
 
 import numpy as np
 from scipy import sparse
@@ -122,6 +123,6 @@ def _cell(note: Note, name: str) -> str | None:
     """The value in lower case: empty if it is missing, and None if the note has no such column."""
     for key, value in note.metadata.items():
         if key.strip().lower() == name.lower():
-            cell = "" if value is None else " ".join(str(value).lower().split())
+            cell = "" if value is None else " ".join(normalize("NFKC", str(value)).lower().split())
             return "" if cell in MISSING else re.sub(r"^(\d+)\.0$", r"\1", cell)
     return None

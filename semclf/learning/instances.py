@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from semclf.learning.knowledge import Knowledge
-from semclf.learning.recipes import Recipe, compile_pattern
+from semclf.learning.recipes import Recipe, check_level, compile_pattern
 from semclf.learning.terms import BREAK
 from semclf.notes import Evidence, Finding, Note, Sentence, Task
 
@@ -49,7 +49,7 @@ class Selector:
 
     def __init__(self, task: Task, recipe: Recipe, lexical: bool, semantic: bool) -> None:
         self.task, self.lexical, self.semantic = task, lexical, semantic
-        self.by_sentence = recipe.level == "sentence"
+        self.by_sentence = check_level(recipe.level) == "sentence"
         self.gate = compile_pattern(recipe.gate, "gate") if recipe.gate else None
         self.filtered = recipe.filtered and bool(task.hotspot or task.concepts)
         by_text = self.filtered and (lexical or not task.concepts)
@@ -83,9 +83,9 @@ class Selector:
         reach = 1 if self.filtered and self.lexical else 0
         windows = [range(max(0, c - reach), min(len(note.sentences), c + reach + 1)) for c in centres]
         if self.by_sentence:
-            return [_cut(note, w, findings.get(c, []), c) for c, w in zip(centres, windows, strict=True)]
+            return [self._cut(note, w, findings.get(c, []), c) for c, w in zip(centres, windows, strict=True)]
         kept = sorted(set().union(*windows))
-        return [_cut(note, kept, [f for index in kept for f in findings.get(index, ())])] if kept else []
+        return [self._cut(note, kept, [f for index in kept for f in findings.get(index, ())])] if kept else []
 
     def _hot(self, note: Note) -> set[int]:
         if not self.hotspot or not note.sentences:
@@ -93,29 +93,35 @@ class Selector:
         ends = [sentence.end for sentence in note.sentences[:-1]]
         return {bisect_right(ends, match.start()) for match in self.hotspot.finditer(note.text)}
 
-
-def _cut(note: Note, kept: Iterable[int], findings: list[Finding], centre: int | None = None) -> Instance:
-    """Neighbouring sentences make one passage, and passages are joined by a break."""
-    runs = [
-        [index for _, index in run] for _, run in groupby(enumerate(kept), lambda pair: pair[1] - pair[0])
-    ]
-    passages = [(note.sentences[run[0]].start, note.sentences[run[-1]].end) for run in runs]
-    shifts = {
-        index: new - old
-        for run, (old, _), new in zip(runs, passages, _starts(passages), strict=True)
-        for index in run
-    }
-    numbers = {index: number for number, index in enumerate(shifts)}
-    cut = replace(
-        note,
-        text=BREAK.join([note.text[start:end] for start, end in passages]),
-        sections=(),
-        sentences=tuple(
-            [Sentence(note.sentences[i].start + by, note.sentences[i].end + by) for i, by in shifts.items()]
-        ),
-        findings=tuple([_move_finding(f, shifts[f.sentence], numbers[f.sentence]) for f in findings]),
-    )
-    return Instance(cut, note, passages, findings, centre)
+    def _cut(
+        self, note: Note, kept: Iterable[int], findings: list[Finding], centre: int | None = None
+    ) -> Instance:
+        """Neighbouring sentences make one passage, and passages are joined by a break."""
+        runs = [
+            [index for _, index in run] for _, run in groupby(enumerate(kept), lambda pair: pair[1] - pair[0])
+        ]
+        passages = [(note.sentences[run[0]].start, note.sentences[run[-1]].end) for run in runs]
+        shifts = {
+            index: new - old
+            for run, (old, _), new in zip(runs, passages, _starts(passages), strict=True)
+            for index in run
+        }
+        numbers = {index: number for number, index in enumerate(shifts)}
+        cut = replace(
+            note,
+            text=BREAK.join([note.text[start:end] for start, end in passages]),
+            sections=(),
+            sentences=tuple(
+                [
+                    Sentence(note.sentences[i].start + by, note.sentences[i].end + by)
+                    for i, by in shifts.items()
+                ]
+            ),
+            findings=tuple(
+                [_move_finding(f, shifts[f.sentence], numbers[f.sentence], self.concepts) for f in findings]
+            ),
+        )
+        return Instance(cut, note, passages, findings, centre)
 
 
 def _starts(passages: Sequence[tuple[int, int]]) -> list[int]:
@@ -126,8 +132,14 @@ def _move(span: Any, by: int, **changes: object) -> Any:
     return replace(span, start=span.start + by, end=span.end + by, **changes)
 
 
-def _move_finding(finding: Finding, by: int, sentence: int) -> Finding:
-    modifiers = tuple([_move(modifier, by) for modifier in finding.modifiers])
+def _move_finding(finding: Finding, by: int, sentence: int, concepts: tuple[str, ...]) -> Finding:
+    """Ancestors beyond the filter's concepts are dropped: they tell selected findings no further apart."""
+    within = [depth for depth, name in enumerate((finding.problem, *finding.ancestors)) if name in concepts]
     return _move(
-        finding, by, sentence=sentence, modifiers=modifiers, cues=tuple([_move(c, by) for c in finding.cues])
+        finding,
+        by,
+        sentence=sentence,
+        ancestors=finding.ancestors[: max(within, default=None)],
+        modifiers=tuple([_move(modifier, by) for modifier in finding.modifiers]),
+        cues=tuple([_move(cue, by) for cue in finding.cues]),
     )

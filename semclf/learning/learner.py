@@ -1,10 +1,12 @@
 """Features and a classifier, joined: fits them, scores instances, and says which terms drove a score."""
 
+import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ from sklearn.utils._param_validation import InvalidParameterError
 from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import threadpool_limits
 
-from semclf.errors import SemclfError
+from semclf.errors import RecordError, SemclfError
 from semclf.learning.terms import rows_of
 from semclf.notes import Evidence, Note
 
@@ -82,7 +84,7 @@ class Learner:
                 else np.asarray(classifier.predict(X))
             )
         if not np.isfinite(scores).all():
-            raise SemclfError(f"{type(classifier).__name__} gave a score that is not a number.")
+            raise RecordError(f"{type(classifier).__name__} gave a score that is not a number.")
         return labels, scores
 
     @cached_property
@@ -175,7 +177,8 @@ def _blame(part: str) -> Iterator[None]:
     except InvalidParameterError as error:
         raise SemclfError(str(error)) from None
     except Exception as error:
-        raise SemclfError(
-            f"'{part}' failed with {type(error).__name__}. Check its options. "
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        raise RecordError(
+            f"'{part}' failed with {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}. "
             "In Python, this error's __cause__ has the details."
         ) from error

@@ -105,6 +105,12 @@ def check_options(options: Mapping[str, Any], built: list[Parts]) -> None:
             raise SemclfError(f"No chosen feature or classifier takes the option '{key}'.{hint}")
 
 
+def check_level(level: Level) -> Level:
+    if level not in ("document", "sentence"):
+        raise SemclfError(f"A level is document or sentence, not '{level}'.")
+    return level
+
+
 def compile_pattern(pattern: str, what: str) -> re.Pattern[str]:
     try:
         return re.compile(pattern, re.IGNORECASE)

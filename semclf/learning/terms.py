@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import count, repeat
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -46,6 +47,9 @@ class Terms(TransformerMixin, BaseEstimator):
     ngrams = 1
     weighting = "count"
     min_patients = 2
+    words_: str
+    keys_: list[np.ndarray]
+    idf_: np.ndarray
 
     def tokens(self, note: Note) -> Iterable[str]:
         raise NotImplementedError
@@ -57,8 +61,10 @@ class Terms(TransformerMixin, BaseEstimator):
     def fit_transform(self, notes: Iterable[Note | str], y: object = None) -> sparse.csr_matrix:
         if self.weighting not in WEIGHTINGS:
             raise SemclfError(f"weighting must be one of {', '.join(WEIGHTINGS)}, not '{self.weighting}'.")
-        if self.ngrams not in range(1, LONGEST + 1):
+        if not isinstance(self.ngrams, Integral) or not 1 <= self.ngrams <= LONGEST:
             raise SemclfError(f"ngrams must be a whole number from 1 to {LONGEST}, not '{self.ngrams}'.")
+        if not isinstance(self.min_patients, Integral):
+            raise SemclfError(f"min_patients must be a whole number, not '{self.min_patients}'.")
         instances = as_notes(notes)
         tokens, rows = self._flatten(instances)
         owner = owners(instances)[rows]

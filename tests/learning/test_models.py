@@ -100,9 +100,12 @@ def test_a_note_that_cannot_be_scored_is_rejected_alone(notes):
         ({"options": {"svm.C": 3}}, "No chosen feature or classifier takes"),
         ({"classifier": "boostexter:0"}, "'rounds' parameter"),
         ({"features": "words:99"}, "from 1 to 10"),
+        ({"options": {"min_patients": "two"}}, "whole number"),
+        ({"label": "id"}, "a label of their own"),
+        ({"level": "line"}, "document or sentence"),
         ({"features": "columns:label"}, "cannot be a feature"),
         ({"where": "label=unknown"}, "Every training note has the label 'UNKNOWN'"),
-        ({"where": "label=other"}, "No note with a label is left"),
+        ({"where": "label=other"}, "no note with a label that meets"),
         ({"label": "lable"}, "Did you mean 'label'"),
         ({"gate": "smok"}, "needs a label for the notes it stops"),
         ({"gate": "(", "default": "UNKNOWN"}, "not a regular expression"),
@@ -119,8 +122,13 @@ def test_a_wrong_call_says_what_is_wrong(notes, settings, message):
 
 def test_notes_in_the_label_column_are_not_quoted(notes):
     with pytest.raises(SemclfError) as error:
-        semclf.train(notes, label="text", task="smoking")
+        semclf.train(notes[:3], label="text")
     assert "Knee" not in str(error.value)
+
+
+def test_labels_are_spelt_alike():
+    labels = [1, "1.0", 1.0, " 0", "0.0", 0]
+    assert semclf.train([f"{word} {n}" for word in "ab" for n in range(3)], labels).labels == ("0", "1")
 
 
 def test_the_commands(corpus, tmp_path, capsys, caplog):
