@@ -1,5 +1,6 @@
 """Line charts: AUC against the number of topics, and the gap that labels open as C grows."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,10 +14,31 @@ class Line(NamedTuple):
     """By x. A line with the one key 0 is level."""
 
 
-def by_topics(results: Sequence[Result]) -> list[Line]:
+class Chart(NamedTuple):
+    """Lines over a logarithmic x axis."""
+
+    lines: list[Line]
+    x_title: str
+    y_title: str
+
+    @property
+    def ticks(self) -> list[float]:
+        return sorted({x for line in self.lines for x in line.points if x})
+
+    @property
+    def estimates(self) -> list[Estimate]:
+        return [estimate for line in self.lines for estimate in line.points.values()]
+
+    def across(self, x: float) -> float:
+        """From 0 to 1."""
+        low, high = self.ticks[0], self.ticks[-1]
+        return math.log(x / low) / math.log(high / low) if high > low else 0.5
+
+
+def by_topics(results: Sequence[Result]) -> Chart | None:
     """A line for each method that was run with a number of topics, and a level one for each other system.
 
-    There are none unless some method was run with two numbers.
+    There is no chart unless some method was run with two numbers.
     """
     scored = [result for result in results if "auc" in result.metrics]
     parts = [result.name.split(", ") for result in scored]
@@ -28,5 +50,6 @@ def by_topics(results: Sequence[Result]) -> list[Line]:
         method = f"{name[: size.start()]}:K{name[size.end() :]}" if size else name
         lines.setdefault(method, {})[int(size[1]) if size else 0] = result.metrics["auc"]
     if all(len(points) == 1 for points in lines.values()):
-        return []
-    return [Line(name, dict(sorted(points.items()))) for name, points in lines.items()]
+        return None
+    ordered = [Line(name, dict(sorted(points.items()))) for name, points in lines.items()]
+    return Chart(ordered, "topics", "AUC")

@@ -10,14 +10,15 @@ from rich.console import RenderableType
 from sklearn.base import clone
 
 from semclf.errors import SemclfError
-from semclf.evaluation.curves import Line
-from semclf.evaluation.page import render
+from semclf.evaluation.curves import Chart, Line
+from semclf.evaluation.page import Axis, render
 from semclf.evaluation.results import Estimate
 from semclf.evaluation.terminal import plain, table
+from semclf.formats.tables import Rows, Schema
 from semclf.learning.topics.features import Topics
 from semclf.notes import Note
 
-WORDS, COHERENT, EXAMPLES = 20, 10, 3
+COHERENT, EXAMPLES = 10, 3
 GAP = {"guided": "training notes, with their labels", "unguided": "training notes, without"}
 
 
@@ -58,6 +59,12 @@ class TopicReport(Struct, frozen=True):
         order = f"the classifier's weight for '{self.label}'" if self.label else "their share of the text"
         return f"{len(self.topics)} topics of {len(self.notes):,} notes, sorted by {order}."
 
+    def table(self) -> tuple[Schema, Rows]:
+        """Each note's proportions."""
+        schema: Schema = {"id": str, **{f"topic_{n}": float for n in range(1, len(self.topics) + 1)}}
+        shares = self.proportions.round(6).tolist()
+        return schema, [[note.id, *row] for note, row in zip(self.notes, shares, strict=True)]
+
     def json(self) -> bytes:
         """It names the example notes, and has no note text."""
         topics = [
@@ -71,11 +78,11 @@ class TopicReport(Struct, frozen=True):
         lines = [
             Line(title, {gap.C: Estimate(*[getattr(gap, field)] * 3) for gap in self.gaps})
             for field, title in GAP.items()
-            if self.gaps
         ]
-        return render("topics.html", r=self, lines=lines).encode(errors="replace")
+        chart = Chart(lines, "C", "balanced accuracy")
+        return render("topics.html", r=self, chart=chart, Axis=Axis).encode(errors="replace")
 
-    def tables(self) -> Iterator[RenderableType]:
+    def terminal(self) -> Iterator[RenderableType]:
         yield plain(f"{self.features}: {self.summary}\n", "bold")
         rows = (
             [
@@ -99,7 +106,7 @@ def describe(
 ) -> tuple[list[Topic], np.ndarray]:
     """The topics, sorted, and the notes' proportions."""
     counts, model = feature.vocabulary_.transform(notes), feature.model_
-    proportions, lengths = model.transform(counts), np.asarray(counts.sum(axis=1)).ravel()
+    proportions, lengths = model.infer(counts), np.asarray(counts.sum(axis=1)).ravel()
     columns, present = (
         {word: n for n, word in enumerate(feature.vocabulary_.get_feature_names_out())},
         counts.tocsc() > 0,
@@ -113,10 +120,12 @@ def describe(
             None if weights is None else float(weights[index]),
             coherence(present[:, [columns[word] for word in words][:COHERENT]]),
             # A note of a word or two is wholly one topic by chance, and so counts for less.
-            _distinct(notes, np.argsort(-proportions[:, index] * lengths / (lengths + 3), kind="stable")),
+            _distinct(notes, np.argsort(-proportions[:, index] * lengths / (lengths + 3), kind="stable"))
+            if words
+            else [],
         )
         for index, (name, words) in enumerate(
-            zip(feature.get_feature_names_out(), feature.words(WORDS), strict=True)
+            zip(feature.get_feature_names_out(), feature.words(), strict=True)
         )
     ]
     return sorted(topics, key=lambda t: -(t.share if t.weight is None else t.weight)), proportions

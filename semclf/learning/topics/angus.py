@@ -19,7 +19,7 @@ class Code(NamedTuple):
     text: str
     """Without its dot."""
     versions: frozenset[int]
-    """The revisions of ICD to which it may belong. Some codes in E and V fit both, and a faulty one neither."""
+    """The revisions of ICD to which it may belong. Some in E and V fit both; a faulty one, neither."""
 
     @classmethod
     def parse(cls, text: str, version: str = "") -> Self:

@@ -67,11 +67,18 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self._proportions(self._counts(X, reset=False), self.components_.T)
+        return self.infer(self._counts(X, reset=False))
 
-    def _proportions(self, counts: csr_matrix, by_word: np.ndarray) -> np.ndarray:
+    def infer(self, counts: csr_matrix) -> np.ndarray:
+        """`transform` without its checks, for canonical counts that have the columns of training."""
+        if counts.nnz < counts.shape[1]:  # a few notes need not copy the whole table
+            return self._proportions(counts, np.arange(counts.nnz), self.components_.T[counts.indices])
+        return self._proportions(counts, counts.indices, self.components_.T)
+
+    def _proportions(self, counts: csr_matrix, rows: np.ndarray, by_word: np.ndarray) -> np.ndarray:
+        """`rows` has a row of `by_word` for each entry of the counts."""
         by_note = padded(counts.shape[0], len(self.alpha_))
-        matrix = counts.indptr, counts.indices, counts.data.astype(np.float32)
+        matrix = counts.indptr, rows.astype(counts.indices.dtype, copy=False), counts.data.astype(np.float32)
         self._infer(*matrix, pad(by_word), pad(self.alpha_[None]), self.passes, by_note)
         return shares(by_note, self.alpha_)
 
@@ -136,7 +143,7 @@ class Supervised(TopicModel):
         return self
 
     def cross_fit_transform(self, X: Any, y: Any, X_val: Any = None, y_val: Any = None) -> np.ndarray:
-        """Fits, and gives the proportions on which to train a classifier. Labels play no part in inference."""
+        """Fits, and gives the proportions on which to train a classifier: inferred without the labels."""
         return self.fit(X, y, X_val, y_val).transform(X)
 
     def _fit(self, X: Any, y: Any, X_val: Any, y_val: Any) -> Any:

@@ -52,7 +52,7 @@ class Chain:
             tally(self.by_note, owners, topics)
         self.places = np.concatenate(places)
         self.add_to(self.by_word)
-        self.totals = sum(np.bincount(block.topics, minlength=len(alpha)) for block in self.blocks.values())
+        self.totals = self.by_word[:, : len(alpha)].sum(axis=0, dtype=np.int64)
 
     def sweep(self, labels: Labels | None = None) -> None:
         tables = Tables(self.by_word, self.by_note, pad(self.alpha[None]))
@@ -84,7 +84,7 @@ class Chain:
         """Minka's fixed point for an asymmetric Dirichlet, on histograms of the counts (Wallach 2008)."""
         sizes, notes = np.unique(self.lengths, return_counts=True)
         halves = self.each(lambda half: tally_sizes(self.by_note[half], sizes[-1]), self.halves)
-        histogram = sum(halves)[:, : len(self.alpha)]
+        histogram = np.add(*halves)[:, : len(self.alpha)]
         seen, topics = np.nonzero(histogram)
         often = histogram[seen, topics]
         for _ in range(steps):

@@ -7,7 +7,6 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
-from sklearn.utils.validation import check_is_fitted
 
 from semclf.errors import SemclfError
 from semclf.learning.topics.base import Supervised, TopicModel, check_topics
@@ -17,6 +16,7 @@ from semclf.learning.topics.vocabulary import Vocabulary
 from semclf.notes import Note
 
 Notes = Iterable[Note | str]
+WORDS = 20
 NAMING = 4
 """How many words name a topic."""
 
@@ -45,7 +45,7 @@ class Reduced(TransformerMixin, BaseEstimator):
 
 
 class Svd(Reduced):
-    """Latent semantic analysis, of counts that sum to 1 in each note or, with `weighting=tfidf`, of tf-idf."""
+    """Latent semantic analysis, of counts that sum to 1 in each note or else of tf-idf."""
 
     def __init__(
         self,
@@ -73,7 +73,6 @@ class Svd(Reduced):
         return rows @ self.components_.T
 
     def transform(self, X: Notes) -> np.ndarray:
-        check_is_fitted(self)
         return self._scaled(self.vocabulary_.transform(X)) @ self.components_.T
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
@@ -102,8 +101,8 @@ class Topics(Reduced):
         return own.pop("model").get_params() | own if deep else own
 
     def set_params(self, **params: Any) -> Self:
-        own = {name: params.pop(name) for name in self.get_params(deep=False) if name in params}
-        vars(self).update(own)
+        for name in params.keys() & self.get_params(deep=False):
+            setattr(self, name, params.pop(name))
         self.model.set_params(**params)
         return self
 
@@ -111,7 +110,9 @@ class Topics(Reduced):
         """The training notes' topics are inferred afresh, without labels, as any later note's will be."""
         return self._learn(X, y, X_val, y_val, apart=False)
 
-    def cross_fit_transform(self, X: Notes, y: Any = None, X_val: Any = None, y_val: Any = None) -> np.ndarray:
+    def cross_fit_transform(
+        self, X: Notes, y: Any = None, X_val: Any = None, y_val: Any = None
+    ) -> np.ndarray:
         """For training a classifier: supervised topics also leave out each note's own part in them."""
         return self._learn(X, y, X_val, y_val, apart=True)
 
@@ -124,6 +125,7 @@ class Topics(Reduced):
         else:
             proportions = model.fit_transform(counts)
         self.model_ = model.set_params(n_jobs=self.model.n_jobs)
+        self.likeliest_ = np.argsort(-model.components_, axis=1, kind="stable")[:, :WORDS].copy()
         return np.sqrt(proportions)
 
     def transform(self, X: Notes) -> np.ndarray:
@@ -131,25 +133,32 @@ class Topics(Reduced):
 
     def proportions(self, notes: Notes) -> np.ndarray:
         """A row for each note, which sums to 1."""
-        check_is_fitted(self)
-        return self.model_.transform(self.vocabulary_.transform(notes))
+        return self.model_.infer(self.vocabulary_.transform(notes))
 
-    def words(self, most: int) -> list[dict[str, float]]:
-        """Each topic's most probable words, with their probabilities."""
-        names, topics = self.vocabulary_.get_feature_names_out(), self.model_.components_
-        best = np.argsort(-topics, axis=1, kind="stable")[:, :most]
+    def words(self, most: int = WORDS) -> list[dict[str, float]]:
+        """Each topic's most probable words, up to `WORDS`, with their probabilities."""
+        names, best = self.vocabulary_.get_feature_names_out(), self.likeliest_[:, :most]
+        topics = self.model_.components_
         return [
-            dict(zip(names[top], row[top].tolist(), strict=True))
-            for row, top in zip(topics, best, strict=True)
+            # A topic gives every word that it never drew the same least probability.
+            {names[word]: float(row[word]) for word in top if row[word] > least}
+            for row, top, least in zip(topics, best, topics.min(axis=1), strict=True)
         ]
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
-        """Such as `topic 3: fever cough chills aches`, by the words that are both frequent in it and its own."""
-        names, topics = self.vocabulary_.get_feature_names_out(), self.model_.components_
-        telling = np.flatnonzero([len(name) > 1 and not name.isdigit() for name in names])
-        relevance = topics[:, telling] / np.sqrt(topics[:, telling].mean(axis=0))
-        best = telling[np.argsort(-relevance, axis=1, kind="stable")[:, :NAMING]]
-        return np.array([f"topic {n}: {' '.join(names[top])}" for n, top in enumerate(best, 1)], dtype=object)
+        """Such as `topic 3: fever cough chills aches`."""
+        return np.array(
+            [f"topic {n}: {_name(words) or 'unused'}" for n, words in enumerate(self.words(), 1)],
+            dtype=object,
+        )
+
+
+def _name(words: Iterable[str]) -> str:
+    """The first few words that are neither numbers, signs, nor parts of a phrase among the words."""
+    parts = {part for word in words if "_" in word for part in word.split("_")}
+    return " ".join(
+        [word for word in words if word[1:] and not word.isdigit() and word not in parts][:NAMING]
+    )
 
 
 def lda(n_topics: int = 50) -> Topics:

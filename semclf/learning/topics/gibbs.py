@@ -17,9 +17,9 @@ from semclf.learning.topics.sweep import tally
 
 CELLS = 1 << 20
 """Bounds the memory of `cross_fit_transform`."""
-ALPHA_EVERY = 10
-SAMPLES = 20
-"""About so many samples of the chain's second half are averaged into the topics."""
+ALPHA_EVERY = 5
+SAMPLES = 10
+"""About so many samples of the chain's last quarter are averaged into the topics."""
 
 
 @dataclass(eq=False, repr=False)
@@ -41,7 +41,7 @@ class Sampled(TopicModel):
         """The chain, the words' mean counts and, if guided, its samples. Alpha is learned unless `fixed`."""
         alpha = np.full(self.n_topics, float(fixed or self.alpha))
         chain = Chain(counts, alpha, self.beta, np.random.default_rng(self.random_state), each)
-        kept = range(self.sweeps, self.sweeps // 2, -max(1, self.sweeps // 2 // SAMPLES))
+        kept = range(self.sweeps, self.sweeps * 3 // 4, -max(1, self.sweeps // 4 // SAMPLES))
         by_word, samples = padded(counts.shape[1], self.n_topics), []
         for done in range(1, self.sweeps + 1):
             chain.sweep(responses.draw(chain) if responses else None)
@@ -67,7 +67,7 @@ class LDA(Sampled):
 
 class Guided(Sampled, Supervised):
     def cross_fit_transform(self, X: Any, y: Any, X_val: Any = None, y_val: Any = None) -> np.ndarray:
-        """Fits, and infers each note's topics as if it were new: without its label, or its part in the counts.
+        """Fits, and infers each note's topics as if it were new: without its label or its own counts.
 
         A rare word's counts hold the labels of its few notes. A classifier that saw them would be too sure.
         """
@@ -76,15 +76,14 @@ class Guided(Sampled, Supervised):
         mass = by_word.sum(axis=0, dtype=float) + self.beta * len(by_word)
         parts, first = [], 0
         for rows in gen_batches(counts.shape[0], max(1, CELLS * counts.shape[0] // (counts.nnz * n_topics))):
-            # Each word of each note becomes a word of its own, which has the other notes' counts.
+            # Each word of each note gets a row of its own, which has the other notes' counts.
             batch = counts[rows]
             entries = np.repeat(np.arange(batch.nnz, dtype=np.uint32), batch.data)
             own = np.zeros((batch.nnz, n_topics), np.float32)
             for topics in samples:
                 tally(own, entries, topics[first : first + len(entries)])
             others = (by_word[batch.indices] - own / len(samples) + self.beta) / mass.astype(np.float32)
-            apart = csr_matrix((batch.data, np.arange(batch.nnz), batch.indptr), (batch.shape[0], batch.nnz))
-            parts.append(self._proportions(apart, others))
+            parts.append(self._proportions(batch, np.arange(batch.nnz), others))
             first += len(entries)
         return np.concatenate(parts)
 
@@ -122,4 +121,6 @@ class MedLDA(Guided):
 
     def _train(self, counts: csr_matrix, signs: np.ndarray, each: Each) -> Any:
         augment = partial(hinge, self.C * class_costs(signs, self.balanced), self._setting("margin"))
-        return self._guide(counts, each, Responses(signs, self.n_topics, augment, 1.0), self._setting("alpha"))
+        return self._guide(
+            counts, each, Responses(signs, self.n_topics, augment, 1.0), self._setting("alpha")
+        )

@@ -23,7 +23,7 @@ def collapsed(
 ) -> None:
     """Fills `by_note` with expected topic counts, by Gibbs updates with means in place of draws (CVB0)."""
     width = by_word.shape[1]
-    beliefs = np.empty((np.diff(starts).max(), width), np.float32)
+    beliefs = np.empty((np.diff(starts).max() if len(words) else 0, width), np.float32)
     fresh = np.empty(width, np.float32)
     for note in range(len(starts) - 1):
         first, size, row = starts[note], starts[note + 1] - starts[note], note * width

@@ -44,7 +44,7 @@ def pair_loss(scores: np.ndarray, positive: np.ndarray) -> tuple[float, np.ndarr
 
 
 def solve(X: Any, positive: np.ndarray, C: float, start: np.ndarray, tol: float) -> np.ndarray:
-    """The weights that minimise |w|² / 2 + C · pair loss. Among many pairs the kinks are slight, so L-BFGS serves."""
+    """Minimises |w|² / 2 + C · pair loss. Among many pairs the kinks are slight, so L-BFGS serves."""
 
     def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
         loss, gradient = pair_loss(X @ weights, positive)
@@ -102,9 +102,15 @@ class AucSVM(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        X = validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)
-        scores = X @ self.coef_.T + self.intercept_
+        # scikit-learn's checks cost more than scoring one note, so an array that plainly passes skips them.
+        plain = type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size and np.isfinite(X).all()
+        if not (plain and X.shape[1] == getattr(self, "n_features_in_", None)):
+            check_is_fitted(self)
+            X = validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)
+        # BLAS would round a row differently in batches of different sizes.
+        scores = (
+            X @ self.coef_.T if issparse(X) else np.einsum("nf,cf->nc", X, self.coef_)
+        ) + self.intercept_
         return scores.ravel() if len(self.classes_) == 2 else scores
 
     def predict_proba(self, X: Any) -> np.ndarray:

@@ -69,7 +69,7 @@ class Responses:
             return np.concatenate([precision, (slope[half].T @ own)[:, None]], axis=1)
 
         drawn = []
-        for sums in sum(chain.each(gather, chain.halves, chain.random.spawn(2))):
+        for sums in np.add(*chain.each(gather, chain.halves, chain.random.spawn(2))):
             # The sums are single precision, so the prior is kept above their rounding error.
             prior = 1 / self.variance + 1e-6 * sums.diagonal()
             root = np.linalg.cholesky(sums[:-1] + np.diag(prior)).T

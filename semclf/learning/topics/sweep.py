@@ -107,7 +107,7 @@ def sweep(
     words, notes, topics, rounds = block
     by_word, by_note, alpha = tables
     n_topics, width = len(totals), by_word.shape[1]
-    one, last = np.float32(1), len(words) - 1
+    one, last = np.float32(1), np.uint64(len(words) - 1)
     mass, change = np.ones(width, np.float32), np.zeros(width, np.float32)
     inverse, running = np.empty(width, np.float32), np.empty((ROUND, width), np.float32)
     mass[:n_topics] = totals + beta * len(by_word)
@@ -127,7 +127,7 @@ def sweep(
             store(inverse, at, spread(1) / (load(mass, at) + load(change, at)))
         for token in range(start, end):
             word, note, old = words[token], notes[token], topics[token]
-            coming, row = np.uint64(min(np.int64(token) + ROUND, last)), token - start
+            coming, row = min(token + np.uint64(ROUND), last), token - start
             next_word, next_note = words[coming] * width, notes[coming] * width
             if labels is not None:
                 level = np.float32(0)  # the old topic's exponent, taken from all to keep them in range

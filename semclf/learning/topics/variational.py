@@ -1,4 +1,4 @@
-"""MedLDA by variational EM (Zhu, Ahmed and Xing 2009), and mean-field LDA, which is the same without labels."""
+"""MedLDA by variational EM (Zhu, Ahmed and Xing 2009), and mean-field LDA: the same without labels."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -82,7 +82,7 @@ class MeanFieldLDA(TopicModel):
             return expected
 
         for _ in range(self.steps):
-            by_word = sum(each(expect, (0, n_notes // 2), (n_notes // 2, n_notes)))
+            by_word = np.add(*each(expect, (0, n_notes // 2), (n_notes // 2, n_notes)))
             alpha = improve_alpha(alpha, by_note) if self.n_topics > 1 else alpha
             self._keep(by_word, self.beta, alpha)
             if supervise:
@@ -92,8 +92,18 @@ class MeanFieldLDA(TopicModel):
         """A function from the notes' proportions to the tilt of their next E step, or None."""
 
     def _infer(self, *arguments: Any) -> None:
-        *_, by_word, _, _, by_note = arguments
-        mean_field(*arguments, np.ones_like(by_note), np.zeros_like(by_word))
+        starts, words, repeats, by_word, alpha, passes, by_note = arguments
+        mean_field(
+            starts,
+            words,
+            repeats,
+            by_word,
+            alpha,
+            passes,
+            by_note,
+            np.ones_like(by_note),
+            np.zeros_like(by_word),
+        )
 
 
 @dataclass(eq=False, repr=False)

@@ -1,0 +1,31 @@
+"""Writes a table that is already in memory, whole or not at all."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from semclf.api.outputs import output_for
+from semclf.errors import SemclfError
+from semclf.formats.results import Layout, Writer
+from semclf.formats.tables import Rows, Schema, TableWriter
+
+TABLES = "csv", "tsv", "xlsx", "parquet", "jsonl"
+
+
+def write_table(name: Path | None, schema: Schema, rows: Rows, protect: Iterable[Path] = ()) -> None:
+    """The suffix picks the format. Without a name, a terminal gets CSV and a pipe JSON Lines."""
+    target = output_for(name)
+    format = target.default_format().replace("text", "csv")
+    if format not in TABLES:
+        raise SemclfError(f"A table is {', '.join(TABLES)}, not '{format}'. Change the suffix.")
+    layout = Layout(format, suffix=target.suffix, scratch=target.scratch)
+    if format == "jsonl":
+        writer = Writer(layout)
+        chunk = msgspec.json.Encoder().encode_lines([dict(zip(schema, row, strict=True)) for row in rows])
+    else:
+        writer = TableWriter(layout, schema, for_people=True)
+        chunk = writer.pack([rows])
+    target.check(writer, protect)
+    with target.journal():
+        target.write(writer, [chunk])

@@ -1,0 +1,157 @@
+"""Learns and describes topics, and gives a note's most probable ones."""
+
+import logging
+import os
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from semclf.api.extracting import as_note
+from semclf.api.models import Model, blank_models, check_classes, load_model
+from semclf.api.reading import read_notes
+from semclf.api.study import Study
+from semclf.errors import SemclfError
+from semclf.learning.terms import OWNER
+from semclf.learning.topics.base import Supervised
+from semclf.learning.topics.features import Topics
+from semclf.notes import Decision, Note, Rejected
+
+if TYPE_CHECKING:
+    from semclf.evaluation.topics import TopicReport
+
+Notes = str | os.PathLike[str] | Iterable[Note | Rejected | str]
+"""A path, or notes. Without a label they may be texts."""
+NO_LABEL = "semclf.unlabelled"
+
+
+class Share(NamedTuple):
+    """One of a note's topics."""
+
+    number: int
+    name: str
+    share: float
+    words: dict[str, float]
+    """The topic's most probable words, with their probabilities."""
+
+
+def top_topics(model: Model, notes: Iterable[str | Note], most: int = 3, words: int = 8) -> list[list[Share]]:
+    """Each note's most probable topics. None are given if the model has none, or knows none of its words."""
+    given = [as_note(note) for note in notes]
+    if not (found := _topic_feature(model)) or not given:
+        return [[] for _ in given]
+    _, feature = found
+    counts = feature.vocabulary_.transform(_prepared(model, feature, given))
+    names, vocabularies = feature.get_feature_names_out(), feature.words(words)
+    proportions = feature.model_.infer(counts)
+    best = np.argsort(-proportions, axis=1, kind="stable")[:, :most].tolist()
+    return [
+        [Share(topic + 1, names[topic], float(row[topic]), vocabularies[topic]) for topic in top if known]
+        for row, top, known in zip(proportions, best, counts.getnnz(axis=1), strict=True)
+    ]
+
+
+class WithTopics:
+    """A model whose decisions carry their notes' most probable topics."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.labels, self.fingerprint = model, model.labels, f"{model.fingerprint} topics"
+
+    def classify_all(self, notes: Sequence[Note], **options: Any) -> list[Decision | Rejected]:
+        if not (found := _topic_feature(self.model)):
+            return self.model.classify_all(notes, **options)
+        notes = _prepared(self.model, found[1], notes)
+        decisions = self.model.classify_all(notes, **options)
+        return [
+            each
+            if isinstance(each, Rejected)
+            else replace(each, topics={t.name: round(t.share, 4) for t in top})
+            for each, top in zip(decisions, top_topics(self.model, notes), strict=True)
+        ]
+
+
+def topics(
+    notes: Notes,
+    *,
+    features: str | None = None,
+    label: str | None = None,
+    model: Model | str | os.PathLike[str] | None = None,
+    gap: Sequence[float] = (),
+    **settings: Any,
+) -> "TopicReport":
+    """The topics of a trained `model` on these notes, or else topics learned from them.
+
+    With a `label`, auc-svm weighs the topics. `gap` lists the values of C at which to compare training with
+    and without labels. The settings are the fields of `Study`; a `split` limits learning to its train rows.
+    """
+    from semclf.evaluation.topics import TopicReport, describe, gaps
+
+    if model is not None and (features or label or settings.get("options")):
+        raise SemclfError(
+            "A model has its topics and weights already. Leave out --features, --label and --option."
+        )
+    if gap and not label:
+        raise SemclfError("--gap needs --label.")
+    study = Study(label=label or NO_LABEL, **settings)
+    if model is None:
+        (trained,) = blank_models(study, [study.recipe(features or "lda:20", "auc-svm", "document", False)])
+    else:
+        trained = model if isinstance(model, Model) else load_model(model, plugins=study.plugins)
+    if not (found := _topic_feature(trained)):
+        raise SemclfError(f"'{trained.recipe.features}' has no topics to show. Use a feature such as lda:20.")
+    name, feature = found
+    if model is None and not label and isinstance(feature.model, Supervised):
+        raise SemclfError(f"{name} learns from labels. Give --label.")
+
+    examples = study.examples(notes if label else _unlabelled(notes, study))
+    prepared = _prepared(trained, feature, [example.note for example in examples])
+    examples = [replace(example, note=note) for example, note in zip(examples, prepared, strict=True)]
+    training = [example for example in examples if example.split in (None, "train")]
+    if label:
+        for warning in check_classes(training):
+            logging.getLogger("semclf").warning(warning)
+        trained.fit(training, [example for example in examples if example.split == "validate"], study.jobs)
+    elif model is None:
+        owned = [replace(e.note, metadata={OWNER: e.patient or e.wording}) for e in training]
+        feature.set_params(n_jobs=study.jobs or feature.n_jobs).fit(owned)
+
+    favoured, weights = _weights(trained, name)
+    described, proportions = describe(feature, prepared, weights)
+    curve = gaps(feature, [e.note for e in training], [e.label for e in training], gap) if gap else []
+    return TopicReport(name, favoured, described, curve, prepared, proportions)
+
+
+def _topic_feature(model: Model) -> tuple[str, Topics] | None:
+    return next(((name, f) for name, f in model.learner.features.items() if isinstance(f, Topics)), None)
+
+
+def _prepared(model: Model, feature: Topics, notes: Sequence[Note]) -> Sequence[Note]:
+    return [model.knowledge.extractor.extract(note) for note in notes] if feature.needs_findings else notes
+
+
+def _unlabelled(notes: Notes, study: Study) -> Iterable[Note | Rejected]:
+    """The notes with one label for all, so that they can be selected and split as labelled ones are."""
+    if isinstance(notes, str | os.PathLike):
+        required = tuple(column for column in study.required() if column != NO_LABEL)
+        notes = read_notes(notes, plugins=study.plugins, require=required)
+    for number, item in enumerate(notes, 1):
+        record = Note(str(number), item) if isinstance(item, str) else item
+        yield (
+            replace(record, metadata=record.metadata | {NO_LABEL: "-"})
+            if isinstance(record, Note)
+            else record
+        )
+
+
+def _weights(model: Model, name: str) -> tuple[str | None, np.ndarray | None]:
+    """A linear classifier's weights on one feature, for the learned class that comes first: the rarest."""
+    learner = model.learner
+    if (weights := getattr(learner.classifier, "coef_", None)) is None:
+        return None, None
+    classes = list(map(str, learner.classifier.classes_))
+    label = min(classes, key=model.task.labels.index)
+    place = list(learner.features).index(name)
+    start = sum(learner.widths[:place])
+    by_class = np.vstack([-weights, weights]) if len(weights) == 1 else weights
+    return label, by_class[classes.index(label), start : start + learner.widths[place]]

@@ -1,0 +1,126 @@
+"""The commands `topics` and `infection`."""
+
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from semclf.cli.console import warn
+from semclf.cli.options import Input, Jobs, grouped
+from semclf.cli.study import Labelling, check_output
+from semclf.errors import SemclfError
+from semclf.files import atomic
+
+REPORTS = "html", "json"
+
+
+@dataclass
+class Selection(Labelling):
+    label: Annotated[
+        str, Option(help="A column of labels, by which to weigh the topics.", metavar="COLUMN")
+    ] = ""
+
+
+@grouped
+def topics(
+    source: Input,
+    selection: Selection,
+    features: Annotated[str | None, Option(help="Such as medlda:10. Default: lda:20.", metavar="F")] = None,
+    model: Annotated[Path | None, Option(help="Show the topics of this model.", metavar="FILE")] = None,
+    gap: Annotated[
+        str | None, Option(help="Compare training with and without labels at each C.", metavar="C,C")
+    ] = None,
+    output: Annotated[
+        list[Path] | None,
+        Option(
+            "--output",
+            "-o",
+            help="The topics as .html or .json, or each note's proportions as .csv, .tsv, .xlsx, .parquet "
+            "or .jsonl. May be repeated.",
+        ),
+    ] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Show topics with their words, and each note's proportions."""
+    from rich.console import Console
+
+    from semclf.api import topics as api
+    from semclf.api.tables import TABLES, write_table
+
+    for path in output or ():
+        check_output(path, source, model)
+        if _suffix(path) not in (*REPORTS, *TABLES):
+            raise SemclfError(
+                f"Cannot write {path}: its suffix must be one of {', '.join(REPORTS + TABLES)}."
+            )
+    try:
+        costs = [float(cost) for cost in gap.split(",")] if gap else []
+    except ValueError:
+        raise SemclfError("--gap takes numbers, as in 0.1,1,10,100,1000.") from None
+    settings = selection.settings(source)
+    report = api.topics(
+        selection.notes(source), features=features, model=model, gap=costs, jobs=jobs, **settings
+    )
+
+    for path in output or ():
+        if _suffix(path) in REPORTS:
+            with atomic(path) as scratch:
+                scratch.write_bytes(getattr(report, _suffix(path))())
+        else:
+            write_table(path, *report.table())
+    if sys.stdout.isatty():
+        Console().print(*report.terminal(), sep="\n")
+    elif not output:
+        write_table(None, *report.table())
+    selection.finish()
+
+
+@grouped
+def infection(
+    source: Input,
+    diagnoses: Annotated[
+        Path | None, Option(help="A table with a row for each code, joined by --id-column.", metavar="FILE")
+    ] = None,
+    code_column: Annotated[
+        str, Option(help="The codes, in that table or else beside the notes.", metavar="COLUMN")
+    ] = "icd_code",
+    mapping: Annotated[
+        Path | None, Option(help="Lines of an ICD-10 code and its ICD-9 code, such as a GEM.", metavar="FILE")
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A .csv, .tsv, .xlsx, .parquet or .jsonl file.")
+    ] = None,
+) -> None:
+    """Label notes as infection or not, from ICD-9 codes by the Angus list."""
+    from semclf.api.infection import DOUBT, LABEL, as_table, label_infection
+    from semclf.api.tables import write_table
+    from semclf.notes import Note, Rejected
+
+    if output:
+        check_output(output, source, diagnoses, mapping)
+    records = list(source.notes(() if diagnoses else [code_column]))
+    notes = [record for record in records if isinstance(record, Note)]
+    notes = list(
+        label_infection(
+            notes, diagnoses, id_column=source.id_column, code_column=code_column, mapping=mapping
+        )
+    )
+    write_table(output, *as_table(notes))
+    errors = [record.error for record in records if isinstance(record, Rejected)]
+    doubts = Counter(filter(None, (note.metadata[DOUBT] for note in notes)))
+    errors += [f"Left without a label, since {doubt}: {count:,}." for doubt, count in doubts.items()]
+    positive = sum(note.metadata[LABEL] == 1 for note in notes)
+    for line in (
+        f"{positive:,} of {len(notes) - doubts.total():,} labelled notes have an infection.",
+        *errors,
+    ):
+        warn(line)
+    if errors:
+        raise Exit(1)
+
+
+def _suffix(path: Path) -> str:
+    return path.suffix[1:].lower()
