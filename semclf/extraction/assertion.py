@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from semclf.extraction.boxes import read_boxes
 from semclf.extraction.clauses import Clauses
 from semclf.extraction.cues import HEDGES, CueRule
@@ -19,7 +21,7 @@ STRONGER = {
 }
 """A value, and those with which a cue behind the mention may not replace it."""
 PREDICATE = pattern(
-    """[adverb copula carrier lately]{0,5}
+    """[adverb copula carrier lately verb report]{0,5}
        ($ | [comma and contrast close open preposition span dash which symbol])"""
 )
 CARRIED = pattern(
@@ -116,6 +118,8 @@ def _list(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     classes = clauses.kinds
     if _is_answer(clauses, cue):
         return clauses.back(cue, whole_list=False)
+    if rule.field != "certainty" and classes[cue + 1] == KINDS["comma"]:
+        return _turn_back(clauses, cue)  # an item of a list itself: "age, family history, smoking"
     if rule.value == "history":
         if " " not in clauses.scan.words(cue) and (cue - 1 in clauses.at or NARRATED.match(classes, cue + 1)):
             return _last(clauses, cue, rule)[:1]  # "smoking history", "history limited by pain"
@@ -200,6 +204,8 @@ def _is_bullet(clauses: Clauses, dash: int) -> bool:
 
 def _back(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     scan = clauses.scan
+    if clauses.kinds[cue + 1] == KINDS["colon"]:  # "Not present: fever, rash"
+        return Walk(clauses, cue, replace(rule, scope="list")).mentions()
     earlier = [scan.entry(i) for i in range(max(clauses.lo, cue - 8), cue)]
     denied = any(entry.cue and entry.cue.value == "no" for entry in earlier[-2:])
     if rule.value == "previous" and (denied or any(entry.value == "until" for entry in earlier)):

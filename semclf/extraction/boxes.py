@@ -23,9 +23,8 @@ def read_boxes(clauses: Clauses) -> list[tuple[int, int]]:
     for box, option in zip(boxes, options, strict=True):
         cues = [i for i in option if clauses.scan.entry(i).cue]
         heads = [i for i in option if i in clauses.at]
-        if heads and not (
-            cues and cues[0] < heads[0] and classes[option.stop - 1] in kinds("colon question")
-        ):
+        named = heads and clauses.at[heads[0]].first <= option.start + len(cues)
+        if named and classes[clauses.at[heads[0]].last] not in kinds("colon question"):
             answered = True
             if classes[box] == UNTICKED:
                 answers += [(head, box) for head in heads]

@@ -10,14 +10,14 @@ FINITE = kinds("verb copula report pronoun")
 BOUNDS = kinds("comma contrast who which open close colon cause")
 LONGEST_CLAUSE = 24
 NEAR = pattern(
-    "[article adverb of colon word participle degree course region place cue carrier number]{0,3} $"
+    "[article adverb of colon word participle degree course region place cue carrier number slash unit]{0,3} $"
 )
 ALTERNATIVE = pattern("(or | slash) $")
 LISTED = pattern("close? (?P<comma> comma)? (?P<word> [and or slash open])? [article word participle]{0,3} $")
 LINK = pattern(
     """[article adverb of preposition to word participle place region copula carrier number cue degree
-        open close span unit symbol measure harmless]{0,8}
-       (cause [article word]{1,3} copula{1,2})? [colon dash question]? adverb? $"""
+        open close onset span unit symbol measure harmless]{0,8}
+       ([cause and] [article word abnormal place]{1,3} copula{1,2} | question article)? [colon dash question]? adverb? $"""
 )
 
 
@@ -54,6 +54,8 @@ class Clauses:
             return []
         reached = [mentions[index]]
         singular = any(self.scan.entry(i).value == "singular" for i in range(reached[0].last, cue))
+        if singular and AND in self.kinds[reached[0].last : cue]:
+            return []
         while whole_list and (index := index - 1) >= 0:
             link = LISTED.match(self.kinds, mentions[index].last, reached[-1].first)
             if not link or not (link["word"] or (link["comma"] and len(reached) > 1)):

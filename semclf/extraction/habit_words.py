@@ -3,7 +3,8 @@
 from itertools import zip_longest
 
 from semclf.extraction.grammar import KINDS, SEPARATORS, kinds, pattern
-from semclf.extraction.scan import HABIT, Mention, Problem, Scan
+from semclf.extraction.knowledge import HABIT
+from semclf.extraction.scan import Mention, Problem, Scan
 
 OBJECT = pattern("[article degree frequency some of number dose adverb carrier open]{0,3} $")
 OTHER_OBJECT = pattern("[word gerund harmless problem measure] | article (?! [unit number about])")
@@ -55,15 +56,15 @@ def _refers_back(scan: Scan, i: int, lo: int, hi: int) -> bool:
 
 def _is_habit(scan: Scan, i: int, lo: int, hi: int, in_company: bool) -> bool:
     classes, entry = scan.kinds, scan.entry(i)
+    following = classes[i + 1] if i + 1 < hi else KINDS["contrast"]
+    if following == KINDS["harmless"] and (entry.needs or " " not in scan.words(i)):
+        return False  # "tobacco farmer", "alcohol swab"
     if not entry.needs:
         return True
     if entry.kind == KINDS["rate"]:  # "2 ppd", and not a PPD skin test
         counted = COUNTED.search(classes, max(lo, i - 4), i)
         return bool(counted) and scan.words(i - 1, i + 1).lower() not in ("a ppd", "the ppd")
-    following = classes[i + 1] if i + 1 < hi else KINDS["contrast"]
-    if following == KINDS["harmless"] or (
-        entry.value == "takes" and HARMLESS_OBJECT.match(classes, i + 1, hi)
-    ):
+    if entry.value == "takes" and HARMLESS_OBJECT.match(classes, i + 1, hi):
         return False
     if in_company or (i == lo and following in kinds("colon cue question")):
         return True
@@ -75,4 +76,6 @@ def _is_habit(scan: Scan, i: int, lo: int, hi: int, in_company: bool) -> bool:
     if any(other.value == "uses" for other in (*before, scan.entry(min(i + 1, hi - 1)))):
         return closed or entry.problem != "drug use"
     verb = entry.kind == KINDS["verb"] or (i > lo and classes[i - 1] in kinds("copula pronoun"))
+    if entry.value == "takes" and entry.kind == KINDS["problem"] and before and before[-1].cue:
+        return True  # "used to smoke a pipe"
     return (closed and cued) or ((verb or cued) and bool(MEASURED.match(classes, i + 1, hi)))

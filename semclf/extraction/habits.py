@@ -29,10 +29,14 @@ def conclude(clauses: Clauses, planned: bool) -> list[Mention]:
     for mention in clauses.mentions:
         if mention.problem.habit:
             if _is_objectless(clauses, mention):
-                _since(mention, [m for m in mention.modifiers if m.name == "duration"])  # "sober for a year"
+                doubted = mention.value("certainty") in ("low", "hypothetical")
+                if habits and (doubted or habits[-1].value("certainty") == "hypothetical"):
+                    continue  # "unclear whether he has stopped", "if you smoke, stop"
+                if mention.value("change"):  # "sober for a year"
+                    _since(mention, [m for m in mention.modifiers if m.name == "duration"])
                 if _end_earlier(mention, habits[-MOST_ENDED:]):
                     continue
-            if habits and habits[-1] is mentions[-1] and _join(clauses, habits[-1], mention):
+            elif habits and habits[-1] is mentions[-1] and _join(clauses, habits[-1], mention):
                 continue
             habits.append(mention)
         mentions.append(mention)
@@ -69,6 +73,8 @@ def _is_objectless(clauses: Clauses, mention: Mention) -> bool:
 def _end_earlier(ending: Mention, earlier: list[Mention]) -> bool:
     """Applies a "quit" to the mentions of its habit before it, if there are any."""
     same = [m for m in earlier if m.problem.habit == ending.problem.habit and ending.value("change")]
+    if ending.value("certainty") == "no":
+        return False
     ended = [m for m in same if m.value("certainty") != "no" and m.value("status") != "now"]
     for mention in ended:
         _end(mention, ending)
@@ -118,10 +124,10 @@ def _read_denial(clauses: Clauses, mention: Mention) -> None:
     if mention.value("certainty") != "no":
         return
     _, start, end = said["certainty"]
-    if is_bare(scan, mention) and mention.value("status") == "now":
-        say(scan, mention, mention.head)
+    if is_bare(scan, mention) and mention.value("status") in ("now", "previous"):
+        mention.said = {"certainty": ("high", start, end), "status": ("now", start, end)}
         return
-    if "change" in said and start < said["change"][1] < scan.starts[mention.head]:
+    if "change" in said and start != said["change"][1] < scan.starts[mention.head]:
         del said["change"]  # "denies former smoking"
     spans = [m for m in mention.modifiers if m.name == "duration" and (m.start > start or start - m.end < 2)]
     since = KINDS["onset"] in clauses.kinds[mention.last : min(clauses.hi, mention.last + 2)]
@@ -140,7 +146,7 @@ def _is_heading(clauses: Clauses, label: Mention) -> bool:
     """A label such as "Tobacco:" is a finding only if it is answered, and not by a mention of tobacco."""
     classes, scan = clauses.kinds, clauses.scan
     found = LABEL.match(classes, label.last, clauses.hi)
-    if not found:
+    if not found or label.value("change"):
         return False
     answers = range(found.end(), min(clauses.hi, found.end() + 12))
     others = [

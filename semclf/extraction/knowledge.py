@@ -20,6 +20,7 @@ from semclf.notes import Concept
 
 SHAPES = "word", "word", "number", "symbol", "year", "dash", "symbol"
 """The class of an unknown token, by its shape."""
+HABIT = "substance use"
 DENIAL = CueRule((("certainty", "no"),), "self")
 
 
@@ -143,6 +144,8 @@ def _problem_entries(
             needs = "capitals" if term.strip(MARKS).isupper() else "context"
         # A word keeps its class. So does a place or measure that is only sometimes a problem.
         other = words.get(phrase) or (needs and phrases.get(phrase)) or Entry(KINDS["problem"])
+        if concept.name == HABIT and term != HABIT:  # "quit" and its like
+            other = words.get(phrase, Entry(KINDS["participle"]))
         cue = DENIAL if term.startswith(marks.DENIES) else None
         kind = KINDS["problem"] if other.kind == KINDS["harmless"] and not needs else other.kind
         yield phrase, Entry(kind, other.value, concept.name, needs, cue)

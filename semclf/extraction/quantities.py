@@ -17,7 +17,7 @@ QUANTITY = pattern(
             | number slash number slash (year | number) | number slash year | number number year
             | year (number number)? (?! unit | dose | slash) | (?<!number) tick number (?! unit | dose))
       | (?P<age> age about* (?P<years> number) (?P<ageunit> unit)? | (?<=article) about? decade)
-      | (?P<time> (?P<lead> span | preposition | onset)? about* (?P<times> {COUNT})? about? (?P<unit> unit) (?P<ago> ago)?)
+      | (?P<time> (?P<lead> span | preposition | onset)? about* (?P<times> {COUNT})? about? (?P<unit> unit) (?P<ago> ago | onset (?=pronoun))?)
       | (?P<lately> lately)"""
 )
 TRIGGER = pattern("unit | year | month | dose | rate | age | decade | lately | tick | slash number slash")

@@ -12,7 +12,8 @@ from semclf.extraction.habit_words import select
 from semclf.extraction.habits import conclude
 from semclf.extraction.mentions import compose
 from semclf.extraction.quantities import TRIGGER
-from semclf.extraction.scan import HABIT, Mention, Problem, Scan
+from semclf.extraction.knowledge import HABIT
+from semclf.extraction.scan import Mention, Problem, Scan
 from semclf.extraction.sentences import BULLET
 from semclf.extraction.spans import Span, adopt, anchor
 from semclf.extraction.timing import apply_quantities
@@ -143,7 +144,7 @@ class Reading:
         for i in range(hi - 1, lo - 1, -1):
             if self.scan.kinds[i] in kinds("contrast"):
                 return
-            if (rule := self.scan.entry(i).cue) and rule.scope == "list":
+            if (rule := self.scan.entry(i).cue) and rule.scope in ("list", "order"):
                 yield i
 
     def _finding(

@@ -11,24 +11,29 @@ ROLE = pattern(
 REPORTS = pattern("(and article? cue | adverb | copula | open word close | comma){0,4} (report | gerund)")
 OWNS = pattern(
     """(and article? cue | adverb){0,3} ($ | [copula verb with dash colon who problem cue comma open number
-        age place region course high low degree carrier dose onset])"""
+        age place region course high low degree carrier dose onset participle])"""
 )
+LEADING = kinds("report copula"), kinds("of copula"), kinds("verb with")
+"""What may stand on each side of a subject: "says her son has", "has a sister with"."""
 MOST_UNKNOWN = 3
 """Words between a relative and a first problem, beyond which the sentence is about something else."""
 
 
 def owned(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
-    classes, following = clauses.kinds, clauses.kinds[cue + 1]
-    if REPORTS.match(classes, cue + 1, clauses.hi):
-        return []
+    classes = clauses.kinds
+    following = classes[cue + 1 + classes.startswith(kinds("comma who"), cue + 1)]
+    if REPORTS.match(classes, cue + 1, clauses.hi) or classes.endswith(kinds("pronoun and article"), 0, cue):
+        return []  # "he and his wife" includes the patient
     if classes[cue - 1] == KINDS["number"] and clauses.scan.words(cue) == "MOM":
         return []  # a male of so many months
+    if clauses.scan.words(cue).endswith(("'s", "’s")) and cue + 1 in clauses.at:
+        return clauses.next(cue)
     found = ROLE.search(classes, max(clauses.lo, cue - 4), cue)
     if found and (role := found["role"]) and following != KINDS["who"]:
         if role in kinds("preposition open dash") and following not in kinds("dash colon copula"):
             placed = role != KINDS["preposition"] or clauses.scan.words(found.start()).lower() == "in"
             return clauses.back(found.start()) if placed else []  # "colon cancer in her father"
-        leads = role in kinds("open dash") or role + following in (kinds("report copula"), kinds("verb with"))
+        leads = role in kinds("open dash") or role + following in LEADING
         if not leads:  # "lives with his mother", "told mom"
             return []
     return _ahead(clauses, cue) if OWNS.match(classes, cue + 1, clauses.hi) else []

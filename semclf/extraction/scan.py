@@ -4,12 +4,12 @@ import numpy as np
 from msgspec import Struct
 
 from semclf.extraction.grammar import KINDS
-from semclf.extraction.knowledge import Entry, Knowledge
+from semclf.extraction.knowledge import HABIT, Entry, Knowledge
 from semclf.extraction.lexicon import Lexicon
 from semclf.extraction.tokens import tokenize
 from semclf.notes import Modifier, Note
 
-HABIT, ABNORMAL_RESULT = "substance use", "abnormal result"
+ABNORMAL_RESULT = "abnormal result"
 
 
 class Problem(Struct, frozen=True, gc=False):

@@ -33,10 +33,10 @@ class Splitter:
             (?! (?<=\.)(?: \d (?<=[\d\s]\.\d)             # 1.5
                          | [ ]\d (?<=\d[ ]\.[ ]\d)        # 1 . 5, in tokenised text
                          | [A-Za-z]\b (?<=\b[A-Za-z]\..)  # b.i.d
-                         | [,;:]
+                         | [,;:] | \.{{3}} | (?<=\.{{2}})\.{{0,2}} (?<=\.{{4}})
                          | (?=[ ]?[a-z\d(]) (?: (?<=\b[A-Za-z]\.) | (?i:{_after(words["abbreviation"])}) )
                          | (?=[ ]?\w) {_after(words["title"])} )
-              | (?<=\?)(?: (?<![\w)]\?) | [ \t]* (?i:{"|".join(words["answer"])})\b[ ]*(?![ ]*[a-z]) | [,)] ) )
+              | (?<=\?)(?: (?<![\w)]\?) | (?: [ \t]* | \s*A:[ ]* ) (?i:{"|".join(words["answer"])})\b[ ]*(?![ ]*[a-z]) | [,)] ) )
             (?: (?<=[.!?]) [.!?"'”’)\]]* )? (\s*)""",
             re.VERBOSE,
         )
@@ -67,6 +67,8 @@ class Splitter:
     def _wrapped(self, text: str, mark: int, following: int) -> bool:
         """Whether this line break falls inside a sentence."""
         gap = text[mark:following]
+        if text[mark - 1] == "?" and text.startswith("A:", following):
+            return True
         if max(gap.count("\n"), gap.count("\r")) > 1 or LABEL.match(text, following):
             return False
         line = text[max(0, mark - 200) : mark].replace("\r", "\n").rpartition("\n")[2].rstrip()

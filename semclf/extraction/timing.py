@@ -34,7 +34,9 @@ def apply_quantities(clauses: Clauses) -> None:
                 continue
             if len(mention.modifiers) < 16:
                 mention.modifiers += modifiers
-            if name == "duration":
+            if name == "amount" and modifiers[0].number == 0:
+                mention.said["certainty"] = "no", modifiers[0].start, modifiers[0].end
+            elif name == "duration":
                 _last(clauses, mention, modifiers[0])
             elif name != "amount":
                 _date(mention, modifiers[-1], onset)

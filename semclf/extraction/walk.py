@@ -15,9 +15,9 @@ CLOSED_LIST = pattern("[^ contrast who verb copula report pronoun colon ]{0,80}?
 """A list that ends in "or" is one list, whatever its items begin with."""
 FRESH_ITEM = pattern("and? (degree | some | frequency | number | cue | with | lately | adverb)")
 BARE_ITEM = pattern("and? [course region place]{0,2} problem ([contrast comma] | $)")
-NOUN_THEN_CLAUSE = pattern("[word place] [verb pronoun] | cue (verb | copula [participle carrier])")
+NOUN_THEN_CLAUSE = pattern("[word place gerund] [verb pronoun] | cue (verb | copula [participle carrier])")
 SUBJECT = pattern(
-    "[article degree course region place word]{0,3} problem (and problem)? adverb? [copula verb]"
+    "[article degree course region place word]{0,3} [problem word] (and place? problem)? adverb? [copula verb]"
 )
 ACTS = pattern("participle (preposition | to | article | pronoun | with | adverb | number | region word)")
 WALKING = "list", "phrase", "both", "verb"
@@ -51,8 +51,9 @@ class Walk:
         return self.reached
 
     def _contrast(self, i: int) -> bool:
-        """In brackets it only opens an aside, and semicolons may divide a list of past illnesses."""
-        if self.value == "history" and self.clauses.scan.entry(i).value == "hard" and not self.depth:
+        """In brackets it only opens an aside, and semicolons may divide a list."""
+        listing = self.value == "history" or self.kinds[self.cue + 1] == KINDS["colon"]
+        if listing and self.clauses.scan.entry(i).value == "hard" and not self.depth:
             return not BARE_ITEM.match(self.kinds, i + 1, self.clauses.hi)
         self.paused = OPEN
         return not self.depth
@@ -64,7 +65,7 @@ class Walk:
             return self._contrast(i)
         if self.value == "hypothetical":
             return kind == KINDS["pronoun"] and before in (COMMA, AND)
-        if self.paused == WHICH:
+        if self.paused == WHICH or before == OR and kind == KINDS["verb"]:
             return False
         after_noun = i > self.cue + 1 and NOUN_THEN_CLAUSE.match(self.kinds, i - 1) is not None
         return bool(self.reached) or before in SEPARATORS or (after_noun and self.value == "no")
@@ -101,7 +102,7 @@ class Walk:
         """In "denies fever and the cough is better", the cue's clause has had its verb."""
         if self.value == "hypothetical":
             return False
-        if self.value == "no" and self.clauses.scan.entry(i).value == "known":
+        if self.value == "no" and self.clauses.scan.entry(i).value in ("known", "one"):
             return True
         own = self.kinds[max(self.clauses.lo, self.cue - 3) : self.cue + 1]
         return bool(SUBJECT.match(self.kinds, i, self.clauses.hi)) and any(kind in own for kind in FINITE)
