@@ -16,6 +16,7 @@ from semclf.cli.console import warn
 from semclf.cli.extract import extract
 from semclf.cli.learning import compare, evaluate, train
 from semclf.cli.plugins import plugins
+from semclf.cli.serve import serve
 from semclf.cli.terms import terms
 from semclf.cli.topics import infection, topics
 from semclf.errors import SemclfError
@@ -57,6 +58,7 @@ app.command(no_args_is_help=True)(compare)
 app.command(no_args_is_help=True)(topics)
 app.command(no_args_is_help=True)(infection)
 app.command(no_args_is_help=True)(terms)
+app.command()(serve)
 app.command()(plugins)
 app.add_typer(rules.app, name="rules")
 

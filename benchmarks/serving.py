@@ -1,0 +1,145 @@
+"""Measures `semclf serve` on loopback: latency, rescoring after an edit, and answers under load.
+
+python benchmarks/serving.py [../shared/corpora/smoking/notes.jsonl]
+
+The client is http.client on a connection that stays open. It adds the least to both sides of a ratio.
+"""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+import msgspec
+
+import semclf
+from semclf.api.reading import read_notes
+
+ROOT = Path(__file__).parents[1]
+NOTES = ROOT.parent / "shared/corpora/smoking/notes.jsonl"
+CLIENTS, REQUESTS = 32, 20_000
+
+
+class Client:
+    def __init__(self, port, token):
+        self.connection = HTTPConnection("127.0.0.1", port)
+        self.headers = {"Authorization": f"Bearer {token}"}
+
+    def send(self, path, body=None):
+        data = body and json.dumps(body).encode()
+        self.connection.request("POST" if body else "GET", path, data, self.headers)
+        response = self.connection.getresponse()
+        answer = response.read()
+        if response.status != 200:
+            raise OSError(f"{path} gave {response.status}: {answer}")
+        return answer
+
+
+def seconds(work, *arguments):
+    started = perf_counter()
+    work(*arguments)
+    return perf_counter() - started
+
+
+def latency(client, texts):
+    """The requests take turns, so that a busy machine slows them alike."""
+    times = {"health": [], "triage": [], "infection": []}
+    for text in texts * 4:
+        for name, taken in times.items():
+            request = (
+                ["/health"] if name == "health" else ["/api/classify", {"text": text, "classifier": name}]
+            )
+            taken.append(seconds(client.send, *request))
+    health, model, rules = (median(taken) * 1000 for taken in times.values())
+    print(f"health check: {health:.2f} ms")
+    for name, taken in {"the model lda:12 with auc-svm": model, "the infection rules": rules}.items():
+        print(
+            f"a triage note, by {name}: {taken:.2f} ms, {taken / health:.2f} times that (target: at most 3)"
+        )
+
+
+def rescoring(client, notes):
+    """All that the page asks for after a keystroke. No edit is sent twice."""
+    text = (ROOT / "rules/smoking.yaml").read_text("utf-8")
+
+    def edit(years):
+        draft = {"file": "smoking.yaml", "text": text.replace("ago < 1", f"ago < {years}")}
+        client.send("/api/workbench/inspect", draft | {"note": 0})
+        while not (scores := json.loads(client.send("/api/workbench/score", draft))["scores"]):
+            pass
+        assert scores["figures"]["judged"] == len(notes) and bool(scores["changed"]["count"]) == (years > 1)
+
+    opening = seconds(edit, 1)
+    edited = median(seconds(edit, years) for years in range(10, 19))
+    extracted = min(seconds(lambda: [semclf.extract(note) for note in notes]) for _ in range(3))
+    print(f"extracting {len(notes)} notes: {extracted:.3f} s; first scoring them: {opening:.3f} s")
+    print(f"rescoring an edit: {edited:.3f} s, {edited / extracted:.2f} of extracting (target: under 1)")
+
+
+def load(connect, model, texts):
+    """Every answer is compared with the Python API's, and has its own id."""
+    rules = semclf.load_rules("infection")
+    kinds = [
+        ("/api/classify", {"classifier": "triage"}, model.classify),
+        ("/api/classify", {"classifier": "infection"}, rules.classify),
+        ("/api/extract", {}, semclf.extract),
+    ]
+    cases = [
+        (path, {"text": text, **options}, json.loads(msgspec.json.encode(answer(text))))
+        for text in texts
+        for path, options, answer in kinds
+    ]
+
+    def work(first):
+        client, outcomes = connect(), Counter()
+        for n in range(first, REQUESTS, CLIENTS):
+            path, body, expected = cases[n % len(cases)]
+            try:
+                answer = json.loads(client.send(path, body | {"id": n}))
+            except OSError:
+                client, outcome = connect(), "errors"
+            else:
+                answer.pop("semclf", None)
+                outcome = "right" if answer == expected | {"id": str(n)} else "wrong"
+            outcomes[outcome] += 1
+        return outcomes
+
+    started = perf_counter()
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        outcomes = sum(pool.map(work, range(CLIENTS)), Counter())
+    print(
+        f"{CLIENTS} clients, {outcomes.total():,} requests, {REQUESTS / (perf_counter() - started):,.0f} a second: "
+        f"{outcomes['errors']} errors and {outcomes['wrong']} wrong answers (target: none)"
+    )
+
+
+def main(path=NOTES):
+    texts = [note.text for note in read_notes("demo:triage")]
+    model = semclf.train("demo:triage", label="icu", split="split", features="lda:12", classifier="auc-svm")
+    with tempfile.TemporaryDirectory() as scratch:
+        model.save(saved := Path(scratch, "triage.model"))
+        command = [sys.executable, "-c", "from semclf.cli import main; main()", "serve", path, "--port", "0"]
+        command += ["--label", "label", "--rules", "smoking", "--rules", "infection", "--model", saved]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                address = re.search(r":(\d+)/\w+\?token=(\S+)", server.stdout.readline())
+
+                def connect():
+                    return Client(int(address[1]), address[2])
+
+                rescoring(connect(), list(read_notes(path)))
+                latency(connect(), texts)
+                load(connect, model, texts)
+            finally:
+                server.terminate()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,106 @@
+"""`semclf serve`."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from semclf.cli.console import warn
+from semclf.cli.options import Input, Level, grouped
+from semclf.cli.rules import Knowledge
+from semclf.errors import SemclfError
+
+if TYPE_CHECKING:
+    from semclf.notes import Note, Rejected
+
+
+@dataclass
+class OptionalInput(Input):
+    inputs: Annotated[  # type: ignore[assignment]
+        list[str] | None,
+        Argument(help="Notes for the workbench or, with --model alone, for the board.", metavar="[IN]"),
+    ] = None
+
+
+@dataclass
+class Network:
+    host: Annotated[str, Option(help="The address to listen on.", metavar="ADDRESS")] = "127.0.0.1"
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free one.", metavar="N")] = 8642
+    allow_host: Annotated[
+        list[str] | None, Option(help="Another name by which the server is reached.", metavar="NAME")
+    ] = None
+    time_limit: Annotated[
+        float, Option(min=0.1, max=3600, help="How long rules may run in one request.", metavar="SECONDS")
+    ] = 10
+
+
+@grouped
+def serve(
+    source: OptionalInput,
+    network: Network,
+    knowledge: Knowledge,
+    rules: Annotated[
+        list[str] | None,
+        Option(help="Rules to edit and serve. May be repeated. Default: smoking.", metavar="NAME|PATH"),
+    ] = None,
+    label: Annotated[str | None, Option(help="True labels, to score the rules.", metavar="COLUMN")] = None,
+    level: Level = None,
+    model: Annotated[Path | None, Option(help="A file that `semclf train` wrote.", metavar="FILE")] = None,
+    rank: Annotated[
+        str | None, Option(help="The label that orders the board. Default: 1, yes or true.", metavar="LABEL")
+    ] = None,
+    demo: Annotated[bool, Option("--demo", help="Show both pages on the demo corpora.")] = False,
+) -> None:
+    """Serve the rule workbench, the triage board and a JSON API."""
+    rules, plugins = rules or ([] if model else ["smoking"]), source.plugin or []
+    if demo and (
+        source.inputs
+        or model
+        or rules != ["smoking"]
+        or label
+        or rank
+        or level
+        or plugins
+        or any(vars(knowledge).values())
+    ):
+        raise SemclfError("--demo brings its own notes, rules and model. Leave out the others.")
+    if label and not (source.inputs and rules):
+        raise SemclfError("--label scores rules on notes. Give both, as in: demo:smoking --rules smoking")
+    if rank and not model:
+        raise SemclfError("--rank needs --model.")
+    from semclf.web.server import Server
+
+    server = Server(network.host, network.port, network.allow_host or ())
+    from semclf.api import serving
+
+    notes = _usable(source.notes([label] if label else ())) if source.inputs else ()
+    offer = (
+        serving.demo()
+        if demo
+        else serving.Offer(
+            rules,
+            serving.named_model(model, plugins) if model else None,
+            notes=notes if rules else (),
+            patients=() if rules else notes,
+            label=label,
+            level=level,
+            rank=rank,
+            plugins=plugins,
+            **knowledge.options(),
+        )
+    )
+    with suppress(KeyboardInterrupt):
+        server.run(offer, network.time_limit, warn)
+
+
+def _usable(records: Iterable["Note | Rejected"]) -> Iterator["Note"]:
+    from semclf.notes import Rejected
+
+    for record in records:
+        if isinstance(record, Rejected):
+            warn(f"Left out: {record.error}")
+        else:
+            yield record

@@ -1,0 +1,69 @@
+// What the pages share. Text enters a page only through `el` and `fill`, so it is never read as HTML.
+
+const address = new URL(location);
+if (address.searchParams.has("token")) {
+  localStorage.setItem("token", address.searchParams.get("token"));
+  address.searchParams.delete("token");
+  history.replaceState(null, "", address);
+}
+export const authorization = () => `Bearer ${localStorage.getItem("token")}`;
+
+export const $ = (id) => document.getElementById(id);
+
+/** `el("td.number", {title: "…"}, children)`. The properties may be left out. */
+export function el(selector, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes.filter(Boolean));
+  if (children[0]?.constructor === Object) Object.assign(element, children.shift());
+  return fill(element, children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren();
+  for (const child of children.flat(Infinity)) if (child || child === 0) element.append(child);
+  return element;
+}
+
+export function table(headings, rows) {
+  const cell = (heading) => (heading instanceof Node ? heading : el("th", heading));
+  return el("table", el("thead", el("tr", headings.map(cell))), el("tbody", rows));
+}
+
+export function bar(share, kind = "") {
+  const filled = el(`i.${kind}`);
+  filled.style.width = `${100 * share}%`;
+  return el("span.bar", filled);
+}
+
+/** A row that the keyboard can choose too. */
+export function choice(selector, choose, ...cells) {
+  const onkeydown = (event) => event.key === "Enter" && choose();
+  return el(`${selector}.choice`, { tabIndex: 0, onclick: choose, onkeydown }, cells);
+}
+
+export async function call(method, path, body) {
+  const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed() : value);
+  const request = { method, headers: { authorization: authorization() }, body: JSON.stringify(body, wellFormed) };
+  const response = await fetch(`/api/${path}`, request).catch(() => {
+    throw new Error("The server does not answer.");
+  });
+  const answer = await response.json();
+  if (!response.ok) throw Object.assign(new Error(answer.detail), { status: response.status });
+  return answer;
+}
+
+/** Buttons with `data-pane` show the element of that id, and hide those of their siblings. */
+export function showTab(chosen) {
+  for (const tab of chosen.parentElement.querySelectorAll("[data-pane]")) {
+    tab.ariaSelected = tab === chosen;
+    $(tab.dataset.pane).hidden = tab !== chosen;
+  }
+}
+for (const tab of document.querySelectorAll("[data-pane]")) tab.onclick = () => showTab(tab);
+
+const TITLES = { workbench: "Workbench", board: "Triage board", docs: "API" };
+call("GET", "about").then(({ pages }) => {
+  const current = (page) => (location.pathname === `/${page}` ? "page" : null);
+  fill($("pages"), pages.map((page) => el("a", { href: `/${page}`, ariaCurrent: current(page) }, TITLES[page])));
+}, (error) => fill($("pages"), el("span.bad", error.message)));
