@@ -77,7 +77,7 @@ class Learning:
     ] = None
     merge: Annotated[
         Literal["mean", "confident", "vote", "precedence"] | None,
-        Option(help="How sentences decide a note. Default: mean. The paper's is vote."),
+        Option(help="How sentences decide a note. Default: confident. The paper's is vote."),
     ] = None
     sentence_labels: Annotated[
         str | None, Option(help="Holds [[start, end, label], ...] for sentences.", metavar="COLUMN")

@@ -23,7 +23,7 @@ class Recipe(Struct, frozen=True):
     filtered: bool = True
     gate: str | None = None
     """A note that this regular expression does not match gets the default."""
-    merge: str = "mean"
+    merge: str = "confident"
     options: dict[str, Any] = {}
     """By `part.option`, or by `option` for each part that names it."""
     seed: int = 0

@@ -14,7 +14,8 @@ from semclf.notes import Evidence, Note
 TOKEN = re.compile(rf"[^\W\d_]+|\d+|[-+?{BREAK}]")
 CLAUSE = re.compile(rf"[^.;\n{BREAK}]+|{BREAK}")
 NEGATIONS = frozenset(Path(__file__).with_name("negations.txt").read_text("utf-8").splitlines()[1:])
-STEM = 4
+STEM = 3
+"""Letters. Clinicians shorten words by cutting them, often to three: tob, cig, abd."""
 FEW = 5000
 """Below this many instances, whole words are too sparse for a few stumps to cover."""
 
@@ -44,7 +45,7 @@ class Words(Lexical):
     """Word n-grams, of the length and weighting that suit the classifier.
 
     `stems` adds n-grams of the words' first letters, marked where a negation precedes them in the clause:
-    "denies smoking" and "never smoked" share `no:smok*`. With "auto" they are added if notes are few.
+    "denies smoking" and "never smoked" share `no:smo*`. With "auto" they are added if notes are few.
     """
 
     def __init__(

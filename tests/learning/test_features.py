@@ -58,8 +58,8 @@ def test_every_term_is_found_again_in_its_note(text):
 
 def test_stems_are_negated_to_the_end_of_the_clause():
     found = terms(Words(1, stems=True), "Never smoked. Drinks wine.")
-    assert {"smoked", "no:smok*", "drin*"} <= found
-    assert not {"smok*", "no:drin*"} & found
+    assert {"smoked", "no:smo*", "dri*"} <= found
+    assert not {"smo*", "no:dri*"} & found
 
 
 def test_triples_say_how_long_ago_and_whose():
