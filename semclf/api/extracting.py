@@ -31,7 +31,7 @@ def extract(
 
 
 def load(**knowledge: Any) -> "Language":
-    """A spaCy pipeline that puts findings in `doc.spans["findings"]`. The keywords are those of `Extractor`."""
+    """A spaCy pipeline that fills `doc.spans["findings"]`. The keywords are those of `Extractor`."""
     from semclf.extraction.components import pipeline
 
     return pipeline(**knowledge)

@@ -34,7 +34,7 @@ def import_terms(ontology: Path, output: Path) -> int:
     """Writes the ontology as a term list that a user can edit, and returns the number of concepts."""
     if output.exists() and any(map(output.samefile, vocabulary(ontology) or [ontology])):
         raise SemclfError(f"{output} is the input. Write to another file.")
-    concepts = Extractor(ontology).terms
+    concepts = Extractor([ontology]).terms
     with atomic(output) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file, delimiter="\t", lineterminator="\n")
         table.writerow(COLUMNS)

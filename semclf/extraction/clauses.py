@@ -10,14 +10,16 @@ FINITE = kinds("verb copula report pronoun")
 BOUNDS = kinds("comma contrast who which open close colon cause")
 LONGEST_CLAUSE = 24
 NEAR = pattern(
-    "[article adverb of colon word participle degree course region place cue carrier number slash unit]{0,3} $"
+    """[article adverb of colon word participle degree course region place cue carrier number slash
+        unit]{0,3} $"""
 )
 ALTERNATIVE = pattern("(or | slash) $")
 LISTED = pattern("close? (?P<comma> comma)? (?P<word> [and or slash open])? [article word participle]{0,3} $")
 LINK = pattern(
     """[article adverb of preposition to word participle place region copula carrier number cue degree
         open close onset span unit symbol measure harmless]{0,8}
-       ([cause and] [article word abnormal place]{1,3} copula{1,2} | question article)? [colon dash question]? adverb? $"""
+       ([cause and] [article word abnormal place]{1,3} copula{1,2} | question article)?
+       [colon dash question]? adverb? $"""
 )
 
 
@@ -88,7 +90,9 @@ class Clauses:
             before, cue = classes[start - 1], self.scan.entry(start - 1).cue
             if before in BOUNDS or before == KINDS["pronoun"]:
                 return start
-            if before == AND and (start == first or classes[start] in FINITE):
+            if before == AND and (
+                classes[start] in FINITE or (start == first and self.scan.entry(first).cue)
+            ):
                 return start
             if cue and cue.field == "status" and cue.scope in ("list", "phrase") and start < first:
                 return start  # "CAD status post stenting in 2006" does not date the CAD

@@ -57,13 +57,13 @@ class Layout(Stage):
         note = self.extractor.segment(Note("", doc.text))
         if not doc.has_annotation("DEP"):  # a parser's sentences cannot be changed
             starts = [span.start for span in _spans(doc, note.sentences)]
-            marks = doc.to_array("SENT_START")
+            marks: Any = doc.to_array("SENT_START")
             marks.view("int64")[:] = -1
             marks[starts[1:]] = marks[:1] = 1
             doc.from_array(["SENT_START"], marks)
         layout = msgspec.msgpack.encode((note.sections, note.sentences, self.extractor.layout.defaults))
         sections = _spans(doc, note.sections, [section.name for section in note.sections])
-        doc.spans[SECTIONS] = SpanGroup(doc, SECTIONS, {"layout": layout}, sections)
+        doc.spans[SECTIONS] = SpanGroup(doc, name=SECTIONS, attrs={"layout": layout}, spans=sections)
         return doc
 
 
@@ -86,7 +86,7 @@ class Findings(Stage):
         note = self.extractor.find(note, spans, defaults=defaults)
         attrs = {"lexicon": note.lexicon, FINDINGS: list(map(msgspec.msgpack.encode, note.findings))}
         found = _spans(doc, note.findings, [finding.problem for finding in note.findings])
-        doc.spans[FINDINGS] = SpanGroup(doc, FINDINGS, attrs, found)
+        doc.spans[FINDINGS] = SpanGroup(doc, name=FINDINGS, attrs=attrs, spans=found)
         return doc
 
 

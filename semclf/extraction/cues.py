@@ -78,14 +78,14 @@ def read_cues(source: Source) -> Iterator[tuple[str, CueRule]]:
         for group, phrases in read_termset(source).items():
             yield from ((phrase.lower(), NEGSPACY[group]) for phrase in phrases)
         return
-    for place, (phrases, sets, scope, only) in rows(source, "cue", "sets", "scope", "only"):
+    for place, (listed, sets, scope, only) in rows(source, "cue", "sets", "scope", "only"):
         scope = scope.lower() or "list"
         if scope not in get_args(Scope):
             raise SemclfError(f"{place}: '{scope}' is no scope. Use: {', '.join(get_args(Scope))}.")
         if not sets and scope not in ("stop", "none"):
             raise SemclfError(f"{place}: the cue sets nothing. Fill in 'sets', or give it the scope 'none'.")
         rule = CueRule(parse_values(sets, place), scope, only.lower())  # type: ignore[arg-type]
-        yield from ((phrase.lower(), rule) for phrase in items(phrases))
+        yield from ((phrase.lower(), rule) for phrase in items(listed))
 
 
 def read_termset(source: Source) -> dict[str, list[str]]:

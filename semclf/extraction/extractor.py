@@ -99,9 +99,8 @@ class Extractor:
     @cached_property
     def fingerprint(self) -> str:
         """Changes with anything that could change a finding."""
-        added = [_digest(vocabulary(t)) if isinstance(t, Path) else t for t in self._terms]
-        added = [t.data if isinstance(t, Source) else t for t in added]
-        parts = _own_digest(), added, [f.data for f in self.cues], [f.data for f in self.sections], self.negex
+        added = [[_content(each) for each in group] for group in (self._terms, self.cues, self.sections)]
+        parts = _own_digest(), added, self.negex
         return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()[:16]
 
     @cached_property
@@ -143,6 +142,12 @@ def _source(file: File) -> Source:
 
 def _vocabulary(file: File) -> Path | None:
     return Path(file) if not isinstance(file, Source) and vocabulary(Path(file)) else None
+
+
+def _content(added: Concept | Source | Path) -> object:
+    if isinstance(added, Path):
+        return _digest(vocabulary(added))
+    return added.data if isinstance(added, Source) else added
 
 
 def _digest(paths: Iterable[Path]) -> list[bytes]:

@@ -17,7 +17,7 @@ MEASURED = pattern("frequency | about{0,2} (number | article dose) | cue")
 def select(
     scan: Scan, mentions: list[Mention], lo: int, hi: int, social: bool, before: Problem | None
 ) -> list[Mention]:
-    """Drops what only looks like a habit. A bare "quit" takes its object, or else the habit named `before`."""
+    """Drops what only looks like a habit. A bare "quit" takes its object, or else the habit `before`."""
     habits = [mention for mention in mentions if mention.problem.habit]
     sure = any(not scan.entry(mention.head).needs for mention in habits)
     in_company = social or sure or before is not None or len({m.problem.habit for m in habits}) > 1

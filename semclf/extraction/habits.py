@@ -9,12 +9,13 @@ from semclf.extraction.clauses import Clauses
 from semclf.extraction.grammar import KINDS, kinds, pattern
 from semclf.extraction.habit_words import OBJECT, is_bare
 from semclf.extraction.modifiers import NAMES
-from semclf.extraction.scan import Mention
+from semclf.extraction.scan import MOST_MODIFIERS, Mention
 from semclf.notes import Modifier
 
 ONE_PHRASE = pattern(
-    """(number (?: (to | or | and article? | slash | dash) number){0,3}
-        | [article about of dose word adverb degree frequency open close unit per to cue symbol carrier copula]){0,7} $"""
+    """(number ((to | or | and article? | slash | dash) number){0,3}
+        | [article about of dose word adverb degree frequency open
+           close unit per to cue symbol carrier copula]){0,7} $"""
 )
 LABEL = pattern("[cue word and slash comma problem carrier]{0,5} colon")
 ADVICE = pattern("[number dash symbol close order]{0,3} $")
@@ -103,7 +104,7 @@ def _join(clauses: Clauses, first: Mention, second: Mention) -> bool:
     if second.value("status") in ("previous", "now"):
         first.said["status"] = second.said["status"]
     first.said = second.said = second.said | first.said
-    first.modifiers += [modifier for modifier in second.modifiers if modifier not in first.modifiers][:8]
+    first.modifiers = list(dict.fromkeys(first.modifiers + second.modifiers))[:MOST_MODIFIERS]
     first.last = second.last
     return True
 

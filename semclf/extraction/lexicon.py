@@ -9,6 +9,7 @@ from semclf.extraction.variants import forms
 from semclf.notes import Concept
 
 DENIES, NEEDS_CONTEXT, NEEDS_PLACE = "!?@"
+LONGEST_SHORT_FORM = 5
 MARKS = DENIES + NEEDS_CONTEXT + NEEDS_PLACE
 
 
@@ -33,13 +34,17 @@ class Lexicon:
                     concept.name,
                     tuple(dict.fromkeys(old.synonyms + concept.synonyms)),
                     tuple(dict.fromkeys(old.parents + concept.parents)),
-                    concept.code or old.code,
+                    old.code or concept.code,
                     concept.place or old.place,
                 )
             self.concepts[concept.name] = concept
 
     def extended(self, added: Iterable[Concept]) -> "Lexicon":
-        """An added concept whose name is one of our synonyms joins that concept, so rules still reach it."""
+        """Rules on our concepts must still reach the mentions that an added concept takes over.
+
+        So one that is named by our synonym joins our concept. One that only shares a synonym with ours, or
+        is ours in a place ("knee pain"), becomes a kind of it.
+        """
         ours = {plain(t): c.name for c in self.concepts.values() for t in terms(c) if t == t.strip(MARKS)}
 
         def name(phrase: str) -> str:
@@ -47,8 +52,13 @@ class Lexicon:
             return phrase if phrase in self.concepts else ours.get(plain(phrase), phrase)
 
         def joined(new: Concept) -> Concept:
-            parents = tuple(parent for parent in map(name, new.parents) if parent != name(new.name))
-            return Concept(name(new.name), new.synonyms, parents, new.code, new.place)
+            own, parents = name(new.name), list(map(name, new.parents))
+            if own not in self.concepts:
+                place, _, head = own.rpartition(" ")
+                shared = [plain(synonym) for synonym in new.synonyms if len(synonym) > LONGEST_SHORT_FORM]
+                parents += [ours[t] for t in [*shared, head * (place in self.places)] if t in ours]
+            kept = tuple(dict.fromkeys(parent for parent in parents if parent != own))
+            return Concept(own, new.synonyms, kept, new.code, new.place)
 
         lexicon = Lexicon([*self.concepts.values(), *map(joined, added)])
         for concept in lexicon.concepts.values():
@@ -90,7 +100,7 @@ class Lexicon:
     @cached_property
     def places(self) -> dict[str, str]:
         """The names of the body parts, each with the one that it lies in."""
-        return {name: parent for name, parent in shipped("places", "name", "parent")}
+        return {row[0]: row[1] for row in shipped("places", "name", "parent")}
 
     def wholes(self, place: str) -> tuple[str, ...]:
         """The places that this one is part of, nearest first."""

@@ -1,7 +1,7 @@
 """Finds the longest known phrase at each token, in time that does not depend on how many are known."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -29,8 +29,11 @@ class Matcher(NamedTuple):
     ) -> "Matcher":
         """Of phrases with the same tokens, the last wins."""
         backwards = (ending[::-1] for ending in endings)
+        starts, shapes, keys, stems, ends = _lines(phrases)
         return cls(
-            _table(*_phrase_keys(*_lines(phrases), np.array(list(phrases.values()), np.int64))),
+            _table(
+                *_phrase_keys(starts, shapes, keys, stems, ends, np.array(list(phrases.values()), np.int64))
+            ),
             _table(_word_keys(backwards), np.array(list(endings.values()), np.int64)),
             _table(_word_keys(spellings), _word_keys(spellings.values())),
         )
@@ -53,11 +56,16 @@ def _word_keys(words: Iterable[str]) -> np.ndarray:
 
 
 @njit(cache=True, inline="always")
-def _slot(table: np.ndarray, key: int) -> int:
+def _slot(table: np.ndarray, key: Any) -> Any:
     slot = np.int64((np.uint64(key) * MIX) >> np.uint64(33)) & (len(table) - 1)
     while table[slot, 1] != ABSENT and table[slot, 0] != np.int64(key):
         slot = (slot + 1) & (len(table) - 1)
     return slot
+
+
+@njit(cache=True, inline="always")
+def _get(table: np.ndarray, key: Any) -> Any:
+    return table[_slot(table, key), 1]
 
 
 @njit(cache=True, inline="always")
@@ -128,22 +136,13 @@ def _match(
                     continue
                 stem = stems[u]
                 if ends[u] - starts[u] >= SHORTEST_RESPELT:
-                    respelt = spellings[_slot(spellings, stem), 1]
+                    respelt = _get(spellings, stem)
                     stem = stem if respelt == ABSENT else np.uint64(respelt)
-                owned = (
-                    ABSENT if keys[u] == stems[u] else phrases[_slot(phrases, _extend(prefix, keys[u])), 1]
-                )
+                owned = ABSENT if keys[u] == stems[u] else _get(phrases, _extend(prefix, keys[u]))
                 prefix = _extend(prefix, stem)
-                found = phrases[_slot(phrases, prefix), 1]
-                # "L 5th" is no L5
-                cut = (
-                    u > t
-                    and shapes[u] == NUMBER
-                    and u + 1 < size
-                    and starts[u + 1] == ends[u]
-                    and shapes[u + 1] == WORD
-                )
-                if (owned >= 0 or found >= 0) and not cut:
+                found = _get(phrases, prefix)
+                runs_on = u + 1 < size and starts[u + 1] == ends[u] and shapes[u + 1] == WORD
+                if max(owned, found) >= 0 and not (u > t and shapes[u] == NUMBER and runs_on):  # "L 5th"
                     value, last = owned if owned >= 0 else found, u
                 if found == ABSENT:
                     break
@@ -151,7 +150,7 @@ def _match(
                 ending = SEED
                 for i in range(ends[t] - 1, max(starts[t] + SHORTEST_STEM, ends[t] - 10) - 1, -1):
                     ending = (ending ^ characters[i]) * PRIME
-                    found = endings[_slot(endings, ending), 1]
+                    found = _get(endings, ending)
                     value = value if found == ABSENT else found
             firsts[count], lasts[count], values[count] = starts[t], ends[last], value
             count += 1

@@ -2,7 +2,7 @@
 
 import re
 
-from semclf.extraction.grammar import kinds, pattern
+from semclf.extraction.grammar import KINDS, kinds, pattern
 from semclf.extraction.modifiers import REACH, describe, modify
 from semclf.extraction.scan import ABNORMAL_RESULT, Mention, Scan
 from semclf.extraction.senses import is_problem
@@ -12,12 +12,14 @@ RESULT_BEFORE = pattern(
     f"[degree change]? {RESULT} ([of preposition] article?)? [word place region]{{0,2}} $"
 )
 RESULT_AFTER = pattern(
-    f"word? (colon | dash | [adverb copula cue carrier degree]{{0,4}}) {RESULT} (?! [place problem measure word])"
+    f"""word? (colon | dash | [adverb copula cue carrier degree]{{0,4}}) {RESULT}
+        (?! [place problem measure word])"""
 )
 NEXT_PREDICATE = pattern("(comma and? | and | or) $")
 INITIAL = re.compile(r"\b(?!or\b)[^\W_]{1,2}\b", re.IGNORECASE)
 VAGUE = "disease", "disorder", "syndrome", "symptom", "problem", "complaint", "illness", "exacerbation"
 """Heads that add nothing after another problem: "URI symptoms"."""
+MENTAL = "mental disorder"
 MEASURE, HIGH, LOW = kinds("measure high low")
 
 
@@ -52,6 +54,12 @@ def compose(scan: Scan, heads: list[int], lo: int, hi: int, surgical: bool) -> l
                         else _continues(scan, mention, mentions, hi)
                     ):
                         continue
+                elif (
+                    placed
+                    and mention.problem.is_a(MENTAL)
+                    and scan.kinds[mention.first - 1] != KINDS["colon"]
+                ):
+                    continue  # "depression of the nasal bone"
                 elif entry.needs and not is_problem(scan, mention, lo, hi, surgical):
                     continue
         mentions.append(mention)

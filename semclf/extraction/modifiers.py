@@ -43,7 +43,9 @@ def describe(scan: Scan, mention: Mention, free: int, hi: int) -> bool:
     if classes[head + 1] in BEGINS_AFTER and (found := AFTER.match(classes, head + 1, hi)):
         mention.last = found.end()
     modify(scan, mention, range(mention.first, mention.last))
-    if mention.first > free and classes[mention.first - 1] in kinds("and or slash"):
+    if (colon := classes.find(KINDS["colon"], mention.first, head)) >= 0:
+        mention.first = head if classes[colon + 1] == KINDS["cue"] else colon + 1  # "Abdomen: tender"
+    elif mention.first > free and classes[mention.first - 1] in kinds("and or slash"):
         _share(scan, mention, free, placed)
     return placed or PLACE in classes[head + 1 : mention.last]
 

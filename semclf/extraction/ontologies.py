@@ -14,6 +14,8 @@ from semclf.notes import Concept
 COLUMNS = "name", "parents", "code", "place", "synonyms"
 DISORDERS = {"T019", "T020", "T033", "T037", "T046", "T047", "T048", "T049", "T050", "T184", "T190", "T191"}
 """The UMLS semantic types of the group Disorders."""
+NO_PROBLEMS = {"HP:0000005", "HP:0012823", "HP:0020228", "HP:0032223", "HP:0032443", "HP:0040279"}
+"""The branches of the Human Phenotype Ontology that hold modifiers, such as "Left" and "Mild"."""
 RRF = "MRCONSO.RRF", "MRSTY.RRF", "MRREL.RRF"
 OMOP = "CONCEPT.csv", "CONCEPT_SYNONYM.csv", "CONCEPT_RELATIONSHIP.csv"
 
@@ -26,6 +28,15 @@ class Graph:
         self.codes: dict[str, str] = {}
         self.synonyms: defaultdict[str, list[str]] = defaultdict(list)
         self.parents: defaultdict[str, list[str]] = defaultdict(list)
+
+    def prune(self, branches: set[str]) -> None:
+        """Removes the branches, but not the concepts that have a parent elsewhere too."""
+        gone = set(branches)
+        while (
+            more := {k for k, parents in self.parents.items() if parents and gone.issuperset(parents)} - gone
+        ):
+            gone |= more
+        self.names = {key: name for key, name in self.names.items() if key not in gone}
 
     def concepts(self) -> Iterator[Concept]:
         for key, name in self.names.items():
@@ -91,6 +102,8 @@ def _obo(source: Source) -> Graph:
             graph.parents[key] = re.findall(r"^is_a: *(\S+)", stanza, re.M)
             synonyms = re.findall(r'^synonym: *"((?:[^"\\]|\\.)*)" +EXACT', stanza, re.M)
             graph.synonyms[key] = [re.sub(r"\\(.)", r"\1", synonym) for synonym in synonyms]
+    graph.prune(NO_PROBLEMS)
+    graph.names.pop("HP:0000001", None)  # the root, "All"
     return graph
 
 

@@ -9,16 +9,17 @@ from semclf.extraction.scan import Scan
 from semclf.notes import Modifier
 
 COUNT = "(number ((to | or | dash | slash | and article?)? number){0,4} (of? article)? | article number?)"
+AMOUNT = f"""(?P<count> {COUNT}) about? [word problem]?? (?P<dose> rate | dose) (?P<half> and article number)?
+    ((of word? [problem dose word])? ([per article slash] (?P<period> unit) | (?P<often> frequency)))?"""
+DATE = """(number ordinal? of?)? month ((number ordinal? comma? | of)? year | number (?!unit))
+    | (?<=[preposition onset]) month
+    | number slash number slash [year number] | number slash year | number number year
+    | year (number number)? (?! [unit dose slash]) | (?<!number) tick number (?! [unit dose])"""
+AGE = "age about{0,2} (?P<years> number) (?P<ageunit> unit)? | (?<=article) about? decade"
+TIME = f"""(?P<lead> [span preposition onset])? about{{0,3}} (?P<times> {COUNT})? about? (?P<unit> unit)
+    (?P<ago> ago | onset (?=pronoun))?"""
 QUANTITY = pattern(
-    f"""(?P<amount> (?P<count> {COUNT}) about? (word | problem)?? (?P<dose> rate | dose) (?P<half> and article number)?
-            ((of word? (problem | dose | word))? ((per | article | slash) (?P<period> unit) | (?P<often> frequency)))?)
-      | (?P<date> (number ordinal? of?)? month ((number ordinal? comma? | of)? year | number (?!unit))
-            | (?<=[preposition onset]) month
-            | number slash number slash (year | number) | number slash year | number number year
-            | year (number number)? (?! unit | dose | slash) | (?<!number) tick number (?! unit | dose))
-      | (?P<age> age about* (?P<years> number) (?P<ageunit> unit)? | (?<=article) about? decade)
-      | (?P<time> (?P<lead> span | preposition | onset)? about* (?P<times> {COUNT})? about? (?P<unit> unit) (?P<ago> ago | onset (?=pronoun))?)
-      | (?P<lately> lately)"""
+    f"(?P<amount> {AMOUNT}) | (?P<date> {DATE}) | (?P<age> {AGE}) | (?P<time> {TIME}) | (?P<lately> lately)"
 )
 TRIGGER = pattern("unit | year | month | dose | rate | age | decade | lately | tick | slash number slash")
 PERIODS = {"packs": ("day", 365.25), "drinks": ("week", 365.25 / 7)}
@@ -52,7 +53,7 @@ def _count(scan: Scan, first: int, last: int) -> float:
     numbers: list[float] = []
     for i in range(first, last):
         if scan.kinds[i] == NUMBER:
-            number = float(scan.entry(i).value or scan.words(i)[:12])
+            number = float(scan.entry(i).value or ".".join(scan.words(i)[:12].split(".")[:2]))
             if scan.kinds[i - 1] == KINDS["slash"] and numbers and number:
                 number = numbers.pop() / number
             elif number < 1 and scan.entry(i).value and numbers and scan.words(i - 1).lower() == "one":

@@ -1,27 +1,27 @@
 """Reads a note sentence by sentence, and makes its findings."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
+from typing import Any
 
 from semclf.extraction.assertion import apply_cues, doubt_alternatives, say
 from semclf.extraction.clauses import Clauses
 from semclf.extraction.cues import Values
-from semclf.extraction.grammar import KINDS, kinds
+from semclf.extraction.grammar import KINDS
 from semclf.extraction.habit_words import select
 from semclf.extraction.habits import conclude
+from semclf.extraction.knowledge import HABIT
+from semclf.extraction.lists import list_cues
 from semclf.extraction.mentions import compose
 from semclf.extraction.quantities import TRIGGER
-from semclf.extraction.knowledge import HABIT
 from semclf.extraction.scan import Mention, Problem, Scan
-from semclf.extraction.sentences import BULLET
 from semclf.extraction.spans import Span, adopt, anchor
 from semclf.extraction.timing import apply_quantities
 from semclf.notes import Cue, Finding, Modifier, Note, Section
 
 SOCIAL, PROCEDURE = "social history", "procedure"
 PLANS = "plan", "instructions"
-COLON = KINDS["colon"]
 
 
 class Reading:
@@ -32,7 +32,7 @@ class Reading:
             if not self._sections or section.start >= self._sections[-1].end:
                 self._sections.append(section)
         self._section_starts = [section.start for section in self._sections]
-        self._leads = self._list_leads()
+        self._list_cues = list_cues(scan, note, {s.body for s in self._sections if s.name in defaults})
         self._last_habit: tuple[int, Problem | None] = -2, None
 
     def findings(self, heads: Sequence[int]) -> list[Finding]:
@@ -96,7 +96,7 @@ class Reading:
     def _assert(self, mentions: list[Mention], sentence: int, section: Section | None) -> list[Mention]:
         scan = self.scan
         lo, hi = scan.bounds[sentence], scan.bounds[sentence + 1]
-        for cue in self._leads.get(sentence, ()):
+        for cue in self._list_cues.get(sentence, ()):
             for mention in mentions:
                 say(scan, mention, cue)
         cues = scan.cues[bisect_left(scan.cues, lo) : bisect_left(scan.cues, hi)]
@@ -116,42 +116,11 @@ class Reading:
                 return conclude(clauses, section is not None and section.name in PLANS)
         return mentions
 
-    def _list_leads(self) -> dict[int, list[int]]:
-        """For the lines of a list, the cues of the line that opens it: "Denies:", "Return if you have:"."""
-        scan, sentences, text, leads = self.scan, self.note.sentences, self.note.text, {}
-        headers = {section.body for section in self._sections if section.name in self.defaults}
-        for opener, hi in enumerate(scan.bounds[1:-1]):
-            if scan.kinds[hi - 1] != COLON or sentences[opener].end in headers:
-                continue
-            cues = list(self._open_cues(scan.bounds[opener], hi))[::-1]
-            bulleted = BULLET.match(text, sentences[opener + 1].start)
-            for line in range(opener + 1, len(sentences) if cues else 0):
-                gap = text[sentences[line - 1].end : sentences[line].start]
-                if bulleted and not BULLET.match(text, sentences[line].start):
-                    break
-                if COLON in scan.kinds[scan.bounds[line] : scan.bounds[line + 1]]:
-                    break
-                if (
-                    not bulleted
-                    and line > opener + 1
-                    and (gap.count("\n") != 1 or text[sentences[line - 1].end - 1] == ".")
-                ):
-                    break
-                leads[line] = cues
-        return leads
-
-    def _open_cues(self, lo: int, hi: int) -> Iterator[int]:
-        for i in range(hi - 1, lo - 1, -1):
-            if self.scan.kinds[i] in kinds("contrast"):
-                return
-            if (rule := self.scan.entry(i).cue) and rule.scope in ("list", "order"):
-                yield i
-
     def _finding(
         self, mention: Mention, owner: Mention, start: int, end: int, sentence: int, section: Section | None
     ) -> Finding:
         text, problem, said, modifiers = self.note.text, mention.problem, owner.said, mention.modifiers
-        values = {"certainty": "high", "status": "unk", "subject": "patient"}
+        values: dict[str, Any] = {"certainty": "high", "status": "unk", "subject": "patient"}
         cues = []
         if section:
             for field, value in self.defaults.get(section.name, ()):
@@ -164,6 +133,7 @@ class Reading:
                 values[field] = value
                 cues.append(Cue(field, first, last, text[first:last]))
         return Finding(
-            problem.name, *values.values(), start, end, text[start:end], sentence, section and section.name,  # type: ignore[arg-type]
+            problem.name, values["certainty"], values["status"], values["subject"],
+            start, end, text[start:end], sentence, section.name if section else None,
             problem.code, problem.ancestors, tuple(modifiers), tuple(cues),
         )  # fmt: skip

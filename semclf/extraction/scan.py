@@ -9,6 +9,7 @@ from semclf.extraction.lexicon import Lexicon
 from semclf.extraction.tokens import tokenize
 from semclf.notes import Modifier, Note
 
+MOST_MODIFIERS = 16
 ABNORMAL_RESULT = "abnormal result"
 
 
@@ -142,7 +143,7 @@ class Scan:
         self.cues: list[int] = scanner.is_cue.take(values).nonzero()[0].tolist()
 
     def heads_for(self, concepts: tuple[str, ...]) -> list[int]:
-        return self.scanner.leading_to(concepts).take(self.values).nonzero()[0].tolist()
+        return self.scanner.leading_to(concepts).take(np.asarray(self.values)).nonzero()[0].tolist()
 
     def entry(self, i: int) -> Entry:
         return self.entries[self.values[i]]

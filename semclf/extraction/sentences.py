@@ -18,25 +18,26 @@ NARROWEST_PROSE, NARROWEST_PAGE, WIDEST_PAGE = 20, 55, 140
 def _after(words: tuple[str, ...]) -> str:
     """Matches just behind the full stop of any of the words. A look-behind must have one length."""
     groups = ("|".join(group) for _, group in groupby(sorted(words, key=len), len))
-    return (
-        "(?:" + "|".join(rf"(?<=\b(?:{group}){stop})" for group in groups for stop in (r"\.", r" \.")) + ")"
-    )
+    behinds = (rf"(?<=\b(?:{group}){stop})" for group in groups for stop in (r"\.", r" \."))
+    return f"(?:{'|'.join(behinds)})"
 
 
 class Splitter:
     def __init__(self) -> None:
         words = {role: items(listed) for role, listed in shipped("layout", "role", "words")}
-        self._openers, self._joiners = set(words["unfinished"]), set(words["continuing"])
+        self._unfinished, self._continuing = set(words["unfinished"]), set(words["continuing"])
         self._answers = {*words["answer"], *"0123456789"}
         self._breaks = re.compile(
             rf"""[.!?\r\n•]
             (?! (?<=\.)(?: \d (?<=[\d\s]\.\d)             # 1.5
                          | [ ]\d (?<=\d[ ]\.[ ]\d)        # 1 . 5, in tokenised text
                          | [A-Za-z]\b (?<=\b[A-Za-z]\..)  # b.i.d
-                         | [,;:] | \.{{3}} | (?<=\.{{2}})\.{{0,2}} (?<=\.{{4}})
+                         | [,;:]
+                         | \.{{3}} | (?<=\.{{2}})\.{{0,2}} (?<=\.{{4}})  # a row of dots that leads to a value
                          | (?=[ ]?[a-z\d(]) (?: (?<=\b[A-Za-z]\.) | (?i:{_after(words["abbreviation"])}) )
                          | (?=[ ]?\w) {_after(words["title"])} )
-              | (?<=\?)(?: (?<![\w)]\?) | (?: [ \t]* | \s*A:[ ]* ) (?i:{"|".join(words["answer"])})\b[ ]*(?![ ]*[a-z]) | [,)] ) )
+              | (?<=\?)(?: (?<![\w)]\?) | [,)]            # ?fracture
+                         | (?: [ \t]* | \s*A:[ ]* ) (?i:{"|".join(words["answer"])})\b (?![ ]*[a-z]) ) )
             (?: (?<=[.!?]) [.!?"'”’)\]]* )? (\s*)""",
             re.VERBOSE,
         )
@@ -83,10 +84,10 @@ class Splitter:
                 (first[0], first.lower().strip(".,"))
             )
         if line[-1] in ",/&(" or (
-            last.lower() in self._openers and not last.istitle() and ": " + last not in line
+            last.lower() in self._unfinished and not last.istitle() and ": " + last not in line
         ):
             return True
-        if first in self._joiners or (first.lower() in self._joiners and line.isupper()):
+        if first in self._continuing or (first.lower() in self._continuing and line.isupper()):
             return True
         if first.istitle() or len(line) + len(first) < 0.75 * len(below):
             return False

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from semclf.extraction.clauses import Clauses
 from semclf.extraction.grammar import KINDS
 from semclf.extraction.quantities import quantities
-from semclf.extraction.scan import Mention
+from semclf.extraction.scan import MOST_MODIFIERS, Mention
 from semclf.notes import Modifier
 
 PRESENT_ILLNESS = 0.08
@@ -32,7 +32,7 @@ def apply_quantities(clauses: Clauses) -> None:
         for mention in owners:
             if name == "amount" and not mention.problem.habit:
                 continue
-            if len(mention.modifiers) < 16:
+            if len(mention.modifiers) < MOST_MODIFIERS:
                 mention.modifiers += modifiers
             if name == "amount" and modifiers[0].number == 0:
                 mention.said["certainty"] = "no", modifiers[0].start, modifiers[0].end

@@ -17,9 +17,11 @@ FRESH_ITEM = pattern("and? (degree | some | frequency | number | cue | with | la
 BARE_ITEM = pattern("and? [course region place]{0,2} problem ([contrast comma] | $)")
 NOUN_THEN_CLAUSE = pattern("[word place gerund] [verb pronoun] | cue (verb | copula [participle carrier])")
 SUBJECT = pattern(
-    "[article degree course region place word]{0,3} [problem word] (and place? problem)? adverb? [copula verb]"
+    """[article degree course region place word]{0,3} [problem word] (and place? problem)?
+       adverb? [copula verb]"""
 )
 ACTS = pattern("participle (preposition | to | article | pronoun | with | adverb | number | region word)")
+DEEPEST = 3
 WALKING = "list", "phrase", "both", "verb"
 
 
@@ -65,7 +67,7 @@ class Walk:
             return self._contrast(i)
         if self.value == "hypothetical":
             return kind == KINDS["pronoun"] and before in (COMMA, AND)
-        if self.paused == WHICH or before == OR and kind == KINDS["verb"]:
+        if self.paused == WHICH or (before == OR and kind == KINDS["verb"]):
             return False
         after_noun = i > self.cue + 1 and NOUN_THEN_CLAUSE.match(self.kinds, i - 1) is not None
         return bool(self.reached) or before in SEPARATORS or (after_noun and self.value == "no")
@@ -109,8 +111,8 @@ class Walk:
 
     def _list_ends(self, comma: int) -> bool:
         """At a comma that no "or" follows."""
-        if self.rule.scope in ("phrase", "both") or (self.value == "no" and self.cue - 1 in self.clauses.at):
-            return True  # a qualifier too: "concussion without LOC, wrist pain"
+        if self.rule.scope in ("phrase", "both") or self._qualifies():
+            return True
         if self.value == "hypothetical":  # the main clause, after its condition
             return self.kinds[comma + 1] == CARRIER
         if self.value != "no":
@@ -120,6 +122,10 @@ class Walk:
         head = self.clauses.heads[bisect_left(self.clauses.heads, comma)]
         alone = self.kinds.find(COMMA, comma + 1, min(head, comma + 20)) < 0 and self.kinds[head + 1] != AND
         return alone and not self.reached  # "no pets, smoker"
+
+    def _qualifies(self) -> bool:
+        """As in a coder's list of diagnoses: "CONCUSSION W/O LOC, WRIST SPRAIN"."""
+        return self.cue - 1 in self.clauses.at and self.clauses.scan.words(self.cue).isupper()
 
     def _pause(self, i: int) -> bool:
         """In "no pain with coughing or fever", the cough is not denied."""
@@ -144,7 +150,7 @@ class Walk:
         self.depth += 1
         if self.reached and FRESH_ITEM.match(self.kinds, i + 1):
             self.paused = OPEN
-        return False
+        return self.depth > DEEPEST
 
     def _close(self, i: int) -> bool:
         self.depth -= 1
