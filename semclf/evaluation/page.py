@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from semclf import highlight
+from semclf.evaluation.curves import by_topics
 from semclf.evaluation.results import BASELINE, HEADLINES, MEASURES, Comparison, Estimate
 from semclf.notes import Evidence, Note
 
@@ -70,6 +71,7 @@ def page(comparison: Comparison) -> str:
         baseline=comparison.results[-1],
         numbers={result.name: number for number, result in enumerate(systems, 1)},
         axes=axes,
+        chart=by_topics(systems),
         Axis=Axis,
         HEADLINES=HEADLINES,
         MEASURES=MEASURES,
