@@ -114,8 +114,9 @@ def load(connect, model, texts):
     started = perf_counter()
     with ThreadPoolExecutor(CLIENTS) as pool:
         outcomes = sum(pool.map(work, range(CLIENTS)), Counter())
+    rate = REQUESTS / (perf_counter() - started)
     print(
-        f"{CLIENTS} clients, {outcomes.total():,} requests, {REQUESTS / (perf_counter() - started):,.0f} a second: "
+        f"{CLIENTS} clients, {outcomes.total():,} requests, {rate:,.0f} a second: "
         f"{outcomes['errors']} errors and {outcomes['wrong']} wrong answers (target: none)"
     )
 

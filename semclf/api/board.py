@@ -69,6 +69,7 @@ class Board:
         earlier = self._present[note.id][0] if note.id in self._present else None
         if not earlier and len(self._present) >= PATIENTS:
             raise SemclfError(f"The board holds {PATIENTS:,} patients. Discharge some first.")
+        error: str | None
         if len(note.text) + len(str(note.metadata)) > CHARACTERS:
             note, risk, error = Note(note.id, ""), None, f"The note is over {CHARACTERS:,} characters."
         else:

@@ -6,6 +6,7 @@ import re
 import shutil
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import yaml
 from msgspec import Struct
@@ -82,7 +83,7 @@ def with_example(text: str, note: str, label: str, date: datetime.date | None = 
 
 
 def _inserted(text: str, entry: str) -> str:
-    root = yaml.compose(text, yaml.BaseLoader)
+    root: Any = yaml.compose(text, yaml.BaseLoader)
     key, listed = next(((key, value) for key, value in root.value if key.value == "examples"), (None, None))
     indent = " " * root.start_mark.column
     if isinstance(listed, yaml.SequenceNode) and listed.flow_style:

@@ -44,6 +44,7 @@ class Offer:
     ) -> None:
         """`notes` and their `label` column are the workbench's. `patients` start on the board."""
         self.registry, self.level = Registry(plugins), level
+        self.model_name: str | None
         self.model_name, trained = model or (None, None)
         self.rules: dict[str, Path] = {}
         self.documents: dict[str, Document] = {}

@@ -21,7 +21,7 @@ from semclf.extraction.extractor import Extractor
 from semclf.notes import Concept, Decision, Level, Note
 from semclf.query.diagnostics import Diagnostic, Place, RuleError, Source
 from semclf.query.examples import run_examples
-from semclf.query.reading import read_source
+from semclf.query.reading import MAX_BYTES, read_source
 from semclf.query.rulefile import RuleFile
 from semclf.registry import Registry
 
@@ -129,6 +129,8 @@ class Workbench:
         return Progress((len(draft.results) + len(saved.results)) / (2 * len(self.notes)))
 
     def _load(self, source: Source) -> RuleFile:
+        if len(source.text) > MAX_BYTES:
+            raise source.error(0, f"A rule file may hold {MAX_BYTES:,} bytes.")
         file = engine(source.path, self.registry)(source, lambda own: self._extractor(own).lexicon)
         if not file.spec.rules:
             raise source.error(0, "This file has no `rules` yet.")

@@ -19,10 +19,10 @@ if TYPE_CHECKING:
 
 @dataclass
 class OptionalInput(Input):
-    inputs: Annotated[  # type: ignore[assignment]
+    inputs: Annotated[
         list[str] | None,
         Argument(help="Notes for the workbench or, with --model alone, for the board.", metavar="[IN]"),
-    ] = None
+    ] = None  # type: ignore[assignment]
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import logging
 import re
 import traceback
+from asyncio import CancelledError
 from collections.abc import Iterable
 from hashlib import sha256
 from secrets import compare_digest
@@ -50,6 +51,8 @@ class Guard:
             await (self._refusal(HTTPConnection(scope), added) or self.app)(scope, receive, send_guarded)
         except ClientDisconnect:
             pass
+        except CancelledError:
+            await problem(503, "The server is stopping.")(scope, receive, send_guarded)
         except Exception as error:
             # A library's message may quote a note, so only the frames and the type are shown.
             cause = f"The server failed with {type(error).__name__}. This is a fault in semclf or a plugin."

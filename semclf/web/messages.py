@@ -1,6 +1,8 @@
 """Reads and writes JSON as msgspec's Structs, and describes them to OpenAPI."""
 
+import asyncio
 import datetime
+from contextlib import suppress
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -34,11 +36,7 @@ class Given(Struct, forbid_unknown_fields=True):
 
 
 async def read(request: Request, kind: type[Message]) -> Message:
-    body = bytearray()
-    _check_size(int(request.headers.get("content-length", 0)))
-    async for chunk in request.stream():
-        body += chunk
-        _check_size(len(body))
+    body = await _body(request)
     try:
         return msgspec.json.decode(body.removeprefix(b"\xef\xbb\xbf"), type=kind)
     except msgspec.ValidationError as error:
@@ -49,9 +47,21 @@ async def read(request: Request, kind: type[Message]) -> Message:
         raise HTTPException(422, f"{limits.TOO_DEEP.capitalize()}.") from None
 
 
-def _check_size(size: int) -> None:
-    if size > BYTES:
-        raise HTTPException(413, f"The request is over the limit of {BYTES:,} bytes. Send less at a time.")
+async def _body(request: Request) -> bytearray:
+    body, chunks = bytearray(), request.stream()
+    if int(request.headers.get("content-length", 0)) <= BYTES:
+        async for chunk in chunks:
+            body += chunk
+            if len(body) > BYTES:
+                break
+        else:
+            return body
+    # A client that is cut off while it sends never reads the answer, so the rest is dropped for a moment.
+    with suppress(TimeoutError):
+        async with asyncio.timeout(0.5):
+            async for _ in chunks:
+                pass
+    raise HTTPException(413, f"The request is over the limit of {BYTES:,} bytes. Send less at a time.")
 
 
 def reply(value: Any) -> Response:

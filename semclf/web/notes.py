@@ -16,7 +16,7 @@ from semclf.web.runners import Isolated, Local
 
 BATCH = 1000
 _TEXT = "Fever and cough, no chest pain. Quit smoking in 1985."
-_EXAMPLES = {
+_EXAMPLES: dict[str, Any] = {
     "one note": {"text": _TEXT},
     "a batch": {"notes": [{"id": "a", "text": _TEXT}, {"text": "Smokes."}]},
 }

@@ -1,6 +1,7 @@
 """Where work runs, so that the server goes on answering."""
 
 import asyncio
+import signal
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -35,7 +36,7 @@ class Isolated:
     """
 
     def __init__(self, target: Any, registry: Registry, seconds: float) -> None:
-        self._start = partial(Workers, 1, partial(_dispatch, target), registry)
+        self._start = partial(Workers, 1, partial(_dispatch, target, seconds), registry)
         self._seconds, self._turn = seconds, asyncio.Lock()
         self._running: tuple[Workers, Any] | None = None
 
@@ -67,12 +68,19 @@ class Isolated:
             raise SemclfError(f"The rules were stopped: they {cause}.")
 
 
-def _dispatch(target: Any, call: tuple[str, tuple[Any, ...]]) -> Any:
+def _dispatch(target: Any, seconds: float, call: tuple[str, tuple[Any, ...]]) -> Any:
     method, arguments = call
-    if method == "warm" and sys.platform == "linux":
+    if sys.platform != "linux":
+        return getattr(target, method)(*arguments)
+    if method == "warm":
         import resource
 
         _, hard = resource.getrlimit(resource.RLIMIT_DATA)
         if hard == resource.RLIM_INFINITY or hard > MEMORY:
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
-    return getattr(target, method)(*arguments)
+        return target.warm()
+    signal.alarm(int(seconds) + 5)  # ends the process even if the server was killed meanwhile
+    try:
+        return getattr(target, method)(*arguments)
+    finally:
+        signal.alarm(0)

@@ -33,7 +33,7 @@ class Server:
             family = socket.AF_INET6 if ":" in host else socket.AF_INET
             self._socket = socket.create_server((host, port), family=family)
         except OSError as error:
-            cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "the name is not known"
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "the name is not known"
             raise SemclfError(
                 f"Cannot listen on {host}:{port}: {cause}. Try another --port or --host."
             ) from None

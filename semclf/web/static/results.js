@@ -52,8 +52,8 @@ export function drawExamples({ examples, diagnostics }, open) {
       "tr",
       () => open(example),
       el(`td.sign.${passed ? "good" : "bad"}`, passed ? "✓" : "✗"),
-      el("td.wide", example.text.slice(0, 300)),
-      el("td", example.expected, !passed && el("div.bad.wrap", `got ${got}`)),
+      el("td.wide", example.text.slice(0, 300), !passed && el("div.bad", `got ${got}`)),
+      el("td", example.expected),
     );
   };
   badge("examples", examples.length ? `${examples.length - failures.length}/${examples.length}` : "", failures.length);

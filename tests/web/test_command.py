@@ -1,0 +1,88 @@
+"""Follows docs/serving.md with real servers on loopback."""
+
+import os
+import re
+import shlex
+import socket
+import subprocess
+import sys
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import urlopen
+
+import pytest
+
+from semclf.api import serving
+from semclf.cli import run
+from semclf.web import server
+
+PAGE = (Path(__file__).parents[2] / "docs/serving.md").read_text("utf-8")
+
+
+@pytest.fixture
+def started(monkeypatch, tmp_path):
+    """What each `serve` would have offered."""
+    offers = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(server.Server, "run", lambda _, offer, *rest: offers.append(offer))
+    return offers
+
+
+def test_the_commands_of_the_page_start(started):
+    for command in re.findall(r"(?m)^semclf (.*)", PAGE):
+        assert run(shlex.split(command) + ["--port", "0"] * command.startswith("serve")) == 0
+    assert [offer.pages[:-1] for offer in started] == [["workbench", "board"], ["workbench"], ["board"]]
+
+
+def test_notes_go_to_the_board_where_there_are_no_rules(started, model):
+    model.save("m.model")
+    assert run(["serve", "demo:smoking", "--model", "m.model", "--port", "0"]) == 0
+    assert run(["serve", "demo:smoking", "--model", "m.model", "--rules", "smoking", "--port", "0"]) == 0
+    assert len(started[0].board.ranking()) == len(started[1].workbench.notes) > 0
+    assert not started[1].board.ranking()
+
+
+def test_the_demo_answers_and_neither_logs_nor_stores_a_note(tmp_path, monkeypatch):
+    monkeypatch.delenv("SEMCLF_TOKEN", raising=False)
+    command = [sys.executable, "-c", "from semclf.cli import main; main()", "serve", "--demo", "--port", "0"]
+    options = {"cwd": tmp_path, "env": os.environ | {"TMPDIR": str(tmp_path)}, "text": True}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options) as process:
+        try:
+            url, token = re.search(r"(http://127.0.0.1:\d+)/.*=(.{32})", process.stdout.readline()).groups()
+            monkeypatch.setenv("SEMCLF_TOKEN", token)
+            assert urlopen(f"{url}/health").status == 200
+            with pytest.raises(HTTPError, match="413"):
+                urlopen(f"{url}/api/extract?token={token}", b" " * 9_000_000)
+            exec(re.search(r"(?s)```python\n(.*?)```", PAGE)[1].replace("http://127.0.0.1:8642", url), {})
+        finally:
+            process.terminate()
+        printed, errors = process.communicate()
+    assert (process.returncode, errors, list(tmp_path.iterdir())) == (0, "", [])
+    assert not re.search("bed-7|FEVER|1985", printed.replace(token, "").replace(url, ""))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--rules smokin", "Did you mean 'smoking'"),
+        ("--rules smoking --rules smoking", "named 'smoking'"),
+        ("--label label", "--label scores rules on notes"),
+        ("demo:smoking --label lable", "no column 'lable'"),
+        ("--rank 1", "needs --model"),
+        ("--demo demo:triage", "--demo brings its own"),
+        ("demo:triage", "holds 100 notes"),
+    ],
+)
+def test_a_wrong_call_is_told_its_cause(started, arguments, cause, capsys, monkeypatch):
+    monkeypatch.setattr(serving, "NOTES", 100)
+    assert run(["serve", *arguments.split(), "--port", "0"]) == 2
+    assert cause in capsys.readouterr().err
+
+
+def test_a_busy_port_and_a_weak_token_are_refused(started, capsys, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert run(["serve", "--port", taken.getsockname()[1]]) == 2
+    assert "--port" in capsys.readouterr().err
+    monkeypatch.setenv("SEMCLF_TOKEN", "secret")
+    assert run(["serve", "--port", "0"]) == 2
+    assert "16 or more" in capsys.readouterr().err
