@@ -48,7 +48,8 @@ def class_costs(signs: np.ndarray, balanced: bool) -> np.ndarray:
 class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Turns a matrix of word counts into topic proportions.
 
-    Fitted, it has `components_` (each topic's word probabilities) and `alpha_`.
+    Fitted, it has `components_` (each topic's word probabilities), `alpha_`, and `floor_` (the probability,
+    in each topic, below which a word owes its place to the prior).
     """
 
     n_topics: int
@@ -92,7 +93,9 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def _keep(self, by_word: np.ndarray, beta: float, alpha: np.ndarray) -> None:
         smoothed = by_word[:, : len(alpha)] + np.float32(beta)
-        smoothed /= smoothed.sum(axis=0, dtype=float).astype(np.float32)
+        mass = smoothed.sum(axis=0, dtype=float).astype(np.float32)
+        smoothed /= mass
+        self.floor_ = (beta + 0.5) / mass
         self.components_, self.alpha_, self._n_features_out = smoothed.T, alpha, len(alpha)
 
     def _checked(self, X: Any) -> csr_matrix:

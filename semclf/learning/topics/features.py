@@ -138,11 +138,9 @@ class Topics(Reduced):
     def words(self, most: int = WORDS) -> list[dict[str, float]]:
         """Each topic's most probable words, up to `WORDS`, with their probabilities."""
         names, best = self.vocabulary_.get_feature_names_out(), self.likeliest_[:, :most]
-        topics = self.model_.components_
         return [
-            # A topic gives every word that it never drew the same least probability.
             {names[word]: float(row[word]) for word in top if row[word] > least}
-            for row, top, least in zip(topics, best, topics.min(axis=1), strict=True)
+            for row, top, least in zip(self.model_.components_, best, self.model_.floor_, strict=True)
         ]
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:

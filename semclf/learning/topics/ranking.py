@@ -2,7 +2,7 @@
 
 from itertools import islice
 from numbers import Real
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.optimize import minimize
@@ -77,6 +77,8 @@ class AucSVM(ClassifierMixin, BaseEstimator):
     `C` weighs the mean loss of a pair, and is chosen on validation data unless it is given. Fitted, it has
     `C_`, and `coef_` and `intercept_`, which give log odds; `coef_ / slope_` is the SVM's own solution.
     """
+
+    feature_options: ClassVar = {"words": {"punctuation": True}}
 
     def __init__(self, C: float | None = None, tol: float = 1e-5, random_state: int | None = 0) -> None:
         self.C = C

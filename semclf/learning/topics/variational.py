@@ -69,7 +69,7 @@ class MeanFieldLDA(TopicModel):
         random = np.random.default_rng(self.random_state)
         n_notes, n_words = counts.shape
         alpha = np.full(self.n_topics, max(self.alpha, SMALLEST_ALPHA))
-        self._keep(random.gamma(1, size=(n_words, self.n_topics)).astype(np.float32), self.beta, alpha)
+        self._keep(random.gamma(100, size=(n_words, self.n_topics)).astype(np.float32), self.beta, alpha)
         by_note, tilt = padded(n_notes, self.n_topics), pad(np.ones((n_notes, self.n_topics)))
         repeats = counts.data.astype(np.float32)
         supervise = self._supervisor(counts, signs, random)
@@ -81,9 +81,11 @@ class MeanFieldLDA(TopicModel):
             mean_field(*matrix, *priors, self.passes, by_note[start:stop], tilt[start:stop], expected)
             return expected
 
-        for _ in range(self.steps):
+        for step in range(self.steps):
             by_word = np.add(*each(expect, (0, n_notes // 2), (n_notes // 2, n_notes)))
-            alpha = improve_alpha(alpha, by_note) if self.n_topics > 1 else alpha
+            # While the topics are still alike, the best alpha is a huge one, which would keep them so.
+            if self.n_topics > 1 and 3 * step >= 2 * self.steps:
+                alpha = improve_alpha(alpha, by_note)
             self._keep(by_word, self.beta, alpha)
             if supervise:
                 tilt[:, : self.n_topics] = supervise(shares(by_note, alpha))

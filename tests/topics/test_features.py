@@ -1,0 +1,71 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+
+from semclf.errors import SemclfError
+from semclf.learning.topics import FEATURES
+from semclf.learning.topics.features import Svd, lda, medlda
+from semclf.learning.topics.ranking import AucSVM
+from semclf.learning.topics.vocabulary import Vocabulary
+from semclf.notes import Note
+from semclf.registry import Registry
+from semclf.testing import check_feature
+
+TEXTS = [
+    f"{start} {end}" for start in ("fever cough", "ankle twisted") for end in ("today", "now", "at home")
+]
+LABELS = ["ill"] * 3 + ["hurt"] * 3
+
+
+@pytest.mark.parametrize("name", FEATURES)
+def test_each_keeps_the_plugin_contract(name):
+    check_feature(Registry().get("features", name), "4")
+
+
+def test_the_inputs_read_as_the_manual_says():
+    page = (Path(__file__).parents[2] / "docs" / "topics.md").read_text("utf-8")
+    note = Note("1", re.search(r'"(.*)" becomes', page)[1])
+    shown = dict(re.findall(r"(?m)^\| `(words|findings|both)` \| `(.*)` \|$", page))
+    assert len(shown) == 3
+    assert shown == {input: " ".join(Vocabulary(input).tokens(note)) for input in shown}
+
+
+def test_stop_words_go_and_negations_stay():
+    text = "She is not in the ED - no x-ray, never without nor neither none cannot, -LOC"
+    kept = "not ed no x ray never without nor neither none cannot - loc"
+    assert Vocabulary("words").tokens(Note("1", text)) == kept.split()
+
+
+def test_svd_is_of_counts_that_sum_to_one():
+    once, twice, unknown = (
+        Svd(2, input="words").fit(TEXTS).transform(["fever cough", "fever cough " * 2, "zzz"])
+    )
+    assert once == pytest.approx(twice) and once.any() and not unknown.any()
+
+
+def test_fit_transform_infers_without_the_labels():
+    feature = medlda(2)
+    assert (feature.fit_transform(TEXTS, LABELS) == feature.transform(TEXTS)).all()
+    assert feature.proportions(["", "zzz", "fever"]).sum(axis=1) == pytest.approx(np.ones(3))
+
+
+def test_a_grid_search_reaches_the_model_s_options():
+    search = GridSearchCV(make_pipeline(lda(), AucSVM()), {"topics__n_topics": [1, 2]}, cv=3)
+    assert search.fit(TEXTS * 3, LABELS * 3).best_params_ == {"topics__n_topics": 2}
+
+
+@pytest.mark.parametrize(
+    ("feature", "texts", "message"),
+    [
+        (lda(2), ["one", "two"], "No word was seen for 2 patients"),
+        (Svd(50), TEXTS, "fewer dimensions"),
+        (lda(2).set_params(input="word"), TEXTS, "input must be one of"),
+    ],
+)
+def test_what_cannot_be_learned_is_refused(feature, texts, message):
+    with pytest.raises(SemclfError, match=message):
+        feature.fit(texts)
