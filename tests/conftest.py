@@ -14,3 +14,11 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the third-party corpora in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """The lexicons that tests compile stay out of the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield

@@ -128,7 +128,7 @@ def _match(
             if shapes[t] == GLUE:
                 t += 1
                 continue
-            value, last, prefix = np.int64(shapes[t]), t, SEED
+            value, last, prefix = int(shapes[t]), t, SEED
             for u in range(t, size):
                 if starts[u] >= limit:
                     break

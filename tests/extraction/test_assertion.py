@@ -1,0 +1,111 @@
+"""Each case marks its targets as {words|values}. Unmarked fields must be high, unk and patient."""
+
+import re
+
+import pytest
+
+import semclf
+
+TARGET = re.compile(r"\{([^{}|]+)(?:\|([a-z ]+))?\}")
+
+CASES = {
+    "list": "Denies {palpitations|no}, {wheezing|no}, {leg swelling|no} or {fainting|no}.",
+    "long list": "No {fever|no}, {rash|no}, sore eyes, stiff neck, ear pain, loose stools, or {bruising|no}.",
+    "contrast": "No {nausea|no} but {dizziness} on standing.",
+    "new clause": "He denies {headache|no} and has {neck pain}.",
+    "new subject": "She denies {vomiting|no} and {diarrhea} is better.",
+    "fresh item": "No {fever|no}, mild {cough}.",
+    "no problem first": "No pets, {smoker}.",
+    "aside": "No {rash|no} (she has {eczema}) or {itching|no}.",
+    "paused": "Denies {chest pain|no} with {coughing} or {syncope|no}.",
+    "pseudo": "No change in her {tremor}. Not only {cough} but {fever}.",
+    "shielded": "No relief of the {pain}.",
+    "verb carries": "The film does not show {pneumothorax|no}. Ice did not help the {swelling}.",
+    "unable": "I could not hear a {murmur|no}. He cannot stop {vomiting}.",
+    "behind": "An {effusion|no} is not seen. {Fever|no} and {chills|no} were denied.",
+    "behind one": "He has a {cough} and {pneumonia|no} was ruled out.",
+    "double": "She is not without {pain}.",
+    "fused": "{Afebrile|no}, abdomen {nontender|no}, a non-{smoker|no}.",
+    "prefix touches": "Non-insulin {diabetes}.",
+    "signs": "+{cough}, -{wheeze|no}, ?{asthma|low}",
+    "bullets": "Problems\n-{gout}\n-{anemia}",
+    "template": "{Fever|no}: no {Cough}: yes {Rash|no} - none",
+    "question": "{Chest pain|no}? No.",
+    "zero": "{Edema|no}: 0",
+    "boxes": "[ ] {Nausea|no} [x] {Headache}",
+    "boxes behind": "{Snoring|no}: Yes ☐ No ☑",
+    "boxes unanswered": "{Tobacco|hypothetical}: [ ] Never [ ] Former",
+    "list lead": "Denies:\n- {fever|no}\n- {chills|no}\nReports:\n- {cough}",
+    "hedges": "Likely {migraine|moderate}; possible {sinusitis|low}, {hypertension}.",
+    "exclusion": "Cannot exclude {abscess|low}. {Sepsis|low} cannot be ruled out.",
+    "versus": "{Gout|low} vs. {cellulitis|low}.",
+    "alternatives": "{Atelectasis|low} or {pneumonia|low} at the base.",
+    "competing": "No {opacity|no} to suggest {pneumonia|no}.",
+    "weaker hedge": "This may be consistent with {edema|low}.",
+    "known": "{Fatigue}, possibly from her {anemia}.",
+    "month": "Seen 4 May with {tonsillitis}.",
+    "condition": "Come back if {fever|hypothetical} or {vomiting|hypothetical} develops.",
+    "main clause": "If the shop is shut, use samples for her {migraine}.",
+    "inverted": "Should {bleeding|hypothetical} start, ring us.",
+    "instruction": "Call the ward for {fever|hypothetical}. Return in two weeks for {acne}.",
+    "risks": "Risks of {infection|hypothetical}, {bleeding|hypothetical} and {stroke|hypothetical} were discussed.",
+    "prophylaxis": "Heparin for {DVT|hypothetical} prophylaxis, and codeine prn {pain|hypothetical}.",
+    "history": "A man with a history of {gout|history} and {asthma|history} who presents with {fever}.",
+    "present illness": "A two-day history of {cough}. Hx of {fever} for a week.",
+    "independent fields": "No history of {seizures|no history}.",
+    "dated": "{Stroke|previous} in 1996. {Diabetes|history} since 1990. {Fell} yesterday.",
+    "over": "The {rash|previous} has resolved. The {fever} has not resolved.",
+    "now": "She still has {vertigo|now}.",
+    "relative": "Her sister has {lupus|family}, but she has {eczema}.",
+    "relative behind": "{Colon cancer|family} in his father.",
+    "reporter": "Dad says she has a {fever}. Mother denies {vomiting|no}.",
+    "companion": "Brought by her mother with {wheezing}.",
+    "other": "Lives with her husband, who has {dementia|other}.",
+    "sections": "FAMILY HISTORY: {Gout|history family}.\nPMH: {Asthma|history}.\nPLAN: Treat the {cough}.",
+    "section ends": "FAMILY HISTORY: {Gout|history family}.\n\nThe {cough} is worse.",
+    "wrap": "The tracing did not show\r\n{atrial fibrillation|no}.",
+    "lines": "No {nausea|no}\n{Vomiting} twice",
+    "capitals": "PT DENIES {BACK PAIN|no}. HAS {HEADACHE}.",
+    "tokenised": "He does n't have {Crohn 's disease|no} ; h / o {gout|history} .",
+    "curly": "She hasn’t had {hives|no}.",
+    "unknown phrase": "No {zebra feeling|no} at night.",
+    "swallowed cue": "Legs show {no edema|no}.",
+}
+
+
+@pytest.mark.parametrize("marked", CASES.values(), ids=CASES)
+def test_case(marked):
+    text, spans, expected = "", [], []
+    for i, piece in enumerate(TARGET.split(marked)):
+        if i % 3 == 2:
+            expected.append(set((piece or "").split()))
+            continue
+        if i % 3 == 1:
+            spans.append((len(text), len(text) + len(piece)))
+        text += piece
+    findings = semclf.extract(text, spans=spans).findings
+    assert [(f.start, f.end) for f in findings] == spans
+    assert [{f.certainty, f.status, f.subject} - {"high", "unk", "patient"} for f in findings] == expected
+
+
+def test_each_field_names_its_cue():
+    note = semclf.extract("Her aunt has no history of glaucoma.")
+    (finding,) = note.findings
+    assert {cue.field: cue.text for cue in finding.cues} == {
+        "subject": "aunt",
+        "certainty": "no",
+        "status": "history of",
+    }
+
+
+@pytest.mark.parametrize("spans", [[[3, 2]], [[0, 99]], [[-1, 2]], "0-2", [[0.5, 2]]])
+def test_bad_spans_are_refused_without_the_text(spans):
+    with pytest.raises(semclf.SemclfError) as refusal:
+        semclf.extract("Secret cough", spans=spans)
+    assert "Secret" not in str(refusal.value)
+
+
+def test_negex_is_a_baseline_that_only_denies():
+    text = "Denies fever. Possible pneumonia. Cough: no"
+    assert [f.certainty for f in semclf.extract(text, negex=True).findings] == ["no", "high", "high"]
+    assert [f.certainty for f in semclf.extract(text).findings] == ["no", "low", "no"]

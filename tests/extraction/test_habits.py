@@ -1,0 +1,82 @@
+import pytest
+
+import semclf
+
+
+def only(text, date=None):
+    (finding,) = semclf.extract(text, date=date).findings
+    return finding
+
+
+def numbers(finding):
+    return {m.name: (pytest.approx(m.number, abs=0.01), m.unit) for m in finding.modifiers if m.unit}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1.5 ppd x 20 yrs", {"amount": (1.5, "packs/day"), "duration": (20, "years")}),
+        ("Smokes 1ppd", {"amount": (1, "packs/day")}),
+        ("Smokes 1-1/2 packs of cigarettes per day", {"amount": (1.5, "packs/day")}),
+        ("Smokes half a pack a day", {"amount": (0.5, "packs/day")}),
+        ("Smokes ten cigarettes daily", {"amount": (0.5, "packs/day")}),
+        ("twenty-five pack-years", {"amount": (25, "pack-years")}),
+        ("Drinks 2 to 4 beers a day", {"amount": (21, "drinks/week")}),
+        ("Quit smoking 3 months ago", {"ago": (0.25, "years")}),
+        ("Has not smoked in eight years", {"ago": (8, "years")}),
+        ("Quit smoking at age 40", {"age": (40, "years")}),
+    ],
+)
+def test_quantities(text, expected):
+    assert numbers(only(text)) == expected
+
+
+def test_a_year_is_measured_against_the_notes_date_alone():
+    assert "ago" not in numbers(only("Quit smoking in 1985."))
+    assert numbers(only("Quit smoking in 1985.", "1995-07-01")) == {"ago": (10, "years")}
+    assert [m.value for m in only("Tobacco: quit '92").modifiers if m.name == "date"] == ["1992"]
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("Not ready to quit smoking.", "CURRENT SMOKER"),
+        ("Smokes daily and has never quit.", "CURRENT SMOKER"),
+        ("She gave up smoking in 2001 but started again.", "CURRENT SMOKER"),
+        ("Her last cigarette was this morning.", "CURRENT SMOKER"),
+        ("PLAN: Quit smoking.", "CURRENT SMOKER"),
+        ("Tobacco: [ ] Never [ ] Former [x] Current", "CURRENT SMOKER"),
+        ("History of smoking for the past 12 years.", "CURRENT SMOKER"),
+        ("Smoked 2 ppd, quit 9 years ago.", "PAST SMOKER"),
+        ("He no longer smokes.", "PAST SMOKER"),
+        ("Nonsmoker (quit 1988).", "PAST SMOKER"),
+        ("She and her husband stopped smoking in 1999.", "PAST SMOKER"),
+        ("Smoked for 30 years. He quit his job in May.", "SMOKER"),
+        ("Denies current or former tobacco use.", "NON-SMOKER"),
+        ("Current smoker: no\nFormer smoker: no", "NON-SMOKER"),
+        ("Never smoked; 0 pack-years.", "NON-SMOKER"),
+        ("Neither drinks nor smokes.", "NON-SMOKER"),
+        ("Smokes only cannabis.", "UNKNOWN"),
+        ("Former marijuana smoker.", "UNKNOWN"),
+        ("Exposed to second-hand smoke.", "UNKNOWN"),
+        ("A PPD was placed.", "UNKNOWN"),
+        ("If you smoke, stop.", "UNKNOWN"),
+        ("Tobacco use:\nOccupation: baker", "UNKNOWN"),
+    ],
+)
+def test_smoking(text, label, smoking):
+    assert smoking.classify(text).label == label
+
+
+@pytest.fixture(scope="module")
+def smoking():
+    return semclf.load_rules("smoking")
+
+
+def test_quit_takes_the_habit_named_last():
+    findings = semclf.extract("Smokes a pipe. Drank heavily. Quit in 1990.").findings
+    assert [(f.problem, f.status) for f in findings][-1] == ("alcohol use", "previous")
+
+
+def test_a_drink_of_water_is_no_habit():
+    assert semclf.extract("SOCIAL HISTORY: Drinks four cups of coffee.").findings == ()
