@@ -2,11 +2,11 @@
 
 import hashlib
 import os
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
+from itertools import chain, islice
 from typing import NamedTuple
 
 import msgspec
@@ -18,8 +18,8 @@ from semclf.notes import Note
 
 NOTES, CHARACTERS = 1000, 400_000
 """A batch ends at whichever comes first."""
-ALONE_SECONDS = 1.5
-"""How long a run lasts before workers repay their start, where the user has not said how many to use."""
+WORTH_A_WORKER = 6
+"""How many batches repay a worker's start, where the user has not said how many workers to use."""
 
 
 class Finished(NamedTuple):
@@ -51,9 +51,11 @@ def finish_all(
     journal: Journal | None,
 ) -> Iterator[Finished]:
     """In order. `identity` is all that the work depends on, other than the batch."""
-    count, encode = jobs or _cores(), msgspec.msgpack.Encoder(enc_hook=str).encode
+    stream, encode = batches(corpus.located()), msgspec.msgpack.Encoder(enc_hook=str).encode
+    most, share = (jobs, 1) if jobs else (_cores(), WORTH_A_WORKER)
+    ahead = list(islice(stream, most * share if most > 1 else 0))
+    count, workers = len(ahead) // share, None
     pending: deque[tuple[bytes, int, int, Done | Future[Done], bool]] = deque()
-    workers, alone = None, 0.0
 
     def settle(leaving: int) -> Iterator[Finished]:
         while len(pending) > leaving:
@@ -64,14 +66,12 @@ def finish_all(
             yield Finished(size, empty, done, resumed)
 
     with ExitStack() as stack:
-        for n, batch in enumerate(batches(corpus.located())):
+        for n, batch in enumerate(chain(ahead, stream)):
             digest = hashlib.sha256(encode([identity, n, batch])).digest() if journal else b""
             saved = journal and journal.get(digest)
-            if not (saved or workers) and count > 1 and (n > 0 if jobs else alone > ALONE_SECONDS):
+            if not (saved or workers) and count > 1:
                 workers = stack.enter_context(closing(Workers(count, work, corpus.registry)))
-            started = time.monotonic()
             outcome = saved or (workers.submit if workers else work)(batch)
-            alone += time.monotonic() - started if n else 0  # the first batch also loads the pipeline
             empty = sum(type(note) is Note and not note.text.strip() for _, _, note in batch)
             pending.append((digest, len(batch), empty, outcome, bool(saved)))
             yield from settle(3 * count if workers else 0)

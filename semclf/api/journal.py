@@ -37,20 +37,22 @@ class Journal:
             raise SemclfError(f"Cannot use {file}: {error}. Delete its folder to start afresh.") from None
         self.has_work = bool(self._database.execute("SELECT 1 FROM done").fetchone())
         self._saved_at = time.monotonic()
+        self._unsaved: list[tuple[bytes, bytes, bytes]] = []
 
     def get(self, digest: bytes) -> Done | None:
         row = self._database.execute("SELECT chunk, errors FROM done WHERE digest = ?", (digest,)).fetchone()
         return row and Done(row[0], msgspec.json.decode(row[1]))
 
     def put(self, digest: bytes, done: Done) -> None:
-        row = digest, msgspec.json.encode(done.errors), done.chunk
+        self._unsaved.append((digest, msgspec.json.encode(done.errors), done.chunk))
+        if time.monotonic() - self._saved_at < SAVE_EVERY:
+            return
         try:
-            self._database.execute("INSERT INTO done VALUES (?, ?, ?)", row)
-            if time.monotonic() - self._saved_at >= SAVE_EVERY:
-                self._database.commit()
-                self.has_work, self._saved_at = True, time.monotonic()
+            with self._database:
+                self._database.executemany("INSERT INTO done VALUES (?, ?, ?)", self._unsaved)
         except sqlite3.OperationalError as error:
             raise OSError(0, "the disk is full, or cannot be written") from error
+        self.has_work, self._saved_at, self._unsaved = True, time.monotonic(), []
 
     def close(self) -> None:
         self._database.close()

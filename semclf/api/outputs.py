@@ -64,6 +64,7 @@ class _Resumable(Output):
     @contextmanager
     def journal(self) -> Iterator[Journal]:
         self.work.mkdir(mode=0o700, exist_ok=True)
+        self.work.chmod(0o700)  # which fails if the folder is another user's
         journal, keep = Journal(self.work / "journal"), False
         shutil.rmtree(self.scratch, ignore_errors=True)
         self.scratch.mkdir()

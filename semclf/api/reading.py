@@ -103,7 +103,8 @@ class Corpus:
             Path(url.partition(":///")[2]) for url in self.inputs if isinstance(url, str) and ":///" in url
         ]
         judgments = [self.reading.judgments] if self.reading.judgments else []
-        for path in (*self.inputs, *databases, *judgments, *self.registry.plugin_files, *others):
+        redirected = [Path("/dev/stdin")] if "-" in self.inputs else []
+        for path in (*self.inputs, *databases, *redirected, *judgments, *self.registry.plugin_files, *others):
             if isinstance(path, Path):
                 yield from files_in(path) if path.is_dir() else [path]
 

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import msgspec
 
 from semclf.errors import SemclfError
-from semclf.files import decode
+from semclf.formats.encoding import decoded
 from semclf.formats.results import DECISIONS, FolderWriter, Layout, Result
 from semclf.highlight import describe
 from semclf.notes import FIELDS, Note, Rejected
@@ -25,7 +25,7 @@ _CONFIGURATION = "[entities]\nProblem\n[relations]\n[events]\n[attributes]\n" + 
 def annotated(note: Note, annotations: bytes) -> Note:
     """The note with its entities' offsets in the column `spans`, ready for `--spans spans`."""
     spans = []
-    for number, line in enumerate(re.split(r"\r\n?|\n", decode(annotations, "its .ann file")), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", decoded(annotations)), 1):
         if not line.startswith("T"):
             continue
         entity = _ENTITY.match(line)

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from semclf.errors import RecordError, SemclfError
-from semclf.files import decode
+from semclf.errors import RecordError
 from semclf.formats import limits
+from semclf.formats.encoding import decoded
 from semclf.formats.records import as_text
 from semclf.notes import Note, Rejected
 
@@ -75,10 +75,8 @@ def _decoded(data: str, charset: re.Match[str] | None) -> str:
     except ValueError:
         raise RecordError("its attachment is not base64") from None
     try:
-        if charset or raw.isascii():
-            return raw.decode(charset[1] if charset else "ascii").removeprefix("\ufeff")
-        return decode(raw, "")
-    except (LookupError, UnicodeError, SemclfError):
+        return raw.decode(charset[1]).removeprefix("\ufeff") if charset else decoded(raw)
+    except (LookupError, UnicodeError):
         raise RecordError("its attachment is not text in the charset that it names") from None
 
 

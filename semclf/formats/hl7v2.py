@@ -8,9 +8,9 @@ from typing import Any
 import hl7
 
 from semclf.errors import RecordError, SemclfError
-from semclf.files import decode
 from semclf.formats import limits
 from semclf.formats.dates import read_date
+from semclf.formats.encoding import decoded
 from semclf.formats.records import Reading, Record, with_required
 from semclf.formats.sources import Source
 from semclf.notes import Note, Rejected
@@ -112,9 +112,7 @@ def _lines(message: hl7.Message, observation: Any) -> list[str]:
 
     def unescape(found: re.Match[str]) -> str:
         if found[1][0] == "X":
-            return (
-                decode(bytes.fromhex(found[1][1:]), "") if found[1][1] > "7" else message.unescape(found[0])
-            )
+            return decoded(bytes.fromhex(found[1][1:]))
         return message.unescape(found[0].replace(" ", ""), _NO_HIGHLIGHT).replace("\r", "\n")
 
     return [re.sub(mark + _ESCAPE + mark, unescape, line) for line in value.split(message.separators[2])]
@@ -127,6 +125,6 @@ def _encapsulated(components: list[str]) -> list[str]:
     ):
         return []
     try:
-        return [decode(binascii.a2b_base64(components[4]), "")]
-    except (IndexError, ValueError, SemclfError):
+        return [decoded(binascii.a2b_base64(components[4]))]
+    except (IndexError, ValueError):
         raise RecordError("its encapsulated text is not base64") from None

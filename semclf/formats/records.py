@@ -10,8 +10,8 @@ from typing import Any
 import msgspec
 
 from semclf.errors import RecordError, SemclfError, did_you_mean
-from semclf.files import decode
 from semclf.formats.dates import read_date
+from semclf.formats.encoding import decoded
 from semclf.notes import Note, Rejected
 
 Record = tuple[int, Note | Rejected]
@@ -132,10 +132,7 @@ class Columns:
 
 def _text(value: Any) -> str:
     if isinstance(value, bytes):
-        try:
-            return decode(value, "its text")
-        except SemclfError as error:
-            raise RecordError(str(error)) from None
+        return decoded(value)
     if value is None or value != value or isinstance(value, list | dict):  # NaN is pandas' missing value
         raise RecordError("its text is missing or is not a string")
     return as_text(value)

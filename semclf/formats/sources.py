@@ -1,6 +1,5 @@
 """Turns files, folders, archives and standard input into streams for the readers."""
 
-import codecs
 import gzip
 import io
 import os
@@ -9,22 +8,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cached_property, partial
-from json import detect_encoding
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from semclf.errors import SemclfError
 from semclf.formats import limits
+from semclf.formats.encoding import decoded, decoding
 
 _NOT_NOTES = (".*", "__MACOSX", "~$*", "_SUCCESS", "Thumbs.db", "desktop.ini", "*.ann", "*.conf", "*.log")
-
-
-def _as_cp1252(error: Any) -> tuple[str, int]:
-    """A stream's first accented letter may come after any sample, so Windows-1252 is read where it is met."""
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("semclf-cp1252", _as_cp1252)
 
 
 @dataclass
@@ -58,11 +49,10 @@ class Source:
 
     def head(self) -> str:
         """How the text begins. It stays in the stream."""
-        data = self.stream.peek()[:4096]
-        return data.decode(detect_encoding(data), "replace")
+        return decoded(self.stream.peek()[:4096])
 
-    def text(self, newline: str | None = "") -> io.TextIOWrapper:
-        return io.TextIOWrapper(self.stream, detect_encoding(self.stream.peek()), "semclf-cp1252", newline)
+    def text(self) -> io.TextIOWrapper:
+        return decoding(self.stream)
 
     def lines(self) -> Iterator[str]:
         """The lines with their ends, whichever kind those are."""

@@ -1,0 +1,229 @@
+"""Memory, the gain from a second job, and what each reader and writer costs.
+
+    python benchmarks/scale.py [--full] [--only runs|formats|spark] [--corpora ../shared/corpora]
+
+It runs on NEISS's triage narratives, repeated with new ids. --full takes memory at a million notes against
+100,000, and not at a quarter of a million. Spark is timed only when asked for.
+"""
+
+import argparse
+import base64
+import csv
+import io
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections import deque
+from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
+
+import hl7
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+import sqlalchemy
+import xlsxwriter
+from lxml import etree
+from python_calamine import CalamineWorkbook
+
+from semclf.api.jobs import Extraction
+from semclf.api.reading import Corpus, read_notes
+from semclf.api.running import run
+from semclf.formats.records import Reading
+from semclf.formats.results import Layout
+from semclf.registry import Registry
+
+SAMPLE, LONG_SAMPLE = 20_000, 400
+drain = partial(deque, maxlen=0)
+
+
+def show(name: str, value: float, target: str = "") -> None:
+    print(f"{name:64}{value:12,.2f}  {target}", flush=True)
+
+
+def cpu_seconds(work) -> float:
+    """The best of three."""
+
+    def once() -> float:
+        started = time.process_time()
+        work()
+        return time.process_time() - started
+
+    return min(once() for _ in range(3))
+
+
+def write_csv(path: Path, texts: list[str], count: int) -> Path:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(["id", "date", "text"])
+        writer.writerows((n, "2014-01-31", text) for n, text in enumerate(islice(cycle(texts), count)))
+    return path
+
+
+def command(*arguments: object) -> tuple[float, float]:
+    """Wall seconds, and the peak memory in MB of all its processes together."""
+    started, peaks = time.perf_counter(), {}
+    process = subprocess.Popen(
+        [Path(sys.executable).with_name("semclf"), *map(str, arguments)], stderr=subprocess.DEVNULL
+    )
+    while process.poll() is None:
+        try:
+            workers = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+            for pid in (process.pid, *workers):
+                peaks[pid] = int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+        except (OSError, IndexError):  # it has just ended
+            pass
+        time.sleep(0.1)
+    assert process.returncode == 0
+    return time.perf_counter() - started, sum(peaks.values())
+
+
+def whole_runs(folder: Path, texts: list[str], full: bool) -> None:
+    many = 1_000_000 if full else 250_000
+    small, large = (
+        write_csv(folder / "small.csv", texts, 100_000),
+        write_csv(folder / "large.csv", texts, many),
+    )
+    _, base = command("extract", small, "-o", folder / "small.parquet")
+    before = sum(os.times()[2:4])  # the CPU time of children
+    two, peak = command("extract", large, "-o", folder / "two.parquet", "--jobs", 2)
+    between = sum(os.times()[2:4])
+    one, _ = command("extract", large, "-o", folder / "one.parquet", "--jobs", 1)
+    assert (folder / "one.parquet").read_bytes() == (folder / "two.parquet").read_bytes()
+    show(f"peak MB, {many:,} notes, CSV to Parquet, two jobs", peak, "under 1,000")
+    show("that over the peak for 100,000", peak / base, "1.2 or less")
+    show("two jobs over one, in speed", one / two, "1.7 or more")
+    after = sum(os.times()[2:4])
+    show("two jobs over one, in CPU time", (between - before) / (after - between))
+    show("triage notes a second, one job", many / one)
+
+
+def against_extraction(folder: Path, name: str, texts: list[str]) -> None:
+    table = write_csv(folder / "in.csv", texts, len(texts))
+    notes, job = list(read_notes(table)), Extraction()
+    rows = [{"id": note.id, "date": "2014-01-31", "text": note.text} for note in notes]
+    pq.write_table(pa.Table.from_pylist(rows), folder / "in.parquet")
+    (folder / "in.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(rows))
+    results = job(notes)
+    extraction = cpu_seconds(lambda: job(notes))
+    show(f"{name}: notes extracted a second", len(notes) / extraction)
+    for format in ("csv", "parquet", "jsonl"):
+        writer = Registry().get("writers", format)(Layout(format))
+
+        def write(writer=writer) -> None:
+            batches = (results[at : at + 1000] for at in range(0, len(results), 1000))
+            writer.write((writer.pack(list(map(writer.convert, batch))) for batch in batches), io.BytesIO())
+
+        reading = cpu_seconds(lambda format=format: drain(read_notes(folder / f"in.{format}")))
+        show(f"{name}: reading {format}, over extraction", reading / extraction, "1 or less")
+        show(f"{name}: writing {format}, over extraction", cpu_seconds(write) / extraction, "1 or less")
+
+
+def other_inputs(folder: Path, texts: list[str]) -> dict:
+    """For each format, a file, and its library's own parsing of it."""
+    rows = [(n, n, "2014-01-31", text) for n, text in enumerate(texts)]
+    header = ["note_id", "person_id", "note_date", "note_text"]
+    with xlsxwriter.Workbook(folder / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for n, row in enumerate([header, *rows]):
+            sheet.write_row(n, 0, row)
+    (folder / "a.db").unlink(missing_ok=True)
+    with sqlite3.connect(folder / "a.db") as database:
+        database.execute("CREATE TABLE note (note_id INTEGER PRIMARY KEY, person_id, note_date, note_text)")
+        database.executemany("INSERT INTO note VALUES (?, ?, ?, ?)", rows)
+    (folder / "a.json").write_text(json.dumps([dict(zip(header, row, strict=True)) for row in rows]))
+    with (folder / "a.ndjson").open("w") as file:
+        for n, text in enumerate(texts):
+            attachment = {"contentType": "text/plain", "data": base64.b64encode(text.encode()).decode()}
+            resource = {"resourceType": "DocumentReference", "id": str(n), "status": "current"}
+            print(json.dumps(resource | {"content": [{"attachment": attachment}]}), file=file)
+    start = "MSH|^~\\&|ED|H|||20140131||ORU^R01|{0}|P|2.5\rPID|1||{0}\rOBR|1||{0}|ED\rOBX|1|TX|||"
+    escaped = (text.replace("|", "\\F\\").replace("\r", "").replace("\n", "~") for text in texts[:2000])
+    messages = [start.format(n) + text for n, text in enumerate(escaped)]
+    (folder / "a.hl7").write_text("\r".join(messages), "utf-8")
+    corpus = Corpus(write_csv(folder / "a.csv", texts, min(len(texts), 5000)), Reading())
+    for format in ("i2b2", "xml", "medlee"):
+        run(corpus, Extraction(), folder / f"{format}.xml", format=format, jobs=1)
+
+    def select(path: Path) -> None:
+        with sqlalchemy.create_engine(f"sqlite:///{path}").connect() as connection:
+            drain(connection.exec_driver_sql("SELECT * FROM note"))
+
+    def attachments(path: Path) -> None:
+        for line in path.read_text().splitlines():
+            base64.b64decode(json.loads(line)["content"][0]["attachment"]["data"]).decode()
+
+    return {
+        "a.xlsx": lambda path: (
+            CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
+        ),
+        "a.db": select,
+        "a.json": lambda path: json.loads(path.read_text()),
+        "a.ndjson": attachments,
+        "a.hl7": lambda path: drain(map(hl7.parse, messages)),
+        **dict.fromkeys(["i2b2.xml", "xml.xml", "medlee.xml"], lambda path: drain(etree.iterparse(path))),
+    }
+
+
+def against_libraries(folder: Path, name: str, texts: list[str]) -> None:
+    names = "Excel", "SQL", "JSON", "FHIR", "HL7 v2", "i2b2", "our XML", "MedLEE"
+    for format, (file, parse) in zip(names, other_inputs(folder, texts).items(), strict=True):
+        corpus = Corpus(folder / file, Reading())
+        ours, library = cpu_seconds(partial(drain, corpus)), cpu_seconds(partial(parse, folder / file))
+        each = ours / sum(1 for _ in corpus) * 1e6
+        show(
+            f"{name}: reading {format}, over its library",
+            ours / library,
+            f"1.5 or less ({each:,.1f} µs a note)",
+        )
+
+
+def on_spark(folder: Path, corpora: dict[str, list[str]]) -> None:
+    """One core, warm, from Parquet to Parquet."""
+    from pyspark.sql import SparkSession
+
+    import semclf.spark
+
+    os.environ |= {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+    with SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").getOrCreate() as spark:
+        for name, texts in corpora.items():
+            pq.write_table(pa.table({"id": range(len(texts)), "text": texts}), folder / "spark.parquet")
+            findings = semclf.spark.extract(spark.read.parquet(str(folder / "spark.parquet")))
+            for _ in range(2):
+                started = time.perf_counter()
+                findings.write.mode("overwrite").parquet(str(folder / "findings"))
+            rate = len(texts) / (time.perf_counter() - started)
+            show(f"{name}: notes a second on one core of Spark", rate)
+            show(f"{name}: core-hours for 100 million", 1e8 / rate / 3600)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpora", type=Path, default=Path(__file__).parents[2] / "shared" / "corpora")
+    parser.add_argument("--full", action="store_true")
+    parser.add_argument("--only", choices=["runs", "formats", "spark"])
+    arguments = parser.parse_args()
+    triage, long = (
+        [note.text for note in read_notes(arguments.corpora / name)]
+        for name in ("triage/neiss.csv", "notes/mtsamples.jsonl")
+    )
+    print(f"{os.cpu_count()} cores")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if arguments.only in (None, "formats"):
+            for kind, texts in (("triage", triage[:SAMPLE]), ("whole notes", long[:LONG_SAMPLE])):
+                against_extraction(folder, kind, texts)
+                against_libraries(folder, kind, texts)
+        if arguments.only in (None, "runs"):
+            whole_runs(folder, triage, arguments.full)
+        if arguments.only == "spark":
+            on_spark(folder, {"triage": triage, "whole notes": long * 4})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,161 @@
+"""FHIR, HL7 v2, i2b2 and MedLEE as they arrive."""
+
+import base64
+import datetime
+import json
+from pathlib import Path
+
+import pytest
+
+from semclf.api.reading import read_notes
+from semclf.errors import SemclfError
+from semclf.notes import Note, Rejected
+
+DAY = datetime.date(2024, 3, 4)
+
+
+def attachment(text, kind="text/plain", encoding="utf-8"):
+    return {"contentType": kind, "data": base64.b64encode(text.encode(encoding)).decode()}
+
+
+def document(id, *attachments, **more):
+    return {
+        "resourceType": "DocumentReference",
+        "id": id,
+        "status": "current",
+        "date": "2024-03-04T23:30:00-05:00",
+        "subject": {"reference": "Patient/p1"},
+        "content": [{"attachment": each} for each in attachments],
+    } | more
+
+
+@pytest.mark.parametrize("bundled", [True, False])
+def test_fhir(save, bundled):
+    page = "<html><head><title>x</title></head><body><p>No <b>fever</b></p><p>Cough &amp; rash<br>Well</p>"
+    resources = [
+        {"resourceType": "Patient", "id": "p1"},
+        document(
+            "a",
+            attachment("<p>x</p>", "text/html"),
+            attachment("38°", "text/plain; charset=latin1", "latin1"),
+        ),
+        document("b", attachment(page, "text/html")),
+        {"resourceType": "DiagnosticReport", "id": "c", "presentedForm": [attachment("é")], "issued": "2024"},
+        document("d", {"contentType": "text/plain", "url": "notes/d.txt"}),
+        document("e", {"contentType": "text/plain", "data": "not base64!"}),
+        document("f", attachment("x"), status="entered-in-error"),
+        document("g", content=7),
+    ]
+    bundle = {"resourceType": "Bundle", "entry": [{"resource": each} for each in resources]}
+    a, b, c, *bad = read_notes(save("b.json", json.dumps(bundle)) if bundled else save("b.ndjson", resources))
+    assert a == Note("a", "38°", DAY, {"patient_id": "p1"})
+    assert b.text.split("\n") == ["No fever", "", "Cough & rash", "Well"]
+    assert (c.text, c.date) == ("é", None)
+    causes = "URLs are not followed", "not base64", "entered in error", "not a valid FHIR resource"
+    assert [(each.id, cause in each.error) for each, cause in zip(bad, causes, strict=True)] == [
+        (id, True) for id in "defg"
+    ]
+
+
+HL7 = r"""FHS|^~\&|RIS
+MSH|^~\&|RIS|H|||20240305||ORU^R01|m1|P|2.5
+PID|1||007^^^H^MR~9^^^S
+OBR|1||a|XR|||202403041200
+OBX|1|TX|||No effusion.~Heart \T\ lungs \H\normal\N\.||||||F
+OBX|2|NM|||12
+OBX|3|FT|||A&O, n\v, 10^9\.br\Done||||||F
+OBX|4|TX|||Wrong patient||||||W
+OBR|2||b|CT
+OBX|1|ED|||^TEXT^plain^Base64^Tm9kdWxl
+MSH|^~\&|EHR|H|||20240305||MDM^T02|m2|P|2.5
+PID|1||8
+TXA|1|DS||20240304
+OBX|1|TX|||Quit smoking.
+MSH|^~\&|EHR|H|||20240305||MDM^T01|m3|P|2.5
+TXA|1|DS
+MSH|^~\&|EHR|H|||20240305||ORU^R01|m4|P|2.5
+OBX|1|TX|||No sign of
+pneumonia
+MSH|
+FTS|1
+"""
+
+
+@pytest.mark.parametrize("line_end", ["\r", "\n", "\r\n"])
+def test_hl7(save, caplog, line_end):
+    first, second, third, no_text, broken, empty = read_notes(save("feed.txt", HL7.replace("\n", line_end)))
+    assert first == Note(
+        "m1-1", "No effusion.\nHeart & lungs normal.\nA&O, n\\v, 10^9\nDone", DAY, {"patient_id": "007"}
+    )
+    assert (second.id, second.text, second.date) == ("m1-2", "Nodule", datetime.date(2024, 3, 5))
+    assert third == Note("m2", "Quit smoking.", DAY, {"patient_id": "8"})
+    assert no_text == Rejected("m3", "feed.txt, row 3, id m3: it has no text in OBX-5.")
+    assert "a line is not a segment" in broken.error
+    assert isinstance(empty, Rejected)
+    assert not caplog.records
+
+
+def test_i2b2_smoking(save):
+    content = """<ROOT><RECORD ID="01"><SMOKING STATUS="SMOKER"></SMOKING><TEXT>a &amp; é .</TEXT></RECORD>
+        <RECORD ID="2"><TEXT>b</TEXT></RECORD><RECORD ID="3"/></ROOT>"""
+    for encoding in ("utf-8", "utf-16", "cp1252"):
+        labelled, unlabelled, empty = read_notes(save("smoking.xml", content, encoding))
+        assert (labelled, unlabelled) == (Note("01", "a & é .", None, {"label": "SMOKER"}), Note("2", "b"))
+        assert empty.error == "smoking.xml, row 2, id 3: it has no <TEXT>."
+
+
+def test_i2b2_obesity(save):
+    notes = save(
+        "n.xml", '<root><docs><doc id="1"><text>a</text></doc><doc id="2"><text>b</text></doc></docs></root>'
+    )
+    diseases = '<diseases source="{}"><disease name="Asthma"><doc id="1" judgment="{}"/></disease></diseases>'
+    labels = save(
+        "j.xml",
+        f"<diseaseset>{diseases.format('intuitive', 'N')}{diseases.format('textual', 'Q')}</diseaseset>",
+    )
+    first, second = read_notes(notes, judgments=Path(labels))
+    assert first == Note("1", "a", None, {"intuitive Asthma": "N", "Asthma": "Q"})
+    assert second.metadata["Asthma"] is None
+    with pytest.raises(SemclfError, match="--judgments"):
+        list(read_notes(labels))
+
+
+MEDLEE = """<medlee><section c = "report social history item"><structured form = "xml">
+<problem v = "smoking" idref = "p2"><certainty v = "high certainty"></certainty>
+<status v = "end" idref = "p1"></status>
+<reltime v = "ago"><numunit v = "6 month" idref = "p3"></numunit></reltime>
+<sid idref = "s1"></sid></problem>
+<problem v = "pain" idref = "p5 p6"><certainty v = "rule out"></certainty>
+<family v = "mother" idref = "p4"></family>
+<bodyloc v = "knee"><region v = "left"></region></bodyloc>
+<date v = "20040000"></date><sid idref = "s2"></sid></problem>
+</structured><tt><sent id = "s1"><phr id = "p1">Quit</phr> <phr id = "p2">smoking</phr>\
+ <phr id = "p3">6 months</phr>\
+ ago.</sent><sent id = "s2"> <phr id = "p4">Mother</phr> <undef>ails</undef>: <phr id = "p5">knee</phr>\
+ <phr id = "p6">pain</phr>.</sent></tt></section></medlee>"""
+
+
+def test_medlee(save, cli):
+    (note,) = read_notes(save("visit.xml", MEDLEE))
+    assert (note.id, note.lexicon) == ("visit", "medlee")
+    assert note.text == "Quit smoking 6 months ago. Mother ails: knee pain."
+    smoking, pain = note.findings
+    assert (smoking.triple, smoking.section) == (("smoking", "high", "previous"), "social history")
+    assert (pain.text, pain.certainty, pain.subject, pain.sentence) == ("knee pain", "low", "family", 1)
+    assert {each.name: each.value for each in pain.modifiers} == {
+        "bodyloc": "knee",
+        "region": "left",
+        "date": "2004",
+    }
+    (decision,) = cli("classify", "visit.xml", "--rules", "smoking").records
+    assert (decision["label"], decision["rule"]) == ("CURRENT SMOKER", "quit-within-a-year")
+
+
+def test_real_medlee_output(shared):
+    notes = list(read_notes(shared / "files/medlee"))
+    assert sorted(len(note.findings) for note in notes) == [41, 44]
+    assert (notes[0].findings[1].problem, notes[0].findings[1].text) == ("cataract", "cataracts")
+    for note in notes:
+        for finding in note.findings:
+            sentence = note.sentences[finding.sentence]
+            assert sentence.start <= finding.start < finding.end <= sentence.end

@@ -1,0 +1,23 @@
+"""The examples of docs/formats.md and docs/scale.md. tests_services/ runs those for Spark."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.parametrize("page", ["formats.md", "scale.md"])
+def test_examples(cli, save, page):
+    text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+    blocks = re.findall(r"^```(sh|python)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    assert blocks
+    for language, code in blocks:
+        if language == "sh":
+            for line in code.splitlines():
+                ran = cli(*shlex.split(line)[1:])
+                assert (ran.status, ran.err) == (0, ""), line
+        elif file := re.match(r"# (\w+\.py)\n", code):
+            save(file[1], code)
+        else:
+            exec(code, {})

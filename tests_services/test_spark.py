@@ -1,0 +1,81 @@
+"""On real Spark, with two executor processes on loopback. It needs Java."""
+
+import os
+import re
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pyspark
+import pytest
+from pyspark.sql import SparkSession
+
+import semclf
+import semclf.spark
+from semclf.api.frames import classify_frame, extract_frame
+from semclf.api.reading import read_notes
+
+DEMO = list(read_notes("demo:smoking"))
+NOTES = pd.DataFrame(
+    [(n, note.date, note.text if n != 5 else None, n % 3) for n, note in enumerate(DEMO * 20)],
+    columns=["note_id", "note_date", "note_text", "person_id"],
+    dtype=object,
+)
+
+
+@pytest.fixture(scope="module")
+def notes(tmp_path_factory):
+    home = tmp_path_factory.mktemp("spark")  # local-cluster's workers write below SPARK_HOME
+    for entry in os.scandir(pyspark.__path__[0]):
+        (home / entry.name).symlink_to(entry.path)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_HOME", str(home))
+        patch.setenv("SPARK_SCALA_VERSION", "2.13")
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        builder = SparkSession.builder.master("local-cluster[2,1,1024]").config("spark.ui.enabled", "false")
+        with builder.config("spark.scheduler.minRegisteredResourcesRatio", 1).getOrCreate() as session:
+            schema = "note_id long, note_date date, note_text string, person_id int"
+            yield session.createDataFrame(NOTES.to_numpy().tolist(), schema).repartition(6)
+
+
+def assert_same(distributed, local):
+    assert distributed.columns == list(local.columns)
+    rows = local.astype(object).where(local.notna(), None).itertuples(index=False, name=None)
+    assert sorted(map(tuple, distributed.collect()), key=lambda row: row[0]) == list(rows)
+
+
+def test_there_are_two_executors(notes):
+    notes.count()
+    assert notes.sparkSession.sparkContext._jsc.sc().getExecutorMemoryStatus().size() == 3  # and the driver
+
+
+def test_findings(notes, tmp_path):
+    terms = tmp_path / "terms.tsv"
+    terms.write_text("name\nwelder\n")
+    options = {"keep": ["person_id"], "terms": [terms]}
+    findings, local = semclf.spark.extract(notes, **options), extract_frame(NOTES, **options)
+    terms.unlink()  # executors need not see the driver's files
+    assert_same(findings, local)
+    assert "welder" in set(local["problem"])
+    assert [row.id for row in findings.where("error IS NOT NULL").collect()] == [5]
+
+
+@pytest.mark.parametrize("name", ["smoking", "chest-xray"])
+def test_rules(notes, name):
+    rules = semclf.load_rules(name)
+    assert_same(semclf.spark.classify(notes, rules), classify_frame(NOTES, rules))
+
+
+def test_the_manual_s_job(notes, tmp_path, monkeypatch):
+    page = (Path(__file__).parents[1] / "docs" / "scale.md").read_text(encoding="utf-8")
+    notes.write.parquet(str(tmp_path / "notes"))
+    monkeypatch.setattr(sys, "argv", ["job", str(tmp_path / "notes"), str(tmp_path / "out")])
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
+    labels = pd.read_parquet(tmp_path / "out").sort_values("id")["label"]
+    assert list(labels[:5]) == [note.metadata["label"] for note in DEMO[:5]]
+
+
+def test_a_model(notes):
+    model = semclf.train([note.text for note in DEMO] * 3, [note.metadata["label"] for note in DEMO] * 3)
+    assert_same(semclf.spark.classify(notes, model), classify_frame(NOTES, model))
