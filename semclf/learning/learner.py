@@ -23,6 +23,8 @@ from semclf.learning.terms import rows_of
 from semclf.notes import Evidence, Note
 
 Labelled = tuple[Sequence[Note], np.ndarray]
+Cells = tuple[np.ndarray, np.ndarray, np.ndarray]
+"""Rows, columns and values."""
 
 
 class Learner:
@@ -102,30 +104,29 @@ class Learner:
 
     def explain(self, notes: Sequence[Note], X: Any, label: str, most: int) -> list[list[Evidence]]:
         """For each row, the cells that speak most for the label, and then those that speak against it."""
-        cells = self._contributions(X, label)
-        cells.eliminate_zeros()
-        rows = rows_of(cells)
-        order = np.lexsort((-np.abs(cells.data), cells.data < 0, rows))
-        columns, weights = cells.indices[order].tolist(), cells.data[order].round(4).tolist()
-        runs = (slice(start, min(end, start + most)) for start, end in pairwise(cells.indptr.tolist()))
+        rows, places, values = self._contributions(X, label)
+        order = np.lexsort((-np.abs(values), values < 0, rows))
+        order = order[values[order] != 0]
+        columns, weights = places[order].tolist(), values[order].round(4).tolist()
+        bounds = rows[order].searchsorted(np.arange(len(notes) + 1)).tolist()
+        runs = (slice(start, min(end, start + most)) for start, end in pairwise(bounds))
         return [
             self._evidence(note, columns[run], weights[run]) for note, run in zip(notes, runs, strict=True)
         ]
 
-    def _contributions(self, X: Any, label: str) -> sparse.csr_matrix:
+    def _contributions(self, X: Any, label: str) -> Cells:
         """How far each cell speaks for the label. It is empty if the classifier cannot tell."""
         classes = list(self.classifier.classes_)
         if hasattr(self.classifier, "contributions"):
-            return sparse.csr_matrix(self.classifier.contributions(X, label))
+            return _cells(sparse.csr_matrix(self.classifier.contributions(X, label)))
         weights = getattr(self.classifier, "coef_", None)
         if weights is not None:
             weights = np.atleast_2d(weights.toarray() if sparse.issparse(weights) else weights)
             weights = np.vstack([-weights, weights]) if len(weights) == 1 else weights
         if weights is None or weights.shape != (len(classes), X.shape[1]):
-            return sparse.csr_matrix(X.shape)
-        cells = sparse.csr_matrix(X, dtype=float, copy=True)
-        cells.data *= weights[classes.index(label), cells.indices]
-        return cells
+            return _cells(np.empty((0, 0)))
+        rows, columns, values = _cells(X)
+        return rows, columns, values * weights[classes.index(label), columns].astype(float)
 
     def _evidence(self, note: Note, columns: list[int], weights: list[float]) -> list[Evidence]:
         """The columns as evidence, placed in the note where their feature can do so."""
@@ -153,6 +154,14 @@ class Learner:
             sparse.hstack(list(map(sparse.csr_matrix, blocks)), "csr") if blocks[1:] else blocks[0].tocsr()
         )
         return joined if get_tags(self.classifier).input_tags.sparse else joined.toarray()
+
+
+def _cells(X: Any) -> Cells:
+    """Those of an array or a CSR matrix that are filled. Making a sparse matrix costs more than one note."""
+    if sparse.issparse(X):
+        return rows_of(X), X.indices, X.data
+    rows, columns = X.nonzero()
+    return rows, columns, X[rows, columns]
 
 
 @contextmanager
