@@ -2,7 +2,7 @@
 
 python benchmarks/serving.py [../shared/corpora/smoking/notes.jsonl]
 
-The client is http.client on a connection that stays open. It adds the least to both sides of a ratio.
+Connections stay open. A client's own time is on both sides of the latency ratio, so two clients are shown.
 """
 
 import json
@@ -18,6 +18,7 @@ from statistics import median
 from time import perf_counter
 
 import msgspec
+import requests
 
 import semclf
 from semclf.api.reading import read_notes
@@ -28,6 +29,8 @@ CLIENTS, REQUESTS = 32, 20_000
 
 
 class Client:
+    name = "http.client"
+
     def __init__(self, port, token):
         self.connection = HTTPConnection("127.0.0.1", port)
         self.headers = {"Authorization": f"Bearer {token}"}
@@ -42,6 +45,19 @@ class Client:
         return answer
 
 
+class UsualClient(Client):
+    name = "requests"
+
+    def __init__(self, port, token):
+        super().__init__(port, token)
+        self.session, self.url = requests.Session(), f"http://127.0.0.1:{port}"
+        self.session.trust_env = False  # no proxy
+
+    def send(self, path, body=None):
+        method = "POST" if body else "GET"
+        self.session.request(method, self.url + path, json=body, headers=self.headers).raise_for_status()
+
+
 def seconds(work, *arguments):
     started = perf_counter()
     work(*arguments)
@@ -49,20 +65,17 @@ def seconds(work, *arguments):
 
 
 def latency(client, texts):
-    """The requests take turns, so that a busy machine slows them alike."""
+    """Runs of each request take turns, so that a busy machine slows them alike."""
     times = {"health": [], "triage": [], "infection": []}
-    for text in texts * 4:
+    for start in 3 * [*range(0, len(texts), 50)]:
         for name, taken in times.items():
-            request = (
-                ["/health"] if name == "health" else ["/api/classify", {"text": text, "classifier": name}]
-            )
-            taken.append(seconds(client.send, *request))
+            for text in texts[start : start + 50]:
+                body = None if name == "health" else {"text": text, "classifier": name}
+                taken.append(seconds(client.send, "/api/classify" if body else "/health", body))
     health, model, rules = (median(taken) * 1000 for taken in times.values())
-    print(f"health check: {health:.2f} ms")
+    print(f"with {client.name}, a health check takes {health:.2f} ms, and a triage note:")
     for name, taken in {"the model lda:12 with auc-svm": model, "the infection rules": rules}.items():
-        print(
-            f"a triage note, by {name}: {taken:.2f} ms, {taken / health:.2f} times that (target: at most 3)"
-        )
+        print(f"  by {name}, {taken:.2f} ms: {taken / health:.2f} times that (target: at most 3)")
 
 
 def rescoring(client, notes):
@@ -132,10 +145,11 @@ def main(path=NOTES):
             try:
                 address = re.search(r":(\d+)/\w+\?token=(\S+)", server.stdout.readline())
 
-                def connect():
-                    return Client(int(address[1]), address[2])
+                def connect(kind=Client):
+                    return kind(int(address[1]), address[2])
 
                 rescoring(connect(), list(read_notes(path)))
+                latency(connect(UsualClient), texts)
                 latency(connect(), texts)
                 load(connect, model, texts)
             finally:

@@ -10,7 +10,7 @@ from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from semclf.api.editing import StaleError
@@ -109,7 +109,7 @@ def _add_pages(app: FastAPI, pages: list[str]) -> None:
     async def page(name: str) -> Response:
         if name not in pages:
             raise HTTPException(404, NO_BOARD if name == "board" else f"The pages are /{', /'.join(pages)}.")
-        return FileResponse(STATIC / f"{name}.html")
+        return HTMLResponse(b"".join((STATIC / f"{part}.html").read_bytes() for part in ("head", name)))
 
 
 async def _refuse(_: Request, error: SemclfError) -> Response:
