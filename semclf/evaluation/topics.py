@@ -87,7 +87,7 @@ class TopicReport(Struct, frozen=True):
         rows = (
             [
                 str(topic.number),
-                " ".join(list(topic.words)[:COHERENT]),
+                ", ".join(list(topic.words)[:COHERENT]),
                 f"{topic.share:.1%}",
                 f"{topic.coherence:.2f}",
                 *([] if topic.weight is None else [f"{topic.weight:+.2f}"]),

@@ -12,7 +12,8 @@ from semclf.notes import Evidence, Note
 
 # Digits part from letters ("8yof", "1ppd"), and the signs that clinicians use as words are kept.
 TOKEN = re.compile(rf"[^\W\d_]+|\d+|[-+?{BREAK}]")
-CLAUSE = re.compile(rf"[^.;\n{BREAK}]+|{BREAK}")
+PUNCTUATED = re.compile(rf"[^\W\d_]+|\d+|[^\w\s#]|{BREAK}")  # `#` joins the tokens of a term
+CLAUSE = re.compile(rf"[^.;\n{BREAK}]+|.")
 NEGATIONS = frozenset(Path(__file__).with_name("negations.txt").read_text("utf-8").splitlines()[1:])
 STEM = 3
 """Letters. Clinicians shorten words by cutting them, often to three: tob, cig, abd."""
@@ -22,13 +23,18 @@ FEW = 5000
 
 class Lexical(Terms):
     needs_findings = False
+    punctuation = False
+
+    @property
+    def _token(self) -> re.Pattern[str]:
+        return PUNCTUATED if self.punctuation else TOKEN
 
     def tokens(self, note: Note) -> list[str]:
-        return TOKEN.findall(_lower(note.text))
+        return self._token.findall(_lower(note.text))
 
     def evidence(self, note: Note, names: Sequence[str]) -> list[Evidence]:
         """Where each term first stands in the note."""
-        matches, joined = list(TOKEN.finditer(_lower(note.text))), f"#{'#'.join(self.tokens(note))}#"
+        matches, joined = list(self._token.finditer(_lower(note.text))), f"#{'#'.join(self.tokens(note))}#"
         found = []
         for name in names:
             place = joined.find(f"#{name}#")
@@ -46,14 +52,22 @@ class Words(Lexical):
 
     `stems` adds n-grams of the words' first letters, marked where a negation precedes them in the clause:
     "denies smoking" and "never smoked" share `no:smo*`. With "auto" they are added if notes are few.
+    `punctuation` makes a token of every mark.
     """
 
     def __init__(
-        self, ngrams: int = 2, weighting: str = "tfidf", *, stems: bool | str = False, min_patients: int = 2
+        self,
+        ngrams: int = 2,
+        weighting: str = "tfidf",
+        *,
+        stems: bool | str = False,
+        punctuation: bool = False,
+        min_patients: int = 2,
     ) -> None:
         self.ngrams = ngrams
         self.weighting = weighting
         self.stems = stems
+        self.punctuation = punctuation
         self.min_patients = min_patients
 
     def fit_transform(self, notes: Iterable[Note | str], y: object = None) -> sparse.csr_matrix:
@@ -65,7 +79,7 @@ class Words(Lexical):
 
     def tokens(self, note: Note) -> list[str]:
         words = super().tokens(note)
-        return [*words, BREAK, *_stems(_lower(note.text))] if self.stems_ else words
+        return [*words, BREAK, *_stems(_lower(note.text), self._token)] if self.stems_ else words
 
 
 class Counts(Lexical):
@@ -75,11 +89,11 @@ class Counts(Lexical):
         self.min_patients = min_patients
 
 
-def _stems(text: str) -> Iterator[str]:
+def _stems(text: str, token: re.Pattern[str]) -> Iterator[str]:
     """One for each token."""
     for clause in CLAUSE.findall(text):
         mark = ""
-        for word in TOKEN.findall(clause):
+        for word in token.findall(clause):
             yield word if word == BREAK else f"{mark}{word[:STEM]}*"
             if word in NEGATIONS:
                 mark = "no:"

@@ -11,6 +11,7 @@ from semclf.learning.topics import FEATURES
 from semclf.learning.topics.features import Svd, lda, medlda
 from semclf.learning.topics.ranking import AucSVM
 from semclf.learning.topics.vocabulary import Vocabulary
+from semclf.learning.words import Words
 from semclf.notes import Note
 from semclf.registry import Registry
 from semclf.testing import check_feature
@@ -38,6 +39,15 @@ def test_stop_words_go_and_negations_stay():
     text = "She is not in the ED - no x-ray, never without nor neither none cannot, -LOC"
     kept = "not ed no x ray never without nor neither none cannot - loc"
     assert Vocabulary("words").tokens(Note("1", text)) == kept.split()
+
+
+@pytest.mark.parametrize("stems", [False, True])
+def test_words_can_keep_punctuation_and_still_place_evidence(stems):
+    note = Note("1", "Fell; #2 hip. No LOC")
+    words = Words(punctuation=True, stems=stems, min_patients=1).fit([note])
+    names = ["fell#;", "2#hip", *["no:loc*"] * stems]
+    assert set(names) <= set(words.get_feature_names_out())
+    assert [e.text for e in words.evidence(note, names)] == ["Fell;", "2 hip", *["LOC"] * stems]
 
 
 def test_svd_is_of_counts_that_sum_to_one():

@@ -18,6 +18,7 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, column
 from threadpoolctl import threadpool_limits
 
 from semclf.errors import SemclfError
+from semclf.learning.topics.classes import one_against_rest
 from semclf.learning.topics.lanes import pad, padded
 
 Each = Callable[..., Iterable]
@@ -72,6 +73,8 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
 
     def infer(self, counts: csr_matrix) -> np.ndarray:
         """`transform` without its checks, for canonical counts that have the columns of training."""
+        if self.components_.shape != (len(self.alpha_), counts.shape[1]):  # the kernels check no bounds
+            raise SemclfError("The topics do not fit their vocabulary or their prior. Train the model again.")
         if counts.nnz < counts.shape[1]:  # a few notes need not copy the whole table
             return self._proportions(counts, np.arange(counts.nnz), self.components_.T[counts.indices])
         return self._proportions(counts, counts.indices, self.components_.T)
@@ -155,15 +158,11 @@ class Supervised(TopicModel):
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         y = column_or_1d(y)
         check_consistent_length(counts, y)
-        self.classes_, sizes = np.unique(y, return_counts=True)
-        if len(sizes) < 2:
-            raise SemclfError(
-                "Supervised topics need notes of two classes or more, and these have one class."
-            )
+        self.classes_, self.responses_ = one_against_rest(y)
         open_ = {name: values for name, values in self._grid.items() if getattr(self, name) is None}
         candidates = list(ParameterGrid(open_))
         self.tuned_ = candidates[0]
-        if open_ and sizes.min() >= FEWEST_TO_TUNE:
+        if open_ and np.unique_counts(y).counts.min() >= FEWEST_TO_TUNE:
             given = X_val is not None and set(self.classes_) <= set(y_val)
             split = (
                 (counts, X_val, y, y_val)
@@ -183,8 +182,7 @@ class Supervised(TopicModel):
 
     def _signs(self, y: Any) -> np.ndarray:
         """1 or -1 for each note and response."""
-        responses = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
-        return np.where(np.asarray(y)[:, None] == responses, 1.0, -1.0)
+        return np.where(np.asarray(y)[:, None] == self.responses_, 1.0, -1.0)
 
     def _accuracy(self, proportions: np.ndarray, signs: np.ndarray) -> float:
         scores = proportions @ self.coef_.T

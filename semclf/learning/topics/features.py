@@ -13,6 +13,7 @@ from semclf.learning.topics.base import Supervised, TopicModel, check_topics
 from semclf.learning.topics.gibbs import LDA, SLDA, MedLDA
 from semclf.learning.topics.variational import MeanFieldLDA, VariationalMedLDA
 from semclf.learning.topics.vocabulary import Vocabulary
+from semclf.learning.words import NEGATIONS
 from semclf.notes import Note
 
 Notes = Iterable[Note | str]
@@ -144,7 +145,7 @@ class Topics(Reduced):
         ]
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
-        """Such as `topic 3: fever cough chills aches`."""
+        """Such as `topic 3: fever, cough, chills, aches`."""
         return np.array(
             [f"topic {n}: {_name(words) or 'unused'}" for n, words in enumerate(self.words(), 1)],
             dtype=object,
@@ -152,9 +153,9 @@ class Topics(Reduced):
 
 
 def _name(words: Iterable[str]) -> str:
-    """The first few words that are neither numbers, signs, nor parts of a phrase among the words."""
-    parts = {part for word in words if "_" in word for part in word.split("_")}
-    return " ".join(
+    """The first few words that say something alone, and are not part of a phrase among the words."""
+    parts = NEGATIONS | {part for word in words if "_" in word for part in word.split("_")}
+    return ", ".join(
         [word for word in words if word[1:] and not word.isdigit() and word not in parts][:NAMING]
     )
 

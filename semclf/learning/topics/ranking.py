@@ -18,6 +18,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from semclf.errors import SemclfError
+from semclf.learning.topics.classes import one_against_rest
 
 COSTS = 10 ** np.arange(1, 6.1, 0.5)
 """The candidates for C, where the features' variances sum to 1."""
@@ -91,14 +92,9 @@ class AucSVM(ClassifierMixin, BaseEstimator):
             raise SemclfError(f"C must be a positive number, not '{self.C}'.")
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=float)
         check_classification_targets(y)
-        self.classes_ = np.unique(y)
-        if len(self.classes_) < 2:
-            raise SemclfError("auc-svm needs notes of two classes or more, and these have one class.")
+        self.classes_, responses = one_against_rest(y)
         with threadpool_limits(1):  # BLAS rounds differently with more
-            fitted = [
-                self._rank(X, y == label, X_val, np.asarray(y_val) == label)
-                for label in self.classes_[int(len(self.classes_) == 2) :]
-            ]
+            fitted = [self._rank(X, y == label, X_val, np.asarray(y_val) == label) for label in responses]
         self.C_, weights, self.slope_, self.intercept_ = map(np.array, zip(*fitted, strict=True))
         self.coef_ = weights * self.slope_[:, None]
         return self
