@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
@@ -17,6 +18,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 from semclf.errors import SemclfError
 from semclf.extraction.extractor import Extractor
 from semclf.extraction.tokenizer import NAME as TOKENIZER
+from semclf.extraction.tokenizer import text_of
 from semclf.files import Source
 from semclf.notes import Concept, Finding, Note, Section, Sentence
 
@@ -54,13 +56,11 @@ class Stage:
 
 class Layout(Stage):
     def __call__(self, doc: Doc) -> Doc:
-        note = self.extractor.segment(Note("", doc.text))
+        note = self.extractor.segment(Note("", text_of(doc)))
         if not doc.has_annotation("DEP"):  # a parser's sentences cannot be changed
-            starts = [span.start for span in _spans(doc, note.sentences)]
-            marks: Any = doc.to_array("SENT_START")
-            marks.view("int64")[:] = -1
-            marks[starts[1:]] = marks[:1] = 1
-            doc.from_array(["SENT_START"], marks)
+            marks = np.full(len(doc), -1, np.int64)
+            marks[:1] = marks[_tokens(doc, note.sentences)[1:, 0]] = 1
+            doc.from_array(["SENT_START"], marks.view(np.uint64))  # type: ignore[arg-type]
         layout = msgspec.msgpack.encode((note.sections, note.sentences, self.extractor.layout.defaults))
         sections = _spans(doc, note.sections, [section.name for section in note.sections])
         doc.spans[SECTIONS] = SpanGroup(doc, name=SECTIONS, attrs={"layout": layout}, spans=sections)
@@ -121,22 +121,23 @@ def pipeline(**options: Any) -> Language:
     return nlp
 
 
-def _spans(doc: Doc, parts: Iterable[Any], labels: list[str] | None = None) -> list[Span]:
+def _tokens(doc: Doc, parts: Iterable[Any]) -> np.ndarray:
+    """For each part, the first token that it touches and the one after its last."""
+    offsets = np.array([(part.start, part.end - 1) for part in parts], np.uint64).reshape(-1, 2)
+    return doc.to_array("IDX").searchsorted(offsets, "right") - (1, 0)
+
+
+def _spans(doc: Doc, parts: Iterable[Any], labels: list[str]) -> list[Span]:
     """A span's id is its place in the list."""
-    spans = []
-    for i, part in enumerate(parts):
-        span = doc.char_span(part.start, part.end, labels[i] if labels else "", alignment_mode="expand")
-        if span is not None:
-            span.id = i
-            spans.append(span)
-    return spans
+    bounds = _tokens(doc, parts).tolist()
+    return [Span(doc, start, end, labels[i], span_id=i) for i, (start, end) in enumerate(bounds)]
 
 
 def _laid_out(doc: Doc) -> tuple[Note, Any]:
     layout = tuple[tuple[Section, ...], tuple[Sentence, ...], dict[str, tuple[tuple[str, str], ...]]]
     sections, sentences, defaults = msgspec.msgpack.decode(doc.spans[SECTIONS].attrs["layout"], type=layout)
     date = doc._.note_date and datetime.date.fromisoformat(str(doc._.note_date)[:10])
-    return Note("1", doc.text, date, {}, sections, sentences), defaults
+    return Note("1", text_of(doc), date, {}, sections, sentences), defaults
 
 
 def _note(doc: Doc) -> Note | None:

@@ -41,6 +41,6 @@ def is_problem(scan: Scan, mention: Mention, lo: int, hi: int, surgical: bool) -
     # The case tells nothing.
     if classes[head] != PROBLEM:
         return bool(written.isupper() and cued and (last == hi or classes[last] in SEPARATORS))
-    if written.istitle() and last < hi and scan.text.startswith((".", " ."), scan.ends[head]):
-        return False  # Ms. or Mr.
+    if written.istitle() and len(written) == 2:
+        return False  # Ms or Mr
     return bool(closed and (cued or listed or described or opens or classes[first - 1] == KINDS["with"]))

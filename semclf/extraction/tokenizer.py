@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.language import Language
@@ -15,6 +16,14 @@ from semclf.extraction.tokens import tokenize
 
 NAME = "semclf.Tokenizer.v1"
 KEPT_WHOLE = 99
+_TEXTS: WeakKeyDictionary[Doc, str] = WeakKeyDictionary()
+
+
+def text_of(doc: Doc) -> str:
+    """spaCy joins `doc.text` from the tokens each time, which takes longer than all of extraction."""
+    if doc not in _TEXTS:
+        _TEXTS[doc] = doc.text
+    return _TEXTS[doc]
 
 
 class Tokenizer:
@@ -45,7 +54,9 @@ class Tokenizer:
         blanks[1::2] = spaces
         used = bounds[:-1] < bounds[1:]
         pieces = zip(bounds[:-1][used].tolist(), (bounds[1:] - blanks)[used].tolist(), strict=True)
-        return Doc(self.vocab, words=[text[a:b] for a, b in pieces], spaces=blanks[used].tolist())
+        doc = Doc(self.vocab, words=[text[a:b] for a, b in pieces], spaces=blanks[used].tolist())
+        _TEXTS[doc] = text
+        return doc
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return b""
