@@ -35,7 +35,7 @@ from semclf.api.jobs import Extraction
 from semclf.api.reading import Corpus, read_notes
 from semclf.api.running import run
 from semclf.formats.records import Reading
-from semclf.formats.results import Layout
+from semclf.formats.results import Layout, Result
 from semclf.registry import Registry
 
 SAMPLE, LONG_SAMPLE = 20_000, 400
@@ -110,6 +110,7 @@ def against_extraction(folder: Path, name: str, texts: list[str]) -> None:
     pq.write_table(pa.Table.from_pylist(rows), folder / "in.parquet")
     (folder / "in.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(rows))
     results = job(notes)
+    assert all(isinstance(result, Result) for result in results)
     extraction = cpu_seconds(lambda: job(notes))
     show(f"{name}: notes extracted a second", len(notes) / extraction)
     for format in ("csv", "parquet", "jsonl"):
@@ -148,7 +149,7 @@ def other_inputs(folder: Path, texts: list[str]) -> dict:
     (folder / "a.hl7").write_text("\r".join(messages), "utf-8")
     corpus = Corpus(write_csv(folder / "a.csv", texts, min(len(texts), 5000)), Reading())
     for format in ("i2b2", "xml", "medlee"):
-        run(corpus, Extraction(), folder / f"{format}.xml", format=format, jobs=1)
+        assert not run(corpus, Extraction(), folder / f"{format}.xml", format=format, jobs=1).rejected
 
     def select(path: Path) -> None:
         with sqlalchemy.create_engine(f"sqlite:///{path}").connect() as connection:
@@ -190,7 +191,8 @@ def on_spark(folder: Path, corpora: dict[str, list[str]]) -> None:
     import semclf.spark
 
     os.environ |= {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
-    with SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").getOrCreate() as spark:
+    quiet = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
+    with SparkSession.builder.master("local[1]").config(map=quiet).getOrCreate() as spark:
         for name, texts in corpora.items():
             pq.write_table(pa.table({"id": range(len(texts)), "text": texts}), folder / "spark.parquet")
             findings = semclf.spark.extract(spark.read.parquet(str(folder / "spark.parquet")))
@@ -198,6 +200,7 @@ def on_spark(folder: Path, corpora: dict[str, list[str]]) -> None:
                 started = time.perf_counter()
                 findings.write.mode("overwrite").parquet(str(folder / "findings"))
             rate = len(texts) / (time.perf_counter() - started)
+            assert not spark.read.parquet(str(folder / "findings")).where("error IS NOT NULL").count()
             show(f"{name}: notes a second on one core of Spark", rate)
             show(f"{name}: core-hours for 100 million", 1e8 / rate / 3600)
 
