@@ -1,26 +1,36 @@
 """Reading and writing files, the same way in every layer."""
 
+import codecs
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from json import detect_encoding
 from os import PathLike
 from pathlib import Path
 from secrets import token_hex
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from semclf.errors import SemclfError
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ERRORS = "semclf-cp1252"
 
 
-def decode(data: bytes, source: object) -> str:
-    """The text of a file's bytes, with its line ends as they are."""
-    from charset_normalizer import from_bytes
+def _as_cp1252(error: Any) -> tuple[str, int]:
+    """A stream's first accented letter may come after any sample, so Windows-1252 is read where it is met."""
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
-    # The threshold is lifted because notes full of symbols look like noise to the library.
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=10).best()
-    if match is None:
-        raise SemclfError(f"{source} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(match)
+
+codecs.register_error(_ERRORS, _as_cp1252)
+
+
+def decoded(data: bytes) -> str:
+    """UTF-8, UTF-16 or Windows-1252. A statistical detector misreads short texts such as "38°C ± 2"."""
+    return data.decode(detect_encoding(data), _ERRORS)
+
+
+def decoding(stream: io.BufferedReader) -> io.TextIOWrapper:
+    """With the line ends as they are."""
+    return io.TextIOWrapper(stream, detect_encoding(stream.peek()), _ERRORS, newline="")
 
 
 def read_text(path: Path) -> str:
@@ -62,4 +72,4 @@ class Source(NamedTuple):
         return Path(self.name).suffix.lower()
 
     def text(self) -> str:
-        return decode(self.data, self.name)
+        return decoded(self.data)

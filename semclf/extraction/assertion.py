@@ -1,5 +1,6 @@
 """Applies a sentence's cues to its mentions. Each scope of the cue file has its function here."""
 
+import re
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -34,6 +35,7 @@ RELATIVE = pattern("comma? which [pronoun copula adverb onset degree]{0,3} $")
 NARRATED = pattern("[participle low cause per] | word (?! [problem of span])")
 ORDERED = pattern("[article word to or order pronoun adverb number slash place]{0,8} (span | with)")
 BOX = pattern("[ticked unticked]")
+LIST_LINE = re.compile(r"^\s*-|:", re.MULTILINE)
 MARKS = kinds("colon dash question")
 
 
@@ -191,11 +193,15 @@ def _sign(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
 
 
 def _is_bullet(clauses: Clauses, dash: int) -> bool:
-    """A dash that opens a line is one, unless other signs follow."""
+    """A dash that opens a line is one, unless other signs follow or it stands alone on an abbreviation."""
     scan = clauses.scan
     if dash > clauses.lo and clauses.kinds[dash - 1] != KINDS["colon"]:
         return False
-    if scan.text[scan.starts[dash] - 2 : scan.starts[dash]] == ". " and scan.words(dash + 1).isupper():
+    start = scan.starts[dash]
+    alone = not LIST_LINE.search(
+        scan.text[max(0, start - 100) : start] + " " + scan.text[start + 1 : start + 100]
+    )
+    if (alone or scan.text.endswith(". ", 0, start)) and scan.words(dash + 1).isupper():
         return False
     return not any(
         scan.words(i) in "+-" for i in range(dash + 2, min(clauses.hi, dash + 12)) if i + 1 in clauses.at

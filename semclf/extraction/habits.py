@@ -51,6 +51,9 @@ def conclude(clauses: Clauses, planned: bool) -> list[Mention]:
         ):
             mention.said["status"] = "now", *mention.said["change"][1:]
         _read_denial(clauses, mention)
+        for rate in mention.modifiers:  # "1 ppd" is no history, whatever its section
+            if rate.name == "frequency" or "/" in (rate.unit or ""):
+                mention.said.setdefault("status", ("unk", rate.start, rate.end))
     for earlier, later in pairwise(habits):
         between = clauses.kinds[earlier.last : later.head + 1]
         if is_bare(clauses.scan, later) and _same(earlier, later):

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import msgspec
 
 from semclf.errors import SemclfError
-from semclf.formats.encoding import decoded
+from semclf.files import decoded
 from semclf.formats.results import DECISIONS, FolderWriter, Layout, Result
 from semclf.highlight import describe
 from semclf.notes import FIELDS, Note, Rejected

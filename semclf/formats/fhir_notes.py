@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from semclf.errors import RecordError
+from semclf.files import decoded
 from semclf.formats import limits
-from semclf.formats.encoding import decoded
 from semclf.formats.records import as_text
 from semclf.notes import Note, Rejected
 

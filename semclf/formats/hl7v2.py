@@ -8,9 +8,9 @@ from typing import Any
 import hl7
 
 from semclf.errors import RecordError, SemclfError
+from semclf.files import decoded
 from semclf.formats import limits
 from semclf.formats.dates import read_date
-from semclf.formats.encoding import decoded
 from semclf.formats.records import Reading, Record, with_required
 from semclf.formats.sources import Source
 from semclf.notes import Note, Rejected

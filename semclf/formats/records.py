@@ -10,8 +10,8 @@ from typing import Any
 import msgspec
 
 from semclf.errors import RecordError, SemclfError, did_you_mean
+from semclf.files import decoded
 from semclf.formats.dates import read_date
-from semclf.formats.encoding import decoded
 from semclf.notes import Note, Rejected
 
 Record = tuple[int, Note | Rejected]

@@ -12,8 +12,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from semclf.errors import SemclfError
+from semclf.files import decoded, decoding
 from semclf.formats import limits
-from semclf.formats.encoding import decoded, decoding
 
 _NOT_NOTES = (".*", "__MACOSX", "~$*", "_SUCCESS", "Thumbs.db", "desktop.ini", "*.ann", "*.conf", "*.log")
 

@@ -28,6 +28,8 @@ CASES = {
     "fused": "{Afebrile|no}, abdomen {nontender|no}, a non-{smoker|no}.",
     "prefix touches": "Non-insulin {diabetes}.",
     "signs": "+{cough}, -{wheeze|no}, ?{asthma|low}",
+    "lone sign": "Fell off a wall\n-{LOC|no}",
+    "bullets of capitals": "-{HTN}\n-{COPD}",
     "bullets": "Problems\n-{gout}\n-{anemia}",
     "template": "{Fever|no}: no {Cough}: yes {Rash|no} - none",
     "question": "{Chest pain|no}? No.",

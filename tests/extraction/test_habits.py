@@ -44,6 +44,7 @@ def test_a_year_is_measured_against_the_notes_date_alone():
         ("Smokes daily and has never quit.", "CURRENT SMOKER"),
         ("She gave up smoking in 2001 but started again.", "CURRENT SMOKER"),
         ("Her last cigarette was this morning.", "CURRENT SMOKER"),
+        ("PMH: gout\nTobacco: 1 ppd", "CURRENT SMOKER"),
         ("PLAN: Quit smoking.", "CURRENT SMOKER"),
         ("Tobacco: [ ] Never [ ] Former [x] Current", "CURRENT SMOKER"),
         ("History of smoking for the past 12 years.", "CURRENT SMOKER"),
