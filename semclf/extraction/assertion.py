@@ -198,10 +198,8 @@ def _is_bullet(clauses: Clauses, dash: int) -> bool:
     if dash > clauses.lo and clauses.kinds[dash - 1] != KINDS["colon"]:
         return False
     start = scan.starts[dash]
-    alone = not LIST_LINE.search(
-        scan.text[max(0, start - 100) : start] + " " + scan.text[start + 1 : start + 100]
-    )
-    if (alone or scan.text.endswith(". ", 0, start)) and scan.words(dash + 1).isupper():
+    near = scan.text[max(0, start - 100) : start] + " " + scan.text[start + 1 : start + 100]
+    if (not LIST_LINE.search(near) or scan.text.endswith(". ", 0, start)) and scan.words(dash + 1).isupper():
         return False
     return not any(
         scan.words(i) in "+-" for i in range(dash + 2, min(clauses.hi, dash + 12)) if i + 1 in clauses.at

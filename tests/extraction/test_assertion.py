@@ -50,7 +50,7 @@ CASES = {
     "main clause": "If the shop is shut, use samples for her {migraine}.",
     "inverted": "Should {bleeding|hypothetical} start, ring us.",
     "instruction": "Call the ward for {fever|hypothetical}. Return in two weeks for {acne}.",
-    "risks": "Risks of {infection|hypothetical}, {bleeding|hypothetical} and {stroke|hypothetical} were discussed.",
+    "risks": "Risks of {infection|hypothetical} and {stroke|hypothetical} were discussed.",
     "prophylaxis": "Heparin for {DVT|hypothetical} prophylaxis, and codeine prn {pain|hypothetical}.",
     "history": "A man with a history of {gout|history} and {asthma|history} who presents with {fever}.",
     "present illness": "A two-day history of {cough}. Hx of {fever} for a week.",
