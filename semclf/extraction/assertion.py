@@ -31,6 +31,7 @@ CARRIED = pattern(
        [carrier report problem degree high low abnormal place dose]"""
 )
 TIMED = pattern("([number article about] unit word? | number slash number) $")
+DURATION = pattern("about? [number article]{1,2} unit")
 RELATIVE = pattern("comma? which [pronoun copula adverb onset degree]{0,3} $")
 NARRATED = pattern("[participle low cause per] | word (?! [problem of span])")
 ORDERED = pattern("[article word to or order pronoun adverb number slash place]{0,8} (span | with)")
@@ -120,6 +121,12 @@ def _list(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     classes = clauses.kinds
     if _is_answer(clauses, cue):
         return clauses.back(cue, whole_list=False)
+    if (
+        rule.value == "hypothetical"
+        and DURATION.match(classes, cue + 1)
+        and clauses.scan.words(cue).endswith("for")
+    ):
+        return []  # "observed for an hour"
     if rule.field != "certainty" and classes[cue + 1] == KINDS["comma"]:
         return _turn_back(clauses, cue)  # an item of a list itself: "age, family history, smoking"
     if rule.value == "history":

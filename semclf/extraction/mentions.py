@@ -12,7 +12,7 @@ RESULT_BEFORE = pattern(
     f"[degree change]? {RESULT} ([of preposition] article?)? [word place region]{{0,2}} $"
 )
 RESULT_AFTER = pattern(
-    f"""word? (colon | dash | [adverb copula cue carrier degree]{{0,4}}) {RESULT}
+    f"""word? (colon | dash | comma (?=. $) | [adverb copula cue carrier degree]{{0,4}}) {RESULT}
         (?! [place problem measure word])"""
 )
 NEXT_PREDICATE = pattern("(comma and? | and | or) $")

@@ -4,7 +4,7 @@ from semclf.extraction.grammar import KINDS, SEPARATORS, kinds, pattern
 from semclf.extraction.scan import Mention, Scan
 
 INTRODUCED = pattern("[cue report] [article of with colon carrier adverb word place]{0,3} $")
-LED = pattern("[with shield span of cause article colon dash verb open symbol close] $")
+LED = pattern("[with shield span of cause article colon dash verb open symbol close comma] $")
 LISTED_AFTER = pattern("problem close? [comma and or slash]{1,2} article? $")
 LISTED_BEFORE = pattern("[comma and or slash]{1,2} problem")
 NUMBERED = pattern("(dash | symbol | number close?)? $")

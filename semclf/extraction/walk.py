@@ -66,7 +66,10 @@ class Walk:
         if self.depth:
             return self._contrast(i)
         if self.value == "hypothetical":
-            return kind == KINDS["pronoun"] and before in (COMMA, AND)
+            return kind == KINDS["pronoun"] and self.kinds[i - 1 - (before == KINDS["article"])] in (
+                COMMA,
+                AND,
+            )
         if self.paused == WHICH or (before == OR and kind == KINDS["verb"]):
             return False
         after_noun = i > self.cue + 1 and NOUN_THEN_CLAUSE.match(self.kinds, i - 1) is not None
