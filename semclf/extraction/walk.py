@@ -165,7 +165,8 @@ class Walk:
         value, field = self.value, self.rule.field
         if (other.value, other.scope) == (value, self.rule.scope):
             return True
-        if other.value == "unk" or (field == "status" and (other.value, other.scope) == ("low", "list")):
+        opens_item = field == "status" and other.scope == "list" and other.value in ("low", "no")
+        if other.value == "unk" or (opens_item and self.reached):
             return value != "hypothetical" and (bool(self.reached) or i > self.cue + 2)  # "presents with"
         if other.field != field:
             return False

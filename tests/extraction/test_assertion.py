@@ -53,6 +53,7 @@ CASES = {
     "risks": "Risks of {infection|hypothetical} and {stroke|hypothetical} were discussed.",
     "prophylaxis": "Heparin for {DVT|hypothetical} prophylaxis, and codeine prn {pain|hypothetical}.",
     "history": "A man with a history of {gout|history} and {asthma|history} who presents with {fever}.",
+    "history ends": "Hx of {gout|history}, no {leg swelling|no}.",
     "present illness": "A two-day history of {cough}. Hx of {fever} for a week.",
     "independent fields": "No history of {seizures|no history}.",
     "dated": "{Stroke|previous} in 1996. {Diabetes|history} since 1990. {Fell} yesterday.",
