@@ -139,7 +139,10 @@ def _list(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
             return [mention for mention in Walk(clauses, cue, rule).mentions() if mention.problem.habit]
     if classes[cue - 1] in kinds("copula adverb") and (reached := _turn_back(clauses, cue)):
         return reached
-    return Walk(clauses, cue, rule).mentions() or _turn_back(clauses, cue)
+    reached = Walk(clauses, cue, rule).mentions() or _turn_back(clauses, cue)
+    return reached or (
+        _last(clauses, cue, rule) if rule.value == "hypothetical" else []
+    )  # "DVT prophylaxis for now"
 
 
 def _verb(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:

@@ -1,6 +1,7 @@
 """The stages of extraction, joined. The spaCy components call the same ones."""
 
 import hashlib
+import warnings
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from os import PathLike
@@ -16,7 +17,7 @@ from semclf.extraction.knowledge import compile_knowledge
 from semclf.extraction.lexicon import Lexicon
 from semclf.extraction.negex import NegEx
 from semclf.extraction.ontologies import read_concepts, vocabulary
-from semclf.extraction.reading import Reading
+from semclf.extraction.reading import UNSAID, Reading
 from semclf.extraction.scan import Scan, Scanner
 from semclf.extraction.sections import Layout
 from semclf.extraction.spans import checked
@@ -24,7 +25,11 @@ from semclf.files import Source
 from semclf.notes import Concept, Finding, Note
 
 File = str | PathLike[str] | Source
-MEDLEE = "medlee"
+MEDLEE, ADDED = "medlee", "+"
+AGAIN = (
+    "Notes that were extracted with added terms, cues or sections are being extracted again, "
+    "with only those that are given now."
+)
 
 
 class Extractor:
@@ -64,7 +69,7 @@ class Extractor:
 
         `concepts` saves time where only these and their kinds are needed. Such a note names no lexicon.
         """
-        if spans is None and note.lexicon == self.fingerprint:
+        if spans is None and note.lexicon and self._accepts(note.lexicon):
             return note
         if spans is None and note.lexicon == MEDLEE:
             return replace(note, findings=tuple(map(self._renamed, note.findings)))
@@ -100,8 +105,15 @@ class Extractor:
     def fingerprint(self) -> str:
         """Changes with anything that could change a finding."""
         added = [[_content(each) for each in group] for group in (self._terms, self.cues, self.sections)]
-        parts = _own_digest(), added, self.negex
-        return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()[:16]
+        return _own_digest() + (ADDED + _hash((added, self.negex)) if any(added) or self.negex else "")
+
+    def _accepts(self, lexicon: str) -> bool:
+        """A note that was extracted with additions keeps them, unless other additions are asked for."""
+        if self.fingerprint in (lexicon, lexicon.partition(ADDED)[0]):
+            return True
+        if ADDED in lexicon:
+            warnings.warn(AGAIN, stacklevel=1)
+        return False
 
     @cached_property
     def terms(self) -> tuple[Concept, ...]:
@@ -126,10 +138,17 @@ class Extractor:
         return NegEx(self.cues)
 
     def _renamed(self, finding: Finding) -> Finding:
-        concept = self.lexicon.lookup(finding.problem)
-        if concept is None:
-            return finding
-        return replace(finding, problem=concept.name, ancestors=self.lexicon.ancestors(concept.name))
+        """MedLEE's finding under our name. A name such as "nonsmoker" also says something of its own."""
+        ours = self.extract(Note("", finding.problem)).findings
+        if len(ours) != 1:
+            concept = self.lexicon.lookup(finding.problem)
+            name, ancestors = (
+                (concept.name, self.lexicon.ancestors(concept.name)) if concept else (finding.problem, ())
+            )
+            return replace(finding, problem=name, ancestors=ancestors)
+        said = {cue.field: getattr(ours[0], cue.field) for cue in ours[0].cues}
+        said = {field: value for field, value in said.items() if getattr(finding, field) == UNSAID[field]}
+        return replace(finding, problem=ours[0].problem, ancestors=ours[0].ancestors, **said)
 
 
 def _several(given: Any) -> Iterable[Any]:
@@ -159,6 +178,10 @@ def _digest(paths: Iterable[Path]) -> list[bytes]:
 
 
 @cache
-def _own_digest() -> list[bytes]:
+def _own_digest() -> str:
     files = sorted(Path(__file__).parent.rglob("*"))
-    return _digest(file for file in files if file.suffix in (".py", ".tsv", ".txt"))
+    return _hash(_digest(file for file in files if file.suffix in (".py", ".tsv", ".txt")))
+
+
+def _hash(parts: object) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()[:16]

@@ -21,6 +21,7 @@ from semclf.extraction.timing import apply_quantities
 from semclf.notes import Cue, Finding, Modifier, Note, Section
 
 SOCIAL, PROCEDURE = "social history", "procedure"
+UNSAID: dict[str, Any] = {"certainty": "high", "status": "unk", "subject": "patient"}
 PLANS = "plan", "instructions"
 
 
@@ -120,7 +121,7 @@ class Reading:
         self, mention: Mention, owner: Mention, start: int, end: int, sentence: int, section: Section | None
     ) -> Finding:
         text, problem, said, modifiers = self.note.text, mention.problem, owner.said, mention.modifiers
-        values: dict[str, Any] = {"certainty": "high", "status": "unk", "subject": "patient"}
+        values = UNSAID.copy()
         cues = []
         if section:
             for field, value in self.defaults.get(section.name, ()):

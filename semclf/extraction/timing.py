@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 
 from semclf.extraction.clauses import Clauses
-from semclf.extraction.grammar import KINDS
+from semclf.extraction.grammar import KINDS, pattern
 from semclf.extraction.quantities import quantities
 from semclf.extraction.scan import MOST_MODIFIERS, Mention
 from semclf.notes import Modifier
@@ -14,6 +14,7 @@ PRESENT_ILLNESS = 0.08
 LONGEST_LIST = 20
 CHRONIC = "chronic illness"
 UP_TO_NOW = re.compile(r"\b(past|last)\b", re.IGNORECASE)
+ENDED = pattern("[to span dash]? [number age]")
 ONSET = KINDS["onset"]
 
 
@@ -29,6 +30,8 @@ def apply_quantities(clauses: Clauses) -> None:
             if not owners and (name != "age" or first == clauses.lo):
                 owners = after
         onset = ONSET in clauses.kinds[max(clauses.lo, first - 7) : first + 1]
+        if clauses.scan.entry(first).value == "from":  # "from age 18", but not "from age 18 to 40"
+            onset = not ENDED.match(clauses.kinds, last, clauses.hi)
         for mention in owners:
             if name == "amount" and not mention.problem.habit:
                 continue

@@ -52,6 +52,7 @@ CASES = {
     "instruction": "Call the ward for {fever|hypothetical}. Return in two weeks for {acne}.",
     "risks": "Risks of {infection|hypothetical} and {stroke|hypothetical} were discussed.",
     "prophylaxis": "Heparin for {DVT|hypothetical} prophylaxis, and codeine prn {pain|hypothetical}.",
+    "noun behind": "{DVT|hypothetical} prophylaxis for a week.",
     "history": "A man with a history of {gout|history} and {asthma|history} who presents with {fever}.",
     "history ends": "Hx of {gout|history}, no {leg swelling|no}.",
     "present illness": "A two-day history of {cough}. Hx of {fever} for a week.",

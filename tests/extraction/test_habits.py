@@ -45,6 +45,8 @@ def test_a_year_is_measured_against_the_notes_date_alone():
         ("She gave up smoking in 2001 but started again.", "CURRENT SMOKER"),
         ("Her last cigarette was this morning.", "CURRENT SMOKER"),
         ("PMH: gout\nTobacco: 1 ppd", "CURRENT SMOKER"),
+        ("Smokes 1 ppd from age 18.", "CURRENT SMOKER"),
+        ("Smoked from age 18 to 40.", "PAST SMOKER"),
         ("PLAN: Quit smoking.", "CURRENT SMOKER"),
         ("Tobacco: [ ] Never [ ] Former [x] Current", "CURRENT SMOKER"),
         ("History of smoking for the past 12 years.", "CURRENT SMOKER"),

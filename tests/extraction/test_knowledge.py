@@ -152,6 +152,23 @@ def test_a_note_is_extracted_again_for_another_lexicon():
     assert Extractor([semclf.Concept("snorfles")]).extract(note).findings[0].problem == "snorfles"
 
 
+def test_a_saved_notes_additions_are_never_dropped_silently():
+    note = semclf.extract("snorfles", terms=[semclf.Concept("snorfles")])
+    assert Extractor().extract(note) is note
+    with pytest.warns(UserWarning, match="extracted again"):
+        assert Extractor([semclf.Concept("wibbles")]).extract(note).findings == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "triple"),
+    [("nonsmoker", ("smoking", "no", "unk")), ("ex-smoker", ("smoking", "high", "previous"))],
+)
+def test_medlees_names_become_ours(name, triple):
+    theirs = semclf.Finding(name, "high", "unk", "patient", 0, 1, "x")
+    note = Extractor().extract(semclf.Note("1", "x", findings=(theirs,), lexicon="medlee"))
+    assert note.findings[0].triple == triple
+
+
 def test_the_look_up(capsys):
     assert run(["terms", "SOB"]) == 0
     assert "shortness of breath" in capsys.readouterr().out
