@@ -121,12 +121,10 @@ def _list(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     classes = clauses.kinds
     if _is_answer(clauses, cue):
         return clauses.back(cue, whole_list=False)
-    if (
-        rule.value == "hypothetical"
-        and DURATION.match(classes, cue + 1)
-        and clauses.scan.words(cue).endswith("for")
-    ):
-        return []  # "observed for an hour"
+    if rule.value == "hypothetical" and clauses.scan.words(cue).endswith("for"):
+        if DURATION.match(classes, cue + 1):  # "observed for an hour", "DVT prophylaxis for a week"
+            return _last(clauses, cue, rule)
+        return Walk(clauses, cue, rule).mentions() or _last(clauses, cue, rule)
     if rule.field != "certainty" and classes[cue + 1] == KINDS["comma"]:
         return _turn_back(clauses, cue)  # an item of a list itself: "age, family history, smoking"
     if rule.value == "history":
@@ -139,10 +137,7 @@ def _list(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
             return [mention for mention in Walk(clauses, cue, rule).mentions() if mention.problem.habit]
     if classes[cue - 1] in kinds("copula adverb") and (reached := _turn_back(clauses, cue)):
         return reached
-    reached = Walk(clauses, cue, rule).mentions() or _turn_back(clauses, cue)
-    return reached or (
-        _last(clauses, cue, rule) if rule.value == "hypothetical" else []
-    )  # "DVT prophylaxis for now"
+    return Walk(clauses, cue, rule).mentions() or _turn_back(clauses, cue)
 
 
 def _verb(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
