@@ -4,11 +4,18 @@
 
 It runs on NEISS's triage narratives, repeated with new ids. --full takes memory at a million notes against
 100,000, and not at a quarter of a million. Spark is timed only when asked for.
+
+A reader's baseline is the library that it uses, parsing the whole file into Python values: calamine's rows,
+SQLAlchemy's rows, msgspec's objects (for FHIR, with their base64 decoded), hl7's messages, and lxml's tree
+with each element's attributes and text read. Printed beside these are lxml's bare parse, which makes no
+Python values, and the standard library's slower `json.loads`.
 """
 
 import argparse
 import base64
+import binascii
 import csv
+import gc
 import io
 import json
 import os
@@ -17,6 +24,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections import deque
 from functools import partial
 from itertools import cycle, islice
@@ -39,6 +47,10 @@ from semclf.formats.results import Layout, Result
 from semclf.registry import Registry
 
 SAMPLE, LONG_SAMPLE = 20_000, 400
+BESIDE = {
+    ".xml": ("the bare parse", etree.parse),
+    ".json": ("json.loads", lambda path: json.loads(path.read_text())),
+}
 drain = partial(deque, maxlen=0)
 
 
@@ -47,14 +59,8 @@ def show(name: str, value: float, target: str = "") -> None:
 
 
 def cpu_seconds(work) -> float:
-    """The best of three."""
-
-    def once() -> float:
-        started = time.process_time()
-        work()
-        return time.process_time() - started
-
-    return min(once() for _ in range(3))
+    """The best of five."""
+    return min(timeit.repeat(work, "gc.enable()", time.process_time, repeat=5, number=1, globals={"gc": gc}))
 
 
 def write_csv(path: Path, texts: list[str], count: int) -> Path:
@@ -153,21 +159,24 @@ def other_inputs(folder: Path, texts: list[str]) -> dict:
 
     def select(path: Path) -> None:
         with sqlalchemy.create_engine(f"sqlite:///{path}").connect() as connection:
-            drain(connection.exec_driver_sql("SELECT * FROM note"))
+            drain(connection.exec_driver_sql("SELECT * FROM note").partitions(1000))
 
     def attachments(path: Path) -> None:
-        for line in path.read_text().splitlines():
-            base64.b64decode(json.loads(line)["content"][0]["attachment"]["data"]).decode()
+        for line in path.read_bytes().splitlines():
+            binascii.a2b_base64(msgspec.json.decode(line)["content"][0]["attachment"]["data"]).decode()
+
+    def elements(path: Path) -> None:
+        drain((each.tag, each.items(), each.text, each.tail) for each in etree.parse(path).iter())
 
     return {
         "a.xlsx": lambda path: (
             CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
         ),
         "a.db": select,
-        "a.json": lambda path: json.loads(path.read_text()),
+        "a.json": lambda path: msgspec.json.decode(path.read_bytes()),
         "a.ndjson": attachments,
         "a.hl7": lambda path: drain(map(hl7.parse, messages)),
-        **dict.fromkeys(["i2b2.xml", "xml.xml", "medlee.xml"], lambda path: drain(etree.iterparse(path))),
+        **dict.fromkeys(["i2b2.xml", "xml.xml", "medlee.xml"], elements),
     }
 
 
@@ -176,12 +185,10 @@ def against_libraries(folder: Path, name: str, texts: list[str]) -> None:
     for format, (file, parse) in zip(names, other_inputs(folder, texts).items(), strict=True):
         corpus = Corpus(folder / file, Reading())
         ours, library = cpu_seconds(partial(drain, corpus)), cpu_seconds(partial(parse, folder / file))
-        each = ours / sum(1 for _ in corpus) * 1e6
-        show(
-            f"{name}: reading {format}, over its library",
-            ours / library,
-            f"1.5 or less ({each:,.1f} µs a note)",
-        )
+        remark = f"{ours / sum(1 for _ in corpus) * 1e6:,.1f} µs a note"
+        if beside := BESIDE.get(Path(file).suffix):
+            remark += f"; {ours / cpu_seconds(partial(beside[1], folder / file)):.2f} over {beside[0]}"
+        show(f"{name}: reading {format}, over its library", ours / library, f"1.5 or less ({remark})")
 
 
 def on_spark(folder: Path, corpora: dict[str, list[str]]) -> None:

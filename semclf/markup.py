@@ -169,14 +169,12 @@ def from_element(root: Element) -> Note:
             "If a later release wrote it, upgrade semclf."
         )
     try:
-        (text,) = root.iterchildren("text")
-        note = _values(root) | {
-            "text": _values(text)[_CONTENT],
-            "sections": [_values(section) for section in _numbered(root, "section")],
-            "sentences": [_values(sentence) for sentence in _numbered(root, "sentence")],
-            "findings": [_finding(problem) for problem in _numbered(root, "problem")],
-            "metadata": dict(_column(_values(meta)) for meta in root.iterchildren("meta")),
-        }
+        note, parts = _values(root), _gather(root, defaultdict(list))
+        (text,) = parts["text"]
+        note["text"], note["metadata"] = text[_CONTENT], dict(map(_column, parts["meta"]))
+        for field, tag in ("sections", "section"), ("sentences", "sentence"), ("findings", "problem"):
+            found = parts[tag]
+            note[field] = found if len(found) < 2 else sorted(found, key=lambda part: int(part["n"]))
         return msgspec.convert(note, Note, strict=False)
     except (ValueError, LookupError) as error:
         # Only the path of msgspec's message is safe to show: the rest may quote the note.
@@ -191,25 +189,39 @@ def legal(text: str) -> str:
     return _FORBIDDEN.sub(" ", text)
 
 
-def _numbered(root: Element, tag: str) -> list[Element]:
-    return sorted(root.iter(tag), key=lambda element: int(element.attrib["n"]))
+def _gather(parent: Element, parts: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    """Lists the values of the outline's elements by tag, in one walk."""
+    for element in parent:
+        if (tag := element.tag) == "problem":
+            parts[tag].append(_finding(element))
+        else:
+            parts[tag].append(_values(element))
+            if len(element):
+                _gather(element, parts)
+    return parts
 
 
 def _finding(problem: Element) -> dict[str, Any]:
     values = _values(problem)
-    return values | {
-        "problem": values["name"],
-        "ancestors": [_values(kind)[_CONTENT] for kind in problem.iterchildren("kind-of")],
-        "modifiers": [_modifier(modifier) for modifier in problem.iterchildren(*MODIFIERS)],
-        "cues": [_values(cue) for cue in problem.iterchildren("cue")],
-    }
+    values["problem"] = values["name"]
+    values["ancestors"], values["modifiers"], values["cues"] = ancestors, modifiers, cues = [], [], []
+    for child in problem:
+        if (tag := child.tag) == "kind-of":
+            ancestors.append(_values(child)[_CONTENT])
+        elif tag == "cue":
+            cues.append(_values(child))
+        elif tag in MODIFIERS:
+            modifiers.append(_modifier(tag, _values(child)))
+    return values
 
 
-def _modifier(element: Element) -> dict[str, Any]:
-    values = _values(element) | {"name": element.tag}
-    if element.tag not in NUMERIC:
-        return values | {"value": values[_CONTENT]}
-    return values | {"number": None if values[_CONTENT] == "NaN" else values[_CONTENT]}
+def _modifier(name: str, values: dict[str, Any]) -> dict[str, Any]:
+    values["name"], content = name, values[_CONTENT]
+    if name in NUMERIC:
+        values["number"] = None if content == "NaN" else content
+    else:
+        values["value"] = content
+    return values
 
 
 def _meta(value: Any) -> dict[str, Any]:
@@ -239,9 +251,14 @@ def _replace_forbidden(values: dict[str, str]) -> dict[str, str]:
 
 def _values(element: Element) -> dict[str, Any]:
     """An element's attributes and content, with forbidden characters put back."""
-    values: dict[str, Any] = {**element.attrib, _CONTENT: element.text or ""}
+    values: dict[str, Any] = dict(element.items())
+    values[_CONTENT] = element.text or ""
+    return _restore_forbidden(values) if "replaced" in values else values
+
+
+def _restore_forbidden(values: dict[str, str]) -> dict[str, str]:
     characters: dict[str, list[str]] = {}
-    for entry in values.get("replaced", "").split():
+    for entry in values["replaced"].split():
         name, offset, code = entry.split(":")
         if name not in characters:
             characters[name] = list(values[name])

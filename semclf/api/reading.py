@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,7 @@ def public_name(url: str) -> str:
 
 def read_notes(paths: Inputs, *, plugins: Sequence[Path] = (), **reading: Any) -> Iterator[Note | Rejected]:
     """Streams the records of files, folders, archives or a database. The keywords are those of `Reading`."""
-    return iter(Corpus(paths, Reading(**reading), plugins).requiring())
+    return iter(Corpus(paths, Reading(**reading), plugins))
 
 
 def labelled(
@@ -90,7 +91,7 @@ class Corpus:
         )
 
     def __iter__(self) -> Iterator[Note | Rejected]:
-        return (record for _, _, record in self.located())
+        return map(itemgetter(2), self.located())
 
     def requiring(self, *columns: str) -> "Corpus":
         corpus = copy(self)

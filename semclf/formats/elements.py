@@ -26,11 +26,14 @@ def elements(source: Source, tags: Collection[str], roots: Collection[str]) -> I
         with source.text() as file:
             for n, block in enumerate(iter(partial(file.read, 1 << 16), "")):
                 parser.feed((block if n else block.lstrip()).encode())
-                for _, element in parser.read_events():
-                    checked = checked or _check(element.getroottree(), roots)
-                    yield element
-                    if (previous := element.getprevious()) is not None and element.getparent() is not None:
-                        element.getparent().remove(previous)
+                found = [element for _, element in parser.read_events()]
+                if found:
+                    checked = checked or _check(found[0].getroottree(), roots)
+                    yield from found
+                    last = found[-1]
+                    found.clear()  # lxml must move an element that Python still holds, and frees the rest
+                    if (parent := last.getparent()) is not None:
+                        del parent[: parent.index(last)]
         _check(parser.close().getroottree(), roots)
     except etree.XMLSyntaxError as error:
         # The library's message may quote the note, so only the name of its kind is shown.

@@ -1,14 +1,13 @@
 """Reads and writes workbooks."""
 
 import datetime
-import os
 import zipfile
 from collections.abc import Iterable, Iterator
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from semclf.errors import RecordError, SemclfError
-from semclf.formats.records import Columns, MissingColumnError, Reading, Record, split_header
+from semclf.formats.records import Columns, MissingColumnError, Reading, Record, Row, split_header
 from semclf.formats.sources import Source, archive
 from semclf.formats.tables import Rows, Store
 
@@ -19,13 +18,19 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
     """Every sheet that has the text column."""
     from python_calamine import CalamineError, CalamineWorkbook, CellError
 
-    def cells(row: list[Any]) -> list[Any]:
+    def filled(rows: Iterator[Row]) -> Iterator[Row]:
         """An error such as #N/A becomes None, which rejects a note and leaves any other cell empty."""
-        return [None if type(c) is CellError else c for c in row] if CellError in map(type, row) else row
+        for number, row in rows:
+            for cell in row:
+                if type(cell) is CellError:
+                    row = [None if type(each) is CellError else each for each in row]
+                    break
+            if any(row) or row.count("") < len(row):
+                yield number, row
 
     stream = source.seekable()
     if zipfile.is_zipfile(stream):
-        archive(stream, stream.seek(0, os.SEEK_END))
+        archive(stream)
     stream.seek(0)
     missing: list[MissingColumnError] = []
     try:
@@ -38,7 +43,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
             except MissingColumnError as error:
                 missing.append(error)
             else:
-                yield from columns.records((n, cells(row)) for n, row in rows if row.count("") < len(row))
+                yield from columns.records(filled(rows))
     except CalamineError:
         raise SemclfError("it is not a workbook, or is damaged, locked or over 100 million cells.") from None
     if len(missing) == len(workbook.sheet_names):

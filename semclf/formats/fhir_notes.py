@@ -71,13 +71,20 @@ def _text(attachments: list[dict[str, Any]]) -> str | None:
 
 def _decoded(data: str, charset: re.Match[str] | None) -> str:
     try:
-        raw = binascii.a2b_base64("".join(data.split()), strict_mode=True)
+        raw = _from_base64(data)
     except ValueError:
         raise RecordError("its attachment is not base64") from None
     try:
         return raw.decode(charset[1]).removeprefix("\ufeff") if charset else decoded(raw)
     except (LookupError, UnicodeError):
         raise RecordError("its attachment is not text in the charset that it names") from None
+
+
+def _from_base64(data: str) -> bytes:
+    try:
+        return binascii.a2b_base64(data, strict_mode=True)
+    except ValueError:  # it may be wrapped into lines
+        return binascii.a2b_base64("".join(data.split()), strict_mode=True)
 
 
 def _from_html(markup: str) -> str:

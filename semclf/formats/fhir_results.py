@@ -8,6 +8,7 @@ from typing import IO, Any
 import msgspec
 
 from semclf.errors import RecordError, SemclfError
+from semclf.formats.json import array_items
 from semclf.formats.records import as_text, find_column
 from semclf.formats.results import Layout, Result, Writer
 from semclf.highlight import printable
@@ -60,10 +61,7 @@ class Fhir(Writer):
             super().write(chunks, file)
             return
         file.write(b'{"resourceType":"Bundle","type":"collection"')
-        started = False  # FHIR forbids an empty array
-        for chunk in filter(None, chunks):
-            file.write((b",\n" if started else b',"entry":[\n') + chunk[:-1].replace(b"\n", b",\n"))
-            started = True
+        started = sum(map(file.write, array_items(chunks, b',"entry":[\n')))  # FHIR forbids an empty array
         file.write(b"\n]}\n" if started else b"}\n")
 
     def _subject(self, note: Note) -> dict[str, Any]:

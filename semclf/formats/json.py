@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
+from itertools import chain
 from typing import IO, Any
 
 import msgspec
@@ -56,7 +57,7 @@ def _lines(source: Source) -> Iterator[tuple[int, Any]]:
 
 def _values(source: Source) -> Iterator[Any]:
     """Streams the values: the buffer grows only until it holds the next one."""
-    buffer, at, open_arrays, row, surrogates = "", 0, 0, 1, None
+    buffer, at, open_arrays, row, fresh, surrogates = "", 0, 0, 1, False, None
     with source.text() as file:
         while True:
             gap: str = _BETWEEN_VALUES.match(buffer, at)[0]  # type: ignore[index]
@@ -66,20 +67,33 @@ def _values(source: Source) -> Iterator[Any]:
             try:
                 if open_arrays > limits.NESTING:
                     raise RecursionError
+                if fresh:
+                    objects, at = _whole_objects(buffer, at)
+                    yield from objects
+                    row, fresh, surrogates = row + len(objects), False, _SURROGATE.search(buffer, at)
+                    continue
                 value, at = _LENIENT.raw_decode(buffer, at)
             except RecursionError:
                 raise SemclfError(f"row {row}: {limits.TOO_DEEP}.") from None
             except ValueError:
                 limits.check_record(len(buffer) - at)
-                if more := file.read(max(1 << 20, len(buffer) - at)):
-                    buffer, at = buffer[at:] + more, 0
-                    surrogates = _SURROGATE.search(buffer)
+                if more := file.read(max(1 << 16, len(buffer) - at)):
+                    buffer, at, fresh = buffer[at:] + more, 0, True
                     continue
                 if at < len(buffer) or open_arrays:
                     raise SemclfError(f"row {row}: it is not JSON, or it is cut short.") from None
                 return
             yield _encodable(value) if surrogates else value
             row += 1
+
+
+def _whole_objects(buffer: str, start: int) -> tuple[list[Any], int]:
+    """The objects up to the last `},`, and their end. A cut inside an object is not JSON, and gives none."""
+    end = max(start, buffer.rfind("},") + 1)
+    try:
+        return msgspec.json.decode(f"[{buffer[start:end]}]", type=list[dict]), end
+    except (msgspec.DecodeError, RecursionError):
+        return [], start
 
 
 def _encodable(value: Any) -> Any:
@@ -167,7 +181,10 @@ class Json(JsonLines):
     """The same objects, as one array."""
 
     def write(self, chunks: Iterable[bytes], file: IO[bytes]) -> None:
-        file.write(b"[")
-        for index, chunk in enumerate(chunks):
-            file.write((b",\n" if index else b"\n") + chunk[:-1].replace(b"\n", b",\n"))
-        file.write(b"\n]\n")
+        file.writelines(chain([b"["], array_items(chunks, b"\n"), [b"\n]\n"]))
+
+
+def array_items(chunks: Iterable[bytes], opening: bytes) -> Iterator[bytes]:
+    """Lines of JSON as the inside of an array. If there are any, `opening` stands before them."""
+    for index, chunk in enumerate(filter(None, chunks)):
+        yield (b",\n" if index else opening) + chunk[:-1].replace(b"\n", b",\n")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from lxml.etree import _Element as Element
@@ -11,6 +12,8 @@ from semclf.formats.dates import read_date
 from semclf.notes import Cue, Finding, Modifier, Note, Section, Sentence
 
 Span = tuple[int, int]
+Child = tuple[str, str, str, Element]
+"""An element after its tag, `v` and `idref`, which lxml would convert again at each use."""
 
 # Our value, then MedLEE's spellings of it. The first is the one that we write.
 CERTAINTIES = {
@@ -30,6 +33,7 @@ DEGREES = {"mild": ("low degree",), "moderate": ("moderate degree",), "severe": 
 UNKNOWN_SECTION = "unknown section"
 UNITS_A_YEAR = {"year": 1, "month": 12, "week": 365.25 / 7, "day": 365.25}
 
+_NO_MODIFIERS = ("certainty", "sectname", "sid", "code")
 _PLAIN = ("bodyloc", "region", "change", "frequency", "measure")
 _STATUS_MODIFIERS = {
     "end": ("change", "stopped"),
@@ -54,41 +58,43 @@ class _Text:
         self.sentence_of: dict[str, int] = {}
 
     def take(self, element: Element) -> None:
-        start = self.length
-        self._append(element.text)
+        start, first = self.length, len(self.parts)
+        if text := element.text:
+            self.parts.append(text)
+            self.length += len(text)
         for child in element:
-            if isinstance(child.tag, str):
+            if type(child.tag) is str:
                 self.take(child)
-            self._append(child.tail)
+            if text := child.tail:
+                self.parts.append(text)
+                self.length += len(text)
         if id := element.get("id"):
             self.spans[id] = start, self.length
             self.sentence_of[id] = len(self.sentences)
         if element.tag == "sent":
-            words = "".join(element.itertext())
+            words = "".join(self.parts[first:])
             self.sentences.append(Sentence(self.length - len(words.lstrip()), self.length))
 
-    def _append(self, text: str | None) -> None:
-        if text:
-            self.parts.append(text)
-            self.length += len(text)
-
-    def span(self, element: Element | None) -> Span | None:
+    def span(self, idref: str) -> Span | None:
         """`idref` may list several phrases."""
-        ids = () if element is None else element.get("idref", "").split()
-        spans = [self.spans[id] for id in ids if id in self.spans]
+        if not idref or idref in self.spans:
+            return self.spans.get(idref)
+        spans = [self.spans[id] for id in idref.split() if id in self.spans]
         return (min(spans)[0], max(spans)[1]) if spans else None
 
 
 def note(root: Element, id: str) -> Note:
     text, sections, problems = _Text(), [], []
     for section in root.iterchildren("section"):
-        name = re.sub(r"^report | item$", "", section.get("c", UNKNOWN_SECTION))
+        name = section.get("c", UNKNOWN_SECTION).removeprefix("report ").removesuffix(" item")
         start = text.length
-        for part in section.iterchildren("tt"):
-            text.take(part)
+        for part in section:
+            if part.tag == "tt":
+                text.take(part)
+            elif part.tag == "structured":
+                problems += [(each, name) for each in part.iter("problem")]
         if name != UNKNOWN_SECTION:
             sections.append(Section(name, start, text.length, start))
-        problems += [(each, name) for each in section.iterfind("structured//problem")]
     whole = "".join(text.parts)
     findings = sorted((_finding(*each, text, whole) for each in problems), key=lambda f: (f.start, f.end))
     date = read_date(root.get("date"))
@@ -97,36 +103,42 @@ def note(root: Element, id: str) -> Note:
 
 
 def _finding(problem: Element, section: str, text: _Text, whole: str) -> Finding:
-    sid = problem.find("sid")
-    span = text.span(problem) or text.span(sid)
-    if span is None or not problem.get("v"):
+    children = _children(problem)
+    name, idref = problem.get("v"), problem.get("idref", "")
+    sid = next((idref for tag, _, idref, _ in children if tag == "sid"), "")
+    span = text.span(idref) or text.span(sid)
+    if span is None or not name:
         raise RecordError(f"the <problem> at line {problem.sourceline} has no name, or points at no text")
     fields: dict[str, Any] = {"certainty": "high", "status": "unk", "subject": "patient"}
     if section == "family history":
         fields |= {"status": "history", "subject": "family"}
     cues = []
-    for child in problem:
-        if setting := _setting(child.tag, child.get("v", "")):
+    for tag, value, phrases, _ in children:
+        if setting := _setting(tag, value):
             field, value = setting
             if fields[field] != "no":  # "has no": a second certainty does not undo a denial
                 fields[field] = value
-            if place := text.span(child):
+            if place := text.span(phrases):
                 cues.append(Cue(field, *place, whole[slice(*place)]))
-    pointers = f"{'' if sid is None else sid.get('idref', '')} {problem.get('idref', '')}".split()
     return Finding(
-        problem.get("v").lower(),
+        name.lower(),
         **fields,
         start=span[0],
         end=span[1],
         text=whole[slice(*span)],
-        sentence=next(text.sentence_of[id] for id in pointers if id in text.sentence_of),
+        sentence=next(text.sentence_of[id] for id in f"{sid} {idref}".split() if id in text.sentence_of),
         section=None if section == UNKNOWN_SECTION else section,
         code=problem.get("code", "").partition("!")[0].partition("_")[0] or None,
-        modifiers=tuple(_modifiers(problem, text, span)),
+        modifiers=tuple(_modifiers(children, name, text, span)),
         cues=tuple(cues),
     )
 
 
+def _children(parent: Element) -> list[Child]:
+    return [(child.tag, child.get("v") or "", child.get("idref") or "", child) for child in parent]
+
+
+@lru_cache(1024)
 def _setting(tag: str, value: str) -> tuple[str, str] | None:
     """A certainty that we do not know, such as `rule out`, is at best possible."""
     if tag == "certainty":
@@ -137,11 +149,11 @@ def _setting(tag: str, value: str) -> tuple[str, str] | None:
     return status and ("status", status)
 
 
-def _modifiers(parent: Element, text: _Text, fallback: Span) -> Iterator[Modifier]:
-    for child in parent.iterchildren("*"):
-        tag, value, span = child.tag, child.get("v", ""), text.span(child) or fallback
-        if child.find("certainty[@v='no']") is not None:  # "no improvement"
-            continue
+def _modifiers(children: list[Child], parent: str, text: _Text, fallback: Span) -> Iterator[Modifier]:
+    for tag, value, idref, child in children:
+        if tag in _NO_MODIFIERS or (len(child) and child.find("certainty[@v='no']") is not None):
+            continue  # the second is "no improvement"
+        span = text.span(idref) or fallback
         if tag in _PLAIN:
             yield Modifier(tag, value, *span)
         elif tag == "degree" and (degree := _ours(DEGREES, value)):
@@ -150,11 +162,11 @@ def _modifiers(parent: Element, text: _Text, fallback: Span) -> Iterator[Modifie
             yield Modifier(*_STATUS_MODIFIERS[value], *span)
         elif tag == "date" and (date := re.match(r"(?!0000)(\d{4})(\d\d)(\d\d)", value)):
             yield Modifier(tag, "-".join(date.groups()).partition("-00")[0], *span)
-        elif tag in ("age", "duration") or (tag == "numunit" and parent.get("v") == "ago"):
+        elif tag in ("age", "duration") or (tag == "numunit" and parent == "ago"):
             if length := re.fullmatch(r"(\d+(?:\.\d+)?) (year|month|week|day)s?", value):
                 years = float(length[1]) / UNITS_A_YEAR[length[2]]
                 yield Modifier("ago" if tag == "numunit" else tag, value, *span, years)
         elif tag == "quantity" and (amount := re.fullmatch(r"(\d+(?:\.\d+)?)(?: (.+))?", value)):
             yield Modifier("amount", value, *span, float(amount[1]), amount[2])
-        if tag in ("bodyloc", "reltime", "status", "date"):
-            yield from _modifiers(child, text, span)
+        if tag in ("bodyloc", "reltime", "status", "date") and len(child):
+            yield from _modifiers(_children(child), value, text, span)

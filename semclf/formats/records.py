@@ -79,7 +79,7 @@ def as_text(value: Any) -> str:
     if type(value) is int or isinstance(value, str):
         return str(value)
     if isinstance(value, float) and value.is_integer():
-        return f"{value:.0f}"
+        return str(int(value))
     if isinstance(value, list | tuple | dict):
         return msgspec.json.encode(value, enc_hook=str).decode()
     return "" if value is None else str(value)

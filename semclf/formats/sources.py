@@ -102,16 +102,15 @@ def sources(path: Path) -> Iterator[Source]:
         yield Source(str(file), name, partial(io.FileIO, file), not folder, annotations)
 
 
-def archive(stream: IO[bytes], size: int) -> zipfile.ZipFile:
+def archive(stream: IO[bytes]) -> zipfile.ZipFile:
     """A zip file that does not expand past the limit. No member yields more than the size it declares."""
     opened = zipfile.ZipFile(stream)
-    limits.check_expansion(sum(member.file_size for member in opened.infolist()), size)
+    limits.check_expansion(sum(member.file_size for member in opened.infolist()), stream.seek(0, os.SEEK_END))
     return opened
 
 
 def members(source: Source) -> Iterator[Source]:
-    stream = source.seekable()
-    with archive(stream, stream.seek(0, os.SEEK_END)) as opened:
+    with archive(source.seekable()) as opened:
         if any(member.flag_bits & 1 for member in opened.infolist()):
             raise SemclfError("it is protected by a password. Unpack it first.")
         names = set(opened.namelist())

@@ -245,3 +245,12 @@ def test_real_files(shared):
     assert next(triage).text == "PICC EVAL"
     path = shared / "files/ctakes-current-smoker.txt"
     assert next(read_notes(path)).text == path.read_bytes().decode("cp1252")
+
+
+@pytest.mark.parametrize("text", ["Cough.", 'Cough {"a": 1}, then {}, fever.', "Cut \ud83d"])
+@pytest.mark.parametrize("extra", [1, {"a": {}, "b": 2}, float("nan")])
+def test_a_long_json_array_reads_as_its_lines_do(save, text, extra):
+    rows = [{"id": n, "text": text if n % 7 else "Well.", "extra": extra} for n in range(4000)]
+    notes = list(read_notes(save("notes.json", json.dumps(rows))))
+    assert [note.id for note in notes] == [str(n) for n in range(4000)]
+    assert notes == list(read_notes(save("notes.jsonl", rows)))
