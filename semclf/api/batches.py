@@ -1,7 +1,6 @@
 """Cuts a corpus into batches and gets each one done: from the journal, in this process, or by a worker."""
 
 import hashlib
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -52,9 +51,8 @@ def finish_all(
 ) -> Iterator[Finished]:
     """In order. `identity` is all that the work depends on, other than the batch."""
     stream, encode = batches(corpus.located()), msgspec.msgpack.Encoder(enc_hook=str).encode
-    most, share = (jobs, 1) if jobs else (_cores(), WORTH_A_WORKER)
-    ahead = list(islice(stream, most * share if most > 1 else 0))
-    count, workers = len(ahead) // share, None
+    ahead, count = _look_ahead(stream, jobs)
+    workers = None
     pending: deque[tuple[bytes, int, int, Done | Future[Done], bool]] = deque()
 
     def settle(leaving: int) -> Iterator[Finished]:
@@ -78,5 +76,16 @@ def finish_all(
         yield from settle(0)
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _look_ahead(stream: Iterator[list[Located]], jobs: int | None) -> tuple[list[list[Located]], int]:
+    """The first batches, and the number of workers that they justify."""
+    if jobs:
+        ahead = list(islice(stream, jobs if jobs > 1 else 0))
+        return ahead, len(ahead)
+    ahead = list(islice(stream, 2 * WORTH_A_WORKER))
+    if len(ahead) < 2 * WORTH_A_WORKER:
+        return ahead, 0
+    from semclf.api.capacity import affordable_workers  # its imports would slow a short run
+
+    most = affordable_workers()
+    ahead += islice(stream, max(0, most - 2) * WORTH_A_WORKER)
+    return ahead, min(most, len(ahead) // WORTH_A_WORKER)

@@ -18,6 +18,8 @@ class Done(NamedTuple):
 
     chunk: bytes
     errors: list[str]
+    written: int = 0
+    without_findings: int = 0
 
 
 class Journal:
@@ -28,7 +30,7 @@ class Journal:
         try:
             self._database.executescript(
                 "PRAGMA locking_mode = EXCLUSIVE; PRAGMA page_size = 65536; BEGIN EXCLUSIVE;"
-                "CREATE TABLE IF NOT EXISTS done (digest PRIMARY KEY, errors, chunk); COMMIT;"
+                "CREATE TABLE IF NOT EXISTS done (digest PRIMARY KEY, batch); COMMIT;"
             )
         except sqlite3.DatabaseError as error:
             self._database.close()
@@ -37,19 +39,19 @@ class Journal:
             raise SemclfError(f"Cannot use {file}: {error}. Delete its folder to start afresh.") from None
         self.has_work = bool(self._database.execute("SELECT 1 FROM done").fetchone())
         self._saved_at = time.monotonic()
-        self._unsaved: list[tuple[bytes, bytes, bytes]] = []
+        self._unsaved: list[tuple[bytes, bytes]] = []
 
     def get(self, digest: bytes) -> Done | None:
-        row = self._database.execute("SELECT chunk, errors FROM done WHERE digest = ?", (digest,)).fetchone()
-        return row and Done(row[0], msgspec.json.decode(row[1]))
+        row = self._database.execute("SELECT batch FROM done WHERE digest = ?", (digest,)).fetchone()
+        return row and msgspec.msgpack.decode(row[0], type=Done)
 
     def put(self, digest: bytes, done: Done) -> None:
-        self._unsaved.append((digest, msgspec.json.encode(done.errors), done.chunk))
+        self._unsaved.append((digest, msgspec.msgpack.encode(done)))
         if time.monotonic() - self._saved_at < SAVE_EVERY:
             return
         try:
             with self._database:
-                self._database.executemany("INSERT INTO done VALUES (?, ?, ?)", self._unsaved)
+                self._database.executemany("INSERT INTO done VALUES (?, ?)", self._unsaved)
         except sqlite3.OperationalError as error:
             raise OSError(0, "the disk is full, or cannot be written") from error
         self.has_work, self._saved_at, self._unsaved = True, time.monotonic(), []

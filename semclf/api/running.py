@@ -25,11 +25,22 @@ from semclf.notes import Rejected
 
 @dataclass
 class Tally:
+    """Each record that was read is written, without findings, rejected or merged."""
+
     records: int = 0
+    written: int = 0
+    without_findings: int = 0
+    """Notes with no findings, or with none that the format has a form for."""
     rejected: int = 0
     empty: int = 0
+    """Notes whose text is blank."""
     resumed: int = 0
     """Records whose results an interrupted run had saved."""
+
+    @property
+    def merged(self) -> int:
+        """Notes whose patient's one result stands for them."""
+        return self.records - self.written - self.without_findings - self.rejected
 
 
 def run(
@@ -64,6 +75,8 @@ def run(
     tally = Tally()
 
     def counted(done: Done) -> bytes:
+        tally.written += done.written
+        tally.without_findings += done.without_findings
         tally.rejected += len(done.errors)
         report(tally, done.errors)
         return done.chunk
@@ -98,17 +111,19 @@ def _work(job: Job, writer: Writer, batch: list[Located]) -> Done:
 
 
 def _packed(writer: Writer, places: Iterable[tuple[Any, ...]], results: Iterable[Result | Rejected]) -> Done:
-    converted, errors = [], []
+    converted, errors, without_findings = [], [], 0
     for result, place in zip(results, places, strict=False):
         if isinstance(result, Result):
             try:
                 converted.append(writer.convert(result))
+                without_findings += result.decision is None and not (result.note.findings and converted[-1])
                 continue
             except RecordError as error:
                 result = rejection(place[0], place[1], result.note.id, str(error))
         errors.append(result.error)
         converted.append(writer.convert(result))
-    return Done(writer.pack(converted), errors)
+    written = len(converted) - len(errors) - without_findings
+    return Done(writer.pack(converted), errors, written, without_findings)
 
 
 def _collect(job: Job, how: Regrouping, columns: list[str], batch: list[Located]) -> Done:

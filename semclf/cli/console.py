@@ -28,7 +28,7 @@ def run_job(
     protect: Iterable[Path],
     regrouping: "Regrouping | None" = None,
 ) -> None:
-    """Runs with progress shown, and exits 1 if any record was rejected."""
+    """Runs with progress shown, accounts for every record, and exits 1 if any record was rejected."""
     from tqdm import tqdm
 
     from semclf.api.running import run
@@ -76,6 +76,11 @@ def run_job(
         warn(
             f"{tally.empty:,} of {tally.records:,} notes are empty, and were read as notes that say nothing."
         )
+    counts = [f"{tally.written:,} written"]
+    if job.kind == "findings":
+        counts.append(f"{tally.without_findings:,} without findings")
+    if tally.merged:
+        counts.append(f"{tally.merged:,} merged by patient")
+    warn(f"{tally.records:,} read: {', '.join(counts)}, {tally.rejected:,} rejected.")
     if tally.rejected:
-        warn(f"{tally.rejected:,} of {tally.records:,} records were rejected.")
         raise Exit(1)

@@ -26,9 +26,7 @@ Format = Annotated[
 ]
 Jobs = Annotated[
     int | None,
-    Option(
-        "--jobs", "-j", min=1, help="Processes to use. By default, every core on a long run.", metavar="N"
-    ),
+    Option("--jobs", "-j", min=1, help="Processes to use. Default: as cores and memory allow.", metavar="N"),
 ]
 Level = Annotated[
     Literal["document", "sentence"] | None,

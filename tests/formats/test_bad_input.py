@@ -32,7 +32,7 @@ def test_bad_records_keep_their_place_and_never_get_a_label(cli, save):
     assert ran.status == 1
     assert "notes.jsonl, row 6, id d: its text is missing or is not a string.\n" in ran.err
     assert "1 of 9 notes are empty" in ran.err
-    assert ran.err.endswith("7 of 9 records were rejected.\n")
+    assert ran.err.endswith("9 read: 2 written, 7 rejected.\n")
     assert "SECRET" not in ran.out + ran.err
 
 

@@ -6,10 +6,11 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from semclf.api import batches, journal
+from semclf.api import batches, capacity, journal
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="uses /proc, /dev/full and resource limits")
 TEXTS = ["No fever.", "Quit smoking in 1990.", "Chest pain, r/o MI.", "Well."]
@@ -58,6 +59,39 @@ def test_jobs_give_the_same_bytes(cli, save, monkeypatch, out):
     notes = save("notes.csv", rows(100))
     one = cli("extract", notes, "--jobs", 1, "-o", *out), Path(out[0]).read_bytes()
     assert (cli("extract", notes, "--jobs", 2, "-o", *out), Path(out[0]).read_bytes()) == one
+
+
+@pytest.mark.parametrize(
+    ("membership", "limits", "workers"),
+    [
+        ("0::/", {"memory.max": "max"}, 19),
+        ("0::/", {"memory.max": "2000000000"}, 4),
+        ("0::/job/step", {"job/memory.max": "1200000000", "job/step/memory.max": "max"}, 2),
+        ("4:memory:/docker/a1\n1:cpu:/", {"memory/memory.limit_in_bytes": "300000000"}, 1),
+    ],
+)
+def test_default_workers_fit_in_memory(save, folder, monkeypatch, membership, limits, workers):
+    for name, limit in limits.items():
+        save(name, limit + "\n")
+    monkeypatch.setattr(capacity, "MEMBERSHIP", Path(save("cgroup", membership)))
+    monkeypatch.setattr(capacity, "CGROUPS", folder)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 64)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=8_000_000_000))
+    assert capacity.affordable_workers() == workers
+
+
+@pytest.mark.parametrize(
+    ("notes", "affordable", "started"), [(11, 8, []), (20, 8, [3]), (60, 4, [4]), (60, 1, [])]
+)
+def test_default_workers_are_affordable_and_worth_starting(
+    cli, save, monkeypatch, notes, affordable, started
+):
+    counts, real = [], batches.Workers
+    monkeypatch.setattr(batches, "NOTES", 1)
+    monkeypatch.setattr(batches, "Workers", lambda count, *rest: counts.append(count) or real(1, *rest))
+    monkeypatch.setattr(capacity, "affordable_workers", lambda: affordable)
+    assert len(cli("extract", save("notes.csv", rows(notes))).records) == notes
+    assert counts == started
 
 
 @pytest.fixture

@@ -16,7 +16,8 @@ def test_examples(cli, save, page):
         if language == "sh":
             for line in code.splitlines():
                 ran = cli(*shlex.split(line)[1:])
-                assert (ran.status, ran.err) == (0, ""), line
+                assert ran.status == 0, line
+                assert re.fullmatch(r"\d+ read: .*, 0 rejected.\n", ran.err), line
         elif file := re.match(r"# (\w+\.py)\n", code):
             save(file[1], code)
         else:

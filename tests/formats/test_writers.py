@@ -191,3 +191,29 @@ def test_text_stays_text_on_a_page_and_a_terminal(cli, save, command):
     shown = cli(*command, notes, "--format", "text").out
     assert "Smokes" in shown
     assert "\x1b" not in shown
+
+
+@pytest.mark.parametrize(
+    ("output", "summary"),
+    [
+        (["out.csv"], "3 written, 1 without findings, 1 rejected"),
+        (["out.parquet", "--format", "omop"], "2 written, 1 without findings, 2 rejected"),
+        (["sqlite:///out.db", "--format", "omop"], "2 written, 1 without findings, 2 rejected"),
+        (["out.ndjson", "--format", "fhir"], "2 written, 2 without findings, 1 rejected"),
+    ],
+)
+def test_the_summary_accounts_for_records_that_leave_no_trace(cli, save, output, summary):
+    texts = {"1": "Fever.", "2": "Seen today.", "3": "Mother has asthma.", "x4": "Cough.", "5": None}
+    notes = save("notes.jsonl", [{"id": id, "text": text, "patient_id": "p"} for id, text in texts.items()])
+    ran = cli("extract", notes, "-o", *output)
+    assert (ran.status, ran.err.splitlines()[-1]) == (1, f"5 read: {summary}.")
+
+
+def test_the_summary_accounts_for_merged_notes(cli, save):
+    notes = save("notes.csv", "mrn,text\na,Smokes.\na, \nb,Never smoked.\n")
+    ran = cli("classify", notes, "--rules", "smoking", "--roll-up", "precedence", "--patient-column", "mrn")
+    assert [record["label"] for record in ran.records] == ["CURRENT SMOKER", "NON-SMOKER"]
+    assert (ran.status, ran.err.splitlines()[-1]) == (
+        0,
+        "3 read: 2 written, 1 merged by patient, 0 rejected.",
+    )
