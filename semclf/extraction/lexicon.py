@@ -110,3 +110,20 @@ class Lexicon:
     @cached_property
     def section_names(self) -> list[str]:
         return [name for (name,) in shipped("sections", "section") if name != "part"]
+
+    @cached_property
+    def regions(self) -> list[str]:
+        return [value for kind, value in shipped("words", "class", "value") if kind == "region"]
+
+    @cached_property
+    def measures(self) -> list[str]:
+        return [name for (name,) in shipped("measures", "name")]
+
+    @cached_property
+    def units(self) -> list[str]:
+        """Those of an amount."""
+        from semclf.extraction.quantities import PERIODS  # which, by way of the scanner, imports this module
+
+        sizes = (value for kind, value in shipped("words", "class", "value") if kind in ("dose", "rate"))
+        rates = {f"{unit}/{period}" for unit, (period, _) in PERIODS.items()}
+        return sorted({size.partition(" ")[2] for size in sizes if size} | rates)

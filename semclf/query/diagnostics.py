@@ -85,6 +85,11 @@ class Located(str):
     def place(self, offset: int = 0) -> Place:
         return self.source.place(self._indexes[min(offset, len(self._indexes) - 1)])
 
+    def items(self) -> list["Located"]:
+        """The parts between bars, as a term list writes several."""
+        parts = re.finditer(r"[^|\s][^|]*", self)
+        return [self.at(part[0].rstrip(), self.source, self._indexes[part.start()]) for part in parts]
+
     def fault(self, message: str, offset: int = 0) -> Diagnostic:
         return Diagnostic(self.place(offset), message)
 

@@ -3,11 +3,12 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Protocol, get_args
+from typing import Any, Protocol, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from semclf.columns import find_column
 from semclf.errors import SemclfError
 from semclf.notes import Decision, Level, Note, Section, Step, Task
 from semclf.query.diagnostics import Source, unknown
@@ -31,6 +32,8 @@ class RuleFile(Struct, frozen=True):
     spec: Spec
     task: Task
     evaluator: Evaluator
+    columns: tuple[str, ...] = ()
+    """The columns that the rules ask for, as they spell them."""
 
     def decide(
         self, note: Note, level: Level = "document", explain: bool = False, exhaustive: bool = False
@@ -64,6 +67,8 @@ class RuleFile(Struct, frozen=True):
             if not (findings := self.findings(note)):
                 return []
             sentences = sorted({note.findings[n].sentence for n in findings})
+        if self.columns:
+            note = replace(note, metadata=_respelt(note.metadata, self.columns))
         if level == "document":
             return self.evaluator.steps(note, findings, sentences, exhaustive)
         homes, around = defaultdict(list), _sections_by_sentence(note)
@@ -83,6 +88,14 @@ class RuleFile(Struct, frozen=True):
             for n, finding in enumerate(note.findings)
             if not wanted or finding.problem in wanted or not wanted.isdisjoint(finding.ancestors)
         ]
+
+
+def _respelt(metadata: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    """The columns under the names that the rules use, whatever the case and spacing of their headers."""
+    header, spellings = list(map(str, metadata)), defaultdict(list)
+    for name in names:
+        spellings[find_column(header, name)].append(name)
+    return {name: value for n, value in enumerate(metadata.values()) for name in spellings[n] or [header[n]]}
 
 
 def _sections_by_sentence(note: Note) -> dict[int, tuple[Section, ...]]:

@@ -26,7 +26,7 @@ class Example(Struct, frozen=True):
 
 class Term(Struct, frozen=True):
     name: Annotated[Located, "The concept's normal name. An existing concept gains the synonyms."]
-    synonyms: Annotated[list[Located], "Other ways to write it."] = []
+    synonyms: Annotated[list[Located], "Other ways to write it: a list, or joined by |."] = []
     parents: Annotated[list[Located], "The concepts that it is a kind of."] = []
     code: Annotated[Located | None, "Its code, such as one from ICD-10-CM."] = None
 

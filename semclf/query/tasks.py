@@ -9,12 +9,16 @@ from semclf.query.diagnostics import Diagnostic, Located, RuleError, Source, unk
 from semclf.query.spec import Spec
 from semclf.query.vocabulary import Lexicon, Lexicons, concept_fault
 
+_JOINT = re.compile(r";|(?<!\d),|,(?!\w)")
+"""What joins the items of a list, as the comma of "47,XXY" does not."""
+
 
 def check_task(spec: Spec, source: Source, lexicons: Lexicons) -> tuple[Task, Lexicon, list[Diagnostic]]:
     """The task, its lexicon and its faults. Faults that leave nothing further to check are raised."""
     if not spec.labels or not spec.default:
         raise source.error(0, "A task needs `labels`, and a `default` for notes that no rule decides.")
-    if faults := list(_term_faults(spec, lexicons)):
+    terms = own_terms(spec)
+    if faults := list(_parent_faults(spec, lexicons)):
         raise RuleError(faults)
     task = Task(
         name=source.path.stem,
@@ -22,15 +26,24 @@ def check_task(spec: Spec, source: Source, lexicons: Lexicons) -> tuple[Task, Le
         default=str(spec.default),
         hotspot=spec.hotspot and str(spec.hotspot),
         concepts=_plain(spec.concepts),
-        terms=tuple(
-            Concept(
-                term.name.lower(), _plain(term.synonyms), _plain(term.parents), term.code and str(term.code)
-            )
-            for term in spec.terms
-        ),
+        terms=terms,
     )
     lexicon = lexicons(task.terms)
     return task, lexicon, list(_faults(spec, spec.default, lexicon))
+
+
+def own_terms(spec: Spec) -> tuple[Concept, ...]:
+    if faults := list(_phrase_faults(spec)):
+        raise RuleError(faults)
+    return tuple(
+        Concept(
+            term.name.lower(),
+            _plain(_items(term.synonyms)),
+            _plain(_items(term.parents)),
+            term.code and str(term.code),
+        )
+        for term in spec.terms
+    )
 
 
 def regex_fault(pattern: str) -> str | None:
@@ -47,10 +60,24 @@ def _plain(names: Iterable[Located]) -> tuple[str, ...]:
     return tuple(map(str, names))
 
 
-def _term_faults(spec: Spec, lexicons: Lexicons) -> Iterator[Diagnostic]:
+def _items(values: Iterable[Located]) -> list[Located]:
+    return [item for value in values for item in value.items()]
+
+
+def _phrase_faults(spec: Spec) -> Iterator[Diagnostic]:
+    for term in spec.terms:
+        if "|" in term.name:
+            yield term.name.fault("A term has one name. Put the others under `synonyms`.")
+        for synonym in _items(term.synonyms):
+            if joint := _JOINT.search(synonym):
+                message = "This would be one phrase. For several, write [one, other] or one|other."
+                yield synonym.fault(message, joint.start())
+
+
+def _parent_faults(spec: Spec, lexicons: Lexicons) -> Iterator[Diagnostic]:
     names = {term.name.lower() for term in spec.terms}
     for term in spec.terms:
-        for parent in term.parents:
+        for parent in _items(term.parents):
             if parent not in names and (message := concept_fault(parent, lexicons(()))):
                 yield parent.fault(message)
 

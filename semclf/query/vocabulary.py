@@ -14,7 +14,13 @@ class Lexicon(Protocol):
     def places(self) -> Collection[str]: ...
     @property
     def section_names(self) -> Collection[str]: ...
-    def ancestors(self, name: str) -> Iterable[str]: ...
+    @property
+    def regions(self) -> Collection[str]: ...
+    @property
+    def measures(self) -> Collection[str]: ...
+    @property
+    def units(self) -> Collection[str]: ...
+    def kinds_of(self, names: Iterable[str]) -> set[str]: ...
     def wholes(self, place: str) -> Iterable[str]: ...
     def lookup(self, phrase: str) -> Concept | None: ...
 
@@ -30,9 +36,11 @@ def concept_fault(name: str, lexicon: Lexicon, within: Collection[str] = ()) -> 
             return f"'{name}' is not a normal name. Did you mean '{concept.name}'?"
         remedy = "Look it up with `semclf terms`, or add it under `terms`."
         return f"{unknown('concept', name, lexicon.concepts)} {remedy}"
-    lineages = (
-        {kind, *lexicon.ancestors(kind)} for kinds in ([name], within, lexicon.concepts) for kind in kinds
-    )
-    if within and not any(name in lineage and not lineage.isdisjoint(within) for lineage in lineages):
-        return f"'{name}' can never match, since `concepts` leaves it out. Add it there."
+    return filter_fault(name, lexicon.kinds_of([name]), lexicon, within)
+
+
+def filter_fault(value: str, concepts: set[str], lexicon: Lexicon, within: Collection[str]) -> str | None:
+    """`concepts` are those whose findings have the value."""
+    if within and concepts.isdisjoint(lexicon.kinds_of(within)):
+        return f"'{value}' can never match, since `concepts` leaves it out. Add it there."
     return None

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from semclf import SemclfError, load_rules
 from semclf.files import shipped
+from semclf.notes import Finding, Modifier, Note, Sentence
 from semclf.query.diagnostics import RuleError
 from semclf.query.spec import json_schema
 
@@ -46,6 +47,17 @@ MISTAKES = [
     ("//problem[@certainty != 'no' or @certainty != 'low']", "[", "true for every @certainty"),
     ("//problem[@status = 'now' and @status = 'unk']", "[", "never true"),
     ("//problem[@subject = 'patient'][@subject = 'family']", "[@subject = 'family", "never true"),
+    ("//problem[is-a('fever') and is-a('pneumonia')]", "[", "no concept passes"),
+    ("//problem[is-a('gout', 'fever')][is-a('asthma')]", "[is-a('asthma", "no concept passes"),
+    ("//problem[@name = 'gout' and @name = 'fever']", "[", "no concept passes"),
+    ("//problem[@name = 'pneumonia' and not(is-a('infection'))]", "[", "no concept passes"),
+    ("//problem[not(is-a('gout')) or not(is-a('fever'))]", "[", "true for every"),
+    ("//problem[@code = 'J189']", "'J189'", "Did you mean 'J18.9'?"),
+    ("//problem[region = 'Left']", "'Left'", "Did you mean 'left'?"),
+    ("//problem[region = 'retrocardiac']", "'retro", "region[string() = '...']"),
+    ("//problem[amount/@unit = 'ppd']", "'ppd'", "drinks, drinks/week, pack-years, packs, packs/day;"),
+    ("//problem[ago/@unit = 'packs']", "'packs'", "times in years"),
+    ("//problem[measure = 'troponine']", "'troponine'", "Did you mean 'troponin'?"),
     ("//problem[@status = 'now' or 'unk']", "'unk'", "always true"),
     ("//problem[@status eq ('now', 'unk')]", "eq", "takes one value"),
     ("//problem[not(@certainty)]", "@", "Every problem has @certainty"),
@@ -75,6 +87,11 @@ SOUND = [
     "//problem[@certainty = 'no'][../problem[@certainty = 'high']]",
     "//problem[@certainty = 'no' and ../problem/@certainty = 'high']",
     "//problem[@certainty != 'no' or @status != 'now']",
+    "//problem[is-a('infection') and is-a('lung disease')][not(is-a('pneumonia'))][@name != 'infection']",
+    "//problem[is-a('fever') and ../problem[is-a('gout')] and ../problem/is-a('asthma')]",
+    "for $p in //problem[is-a('gout')] return //problem[is-a('fever') and is-a($p, 'gout')]",
+    "//problem[@code = 'J18.9' or (@code >= 'J12' and @code < 'J19') or starts-with(@code, 'J')]",
+    "//problem[region = 'left' or measure = 'troponin' or */@unit = ('years', 'drinks/week')]",
     "//problem[@certainty = 'no'] | //problem[@certainty = 'high']",
     "//problem[every $c in ('no', 'low') satisfies @certainty != $c]",
     "//problem[@certainty != (if (ago) then 'no' else 'low')]",
@@ -120,6 +137,11 @@ FAULTY_FILES = [
     ("hotspot: smok(", "3:10", "Not a regular expression"),
     ('hotspot: "\\bfx"', "3:10", "backspace"),
     ("terms: [{name: zorp, parents: [infecton]}]", "3:32", "Did you mean 'infection'?"),
+    ('terms: {name: zorp, synonyms: "leg clot, lung thing"}', "3:40", "one|other"),
+    ("terms: {name: zorp, synonyms: [a|type 2; b]}", "3:40", "one|other"),
+    ("terms: {name: zorp|blip}", "3:15", "one name"),
+    ("terms: {name: zorp, parents: pain | infecton}", "3:37", "Did you mean 'infection'?"),
+    ("concepts: gout\nrules: {id: a, label: no, when: //@code = 'J18.9'}", "4:43", "leaves it out"),
     ("version: 2\nnovelty: 1", "3:10", "Upgrade semclf"),
     ("include: task.yaml", "3:10", "leads back"),
     ("include: smokng", "3:10", "Did you mean 'smoking'?"),
@@ -152,6 +174,14 @@ def test_a_faulty_file_is_placed_and_explained(task, text, place, message):
     (fault,) = caught.value.diagnostics
     assert message in fault.message
     assert str(fault).startswith(f"task.yaml:{place}")
+
+
+def test_a_value_of_medlees_own_can_be_tested_as_the_message_says(rule):
+    region = Modifier("region", "retrocardiac", 0, 4)
+    finding = Finding("mass", "high", "now", "patient", 0, 4, "Mass", code="UMLS:C1", modifiers=(region,))
+    note = Note("1", "Mass", sentences=(Sentence(0, 4),), findings=(finding,), lexicon="medlee")
+    when = "//problem[region[string() = 'retrocardiac']][@code[string() = 'UMLS:C1']]"
+    assert rule(when).classify(note).label == "yes"
 
 
 def test_every_fault_is_reported_at_once_and_survives_pickling(rule):

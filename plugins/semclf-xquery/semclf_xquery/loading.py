@@ -39,9 +39,10 @@ def load(source: Source, lexicons: Lexicons) -> RuleFile:
     spec = replace(spec, rules=list(_rules(code, source)))
     task, lexicon, faults = check_task(spec, source, lexicons)
     evaluator = XQueryEvaluator(query, source, {str(rule.id): str(rule.label) for rule in spec.rules})
-    if faults := [*faults, *evaluator.static_faults(), *_faults(code, source, Traps(lexicon, task.concepts))]:
+    traps = Traps(lexicon, task.concepts)
+    if faults := [*faults, *evaluator.static_faults(), *_faults(code, source, traps)]:
         raise RuleError(faults)
-    return RuleFile(source, spec, task, evaluator)
+    return RuleFile(source, spec, task, evaluator, tuple(traps.columns))
 
 
 def _rules(code: str, source: Source) -> Iterator[Rule]:

@@ -114,3 +114,8 @@ def test_a_failure_is_an_error_that_does_not_quote_the_note(query, capfd, text):
     with pytest.raises(RecordError) as caught:
         query(text).classify("Gout.")
     assert "Gout" not in str(caught.value) + capfd.readouterr().err
+
+
+def test_a_column_is_found_in_any_case(query):
+    rules = query(rule("/note[meta[@name = 'age'] > 65]"))
+    assert rules.classify(Note("1", "", metadata={"Age": "70"})).label == "yes"

@@ -109,10 +109,12 @@ class Analysis(Operations):
         if token.symbol == "//":
             start = Shape(along("descendant-or-self", start.kinds), opaque=start.opaque)
             step = token[-1]
-            name = _first(step).value
+            tests: list[XPathToken] = []
             while step.symbol == "[":
-                step, test = step[0], step[1]
-                if test.symbol in ("(integer)", "last") and name in ("problem", "sentence"):
+                tests.append(step[1])
+                step = step[0]
+            for test in tests:
+                if test.symbol in ("(integer)", "last") and (name := step.value) in ("problem", "sentence"):
                     self._fault(test, f"This counts within each parent. For the note, write (//{name})[...].")
             self.whole |= step.symbol not in ("(name)", "@")
         return _moved(self._visit(token[-1], start, scope))
@@ -149,7 +151,3 @@ class Analysis(Operations):
 def _moved(shape: Shape) -> Shape:
     """A test's limits say nothing of another context."""
     return shape if shape.kinds else replace(shape, limits={}, exact=False)
-
-
-def _first(step: XPathToken) -> XPathToken:
-    return _first(step[0]) if step.symbol == "[" else step

@@ -69,7 +69,8 @@ def build(spec: Spec, source: Source, lexicons: Lexicons) -> RuleFile:
     # A sentence's position depends on the sections around it.
     names = analysis.names | ({"section"} if "sentence" in analysis.names else set())
     wholes = {place: tuple(lexicon.wholes(place)) for place in lexicon.places if "bodyloc" in names}
-    return RuleFile(source, spec, task, XPathEvaluator(rules, None if analysis.whole else names, wholes))
+    evaluator = XPathEvaluator(rules, None if analysis.whole else names, wholes)
+    return RuleFile(source, spec, task, evaluator, tuple(analysis.traps.columns))
 
 
 def _dead_parts(spec: Spec) -> Iterator[Diagnostic]:

@@ -1,7 +1,6 @@
 """What each operator and function makes of its operands' shapes, and what it reads."""
 
 import re
-from collections.abc import Callable
 from functools import reduce
 from operator import or_
 
@@ -20,11 +19,6 @@ OURS = {
     "says": {"@text"},
 }
 """Our own functions, with what each reads."""
-_LOGIC: dict[str, Callable[..., Shape]] = {
-    "and": traps.conjunction,
-    "or": traps.disjunction,
-    "not": traps.negation,
-}
 _SELECTING = {"head", "tail", "reverse", "subsequence", "remove", "except", "intersect"}
 _COUNTING = {"count", "exists", "empty", "boolean", "true", "false", "position", "last"}
 _MATCHING = {"matches", "replace", "tokenize"}
@@ -54,9 +48,12 @@ class Operations:
         if symbol in traps.COMPARISONS:
             left, right = operands
             self.faults += self.traps.comparison(symbol, left, right, place)
-            return traps.field_test(symbol, left, right) if token[0].symbol == "@" else ATOMIC
-        if symbol in _LOGIC:
-            return _LOGIC[symbol](*map(self._test, operands, token))
+            return self.traps.field_test(symbol, left, right) if token[0].symbol == "@" else ATOMIC
+        if symbol in ("and", "or"):
+            join = traps.conjunction if symbol == "and" else traps.disjunction
+            return join(*map(self._test, operands, token))
+        if symbol == "not":
+            return self.traps.negation(*map(self._test, operands, token))
         if symbol == "if":
             self._test(operands[0], token[0])
             return (operands[1] | operands[2]).part()
@@ -90,6 +87,8 @@ class Operations:
         for operand in operands:
             for literal in operand.literals:
                 self.faults += self.traps.argument(name, literal)
+        if name == "is-a" and all(operand.literals for operand in operands):
+            return self.traps.kind_test(reduce(or_, operands))
         return ATOMIC
 
     def _place(self, token: XPathToken) -> Place:

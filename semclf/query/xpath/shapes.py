@@ -27,7 +27,7 @@ class Shape(Struct, frozen=True):
     opaque: bool = False
     """It may be anything else too, so nothing can be called a mistake."""
     limits: dict[str, frozenset[str]] = {}
-    """The values of certainty, status or subject that the selected problems can have, or a test accepts."""
+    """The names, certainties, statuses or subjects that the selected problems can have, or a test accepts."""
     exact: bool = False
     """This is a test, and `limits` says all that it asks."""
 
