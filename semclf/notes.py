@@ -113,6 +113,14 @@ class Note(Struct, frozen=True):
         return str(import_module("semclf.highlight").html(self))
 
 
+def as_note(given: str | Note, date: datetime.date | str | None = None) -> Note:
+    if isinstance(given, Note):
+        return given
+    if not isinstance(given, str):
+        raise TypeError(f"A note is a str or a Note, not {type(given).__name__}.")
+    return Note("1", given, datetime.date.fromisoformat(date) if isinstance(date, str) else date)
+
+
 class Rejected(Struct, frozen=True):
     """A record that could not be read or processed. It keeps its place in the output."""
 

@@ -4,20 +4,13 @@ import datetime
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from semclf.notes import Note
+from semclf.api.rules_terms import with_rule_terms
+from semclf.notes import Note, as_note
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
     from semclf.extraction.extractor import Extractor
-
-
-def as_note(given: str | Note, date: datetime.date | str | None = None) -> Note:
-    if isinstance(given, Note):
-        return given
-    if not isinstance(given, str):
-        raise TypeError(f"A note is a str or a Note, not {type(given).__name__}.")
-    return Note("1", given, datetime.date.fromisoformat(date) if isinstance(date, str) else date)
 
 
 def extract(
@@ -26,7 +19,7 @@ def extract(
     """The note with its findings. `date` dates a text; the other keywords are those of `Extractor`."""
     from semclf.extraction.extractor import Extractor
 
-    extractor = Extractor(**knowledge) if knowledge else _default()
+    extractor = Extractor(**_resolved(knowledge)) if knowledge else _default()
     return extractor.extract(as_note(note, date), spans)
 
 
@@ -34,7 +27,11 @@ def load(**knowledge: Any) -> "Language":
     """A spaCy pipeline that fills `doc.spans["findings"]`. The keywords are those of `Extractor`."""
     from semclf.extraction.components import pipeline
 
-    return pipeline(**knowledge)
+    return pipeline(**_resolved(knowledge))
+
+
+def _resolved(knowledge: dict[str, Any]) -> dict[str, Any]:
+    return {key: with_rule_terms(value) if key == "terms" else value for key, value in knowledge.items()}
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from semclf.api.rules_terms import with_rule_terms
 from semclf.errors import RecordError, SemclfError
 from semclf.formats.results import Result
 from semclf.notes import Level, Note, Rejected
@@ -45,11 +46,11 @@ class Job:
 class Extraction(Job):
     kind = "findings"
 
-    def __init__(self, spans: str | None = None, **knowledge: Any) -> None:
+    def __init__(self, spans: str | None = None, terms: Any = (), **knowledge: Any) -> None:
         """`spans` names a column of `[[start, end], ...]`. The keywords are those of `Extractor`."""
         from semclf.extraction.extractor import Extractor
 
-        self._extractor, self._spans = Extractor(**knowledge), spans
+        self._extractor, self._spans = Extractor(with_rule_terms(terms), **knowledge), spans
         self.columns = (spans,) if spans else ()
         self.fingerprint = f"{self._extractor.fingerprint} {spans}"
 

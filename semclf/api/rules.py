@@ -1,18 +1,19 @@
 """Loads rule files by name or path, and gives each the findings of its own lexicon."""
 
+import datetime
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from semclf.api.extracting import as_note
+from semclf.api.rules_terms import with_rule_terms
 from semclf.errors import RecordError, SemclfError, did_you_mean
 from semclf.extraction.extractor import Extractor
 from semclf.files import shipped
-from semclf.notes import Decision, Level, Note, Rejected, Task
+from semclf.notes import Decision, Level, Note, Rejected, Task, as_note
 from semclf.query.diagnostics import Diagnostic, RuleError
 from semclf.query.reading import read_source
 from semclf.query.rulefile import RuleFile
@@ -63,6 +64,7 @@ class RuleSet(Generic[Answer]):
     """Rule files that share an extraction, but for those that add terms of their own."""
 
     def __init__(self, loaders: Iterable[Loader], terms: Sequence[Any] = (), **knowledge: Any) -> None:
+        terms = with_rule_terms(terms)
         extractor = cache(lambda own: Extractor(terms=(*terms, *own), **knowledge))
         self.files: dict[str, RuleFile] = {}
         faults: list[Diagnostic] = []
@@ -110,43 +112,46 @@ class RuleSet(Generic[Answer]):
             name: file.decide(notes[name], level, explain, exhaustive) for name, file in self.files.items()
         }
 
-    def classify(self, text_or_note: str | Note, level: Level = "document", explain: bool = False) -> Answer:
-        raise NotImplementedError
+    def classify(
+        self,
+        text_or_note: str | Note,
+        level: Level = "document",
+        explain: bool = False,
+        *,
+        date: datetime.date | str | None = None,
+    ) -> Answer:
+        """`date` dates a text."""
+        return self._answer(self.decisions(as_note(text_or_note, date), level, explain))
 
     def classify_all(
         self, notes: Iterable[str | Note | Rejected], level: Level = "document", explain: bool = False
     ) -> list[Answer | Rejected]:
         """One result a note, in order. A note on which a rule fails is Rejected, never given the default."""
-        return list(self._classify_each(notes, level, explain))
+        return [n if isinstance(n, Rejected) else self._attempt(as_note(n), level, explain) for n in notes]
 
-    def _classify_each(
-        self, notes: Iterable[str | Note | Rejected], level: Level, explain: bool
-    ) -> Iterator[Answer | Rejected]:
-        for given in notes:
-            note = given if isinstance(given, Rejected) else as_note(given)
-            try:
-                yield note if isinstance(note, Rejected) else self.classify(note, level, explain)
-            except RecordError as error:
-                yield Rejected(note.id, str(error))
+    def _attempt(self, note: Note, level: Level, explain: bool) -> Answer | Rejected:
+        try:
+            return self.classify(note, level, explain)
+        except RecordError as error:
+            return Rejected(note.id, str(error))
+
+    def _answer(self, decisions: dict[str, Decision]) -> Answer:
+        raise NotImplementedError
 
 
 class Rules(RuleSet[Decision]):
     """One rule file."""
 
-    def classify(
-        self, text_or_note: str | Note, level: Level = "document", explain: bool = False
-    ) -> Decision:
-        (decision,) = self.decisions(as_note(text_or_note), level, explain).values()
+    def _answer(self, decisions: dict[str, Decision]) -> Decision:
+        (decision,) = decisions.values()
         return decision
 
 
 class RuleFolder(RuleSet[dict[str, Decision]]):
     """A folder of rule files, whose decisions go by the files' names."""
 
-    def classify(
-        self, text_or_note: str | Note, level: Level = "document", explain: bool = False
-    ) -> dict[str, Decision]:
-        return self.decisions(as_note(text_or_note), level, explain)
+    def _answer(self, decisions: dict[str, Decision]) -> dict[str, Decision]:
+        return decisions
 
 
 def _locate(name: str, suffixes: set[str]) -> Path:

@@ -11,6 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from semclf.api.examples import Columns, Notes, read_examples
+from semclf.api.rules_terms import with_rule_terms
 from semclf.errors import SemclfError, did_you_mean
 from semclf.learning.examples import Example
 from semclf.learning.knowledge import Knowledge
@@ -66,7 +67,7 @@ class Study(Columns):
 
     @cached_property
     def _added(self) -> Knowledge:
-        return Knowledge.read(self.terms, self.cues, self.sections)
+        return Knowledge.read(with_rule_terms(self.terms), self.cues, self.sections)
 
     def load_rules(self, name: Name) -> Any:
         from semclf.api.rules import load_rules

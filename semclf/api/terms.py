@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterable
 from pathlib import Path
 
+from semclf.api.rules_terms import with_rule_terms
 from semclf.errors import SemclfError
 from semclf.extraction.extractor import Extractor
 from semclf.extraction.lexicon import plain, terms
@@ -16,7 +17,7 @@ def look_up(
     phrase: str, added: Iterable[Path] = (), kinds: bool = False
 ) -> list[tuple[Concept, tuple[str, ...]]]:
     """The concepts that the phrase names, or else those that contain it, each with its ancestors."""
-    extractor = Extractor(added)
+    extractor = Extractor(with_rule_terms(added))
     lexicon = extractor.lexicon
     named = lexicon.lookup(phrase)
     names = [named.name] if named else [f.problem for f in extractor.extract(Note("", phrase)).findings]

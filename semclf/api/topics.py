@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from semclf.api.extracting import as_note
 from semclf.api.models import Model, blank_models, check_classes, load_model
 from semclf.api.reading import read_notes
 from semclf.api.study import Study
@@ -16,7 +15,7 @@ from semclf.errors import SemclfError
 from semclf.learning.terms import OWNER
 from semclf.learning.topics.base import Supervised
 from semclf.learning.topics.features import Topics
-from semclf.notes import Decision, Note, Rejected
+from semclf.notes import Decision, Note, Rejected, as_note
 
 if TYPE_CHECKING:
     from semclf.evaluation.topics import TopicReport

@@ -14,6 +14,7 @@ from msgspec import Struct
 from semclf import markup
 from semclf.api.editing import with_example
 from semclf.api.rules import engine
+from semclf.api.rules_terms import with_rule_terms
 from semclf.api.scoring import Run, Scores, true_labels
 from semclf.api.views import Marked, marked
 from semclf.errors import RecordError, SemclfError
@@ -68,7 +69,7 @@ class Workbench:
         self, notes: Sequence[Note], column: str | None, level: Level, registry: Registry, **knowledge: Any
     ) -> None:
         self.notes, self.column, self.level, self.registry = notes, column, level, registry
-        self._terms, self._knowledge = knowledge.pop("terms", ()), knowledge
+        self._terms, self._knowledge = with_rule_terms(knowledge.pop("terms", ())), knowledge
 
     def warm(self) -> None:
         self._extractor(()).extract(Note("", "No fever."))

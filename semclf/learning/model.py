@@ -1,5 +1,6 @@
 """A trained classifier of notes: selects instances, scores them, and merges the scores into decisions."""
 
+import datetime
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, Self
@@ -16,7 +17,7 @@ from semclf.learning.learner import Labelled, Learner
 from semclf.learning.merging import MERGES
 from semclf.learning.recipes import Recipe
 from semclf.learning.terms import OWNER
-from semclf.notes import Decision, Evidence, Level, Note, Rejected, Step, Task
+from semclf.notes import Decision, Evidence, Level, Note, Rejected, Step, Task, as_note
 
 NO_TASK = Task("", (), "")
 """It has no filter and no default. Its labels are learned, and a rarer one takes precedence."""
@@ -65,15 +66,20 @@ class Model:
         return instances, self.learner.transform([instance.note for instance in instances])
 
     def classify(
-        self, text_or_note: str | Note, level: Level | None = None, explain: bool = False
+        self,
+        text_or_note: str | Note,
+        level: Level | None = None,
+        explain: bool = False,
+        *,
+        date: datetime.date | str | None = None,
     ) -> Decision:
-        return self.decide([_as_note(text_or_note)], level, explain)[0]
+        return self.decide([as_note(text_or_note, date)], level, explain)[0]
 
     def classify_all(
         self, notes: Iterable[str | Note | Rejected], level: Level | None = None, explain: bool = False
     ) -> list[Decision | Rejected]:
         """One result a note, in order. A note that cannot be scored is Rejected, never given the default."""
-        given = [note if isinstance(note, Rejected) else _as_note(note) for note in notes]
+        given = [note if isinstance(note, Rejected) else as_note(note) for note in notes]
         good = [note for note in given if isinstance(note, Note)]
         batches = (good[start : start + BATCH] for start in range(0, len(good), BATCH))
         results = (result for batch in batches for result in self._isolate(batch, level, explain))
@@ -171,7 +177,3 @@ class Model:
                 notes.append(instance.note)
                 labels.append(example.label_of(instance))
         return notes, np.array(labels, dtype=str)
-
-
-def _as_note(text_or_note: str | Note) -> Note:
-    return text_or_note if isinstance(text_or_note, Note) else Note("1", text_or_note)
