@@ -23,6 +23,7 @@ from semclf.query.vocabulary import concept_fault
 from semclf.query.xpath.engine import build
 
 SCHEMA = "semclf-rules.schema.json"
+STATED = "Seen for {}."
 
 
 def catalogue() -> Iterator[tuple[str, str]]:
@@ -32,21 +33,22 @@ def catalogue() -> Iterator[tuple[str, str]]:
         yield name, str(spec.about) + ("" if "/" in name else f" Labels: {', '.join(spec.labels)}.")
 
 
-def write_starter(path: Path, phrase: str) -> Path:
-    """Writes a working rule file about a concept, and beside it the schema that editors read."""
+def write_starter(path: Path, phrases: Iterable[str]) -> Path:
+    """Writes a working rule file about some concepts, and beside it the schema that editors read."""
     path = path if path.suffix in (".yaml", ".yml") else path.with_name(f"{path.name}.yaml")
     if path.exists():
         raise SemclfError(f"{path} exists. Choose another name.")
     extractor = Extractor()
-    if (concept := extractor.lexicon.lookup(phrase)) is None:
-        raise SemclfError(concept_fault(phrase, extractor.lexicon))
-    if not extractor.extract(Note("", f"Seen for {concept.name}."), concepts=[concept.name]).findings:
-        remedy = f"Start from another concept, then put '{concept.name}' under `concepts`."
-        raise SemclfError(f"'{concept.name}' needs a body part or context, which a starter lacks. {remedy}")
+    names = list(dict.fromkeys(_starting_concept(phrase, extractor) for phrase in phrases))
+    blanks = {
+        "about": " or ".join(names),
+        "concepts": ", ".join(f'"{name}"' for name in names),
+        "stated": "\n".join(f"  - text: {STATED.format(name)}\n    label: present" for name in names),
+    }
     starter = Template((shipped("rules") / "_starter.txt").read_text("utf-8"))
     contents = {
         path.with_name(SCHEMA): json_schema() + "\n",
-        path: starter.substitute(concept=concept.name, schema=SCHEMA),
+        path: starter.substitute(blanks, concept=names[0], schema=SCHEMA),
     }
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -56,6 +58,15 @@ def write_starter(path: Path, phrase: str) -> Path:
     except OSError as error:
         raise SemclfError(f"Cannot write {path}: {error.strerror}.") from None
     return path
+
+
+def _starting_concept(phrase: str, extractor: Extractor) -> str:
+    if (concept := extractor.lexicon.lookup(phrase)) is None:
+        raise SemclfError(concept_fault(phrase, extractor.lexicon))
+    if not extractor.extract(Note("", STATED.format(concept.name)), concepts=[concept.name]).findings:
+        remedy = f"Start from another concept, then put '{concept.name}' under `concepts`."
+        raise SemclfError(f"'{concept.name}' needs a body part or context, which a starter lacks. {remedy}")
+    return concept.name
 
 
 def try_examples(rules: RuleSet[Any]) -> Trial:
@@ -83,7 +94,7 @@ def search(query: Rules, records: Iterable[Note | Rejected]) -> Iterator[tuple[N
         try:
             yield record if isinstance(record, Rejected) else (record, query.classify(record))
         except RecordError as error:
-            yield Rejected(record.id, f"id {record.id}: {error}")
+            yield _rejected(record.id, error)
 
 
 class Survey(Struct):
@@ -110,7 +121,7 @@ def survey(
             decisions = rules.decisions(note, level, explain=True, exhaustive=True)
             old = before.decisions(note, level) if before else {}
         except RecordError as error:
-            result.rejected.append(Rejected(note.id, f"id {note.id}: {error}"))
+            result.rejected.append(_rejected(note.id, error))
             continue
         for coverage in result.tasks:
             was = old[earlier[coverage.task]].label if coverage.task in earlier else None
@@ -141,4 +152,8 @@ def _with_labels(
             yield record
         else:
             cause = f"its '{column}' is not one of the task's labels: {', '.join(labels)}."
-            yield Rejected(record[0].id, f"id {record[0].id}: {cause}")
+            yield _rejected(record[0].id, cause)
+
+
+def _rejected(id: str, cause: object) -> Rejected:
+    return Rejected(id, f"id {id}: {cause}")

@@ -1,18 +1,22 @@
 """`semclf rules`: the commands for writing rule files."""
 
 import sys
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
 from semclf.cli.console import warn
 from semclf.cli.options import Cues, Input, Level, Plugins, Sections, Terms, grouped
+from semclf.cli.rules_output import Report
 from semclf.errors import SemclfError
 
 if TYPE_CHECKING:
     from semclf.api.rules import RuleSet
+    from semclf.notes import Decision, Note
 
 app = Typer(no_args_is_help=True, help="Write, check, test and measure rule files.")
 
@@ -33,6 +37,11 @@ class Knowledge:
 
         return load_rules(name, plugins=plugins or (), **self.options())
 
+    def files(self, *loaded: "RuleSet[Any] | None") -> list[Path]:
+        """Its own files, and those of some rules."""
+        rules = [file.source.path for each in loaded if each for file in each.files.values()]
+        return [*rules, *(path for paths in self.options().values() for path in paths)]
+
 
 @app.command("list")
 def list_() -> None:
@@ -46,12 +55,14 @@ def list_() -> None:
 @app.command(no_args_is_help=True)
 def new(
     path: Annotated[Path, Argument(help="The file to write.")],
-    concept: Annotated[str, Option(help="The problem that it is about.")] = "fracture",
+    concept: Annotated[
+        list[str] | None, Option(help="A problem that it is about; may be repeated. Default: fracture.")
+    ] = None,
 ) -> None:
     """Write a working rule file to start from, with the JSON Schema that editors read."""
     from semclf.api.rules_tools import write_starter
 
-    written = write_starter(path, concept)
+    written = write_starter(path, concept or ["fracture"])
     print(f"Wrote {written}. Edit it, then run: semclf rules test {written}")
 
 
@@ -100,6 +111,7 @@ def coverage(
     rules: Annotated[str, Argument(help="A library task, rule file or folder.", metavar="NAME|PATH")],
     source: Input,
     knowledge: Knowledge,
+    to: Report,
     label: Annotated[
         str | None, Option(help="True labels, for each rule's precision and mistakes.", metavar="COLUMN")
     ] = None,
@@ -108,29 +120,24 @@ def coverage(
     ] = None,
     level: Level = None,
     show: Annotated[int, Option(min=0, help="How many notes to list for each rule or move.")] = 5,
-    format: Annotated[
-        Literal["text", "json"], Option(help="A report to read, or all of it as data.")
-    ] = "text",
 ) -> None:
     """Show how often each rule fires on a corpus, where it is wrong, and what a change does."""
     from tqdm import tqdm
 
     from semclf.api.rules_tools import survey
-    from semclf.cli.rules_reports import show_coverage, show_json
+    from semclf.cli.rules_reports import show_survey
 
     loaded = knowledge.load(rules, source.plugin)
     earlier = knowledge.load(before, source.plugin) if before else None
-    notes = tqdm(source.notes([label] if label else ()), unit=" notes", delay=1, leave=False, disable=None)
-    result = survey(loaded, notes, label, earlier, level or "document")
-    for rejected in result.rejected:
-        warn(rejected.error)
-    if not result.tasks[0].notes:
-        raise SemclfError("No note could be used, so nothing was measured.")
-    if format == "json":
-        show_json(result)
-    else:
-        for task in result.tasks:
-            show_coverage(task, show)
+    corpus = source.corpus([label] if label else ())
+    with to.printing("text", corpus.files(knowledge.files(loaded, earlier))) as format:
+        notes = tqdm(iter(corpus), unit=" notes", delay=1, leave=False, disable=None)
+        result = survey(loaded, notes, label, earlier, level or "document")
+        for rejected in result.rejected:
+            warn(rejected.error)
+        if not result.tasks[0].notes:
+            raise SemclfError("No note could be used, so nothing was measured.")
+        show_survey(result, format, show)
     if result.rejected:
         warn(f"{len(result.rejected):,} records were rejected, and are not counted.")
         raise Exit(1)
@@ -142,33 +149,35 @@ def query(
     expression: Annotated[str, Argument(help="XPath 3.1, as in a rule's `when`.")],
     source: Input,
     knowledge: Knowledge,
+    to: Report,
     rules: Annotated[
         str | None, Option(help="A rule file whose variables, concepts and terms apply.", metavar="NAME|PATH")
-    ] = None,
-    format: Annotated[
-        Literal["text", "jsonl"] | None, Option(help="Default: text on a terminal, and jsonl into a pipe.")
     ] = None,
 ) -> None:
     """Run one expression over a corpus, and show what it selects in each note."""
     from semclf.api.rules_tools import query_rules, search
-    from semclf.cli.rules_reports import show_json, show_selection
+    from semclf.cli.rules_reports import show_selections
     from semclf.notes import Rejected
 
     within = knowledge.load(rules, source.plugin) if rules else None
-    read = selected = rejected = 0
-    for result in search(query_rules(expression, within, **knowledge.options()), source.notes()):
-        read += 1
-        if isinstance(result, Rejected):
-            rejected += 1
-            warn(result.error)
-        elif evidence := result[1].evidence:
-            selected += 1
-            if format == "text" or (format is None and sys.stdout.isatty()):
-                show_selection(*result)
-            else:
-                show_json({"id": result[0].id, "evidence": evidence})
-    warn(
-        f"Selected in {selected:,} of {read:,} notes." + (f" {rejected:,} were rejected." if rejected else "")
-    )
+    loaded, corpus = query_rules(expression, within, **knowledge.options()), source.corpus()
+    counts: Counter[str] = Counter()
+
+    def selections() -> "Iterator[tuple[Note, Decision]]":
+        for result in search(loaded, corpus):
+            counts["read"] += 1
+            if isinstance(result, Rejected):
+                counts["rejected"] += 1
+                warn(result.error)
+            elif result[1].evidence:
+                counts["selected"] += 1
+                yield result
+
+    with to.printing(
+        "text" if sys.stdout.isatty() else "jsonl", corpus.files(knowledge.files(within))
+    ) as format:
+        show_selections(selections(), format)
+    rejected = f" {counts['rejected']:,} were rejected." if counts["rejected"] else ""
+    warn(f"Selected in {counts['selected']:,} of {counts['read']:,} notes.{rejected}")
     if rejected:
         raise Exit(1)

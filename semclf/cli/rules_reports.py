@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from semclf import highlight
+from semclf.api.rules_tools import Survey
 from semclf.highlight import printable
 from semclf.notes import Decision, Evidence, Finding, Note
 from semclf.query.coverage import DEFAULT, Case, Coverage
@@ -23,8 +24,8 @@ def say(*parts: str | Text) -> None:
     Console(soft_wrap=True).print(line)
 
 
-def show_json(value: object) -> None:
-    print(msgspec.json.encode(value).decode())
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 def show_library(rows: Iterable[Sequence[str]]) -> None:
@@ -67,7 +68,18 @@ def _finding(finding: Finding) -> str:
     return f'"{finding.text}" is {highlight.describe(finding)}{section}' + (f" ({cues})" if cues else "")
 
 
-def show_coverage(coverage: Coverage, limit: int) -> None:
+def show_survey(survey: Survey, format: str, limit: int) -> None:
+    if format == "json":
+        print(_json(survey))
+        return
+    for task in survey.tasks:
+        if format == "jsonl":
+            print(_json(task))
+        else:
+            _show_coverage(task, limit)
+
+
+def _show_coverage(coverage: Coverage, limit: int) -> None:
     rules = coverage.rules.values()
     judged = any(rule.judged for rule in rules)
     say(Text(printable(f"{coverage.task}: {coverage.notes:,} notes"), "bold"))
@@ -102,7 +114,23 @@ def _show_cases(cases: list[Case], limit: int, relation: str) -> None:
         say(f"  and {len(cases) - limit:,} more; raise --show to list them.")
 
 
-def show_selection(note: Note, decision: Decision) -> None:
+def show_selections(selections: Iterable[tuple[Note, Decision]], format: str) -> None:
+    if format == "text":
+        for selection in selections:
+            _show_selection(*selection)
+        return
+    lines = (_json({"id": note.id, "evidence": decision.evidence}) for note, decision in selections)
+    if format == "jsonl":
+        for line in lines:
+            print(line)
+    else:
+        print("[", end="")
+        for n, line in enumerate(lines):
+            print(",\n" * bool(n) + line, end="")
+        print("]")
+
+
+def _show_selection(note: Note, decision: Decision) -> None:
     for item in decision.evidence:
         if item.start is None or item.end is None:
             say(f"{note.id}: {item.text}")

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from semclf import load_rules
 from semclf.api.rules import library
 
 TASK = """\
@@ -35,6 +36,12 @@ def test_new_writes_a_starter_that_passes_and_overwrites_nothing(semclf, folder)
     assert semclf("rules", "test", "mine") == (0, "mine: 4 of 4 examples passed.\n")
     assert (folder / "mine/semclf-rules.schema.json").read_text() == semclf("rules", "schema")[1]
     assert semclf("rules", "new", "mine/breath.yaml")[0] == 2
+
+
+def test_new_takes_several_concepts(semclf):
+    semclf("rules", "new", "t", "--concept", "gout", "--concept", "fever", "--concept", "pyrexia")
+    assert load_rules("t.yaml").task.concepts == ("gout", "fever")
+    assert semclf("rules", "test", "t.yaml") == (0, "t.yaml: 5 of 5 examples passed.\n")
 
 
 def test_new_writes_no_starter_that_would_fail(semclf, folder):
@@ -122,3 +129,25 @@ def test_query_shows_what_an_expression_selects(semclf, write):
 def test_query_checks_its_expression(semclf, write):
     status, printed = semclf("rules", "query", "//problem[@x]", write("n.csv", NOTES))
     assert (status, printed.startswith("expression:1:12: Unknown attribute")) == (2, True)
+
+
+@pytest.mark.parametrize("command", [("coverage", "t.yaml"), ("query", "//problem")])
+@pytest.mark.parametrize(("format", "name"), [("text", "o.txt"), ("json", "o.json"), ("jsonl", "o.jsonl")])
+def test_a_report_goes_to_a_file_in_the_format_of_its_suffix(semclf, write, folder, command, format, name):
+    write("t.yaml", TASK)
+    command = "rules", *command, write("n.csv", NOTES)
+    status, said = semclf(*command, "-o", name)
+    written = (folder / name).read_text()
+    assert (status, written + said) == semclf(*command, "--format", format)
+    if format != "text":
+        assert all(map(json.loads, written.splitlines() if format == "jsonl" else [written]))
+
+
+@pytest.mark.parametrize("command", [("coverage", "t.yaml"), ("query", "//problem", "--rules", "t.yaml")])
+def test_a_report_replaces_no_input_and_a_failed_one_leaves_nothing(semclf, write, folder, command):
+    command = "rules", *command, write("n.csv", NOTES)
+    for name in write("t.yaml", TASK), "n.csv":
+        assert "is an input" in semclf(*command, "-o", name, "--format", "json")[1]
+    assert "give --format" in semclf(*command, "-o", "o.xlsx")[1]
+    assert semclf(*command, "-o", "o.json", "--text-column", "body")[0] == 2
+    assert {path.name: path.read_text() for path in folder.iterdir()} == {"t.yaml": TASK, "n.csv": NOTES}
