@@ -12,8 +12,9 @@ import msgspec
 from msgspec.structs import replace
 
 from semclf.api.reading import labelled, read_notes
+from semclf.columns import find_column
 from semclf.errors import SemclfError, did_you_mean
-from semclf.formats.records import Reading, as_text, find_column, with_required
+from semclf.formats.records import Reading, as_text, with_required
 from semclf.learning.examples import Example
 from semclf.notes import Note, Rejected, Task
 

@@ -10,9 +10,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from semclf.api.reading import read_notes
+from semclf.columns import find_column
 from semclf.errors import RecordError, SemclfError
 from semclf.files import read_text
-from semclf.formats.records import as_text, find_column
+from semclf.formats.records import as_text
 from semclf.formats.tables import Rows, Schema
 from semclf.learning.topics.angus import Code, is_infection, may_have_lost_zeros, read_mapping
 from semclf.notes import Note, Rejected

@@ -33,7 +33,8 @@ Level = Annotated[
     Option("--level", help="Judge whole notes, or judge sentences and merge their labels."),
 ]
 Terms = Annotated[
-    list[Path] | None, Option("--terms", help="More terms: a TSV, OBO, RRF or OMOP file.", metavar="FILE")
+    list[Path] | None,
+    Option("--terms", help="More terms: a TSV, OBO, RRF, OMOP or rule file.", metavar="FILE"),
 ]
 Cues = Annotated[
     list[Path] | None, Option("--cues", help="More cues: a TSV file or a negspacy termset.", metavar="FILE")

@@ -7,9 +7,10 @@ from typing import IO, Any
 
 import msgspec
 
+from semclf.columns import find_column
 from semclf.errors import RecordError, SemclfError
 from semclf.formats.json import array_items
-from semclf.formats.records import as_text, find_column
+from semclf.formats.records import as_text
 from semclf.formats.results import Layout, Result, Writer
 from semclf.highlight import printable
 from semclf.notes import Decision, Finding, Note, Rejected

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import islice, starmap
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from semclf.columns import find_column
 from semclf.errors import RecordError, SemclfError, did_you_mean
 from semclf.files import decoded
 from semclf.formats.dates import read_date
@@ -56,22 +56,6 @@ class MissingColumnError(SemclfError):
         else:
             found = "The first row must name the columns."
         super().__init__(f"there is no column '{name}'. {found}" + (option and f" Choose one with {option}."))
-
-
-@lru_cache(1024)
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_\ufeff-]", "", name).casefold()
-
-
-def find_column(header: Sequence[str], *names: str) -> int | None:
-    """Where the first of the names stands, whatever its case and spacing."""
-    for name in names:
-        if name in header:
-            return header.index(name)
-        for index, column in enumerate(header):
-            if _plain(column) == _plain(name):
-                return index
-    return None
 
 
 def as_text(value: Any) -> str:
