@@ -20,7 +20,7 @@ KINDS = {
     # other words
     "article": "a", "pronoun": "n", "copula": "b", "verb": "v", "report": "r", "carrier": "k", "order": "m",
     "adverb": "y", "participle": "d", "gerund": "x", "some": "s", "cue": "q", "harmless": "z",
-    "word": "w", "symbol": "#",
+    "word": "w", "symbol": "#", "end": "|",
 }  # fmt: skip
 
 

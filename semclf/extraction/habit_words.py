@@ -73,7 +73,7 @@ def _is_habit(scan: Scan, i: int, lo: int, hi: int, in_company: bool) -> bool:
         following in SEPARATORS + kinds("contrast colon dash cue question"),
         any(other.cue for other in before),
     )
-    if any(other.value == "uses" for other in (*before, scan.entry(min(i + 1, hi - 1)))):
+    if any(other.value == "uses" for other in (*before, scan.entry(i + 1))):
         return closed or entry.problem != "drug use"
     verb = entry.kind == KINDS["verb"] or (i > lo and classes[i - 1] in kinds("copula pronoun"))
     if entry.value == "takes" and entry.kind == KINDS["problem"] and before and before[-1].cue:

@@ -18,7 +18,7 @@ from semclf.extraction.variants import forms, spellings, words_of
 from semclf.files import Source
 from semclf.notes import Concept
 
-SHAPES = "word", "word", "number", "symbol", "year", "dash", "symbol"
+SHAPES = "word", "word", "number", "symbol", "year", "dash", "symbol", "end"
 """The class of an unknown token, by its shape."""
 HABIT = "substance use"
 DENIAL = CueRule((("certainty", "no"),), "self")

@@ -13,9 +13,9 @@ COLON, CONTRAST = kinds("colon contrast")
 def list_cues(scan: Scan, note: Note, header_ends: Container[int]) -> dict[int, list[int]]:
     """For each sentence that is a line of such a list, the cues of the line that opens it."""
     governed: dict[int, list[int]] = {}
-    for opener, hi in enumerate(scan.bounds[1:-1]):
-        if scan.kinds[hi - 1] == COLON and note.sentences[opener].end not in header_ends:
-            cues = _open_cues(scan, scan.bounds[opener], hi)
+    for opener, bound in enumerate(scan.bounds[1:-1]):
+        if scan.kinds[bound - 2] == COLON and note.sentences[opener].end not in header_ends:
+            cues = _open_cues(scan, *scan.sentence(opener))
             governed |= dict.fromkeys(_lines(scan, note, opener + 1) if cues else (), cues)
     return governed
 

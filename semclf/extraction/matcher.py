@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
-from semclf.extraction.tokens import DASH, GLUE, NUMBER, PRIME, SEED, WORD, Tokens, tokenize
+from semclf.extraction.tokens import DASH, END, GLUE, NUMBER, PRIME, SEED, WORD, Tokens, tokenize
 
 ABSENT, PREFIX = -2, -1
 MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -119,8 +119,8 @@ def _match(
     characters: np.ndarray, sentence_ends: np.ndarray,
     phrases: np.ndarray, endings: np.ndarray, spellings: np.ndarray,
 ) -> tuple[np.ndarray, ...]:  # fmt: skip
-    size = len(keys)
-    firsts, lasts, values = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
+    size, most = len(keys), len(keys) + len(sentence_ends)
+    firsts, lasts, values = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
     bounds = np.zeros(len(sentence_ends) + 1, np.int32)
     count = t = 0
     for sentence, limit in enumerate(sentence_ends):
@@ -155,5 +155,8 @@ def _match(
             firsts[count], lasts[count], values[count] = starts[t], ends[last], value
             count += 1
             t = last + 1
+        firsts[count] = lasts[count] = lasts[count - 1] if count else 0
+        values[count] = END
+        count += 1
         bounds[sentence + 1] = count
     return firsts[:count], lasts[:count], values[:count], bounds

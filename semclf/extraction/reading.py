@@ -62,7 +62,7 @@ class Reading:
             own = list(group)
             section = self._section(scan.starts[touched[own[0]].start])
             mentions = self._mentions(sentence, section)
-            adopted = adopt(scan, mentions, [touched[span] for span in own], scan.bounds[sentence + 1])
+            adopted = adopt(scan, mentions, [touched[span] for span in own], scan.sentence(sentence)[1])
             self._assert(mentions, sentence, section)
             for span, mention in zip(own, adopted, strict=True):
                 part = next((twin for twin in mention.twins if twin.span == span), mention)
@@ -80,7 +80,7 @@ class Reading:
 
     def _mentions(self, sentence: int, section: Section | None) -> list[Mention]:
         scan = self.scan
-        lo, hi = scan.bounds[sentence], scan.bounds[sentence + 1]
+        lo, hi = scan.sentence(sentence)
         if section and scan.ends[hi - 1] <= section.body:
             return []
         name = section.name if section else ""
@@ -96,7 +96,7 @@ class Reading:
 
     def _assert(self, mentions: list[Mention], sentence: int, section: Section | None) -> list[Mention]:
         scan = self.scan
-        lo, hi = scan.bounds[sentence], scan.bounds[sentence + 1]
+        lo, hi = scan.sentence(sentence)
         for cue in self._list_cues.get(sentence, ()):
             for mention in mentions:
                 say(scan, mention, cue)

@@ -138,9 +138,13 @@ class Scan:
         self.starts, self.ends, self.values = starts.data, ends.data, values.data
         self.bounds: list[int] = bounds.tolist()
         """Where each sentence's phrases begin."""
-        self.kinds: str = scanner.kinds.take(values).tobytes().decode() + " "
+        self.kinds: str = scanner.kinds.take(values).tobytes().decode()
         self.heads: list[int] = scanner.is_head.take(values).nonzero()[0].tolist()
         self.cues: list[int] = scanner.is_cue.take(values).nonzero()[0].tolist()
+
+    def sentence(self, index: int) -> tuple[int, int]:
+        """Its phrases. One of the class `end` follows, so that a look to either side meets no other's."""
+        return self.bounds[index], self.bounds[index + 1] - 1
 
     def heads_for(self, concepts: tuple[str, ...]) -> list[int]:
         return self.scanner.leading_to(concepts).take(np.asarray(self.values)).nonzero()[0].tolist()

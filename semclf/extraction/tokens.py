@@ -10,8 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-SPACE, WORD, NUMBER, SYMBOL, YEAR, DASH, GLUE = range(7)
-"""A DASH stands between two words with a space beside it. GLUE is a tight hyphen, full stop or quote."""
+SPACE, WORD, NUMBER, SYMBOL, YEAR, DASH, GLUE, END = range(8)
+"""A DASH stands between words with a space beside it. GLUE is a tight hyphen, full stop or quote.
+
+The matcher puts an END after each sentence.
+"""
 
 SEED, PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)  # FNV-1a
 APOSTROPHE, QUOTE, HYPHEN, STOP, BLANK, S, D, X = map(ord, "'\"-. sdx")
