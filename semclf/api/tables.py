@@ -1,6 +1,5 @@
 """Writes a table that is already in memory, whole or not at all."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -13,10 +12,10 @@ from semclf.formats.tables import Rows, Schema, TableWriter
 TABLES = "csv", "tsv", "xlsx", "parquet", "jsonl"
 
 
-def write_table(name: Path | None, schema: Schema, rows: Rows, protect: Iterable[Path] = ()) -> None:
-    """The suffix picks the format. Without a name, a terminal gets CSV and a pipe JSON Lines."""
+def write_table(name: Path | None, schema: Schema, rows: Rows, format: str | None = None) -> None:
+    """By default the suffix picks the format; a terminal gets CSV, and a pipe JSON Lines."""
     target = output_for(name)
-    format = target.default_format().replace("text", "csv")
+    format = format or target.default_format().replace("text", "csv")
     if format not in TABLES:
         raise SemclfError(f"A table is {', '.join(TABLES)}, not '{format}'. Change the suffix.")
     layout = Layout(format, suffix=target.suffix, scratch=target.scratch)
@@ -26,6 +25,6 @@ def write_table(name: Path | None, schema: Schema, rows: Rows, protect: Iterable
     else:
         writer = TableWriter(layout, schema, for_people=True)
         chunk = writer.pack([rows])
-    target.check(writer, protect)
+    target.check(writer, ())
     with target.journal():
         target.write(writer, [chunk])

@@ -42,6 +42,10 @@ def topics(
             "or .jsonl. May be repeated.",
         ),
     ] = None,
+    format: Annotated[str | None, Option(help="Overrides the suffix.", metavar="NAME")] = None,
+    option: Annotated[
+        list[str] | None, Option("--option", "-O", help="For the feature: sweeps=500.", metavar="KEY=VALUE")
+    ] = None,
     jobs: Jobs = None,
 ) -> None:
     """Show topics with their words, and each note's proportions."""
@@ -49,32 +53,34 @@ def topics(
 
     from semclf.api import topics as api
     from semclf.api.tables import TABLES, write_table
+    from semclf.learning.recipes import parse_option
 
     for path in output or ():
         check_output(path, source, model)
-        if _suffix(path) not in (*REPORTS, *TABLES):
-            raise SemclfError(
-                f"Cannot write {path}: its suffix must be one of {', '.join(REPORTS + TABLES)}."
-            )
+    formats: dict[Path | None, str] = {path: format or path.suffix[1:].lower() for path in output or ()}
+    if not output and (format or not sys.stdout.isatty()):
+        formats[None] = format or "jsonl"
+    if not set(formats.values()) <= {*REPORTS, *TABLES}:
+        raise SemclfError(
+            f"--format, or else an output's suffix, must be one of {', '.join(REPORTS + TABLES)}."
+        )
     try:
         costs = [float(cost) for cost in gap.split(",")] if gap else []
     except ValueError:
         raise SemclfError("--gap takes numbers, as in 0.1,1,10,100,1000.") from None
-    settings = selection.settings(source)
-    report = api.topics(
-        selection.notes(source), features=features, model=model, gap=costs, jobs=jobs, **settings
-    )
+    settings = selection.settings(source) | {"options": dict(map(parse_option, option or ())), "jobs": jobs}
+    report = api.topics(selection.notes(source), features=features, model=model, gap=costs, **settings)
 
-    for path in output or ():
-        if _suffix(path) in REPORTS:
-            with atomic(path) as scratch:
-                scratch.write_bytes(getattr(report, _suffix(path))())
+    for target, name in formats.items():
+        if name in TABLES:
+            write_table(target, *report.table(), format=name)
+        elif target:
+            with atomic(target) as scratch:
+                scratch.write_bytes(getattr(report, name)())
         else:
-            write_table(path, *report.table())
-    if sys.stdout.isatty():
+            sys.stdout.buffer.write(getattr(report, name)())
+    if sys.stdout.isatty() and None not in formats:
         Console().print(*report.terminal(), sep="\n")
-    elif not output:
-        write_table(None, *report.table())
     selection.finish()
 
 
@@ -120,7 +126,3 @@ def infection(
         warn(line)
     if errors:
         raise Exit(1)
-
-
-def _suffix(path: Path) -> str:
-    return path.suffix[1:].lower()

@@ -87,6 +87,11 @@ def test_a_note_in_the_page_stays_text():
     assert "<script" not in page and "&lt;script&gt;fever" in page
 
 
+def test_an_option_and_a_format_reach_standard_output(capfd):
+    assert run(["topics", "demo:triage", "--features", "lda", "-O", "n_topics=2", "--format", "json"]) == 0
+    assert len(json.loads(capfd.readouterr().out)["topics"]) == 2
+
+
 def test_coherence():
     assert coherence(csr_matrix([[1, 1], [0, 0]])) == pytest.approx(1)
     assert coherence(csr_matrix(np.eye(2))) == -1
@@ -102,7 +107,8 @@ def test_coherence():
         ("--label icu --gap 1,10", "Only medlda"),
         ("--label icu --gap big", "takes numbers"),
         ("--features lda:many", "number of topics"),
-        ("-o topics.pdf", "its suffix must be"),
+        ("-o topics.pdf", "must be one of html"),
+        ("-O sweep=5", "Did you mean 'sweeps'"),
     ],
 )
 def test_a_wrong_call_is_explained(options, message, capsys):
