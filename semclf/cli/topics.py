@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Exit, Option
 
@@ -68,8 +68,10 @@ def topics(
         costs = [float(cost) for cost in gap.split(",")] if gap else []
     except ValueError:
         raise SemclfError("--gap takes numbers, as in 0.1,1,10,100,1000.") from None
-    settings = selection.settings(source) | {"options": dict(map(parse_option, option or ())), "jobs": jobs}
-    report = api.topics(selection.notes(source), features=features, model=model, gap=costs, **settings)
+    settings: dict[str, Any] = selection.settings(source) | {"options": dict(map(parse_option, option or ()))}
+    report = api.topics(
+        selection.notes(source), features=features, model=model, gap=costs, jobs=jobs, **settings
+    )
 
     for target, name in formats.items():
         if name in TABLES:
