@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "#null!", "?", "??", "-", "."}
+"""How tables write, in lower case, that a cell has no value."""
+
 
 @lru_cache(1024)
 def _plain(name: str) -> str:

@@ -108,6 +108,11 @@ class File(_Resumable):
         if not isinstance(writer, FolderWriter):
             if path.is_dir():
                 raise SemclfError(f"{self.name} is a folder. Name a file.")
+            with path.open("rb") as file:
+                if file.read(16) == b"SQLite format 3\0":
+                    raise SemclfError(
+                        f"{self.name} is a database. Write into it with -o sqlite:///{self.name}."
+                    )
         elif not path.is_dir() or any(path.iterdir()):
             raise SemclfError(f"{self.name} exists. Name a new or empty folder.")
 
@@ -160,4 +165,6 @@ def output_for(name: str | os.PathLike[str] | None) -> Output:
         return Output()
     if is_database(name):
         return Database(name)
+    if Path(name).suffix.lower() in (".db", ".sqlite", ".sqlite3"):
+        return Database(f"sqlite:///{name}")
     return Output(name) if Path(name).is_char_device() or Path(name).is_fifo() else File(name)

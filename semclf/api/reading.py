@@ -20,6 +20,7 @@ from semclf.files import shipped
 from semclf.formats import limits
 from semclf.formats.dates import settled
 from semclf.formats.records import Reading, Record, as_text
+from semclf.formats.rejections import BadRow, rejection
 from semclf.formats.sources import Source, files_in, members, sources
 from semclf.notes import Note, Rejected
 from semclf.registry import Registry
@@ -66,16 +67,11 @@ def labelled(
         elif label := " ".join(_as_label(record.metadata.get(column)).split()):
             yield record, spellings.setdefault(plain(label), label)
         else:
-            yield Rejected(record.id, f"id {record.id}: its label, in the column '{column}', is empty.")
+            yield rejection("", record.id, f"its label, in the column '{column}', is empty")
 
 
 def _as_label(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else as_text(value)
-
-
-def rejection(name: str, row: int, id: str, cause: str) -> Rejected:
-    place = f"{name}, row {row}" + ("" if id.endswith(f"row {row}") else f", id {id[:100]}")
-    return Rejected(id, f"{place}: {cause.removesuffix('.')}.".replace("\n", " "))
 
 
 class Corpus:
@@ -93,9 +89,10 @@ class Corpus:
     def __iter__(self) -> Iterator[Note | Rejected]:
         return map(itemgetter(2), self.located())
 
-    def requiring(self, *columns: str) -> "Corpus":
+    def requiring(self, *columns: str, **needs: bool) -> "Corpus":
+        """The keywords are those of `Reading`."""
         corpus = copy(self)
-        corpus.reading = replace(self.reading, require=(*self.reading.require, *columns))
+        corpus.reading = replace(self.reading, require=(*self.reading.require, *columns), **needs)
         return corpus
 
     def files(self, others: Iterable[Path] = ()) -> Iterator[Path]:
@@ -146,14 +143,17 @@ class Corpus:
         name, prefix = source.name, "" if source.alone and len(self.inputs) == 1 else f"{source.id}:"
         for position, (row, record) in enumerate(settled(records, self.reading.date_order), 1):
             if not record.id:
+                if self.reading.own_ids and type(record) is Note:
+                    raise SemclfError("its notes need ids of their own in this format. Give --id-column.")
                 # A bad record's own id may be unreadable, and a bare number could be another's.
                 record = replace(
                     record, id=prefix + (str(position) if type(record) is Note else f"row {row}")
                 )
-            if isinstance(record, Rejected):
-                record = rejection(name, row, record.id, record.error)
-            elif len(record.text) > limits.NOTE:
-                record = rejection(name, row, record.id, limits.TOO_LONG)
+            if isinstance(record, Rejected) or len(record.text) > limits.NOTE:
+                cause = record.error if isinstance(record, Rejected) else limits.TOO_LONG
+                metadata = self.reading.by_patient and getattr(record, "metadata", None)
+                record = rejection(f"{name}, row {row}", record.id, cause)
+                record = BadRow(record.id, record.error, metadata) if metadata else record
             yield name, row, record
 
     def _reader(self, source: Source) -> Any:

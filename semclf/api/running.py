@@ -16,9 +16,10 @@ from semclf.api.batches import NOTES, finish_all
 from semclf.api.jobs import Job
 from semclf.api.journal import Done, Journal
 from semclf.api.outputs import output_for
-from semclf.api.reading import Corpus, Located, rejection
+from semclf.api.reading import Corpus, Located
 from semclf.api.regrouping import Outcome, Ranking, Regrouping, RollUp
 from semclf.errors import RecordError, SemclfError
+from semclf.formats.rejections import rejection
 from semclf.formats.results import Layout, Result, Writer
 from semclf.notes import Rejected
 
@@ -30,7 +31,7 @@ class Tally:
     records: int = 0
     written: int = 0
     without_findings: int = 0
-    """Notes with no findings, or with none that the format has a form for."""
+    """Notes that left nothing in the output, as in OMOP and FHIR."""
     rejected: int = 0
     empty: int = 0
     """Notes whose text is blank."""
@@ -68,7 +69,7 @@ def run(
     target.check(writer, corpus.files(protect))
     patient = regrouping.patient_column if regrouping else None
     columns = [*writer.columns, *([patient] if patient else [])]
-    corpus = corpus.requiring(*job.columns, *columns)
+    corpus = corpus.requiring(*job.columns, *columns, own_ids=writer.own_ids, by_patient=plan.by_patient)
     work = partial(_collect, job, regrouping, columns) if regrouping else partial(_work, job, writer)
     plugins = [file.read_bytes() for file in corpus.registry.plugin_files]
     identity = version("semclf"), job.fingerprint, plan, plugins
@@ -103,7 +104,7 @@ def _results(job: Job, batch: list[Located]) -> Iterator[Result | Rejected]:
     """A note that the job rejects is reported at its place, as one that the reader rejects already is."""
     for (name, row, record), result in zip(batch, job([record for _, _, record in batch]), strict=True):
         placed = type(result) is Result or result is record
-        yield result if placed else rejection(name, row, record.id, result.error)  # type: ignore[union-attr]
+        yield result if placed else rejection(f"{name}, row {row}", record.id, result.error)  # type: ignore[union-attr]
 
 
 def _work(job: Job, writer: Writer, batch: list[Located]) -> Done:
@@ -116,10 +117,10 @@ def _packed(writer: Writer, places: Iterable[tuple[Any, ...]], results: Iterable
         if isinstance(result, Result):
             try:
                 converted.append(writer.convert(result))
-                without_findings += result.decision is None and not (result.note.findings and converted[-1])
+                without_findings += not converted[-1]
                 continue
             except RecordError as error:
-                result = rejection(place[0], place[1], result.note.id, str(error))
+                result = rejection(f"{place[0]}, row {place[1]}", result.note.id, str(error))
         errors.append(result.error)
         converted.append(writer.convert(result))
     written = len(converted) - len(errors) - without_findings

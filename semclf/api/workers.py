@@ -8,6 +8,7 @@ import os
 import pickle
 import subprocess
 import sys
+import warnings
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -71,6 +72,7 @@ class Workers:
 def _serve() -> None:
     answers = os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)  # what a plugin prints must not enter the pipe
+    warnings.formatwarning = lambda message, *_, **__: " ".join(str(message).split()) + "\n"
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         _, function = pickle.load(sys.stdin.buffer)
         while True:

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import traceback
+import warnings
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -23,11 +24,13 @@ from semclf.errors import SemclfError
 
 
 class Commands(TyperGroup):
-    """Ends every failure that is not a fault of ours with one line."""
+    """Gives one line to a warning, and to every failure that is not a fault of ours."""
 
     def invoke(self, ctx: Any) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: warn(" ".join(str(message).split()))
+                return super().invoke(ctx)
         except SemclfError as error:
             raise _failure(error, str(error), 2) from None
         except KeyboardInterrupt as error:

@@ -76,11 +76,9 @@ def run_job(
         warn(
             f"{tally.empty:,} of {tally.records:,} notes are empty, and were read as notes that say nothing."
         )
-    counts = [f"{tally.written:,} written"]
-    if job.kind == "findings":
-        counts.append(f"{tally.without_findings:,} without findings")
-    if tally.merged:
-        counts.append(f"{tally.merged:,} merged by patient")
-    warn(f"{tally.records:,} read: {', '.join(counts)}, {tally.rejected:,} rejected.")
+    if tally.written < tally.records:
+        rare = {"without findings": tally.without_findings, "merged by patient": tally.merged}
+        between = "".join(f"{count:,} {name}, " for name, count in rare.items() if count)
+        warn(f"{tally.records:,} read: {tally.written:,} written, {between}{tally.rejected:,} rejected.")
     if tally.rejected:
         raise Exit(1)

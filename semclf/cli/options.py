@@ -97,7 +97,7 @@ class Destination:
     keep: Annotated[list[str] | None, _column("Input columns to carry through; commas join several.")] = None
     patient_column: Annotated[
         str | None,
-        _column("The patient, for --roll-up and for FHIR."),
+        _column("The patient, for --roll-up, --rank and FHIR. Default: patient_id or the like."),
     ] = None
     table: Annotated[str | None, Option(help="The table, where OUT is a database.", metavar="NAME")] = None
     nlp_date: Annotated[

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from semclf.errors import RecordError, SemclfError
+from semclf.formats.rejections import BadRow
 from semclf.notes import Note, Rejected
 
 LOOK_AHEAD = 20_000
@@ -17,6 +18,7 @@ LOOK_AHEAD = 20_000
 
 _ABSENT = {"", "-", "na", "n/a", "nan", "nat", "none", "null", "unknown", "\\n"}
 _TIME = re.compile(r"[ T]\d\d?:\d\d[\d:.]*( ?[AP]M)?$", re.IGNORECASE)
+_SAS = re.compile(r"^(\d\d?[A-Z]{3}\d+):", re.IGNORECASE)  # 01JUN2023:08:00:00
 _LEAP_YEARS = datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 3)
 
 
@@ -33,7 +35,21 @@ def read_date(value: object) -> Any:
         return _spelt(value)
     if isinstance(value, datetime.date):
         return value.date() if isinstance(value, datetime.datetime) else value
-    return None if value is None else _spelt(_TIME.sub("", str(value).strip()).removesuffix(".0")[:100])
+    return None if value is None else _spelt(_TIME.sub("", _tidied(value)))
+
+
+def read_time(value: object) -> datetime.time:
+    """The time of day in a date's cell, as written, or midnight."""
+    from dateutil import parser
+
+    try:
+        return parser.parse(_tidied(value), ignoretz=True).time()
+    except (ValueError, ArithmeticError):
+        return datetime.time()
+
+
+def _tidied(value: object) -> str:
+    return _SAS.sub(r"\1 ", str(value).strip()).removesuffix(".0")[:100]
 
 
 @lru_cache(1 << 15)
@@ -95,4 +111,4 @@ def _in_order(note: Any, order: str) -> Note | Rejected:
         return note
     if date := getattr(note.date, order):
         return replace(note, date=date)
-    return Rejected(note.id, f"its date is not in the order of the others, which is {order}")
+    return BadRow(note.id, f"its date is not in the order of the others, which is {order}", note.metadata)

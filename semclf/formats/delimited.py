@@ -4,7 +4,8 @@ import csv
 import io
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -18,6 +19,11 @@ from semclf.notes import Rejected
 _ONE_COLUMN = "\x1f"
 _RETRIES = 5000
 """Thousands of lines that may be read again after unclosed quotes."""
+_UNCLOSED = "a quotation mark is not closed, or not doubled in a cell"
+_AMBIGUOUS = (
+    "a quotation mark opens a cell whose other lines look like rows, and they were read as rows. "
+    "Remove the mark or, if they are one note, give the file as Excel, Parquet or JSON"
+)
 _FORMULA = frozenset("=+-@\t\r")
 
 
@@ -59,10 +65,17 @@ def _rows(
 ) -> Iterator[Row]:
     """The rows that fit the header. The others join `bad`: a cell that has slipped must not be misread."""
     width = max(index for index, name in enumerate(header, 1) if name)
-    for cells in _split(lines, dialect):
+
+    def is_row(line: str) -> bool:
+        """Whether a line inside quotation marks could as well be a row of a file that quotes nothing."""
+        cells = line.split(dialect["delimiter"])
+        prose = not dialect.get("skipinitialspace") and any(cell.startswith(" ") for cell in cells[1:])
+        return len(cells) == width > 1 and (not prose if columns.id_at is None else bool(_id(columns, cells)))
+
+    for cells in _split(lines, dialect, is_row):
         number += 1
-        if cells is None:
-            bad.append((number, Rejected("", "a quotation mark is not closed, or not doubled in a cell")))
+        if isinstance(cells, str):
+            bad.append((number, Rejected("", cells)))
         elif not (cells and cells[0].strip()) and not "".join(cells).strip():
             continue
         elif len(cells) == width or (len(cells) > width and not any(cells[len(header) :])):
@@ -78,8 +91,8 @@ def _id(columns: Columns, cells: list[str]) -> str:
     return id if re.fullmatch(r"[\w.-]*\d[\w.-]*|\w", id) else ""
 
 
-def _split(lines: Iterator[str], dialect: Any) -> Iterator[list[str] | None]:
-    """None stands for a row with broken quotes. The lines that it swallowed are read again."""
+def _split(lines: Iterator[str], dialect: Any, is_row: Callable[[str], bool]) -> Iterator[list[str] | str]:
+    """A row with broken quotes gives its fault, not cells. The lines that it swallowed are read again."""
     taken: list[str] = []
     again: deque[str] = deque()
 
@@ -93,21 +106,24 @@ def _split(lines: Iterator[str], dialect: Any) -> Iterator[list[str] | None]:
 
     retries = 0
     while True:
-        try:
+        fault = _UNCLOSED
+        with suppress(csv.Error):
             for cells in csv.reader(remembered(), strict=True, **dialect):
+                if len(taken) > 1 and all(is_row(line) for line in taken if not line.isspace()):
+                    fault = _AMBIGUOUS
+                    break
                 taken.clear()
                 yield cells
-            return
-        except csv.Error:
-            first, *swallowed = taken
-            if (retries := retries + len(swallowed) // 1000) > _RETRIES:
-                raise SemclfError(
-                    "too many of its quotation marks are not closed. Export it again."
-                ) from None
-            taken.clear()
-            again.extendleft(reversed(swallowed))
-            # Databases write TSV without quoting, so there a quotation mark can be plain text.
-            yield first.rstrip("\r\n").split("\t") if dialect["delimiter"] == "\t" else None
+            else:
+                return
+        first, *swallowed = taken
+        if (retries := retries + len(swallowed) // 1000) > _RETRIES:
+            raise SemclfError("too many of its quotation marks are not closed. Export it again.")
+        taken.clear()
+        again.extendleft(reversed(swallowed))
+        # Databases write TSV without quoting, so there a quotation mark can be plain text.
+        plain = dialect["delimiter"] == "\t" and fault is _UNCLOSED
+        yield first.rstrip("\r\n").split("\t") if plain else fault
 
 
 class Csv(Store):

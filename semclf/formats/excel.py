@@ -1,6 +1,7 @@
 """Reads and writes workbooks."""
 
 import datetime
+import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
 from tempfile import TemporaryDirectory
@@ -32,7 +33,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
     if zipfile.is_zipfile(stream):
         archive(stream)
     stream.seek(0)
-    missing: list[MissingColumnError] = []
+    missing: dict[str, MissingColumnError] = {}
     try:
         workbook = CalamineWorkbook.from_filelike(stream)
         for name in workbook.sheet_names:
@@ -41,13 +42,16 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
             try:
                 columns = Columns(split_header(rows, reading), reading)
             except MissingColumnError as error:
-                missing.append(error)
+                missing[name] = error
             else:
                 yield from columns.records(filled(rows))
     except CalamineError:
         raise SemclfError("it is not a workbook, or is damaged, locked or over 100 million cells.") from None
     if len(missing) == len(workbook.sheet_names):
-        raise max(missing, key=lambda error: len(error.header))
+        raise max(missing.values(), key=lambda error: len(error.header))
+    for name in (name for name, error in missing.items() if error.header):
+        message = f"the sheet '{name}' has no column '{reading.text_names[0]}', and was not read."
+        warnings.warn(f"{source.name}: {message}", stacklevel=1)
 
 
 class Workbook(Store):

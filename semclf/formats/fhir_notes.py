@@ -9,7 +9,7 @@ from typing import Any
 from semclf.errors import RecordError
 from semclf.files import decoded
 from semclf.formats import limits
-from semclf.formats.records import as_text
+from semclf.formats.records import STAMP, Reading, as_text
 from semclf.notes import Note, Rejected
 
 _RENDERINGS = ("text/plain", "text/markdown", "text/html", "application/xhtml+xml")
@@ -17,26 +17,28 @@ _CHARSET = re.compile(r'charset\s*=\s*"?([\w.-]+)')
 _BLOCKS = ("p", "div", "br", "li", "tr", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "dd", "section", "table")
 
 
-def notes_in(resource: Any, fallback_id: str = "", depth: int = 0) -> Iterator[Note | Rejected]:
+def notes_in(
+    resource: Any, reading: Reading, fallback_id: str = "", depth: int = 0
+) -> Iterator[Note | Rejected]:
     """Resources of other types, such as a bundle's patients, hold no notes and are passed over."""
     id = fallback_id
     try:
         id, kind = as_text(resource.get("id")) or id, resource["resourceType"]
         if kind in ("DocumentReference", "DiagnosticReport"):
-            yield _note(resource, id)
+            yield _note(resource, id, reading)
         elif kind == "Bundle":
             if depth > limits.NESTING:
                 raise RecordError(limits.TOO_DEEP)
             for entry in resource.get("entry", ()):
                 if "resource" in entry:
-                    yield from notes_in(entry["resource"], as_text(entry.get("fullUrl")), depth + 1)
+                    yield from notes_in(entry["resource"], reading, as_text(entry.get("fullUrl")), depth + 1)
     except RecordError as error:
         yield Rejected(id, str(error))
     except (AttributeError, LookupError, TypeError, ValueError):
         yield Rejected(id, "it is not a valid FHIR resource")
 
 
-def _note(resource: dict[str, Any], id: str) -> Note:
+def _note(resource: dict[str, Any], id: str, reading: Reading) -> Note:
     if "entered-in-error" in (resource.get("status"), resource.get("docStatus")):
         raise RecordError("it is marked as entered in error")
     if resource["resourceType"] == "DocumentReference":
@@ -54,6 +56,8 @@ def _note(resource: dict[str, Any], id: str) -> Note:
     subject = resource.get("subject", {})
     patient = subject.get("reference") or subject.get("identifier", {}).get("value")
     metadata = {"patient_id": patient and patient.removeprefix("Patient/")}
+    if reading.by_patient:
+        metadata[STAMP] = when
     date = datetime.date.fromisoformat(when[:10]) if when and len(when) >= 10 else None  # it may be a year
     return Note(id, text, date, metadata)
 

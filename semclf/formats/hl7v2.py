@@ -11,7 +11,8 @@ from semclf.errors import RecordError, SemclfError
 from semclf.files import decoded
 from semclf.formats import limits
 from semclf.formats.dates import read_date
-from semclf.formats.records import Reading, Record, with_required
+from semclf.formats.records import STAMP, Reading, Record, with_required
+from semclf.formats.rejections import BadRow
 from semclf.formats.sources import Source
 from semclf.notes import Note, Rejected
 
@@ -23,7 +24,7 @@ _NO_HIGHLIGHT = {"H": "", "N": ""}
 
 def read(source: Source, reading: Reading) -> Iterator[Record]:
     for number, segments in enumerate(_messages(source), 1):
-        for note in _notes(segments):
+        for note in _notes(segments, reading):
             yield number, with_required(note, reading)
 
 
@@ -46,7 +47,7 @@ def _messages(source: Source) -> Iterator[list[str]]:
         yield segments
 
 
-def _notes(segments: list[str]) -> Iterator[Note | Rejected]:
+def _notes(segments: list[str], reading: Reading) -> Iterator[Note | Rejected]:
     id = ""
     try:
         message = hl7.parse("\r".join(segments))
@@ -64,15 +65,14 @@ def _notes(segments: list[str]) -> Iterator[Note | Rejected]:
         return
     for n, (patient, when, observations) in enumerate(reports, 1):
         own = f"{id}-{n}" if id and len(reports) > 1 else id
+        metadata = {"patient_id": patient} | ({STAMP: when} if reading.by_patient else {})
         try:
             lines = [line for observation in observations for line in _lines(message, observation)]
             if not lines:
                 raise RecordError("it has no text in OBX-5")
-            yield Note(
-                own, "\n".join(lines), read_date(when[:8]) if when[7:] else None, {"patient_id": patient}
-            )
+            yield Note(own, "\n".join(lines), read_date(when[:8]) if when[7:] else None, metadata)
         except RecordError as error:
-            yield Rejected(own, str(error))
+            yield BadRow(own, str(error), metadata)
 
 
 def _reports(message: hl7.Message) -> list[tuple[str | None, str, list[Any]]]:

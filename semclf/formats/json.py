@@ -13,6 +13,7 @@ from semclf.errors import RecordError, SemclfError
 from semclf.formats import limits
 from semclf.formats.fhir_notes import notes_in
 from semclf.formats.records import Columns, MissingColumnError, Reading, Record, as_text, with_required
+from semclf.formats.rejections import BadRow
 from semclf.formats.results import Result, Writer
 from semclf.formats.sources import Source
 from semclf.notes import Note, Rejected
@@ -111,7 +112,12 @@ def _records(values: Iterable[tuple[int, Any]], reading: Reading) -> Iterator[Re
             records = _interpret(number, value, reading, columns)
         except (RecordError, MissingColumnError) as error:
             missing = error if isinstance(error, MissingColumnError) else missing
-            records = [(number, Rejected(as_text(value.get(reading.id_column or "id")), str(error)))]
+            records = [
+                (
+                    number,
+                    BadRow(as_text(value.get(reading.id_column or "id")), str(error), _plain_cells(value)),
+                )
+            ]
         if usable:
             yield from records
             continue
@@ -125,13 +131,17 @@ def _records(values: Iterable[tuple[int, Any]], reading: Reading) -> Iterator[Re
         raise missing
 
 
+def _plain_cells(value: dict[str, Any]) -> dict[str, Any]:
+    return {name: cell for name, cell in value.items() if type(cell) not in _NESTED}
+
+
 def _interpret(number: int, value: Any, reading: Reading, columns: Callable[..., Columns]) -> list[Record]:
     if type(value) is not dict:
         return [(number, value if isinstance(value, Rejected) else Rejected("", "it is not a JSON object"))]
     if "semclf" in value:
         return [(number, with_required(_ours(value), reading))]
     if "resourceType" in value:
-        return [(number, with_required(note, reading)) for note in notes_in(value)]
+        return [(number, with_required(note, reading)) for note in notes_in(value, reading)]
     cells = tuple(value.values())
     if not _NESTED.isdisjoint(map(type, cells)):
         limits.check_nesting(value)

@@ -38,7 +38,7 @@ _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 class NoteNlp(TableWriter):
     """A chunk holds only what depends on its notes. The rows' numbers and the day come as it is written."""
 
-    table = "note_nlp"
+    table, own_ids = "note_nlp", True
 
     def __init__(self, layout: Layout) -> None:
         layout.refuse(*DECISIONS)

@@ -12,14 +12,20 @@ from semclf.columns import find_column
 from semclf.errors import RecordError, SemclfError, did_you_mean
 from semclf.files import decoded
 from semclf.formats.dates import read_date
+from semclf.formats.rejections import BadRow
 from semclf.notes import Note, Rejected
 
 Record = tuple[int, Note | Rejected]
 """A row or line number, and what stands there. A note with an empty id is given its place in the file."""
 Row = tuple[int, Sequence[Any]]
 
+PATIENT_COLUMNS = "patient_id", "person_id", "subject_id", "patient", "mrn"
+STAMP = "date as written"
+"""A key of `Note.metadata`, for the time of day that `Note.date` lacks."""
 TITLE_ROWS = 50
 """How far down the header may be."""
+_DATA = re.compile(r"^[\d\s:/.-]+$|^[A-Z]{1,4}[ _-]?\d{3}|[a-z]{3}\.$|^.{65}|^(\S+\s+){8}\S", re.DOTALL)
+"""A cell that is no column's name: a number or date, a record number, or a sentence."""
 
 
 class Reading(msgspec.Struct, frozen=True):
@@ -35,6 +41,10 @@ class Reading(msgspec.Struct, frozen=True):
     format: str | None = None
     judgments: Path | None = None
     """The labels of the i2b2 obesity challenge, which stand apart from its notes."""
+    own_ids: bool = False
+    """Whether to refuse notes that would be given a count for an id."""
+    by_patient: bool = False
+    """For a roll-up: notes hold their `STAMP`, and bad records their columns."""
 
     @property
     def text_names(self) -> tuple[str, ...]:
@@ -50,9 +60,10 @@ class MissingColumnError(SemclfError):
     def __init__(self, name: str, option: str, header: Sequence[str]) -> None:
         self.header = named = [column for column in header if column]
         # In a file without a header, the first row is a patient's data.
-        if not any(len(c) > 64 or len(c.split()) > 8 or re.search(r"^\d+$|[a-z]{3}\.$", c) for c in named):
-            listed = ", ".join(named[:200]) or "none"
-            found = f"The columns are: {listed}.{did_you_mean(name, named[:200])}"
+        names = [column for column in named if len(column.split()) <= 4][:200]
+        if not any(map(_DATA.search, named)) and (len(names) > len(named[:200]) / 2 or not named):
+            listed = ", ".join(names) + ", and others" * (len(names) < len(named)) or "none"
+            found = f"The columns are: {listed}.{did_you_mean(name, names)}"
         else:
             found = "The first row must name the columns."
         super().__init__(f"there is no column '{name}'. {found}" + (option and f" Choose one with {option}."))
@@ -92,6 +103,8 @@ class Columns:
             {at for at in (text, self.id_at, self._date, *self.required.values()) if at is not None}
         )
         others = {name: index for index, name in enumerate(header) if name and index not in self.needed}
+        if reading.by_patient and self._date is not None:
+            others[STAMP] = self._date
         self._others = list((others | self.required).items())
 
     def record(self, number: int, cells: Sequence[Any]) -> Record:
@@ -99,15 +112,15 @@ class Columns:
         if self.id_at is not None:
             id = cells[self.id_at]
             id = (id.strip() if type(id) is str else as_text(id)) or f"row {number}"
+        metadata = {}
+        for name, index in self._others:
+            metadata[name] = cells[index]
         try:
             if type(text) is not str:
                 text = _text(text)
             date = None if self._date is None else read_date(cells[self._date])
         except RecordError as error:
-            return number, Rejected(id, str(error))
-        metadata = {}
-        for name, index in self._others:
-            metadata[name] = cells[index]
+            return number, BadRow(id, str(error), metadata)
         return number, Note(id, text, date, metadata)
 
     def records(self, rows: Iterable[Row]) -> Iterator[Record]:

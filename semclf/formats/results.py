@@ -71,6 +71,8 @@ class Writer:
     """
 
     head = tail = b""
+    own_ids = False
+    """Whether its ids point into a warehouse, where a count would name another note."""
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout

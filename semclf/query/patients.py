@@ -1,8 +1,9 @@
 """Rolls the decisions on a patient's notes up into one."""
 
 import datetime
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
@@ -10,11 +11,11 @@ from semclf.notes import Decision, Note, Rejected, Task
 
 Method = Literal["date", "precedence"]
 Answer = Decision | dict[str, Decision]
-Rank = tuple[bool, int, int]
+Rank = tuple[bool, Any, Any]
 
 
 def roll_up(
-    results: Iterable[tuple[Note, Answer | Rejected] | Rejected],
+    results: Iterable[tuple[Note, Answer | Rejected]],
     tasks: Mapping[str, Task],
     column: str,
     by: Method = "date",
@@ -22,23 +23,23 @@ def roll_up(
     """One result for each value of the metadata `column`, as an empty Note and a Decision with that id.
 
     By `date` the latest note wins, and by `precedence` the label that the task lists first. The other breaks
-    ties. A note that got the default for want of evidence never overrides one that has some.
+    ties. A note that got the default for want of evidence never overrides one that has some. A note's date
+    may be a datetime. A record whose patient is not known is rejected with an empty id.
     """
-    patients: dict[str, dict[str, tuple[Rank, Decision]] | Rejected] = {}
+    patients: dict[str, dict[str, tuple[Rank, Decision]]] = {}
+    faults: dict[str, list[str]] = defaultdict(list)
     folder = False
-    for result in results:
-        if isinstance(result, Rejected):
-            yield result
-            continue
-        note, answer = result
+    for note, answer in results:
         if (value := note.metadata.get(column)) is None or not (patient := str(value).strip()):
-            yield Rejected(note.id, f"id {note.id}: its patient, in the column '{column}', is empty.")
-        elif isinstance(answer, Rejected):
-            patients[patient] = Rejected(patient, f"patient {patient}, note {note.id}: {answer.error}")
+            empty = f"id {note.id}: its patient, in the column '{column}', is empty."
+            yield Rejected("", answer.error if isinstance(answer, Rejected) else empty)
+            continue
+        best = patients.setdefault(patient, {})
+        if isinstance(answer, Rejected):
+            faults[patient].append(answer.error)
         elif by == "date" and note.date is None:
-            remedy = "Name the date column, or roll up by precedence."
-            patients[patient] = Rejected(patient, f"patient {patient}: note {note.id} has no date. {remedy}")
-        elif not isinstance(best := patients.setdefault(patient, {}), Rejected):
+            faults[patient].append(f"note {note.id} has no date. Name its column, or roll up by precedence.")
+        else:
             folder = isinstance(answer, dict)
             for name, decision in (
                 answer if isinstance(answer, dict) else dict.fromkeys(tasks, answer)
@@ -47,8 +48,8 @@ def roll_up(
                 if name not in best or rank > best[name][0]:
                     best[name] = rank, _for_patient(decision, patient)
     for patient, outcome in patients.items():
-        if isinstance(outcome, Rejected):
-            yield outcome
+        if patient in faults:
+            yield Rejected(patient, f"patient {patient}: {' '.join(faults[patient])}")
         else:
             decisions = {name: decision for name, (_, decision) in outcome.items()}
             subject = Note(patient, "", metadata={column: patient})
@@ -57,7 +58,7 @@ def roll_up(
 
 def _rank(decision: Decision, date: datetime.date | None, task: Task, by: Method) -> Rank:
     informed = decision.rule is not None or decision.label != task.default
-    day, precedence = date.toordinal() if date else 0, -task.labels.index(decision.label)
+    day, precedence = date.timetuple()[:6] if date else (), -task.labels.index(decision.label)
     return (informed, day, precedence) if by == "date" else (informed, precedence, day)
 
 

@@ -17,7 +17,7 @@ def test_the_demo_corpus_gets_its_labels(cli):
     assert [(line["id"], line["label"]) for line in ran.records] == [
         (note.id, note.metadata["label"]) for note in read_notes("demo:smoking")
     ]
-    assert (ran.status, ran.err) == (0, "{0} read: {0} written, 0 rejected.\n".format(len(ran.records)))
+    assert (ran.status, ran.err) == (0, "")
 
 
 def test_a_terminal_shows_each_label_with_its_evidence(cli, save, monkeypatch):

@@ -17,7 +17,7 @@ def test_examples(cli, save, page):
             for line in code.splitlines():
                 ran = cli(*shlex.split(line)[1:])
                 assert ran.status == 0, line
-                assert re.fullmatch(r"\d+ read: .*, 0 rejected.\n", ran.err), line
+                assert re.fullmatch(r"(\d+ read: .* without findings, 0 rejected.\n)?", ran.err), line
         elif file := re.match(r"# (\w+\.py)\n", code):
             save(file[1], code)
         else:

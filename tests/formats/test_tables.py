@@ -188,7 +188,8 @@ def test_excel(folder):
         more.write_row(0, 0, ["id", "text", "label"])
         more.write(1, 0, 9)
         more.write_formula(1, 1, "=NA()", value="#N/A")
-    first, second, third, broken = read_notes("notes.xlsx", require=["label"])
+    with pytest.warns(UserWarning, match="Read me"):
+        first, second, third, broken = read_notes("notes.xlsx", require=["label"])
     assert [(n.id, n.text, n.metadata["label"]) for n in (first, second)] == EXPECTED
     assert (first.date, third.id) == (datetime.date(2024, 1, 2), "20240000123")
     assert broken.error == "notes.xlsx, row 2, id 9: its text is missing or is not a string."

@@ -196,7 +196,7 @@ def test_text_stays_text_on_a_page_and_a_terminal(cli, save, command):
 @pytest.mark.parametrize(
     ("output", "summary"),
     [
-        (["out.csv"], "3 written, 1 without findings, 1 rejected"),
+        (["out.csv"], "4 written, 1 rejected"),
         (["out.parquet", "--format", "omop"], "2 written, 1 without findings, 2 rejected"),
         (["sqlite:///out.db", "--format", "omop"], "2 written, 1 without findings, 2 rejected"),
         (["out.ndjson", "--format", "fhir"], "2 written, 2 without findings, 1 rejected"),

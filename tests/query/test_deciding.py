@@ -167,4 +167,4 @@ def test_a_patient_with_an_undated_or_failed_note_is_rejected():
     ]
     results.append((results[2][0], Rejected("2", "It failed.")))
     outcomes = list(roll_up(results, rules.tasks, "mrn"))
-    assert [(type(each), each.id) for each in outcomes] == [(Rejected, "3"), (Rejected, "a"), (Rejected, "b")]
+    assert [(type(each), each.id) for each in outcomes] == [(Rejected, ""), (Rejected, "a"), (Rejected, "b")]

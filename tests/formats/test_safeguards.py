@@ -1,0 +1,119 @@
+"""Ordinary mistakes that must not lose data, mislabel a patient or show a note."""
+
+import datetime
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+import xlsxwriter
+
+from semclf.api.reading import read_notes
+from semclf.api.regrouping import Ranking
+from semclf.formats.results import Result
+from semclf.notes import Decision, Note
+
+ROLL_UP = "--rules", "smoking", "--roll-up", "date"
+
+
+@pytest.mark.parametrize(("name", "status", "tables"), [("cdm.db", 0, 2), ("cdm.data", 2, 1)])
+def test_a_database_is_never_replaced(cli, save, name, status, tables):
+    with closing(sqlite3.connect(name)) as database:
+        database.execute("CREATE TABLE person (person_id)")
+    assert (
+        cli("extract", save("a.csv", "id,text\n1,Cough\n"), "--format", "omop", "-o", name).status == status
+    )
+    with closing(sqlite3.connect(name)) as database:
+        assert len(database.execute("SELECT name FROM sqlite_master").fetchall()) == tables
+
+
+def test_omop_refuses_counted_ids(cli, save):
+    ran = cli("extract", save("a.csv", "text\nCough\n"), "--format", "omop", "-o", "out.csv")
+    assert (ran.status, "--id-column" in ran.err, Path("out.csv").exists()) == (2, True, False)
+
+
+@pytest.mark.parametrize(("name", "separator"), [("a.tsv", "\t"), ("a.csv", ",")])
+def test_stray_quotation_marks_hide_no_rows(save, name, separator):
+    content = 'id|text\n1|"It hurts\n2|Well.\n3|Cut of 1"\n4|"Plan:\n5| then home"\n'
+    first, *others = read_notes(
+        save(name, content.replace("|", separator).replace("5" + separator, "5 days"))
+    )
+    assert "look like rows" in first.error
+    assert [note.text for note in others] == ["Well.", 'Cut of 1"', "Plan:\n5 days then home"]
+
+
+def test_a_sheet_that_is_not_read_is_named(cli):
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        book.add_worksheet("May").write_column(0, 0, ["text", "Cough."])
+        book.add_worksheet("June").write_column(0, 0, ["comment", "Fever."])
+        book.add_worksheet("Blank")
+    assert (
+        cli("extract", "a.xlsx").err == "a.xlsx: the sheet 'June' has no column 'text', and was not read.\n"
+    )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "MRN123,SECRET cough\n",
+        "2023-06-01,SECRET\n",
+        "Doe,SECRET has had a cough\n",
+        "id,date,text\n1,,Seen\nSECRET has a cough,fever,chills\n",
+    ],
+)
+def test_a_note_is_not_shown_as_a_column_or_id(cli, save, content):
+    ran = cli("extract", save("a.csv", content), "-o", "out.csv")
+    assert ran.status
+    assert "SECRET" not in ran.err
+
+
+def test_rules_given_twice_are_refused(cli):
+    ran = cli("classify", "demo:smoking", "--rules", "smoking", "--rules", "alcohol")
+    assert (ran.status, "folder" in ran.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("early", "late"),
+    [
+        ("2023-06-01T08:00:00", "2023-06-01T17:00:00"),
+        ("6/13/2023 8:00 AM", "6/13/2023 5:00 PM"),
+        ("01JUN2023:08:00:00", "01JUN2023:17:00:00"),
+    ],
+)
+def test_the_time_of_day_orders_a_patient_s_notes(cli, save, early, late):
+    notes = save("a.csv", f"id,person_id,date,text\n1,p,{late},Former smoker.\n2,p,{early},Smokes daily.\n")
+    assert [(each["id"], each["note"]) for each in cli("classify", notes, *ROLL_UP).records] == [("p", "1")]
+
+
+def test_a_bad_note_rejects_its_patient(cli, save):
+    rows = "1,p,2020-01-01,Smokes.\n2,p,soon,Quit.\n3,p,later,Quit.\n4,q,2020-01-01,Smokes.\n5,q\n"
+    ran = cli("classify", save("a.csv", "id,mrn,date,text\n" + rows), *ROLL_UP)
+    assert [(each["id"], "error" in each) for each in ran.records] == [("", True), ("p", True), ("q", False)]
+    assert (ran.status, "id 2" in ran.err, "id 3" in ran.err) == (1, True, True)
+
+
+def test_a_roll_up_needs_patients(cli):
+    ran = cli("classify", "demo:smoking", *ROLL_UP)
+    assert (ran.status, "--patient-column" in ran.err) == (2, True)
+
+
+def test_a_ranking_finds_the_patient_column():
+    ranking, patients = Ranking("1", ("0", "1")), ["p", "p", "NA", "NA"]
+    notes = [Note(str(n), "", metadata={"Patient ID": patient}) for n, patient in enumerate(patients)]
+    results = [Result(note, Decision(note.id, "1", (), scores={"1": int(note.id)})) for note in notes]
+    outcomes = [ranking.collect(result.note, result, ()) for result in results]
+    assert [result.note.id for result in ranking.results(outcomes)] == ["3", "2", "1"]
+
+
+@pytest.mark.parametrize("date", ["01JUN2023", "01JUN2023:00:00:00", "01jun23:17:05:00.000"])
+def test_dates_from_sas(save, date):
+    (note,) = read_notes(save("a.csv", f"date,text\n{date},Cough.\n"))
+    assert note.date == datetime.date(2023, 6, 1)
+
+
+def test_an_interrupt_during_the_imports_is_one_line(save):
+    save("typer.py", "raise KeyboardInterrupt")
+    ran = subprocess.run([sys.executable, "-m", "semclf"], capture_output=True, text=True)
+    assert (ran.returncode, ran.stderr) == (130, "Interrupted.\n")
