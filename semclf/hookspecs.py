@@ -43,14 +43,16 @@ def semclf_features() -> Mapping[str, object]:
 
     The transformer may have:
     - `needs_findings = False`, so that its notes are not extracted;
+    - `reads_text = False`, if it reads only the other columns;
     - `cross_fit_transform`, which training prefers: the training rows as they would be were each note new;
     - `get_feature_names_out()`, to name its columns in evidence and learned rules;
     - `evidence(note, names)`, which gives an `Evidence` for each named column, placed in that note.
 
     A model file keeps the fitted object's attributes, by skops and not by pickle. They may be numbers,
-    strings, containers, NumPy and SciPy arrays and other estimators, but no functions. Keep no note text,
-    and no term seen for only one patient: build on `semclf.learning.terms.Terms`, which sees to both, or
-    count `semclf.learning.terms.owners(notes)`. `semclf.testing.check_feature` checks all of this.
+    strings, containers, NumPy and SciPy arrays and other estimators, but no functions other than
+    scikit-learn's scores of features, such as `chi2`. Keep no note text, and no term seen for only one
+    patient: build on `semclf.learning.terms.Terms`, which sees to both, or count
+    `semclf.learning.terms.owners(notes)`. `semclf.testing.check_feature` checks all of this.
     """
     raise NotImplementedError
 

@@ -96,11 +96,16 @@ class Registry:
             raise SemclfError(f"Among the {plural}, '{name}' is claimed by {owners}. Rename or remove one.")
         target = self._offers[kind][name][0].target
         try:
-            return resolve_name(target) if isinstance(target, str) else target
+            found = resolve_name(target) if isinstance(target, str) else target
         except SemclfError:
             raise
         except Exception as error:
             raise SemclfError(f"'{name}' from {origins[0]} failed to load: {error!r}.") from error
+        if callable(found):
+            return found
+        if not hasattr(found, "get_params"):
+            raise SemclfError(f"'{name}' from {origins[0]} must be a class or a function.")
+        return _copier(found)
 
     def _add(self, origin: str, load: Callable[[], object]) -> None:
         try:
@@ -117,6 +122,13 @@ class Registry:
     def _report(self, problem: str) -> None:
         self.problems.append(problem)
         _log_once(problem)
+
+
+def _copier(estimator: object) -> Callable[[], object]:
+    """An estimator that is offered in place of its class is a pattern for fresh ones."""
+    from sklearn.base import clone
+
+    return lambda: clone(estimator)
 
 
 def _ask(origin: str, plugin: object) -> dict[str, Mapping[str, object]]:

@@ -64,6 +64,12 @@ class Board:
         self.model, self.label, self._classify = model, label, Classification(model)
         self._present: dict[str, tuple[Patient, Note]] = {}
 
+    @property
+    def outcome(self) -> str:
+        """What the risk is of, such as `admitted = 1`."""
+        column = self.model.training.label
+        return f"{column if column != 'label' else self.model.task.name or column} = {self.label}"
+
     def put(self, note: Note) -> Patient:
         """Admits the patient with the note's id, or replaces their note. No score outlives its note."""
         earlier = self._present[note.id][0] if note.id in self._present else None
@@ -105,9 +111,16 @@ class Board:
             return None, str(error)
         if not isinstance(result, Result):
             return None, result.error
+        if not self._knows(note):
+            return None, "The model knows none of the note's words."
         return next(
             decision.scores[self.label] for _, decision in result.decisions() if decision.scores
         ), None
+
+    def _knows(self, note: Note) -> bool:
+        """A note that the task's filters pass over has the default, which is an answer."""
+        instances, X = self.model.vectors([note])
+        return not instances or bool(self.model.learner.knows(X).any())
 
     def _drivers(self, note: Note) -> list[Evidence]:
         """A decision cites what speaks for its own label; the board needs both sides of the risk's."""

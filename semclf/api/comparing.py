@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from msgspec.structs import replace
 
-from semclf.api.examples import Notes
+from semclf.api.examples import Notes, split_of
 from semclf.api.models import Model, blank_models, check_classes, load_model
 from semclf.api.study import Name, Study
 from semclf.api.systems import Fixed, fit_and_decide
@@ -38,7 +38,6 @@ def compare(
     levels: Names = "document",
     filters: Names = "filtered",
     rules: Name | Sequence[Name] = (),
-    relabel: Mapping[str, str] | None = None,
     test: Notes | None = None,
     folds: int = 5,
     repeats: int = 3,
@@ -49,7 +48,8 @@ def compare(
 
     A list may be one string with commas. The settings are the fields of `Study`.
     """
-    study, chosen = Study(**settings), _listed(levels)
+    study, chosen = Study(**settings), _listed("document,sentence" if levels == "both" else levels)
+    filters = list(FILTERS) if filters == "both" else filters
     if test is not None and study.split:
         raise SemclfError("Give --test or --split, not both.")
     if unknown := set(_listed(filters)) - set(FILTERS):
@@ -59,7 +59,7 @@ def compare(
     grid = product(_listed(features), learned, chosen, _listed(filters))
     recipes = [study.recipe(feature, name, level, FILTERS[kept]) for feature, name, level, kept in grid]
     models = blank_models(study, [r for n, r in enumerate(recipes) if r not in recipes[:n]])
-    fixed = [Fixed.of_rules(study, name, chosen, relabel) for name in dict.fromkeys(rule_files)]
+    fixed = [Fixed.of_rules(study, name, chosen) for name in dict.fromkeys(rule_files)]
     if not chosen or not (models or fixed):
         raise SemclfError("There is nothing to compare. Name features, classifiers and levels.")
 
@@ -94,27 +94,50 @@ def evaluate(
     rules: Name | None = None,
     model: Name | Model | None = None,
     level: Level | None = None,
-    relabel: Mapping[str, str] | None = None,
     **settings: Any,
 ) -> Comparison:
-    """Scores a rule file, a trained model, or both. With a `split`, only its test notes count."""
-    study, fixed = Study(**settings), []
+    """Scores a rule file, a trained model, or both. With a `split`, only its test notes count.
+
+    A model that was trained with a split uses that column again, if the notes have it.
+    """
+    study, fixed, trained_on = Study(**settings), [], None
+    warnings: list[str] = []
     if rules is not None:
-        fixed.append(Fixed.of_rules(study, rules, [level or "document"], relabel))
+        fixed.append(Fixed.of_rules(study, rules, [level or "document"]))
     if model is not None:
         loaded = model if isinstance(model, Model) else load_model(model, plugins=study.plugins)
-        fixed.append(Fixed.of_model(study, loaded, level, relabel))
+        fixed.append(Fixed.of_model(study, loaded, level))
+        warnings += loaded.level_warnings(level)
+        trained_on = loaded.training.split
     if not fixed:
         raise SemclfError("Give --rules or --model.")
     examples = study.examples(notes, labels)
-    examples = [examples[row] for row in given_split(examples).test] if study.split else examples
-    warnings: list[str] = []
+    if study.split:
+        examples = [examples[row] for row in given_split(examples).test]
+    elif trained_on:
+        examples = _held_out(examples, trained_on, warnings)
     everything = np.arange(len(examples))
     runs = [run for system in fixed for run in system.runs(examples, warnings)]
     runs.append(_baseline(examples, [Fold(everything, everything[:0], everything)]))
     return _analysed(
         study, examples, find_groups(examples), runs, f"Scored on {len(examples):,} notes", warnings
     )
+
+
+def _held_out(examples: list[Example], column: str, warnings: list[str]) -> list[Example]:
+    """Leaves out the rows that a model learned from, or was tuned on, unless there are no others."""
+    splits = [split_of(example.note, column) for example in examples]
+    seen = ("train", "validate") if "test" in splits else ("train",)
+    held = [example for example, split in zip(examples, splits, strict=True) if split not in seen]
+    if not held:
+        warnings.append(
+            f"Every note is marked train in '{column}', the model's split: the figures flatter it."
+        )
+    elif left := len(examples) - len(held):
+        warnings.append(
+            f"Left out: {left:,} notes marked {' or '.join(seen)} in '{column}', the model's split."
+        )
+    return held or examples
 
 
 def _listed(names: Names) -> list[Any]:
@@ -200,7 +223,7 @@ def _analysed(
         warnings.append(f"Every scored note has the label '{scored[0].label}', so the figures say little.")
     if study.rejected:
         warnings.append(f"Records that were left out as unusable or unlabelled: {len(study.rejected):,}.")
-    task = study.resolved_task
+    task, design = study.resolved_task, ". ".join([design, *dict.fromkeys(study.groupings)])
     return Analysis(scored, groups, runs, task.labels, study.seed).comparison(
         task.name or study.label, design, warnings
     )

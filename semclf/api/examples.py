@@ -1,8 +1,8 @@
 """Reads labelled notes: the label, the patient, the split and the rows that a task is restricted to."""
 
-import operator
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,6 +11,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from semclf.api.conditions import Where
+from semclf.api.patients import Patients, find_patients
 from semclf.api.reading import labelled, read_notes
 from semclf.columns import find_column
 from semclf.errors import SemclfError, did_you_mean
@@ -21,73 +23,53 @@ from semclf.notes import Note, Rejected, Task
 Notes = str | os.PathLike[str] | Iterable[Note | Rejected | str | os.PathLike[str]]
 """A path, paths or Notes. Where labels are given beside them, strings are texts."""
 
-PATIENT_COLUMNS = "patient_id", "person_id", "subject_id", "patient", "mrn"
 SPLITS = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["validate", "validation", "valid", "val", "dev"], "validate"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
-COMPARISONS = {
-    "!=": operator.ne,
-    "<=": operator.le,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "=": operator.eq,
-    "<": operator.lt,
-    ">": operator.gt,
-}
 WHOLE = re.compile(r"^(-?\d\d?)\.0+$")
 MOST_LABELS = 200
+SHORT = 3
+"""Characters that are too few to give a patient away."""
 
 
 @dataclass
 class Columns:
     label: str = "label"
     patient_column: str | None = None
-    """By default, the first of `PATIENT_COLUMNS` that a note has."""
+    """By default, one with a usual name, such as `patient_id` or `mrn`."""
     where: str | Sequence[str] = ()
     """Conditions such as `admitted=1` or `age>=18`. A note must meet them all."""
     split: str | None = None
     sentence_labels: str | None = None
     """A column of `[[start, end, label], ...]`."""
 
-    def conditions(self) -> list["Condition"]:
-        return [Condition(text) for text in ([self.where] if isinstance(self.where, str) else self.where)]
-
     def required(self) -> tuple[str, ...]:
         """The columns that a reader must find."""
-        named = [self.patient_column, self.split, *(condition.column for condition in self.conditions())]
+        named = [self.patient_column, self.split, *Where(self.where).columns]
         return tuple(dict.fromkeys(filter(None, [self.label, *named])))
 
 
-class Condition:
-    def __init__(self, text: str) -> None:
-        if not (match := re.fullmatch(rf"\s*([^<>=!]+?)\s*({'|'.join(COMPARISONS)})\s*(.*?)\s*", text)):
-            raise SemclfError(f"'{text}' is not a condition such as admitted=1, sex!=male or age>=18.")
-        self.column, self.value = match[1], _comparable(match[3])
-        self.compare: Callable[..., bool] = COMPARISONS[match[2]]
-        self.orders = match[2][0] in "<>"
-
-    def holds(self, note: Note) -> bool:
-        cell = _comparable(as_text(note.metadata[self.column]))
-        if self.orders and cell == "":
-            return False
-        if self.orders and type(cell) is not type(self.value):
-            raise SemclfError(f"Note {note.id}: its '{self.column}' cannot be compared with {self.value}.")
-        return self.compare(cell, self.value)
-
-
 def read_examples(
-    notes: Notes, labels: Iterable[object] | None, columns: Columns, task: Task, plugins: Sequence[Path]
-) -> Iterator[Example | Rejected]:
-    reading, conditions = Reading(require=columns.required()), columns.conditions()
+    notes: Notes,
+    labels: Iterable[object] | None,
+    columns: Columns,
+    task: Task,
+    plugins: Sequence[Path],
+    reject: Callable[[Rejected], None],
+) -> tuple[list[Example], Patients]:
+    reading, where = Reading(require=columns.required()), Where(columns.where)
     records = _records(notes, reading, plugins) if labels is None else _zipped(notes, labels, columns.label)
-    complete = (r if isinstance(r, Rejected) else with_required(r, reading) for r in records)
-    kept = (r for r in complete if isinstance(r, Rejected) or all(c.holds(r) for c in conditions))
+    complete = enumerate((with_required(record, reading) for record in records), 1)
+    kept = {row: r for row, r in complete if isinstance(r, Rejected) or where.keeps(r)}
+    where.report()
+    known = list(filter(None, [*task.labels, task.default]))
     seen: set[str] = set()
-    for record in labelled(kept, columns.label, filter(None, [*task.labels, task.default])):
+    rows: dict[int, Example] = {}
+    for row, record in zip(kept, labelled(kept.values(), columns.label, known), strict=True):
         if isinstance(record, Rejected):
-            yield record
+            reject(record)
             continue
         # Tables write 1 as 1.0 in a column with gaps. A longer number may be a code, such as 250.0.
         note, label = record[0], WHOLE.sub(r"\1", record[1]) if record[1] not in task.labels else record[1]
@@ -96,7 +78,15 @@ def read_examples(
         spans = _spans(note, columns.sentence_labels, task) if columns.sentence_labels else ()
         for name in {label, *(span[2] for span in spans)} - seen:
             seen.add(_checked(name, note, task, len(seen)))
-        yield Example(note, label, _patient(note, columns.patient_column), _split(note, columns.split), spans)
+        rows[row] = Example(note, label, None, _split(note, columns.split), spans)
+    patients = find_patients([example.note for example in rows.values()], columns.patient_column)
+    rows = {row: replace(e, patient=id) for (row, e), id in zip(rows.items(), patients.ids, strict=True)}
+    _refuse_strays(rows, known)
+    return list(rows.values()), patients
+
+
+def split_of(note: Note, column: str) -> str | None:
+    return SPLITS.get(_cell(note, column).lower())
 
 
 def _records(notes: Notes, reading: Reading, plugins: Sequence[Path]) -> Iterator[Note | Rejected]:
@@ -132,31 +122,45 @@ def _checked(label: str, note: Note, task: Task, others: int) -> str:
             "Is --label the right column?"
         )
     if task.name and label not in task.labels:
-        shown = f"'{label}'" if len(label) <= 30 else "that"
+        hint = did_you_mean(label, task.labels)
+        shown = f"'{label}'" if hint or len(label) <= SHORT else "something else"
         raise SemclfError(
             f"Note {note.id} has {shown} for a label, but the task's are {', '.join(task.labels)}."
-            f"{did_you_mean(label, task.labels)}"
+            + (hint or " Pair them with --relabel ANSWER=LABEL.")
         )
     return label
 
 
-def _cell(note: Note, *names: str) -> str:
-    column = _column(tuple(note.metadata), names)
+def _refuse_strays(rows: dict[int, Example], known: Sequence[str]) -> None:
+    """A class that one patient alone has, and that is far longer than the others, is a misplaced cell."""
+    owners: dict[str, dict[str, int]] = defaultdict(dict)
+    for row, example in rows.items():
+        for label in (example.label, *(span[2] for span in example.spans)):
+            if len(owners[label]) < 2:
+                owners[label].setdefault(example.patient or example.wording, row)
+    sure = [*known, *(label for label, own in owners.items() if len(own) > 1)]
+    longest = 2 * max(map(len, sure), default=15) + SHORT
+    if strays := [min(own.values()) for label, own in owners.items() if len(label) > longest]:
+        raise SemclfError(
+            f"Data row {strays[0]:,} (id {rows[strays[0]].note.id}) has a label that no other patient has, "
+            "and that is much longer than the rest. It may be a note's text, so it is not shown. Correct "
+            "the row or, if this is a class, name it in --precedence or in a task."
+        )
+
+
+def _cell(note: Note, name: str) -> str:
+    column = _column(tuple(note.metadata), name)
     return "" if column is None else as_text(note.metadata[column]).strip()
 
 
 @lru_cache
-def _column(header: tuple[str, ...], names: tuple[str, ...]) -> str | None:
-    place = find_column(header, *names)
+def _column(header: tuple[str, ...], name: str) -> str | None:
+    place = find_column(header, name)
     return None if place is None else header[place]
 
 
-def _patient(note: Note, column: str | None) -> str | None:
-    return (_cell(note, *PATIENT_COLUMNS) if column is None else _cell(note, column)) or None
-
-
 def _split(note: Note, column: str | None) -> str | None:
-    if column and (split := SPLITS.get(_cell(note, column).lower())) is None:
+    if column and (split := split_of(note, column)) is None:
         raise SemclfError(f"Note {note.id}: its '{column}' must be train, validate or test.")
     return split if column else None
 
@@ -172,8 +176,3 @@ def _spans(note: Note, column: str, task: Task) -> tuple[tuple[int, int, str], .
     return tuple(
         (start, end, spellings.get(str(label).casefold(), str(label))) for start, end, label in spans
     )
-
-
-def _comparable(text: str) -> float | str:
-    text = text.strip().strip("'\"").casefold()
-    return float(text.replace(",", ".")) if re.fullmatch(r"-?\d+(\.\d+|,\d\d?)?", text) else text

@@ -11,7 +11,7 @@ from typing import Any
 
 from semclf.api.examples import Notes
 from semclf.api.study import Study
-from semclf.errors import SemclfError
+from semclf.errors import SemclfError, did_you_mean
 from semclf.files import atomic
 from semclf.learning import model, storage
 from semclf.learning.examples import Example
@@ -29,14 +29,14 @@ class Model(model.Model):
 
     def __init__(self, header: storage.Header, learner: Learner, registry: Registry) -> None:
         super().__init__(header.task, header.recipe, header.knowledge, learner)
-        self.origins, self.registry = header.origins, registry
+        self.origins, self.training, self.registry = header.origins, header.training, registry
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _from_bytes, (self._bytes, "the model", self.registry)
 
     @property
     def header(self) -> storage.Header:
-        return storage.Header(self.task, self.recipe, self.knowledge, self.origins)
+        return storage.Header(self.task, self.recipe, self.knowledge, self.origins, self.training)
 
     @cached_property
     def _bytes(self) -> bytes:
@@ -71,8 +71,14 @@ def train(
     from the train rows, tunes on the validate rows, and leaves the test rows alone.
     """
     study = Study(**settings)
+    answers = study.given_task.labels
+    for answer in study.relabel or ():
+        if answer not in answers:
+            hint = did_you_mean(answer, answers) if answers else " Give --task."
+            raise SemclfError(f"--relabel renames a task's labels, and '{answer}' is not one.{hint}")
     (blank,) = blank_models(study, [study.recipe(features, classifier, level, filtered)])
     examples = study.examples(notes, labels)
+    blank.training = storage.Training(study.label, study.split, study.groupings[0])
     training = [example for example in examples if example.split in (None, "train")]
     for warning in check_classes(training):
         logging.getLogger("semclf").warning(warning)
@@ -81,6 +87,8 @@ def train(
 
 def blank_models(study: Study, recipes: Sequence[Recipe]) -> list[Model]:
     """The models before they are fitted. Making them checks every name and option."""
+    if study.sentence_labels and all(recipe.level != "sentence" for recipe in recipes):
+        raise SemclfError("--sentence-labels serves only a model at sentence level. Choose that level.")
     registry, models = study.registry, []
     built = [build(recipe, registry.get) for recipe in recipes]
     check_options(study.options, built)

@@ -1,6 +1,6 @@
 """Scores a version of a rule file on a corpus, a slice of time at once, and compares it with another."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from time import monotonic
 
@@ -52,6 +52,29 @@ class Scores(Struct, frozen=True):
     failed: Listing
 
 
+class Labels(Struct, frozen=True):
+    """Where the notes' true labels are, and which of them each answer of the rules stands for."""
+
+    column: str | None
+    relabel: Mapping[str, str]
+
+    def name(self, answer: str) -> str:
+        return self.relabel.get(answer, answer)
+
+    def as_answers(
+        self, notes: Sequence[Note], given: Sequence[str | None], answers: Sequence[str]
+    ) -> list[str | None]:
+        """The right answer for each note, or None if there is none. Of several, it is the one given."""
+        if self.column is None:
+            return [None] * len(notes)
+        records = labelled(notes, self.column, map(self.name, answers))
+        truths = [None if isinstance(record, Rejected) else record[1] for record in records]
+        return [
+            next((answer for answer in (own, *answers) if answer and self.name(answer) == truth), None)
+            for own, truth in zip(given, truths, strict=True)
+        ]
+
+
 class Run:
     """One version's decisions so far. `extracted` gives the note at a position, with its findings."""
 
@@ -60,10 +83,10 @@ class Run:
         file: RuleFile,
         notes: Sequence[Note],
         extracted: Callable[[int], Note],
-        column: str | None,
+        truth: Labels,
         level: Level,
     ) -> None:
-        self.file, self.notes, self.extracted, self.column, self.level = file, notes, extracted, column, level
+        self.file, self.notes, self.extracted, self.truth, self.level = file, notes, extracted, truth, level
         self.results: list[Decision | Rejected] = []
 
     def advance(self, deadline: float) -> bool:
@@ -82,17 +105,19 @@ class Run:
 
     @cached_property
     def truths(self) -> list[str | None]:
-        return true_labels(self.notes, self.column, self.file.task.labels)
+        return self.truth.as_answers(self.notes, self.labels, self.file.task.labels)
 
     @cached_property
     def figures(self) -> Figures | None:
         from sklearn.metrics import precision_recall_fscore_support
 
-        names = self.file.task.labels
+        names = [self.truth.name(label) for label in self.file.task.labels]
         pairs = [pair for pair in zip(self.truths, self.labels, strict=True) if None not in pair]
         if not pairs:
             return None
-        gold, said = ([names.index(label) for label in side] for side in zip(*pairs, strict=True))
+        gold, said = (
+            [names.index(self.truth.name(label)) for label in side] for side in zip(*pairs, strict=True)
+        )
         present = sorted(set(gold))
         table = precision_recall_fscore_support(gold, said, labels=present, zero_division=0)
         _, recall, f1, counts = table
@@ -117,14 +142,6 @@ class Run:
             mistakes=_listing([row for row in rows if row.label and row.truth not in (None, row.label)]),
             failed=_listing([row for row in rows if row.error]),
         )
-
-
-def true_labels(notes: Sequence[Note], column: str | None, labels: Sequence[str]) -> list[str | None]:
-    """None for a note whose label is missing, or is not one of the task's."""
-    if column is None:
-        return [None] * len(notes)
-    records = labelled(notes, column, labels)
-    return [None if isinstance(r, Rejected) or r[1] not in labels else r[1] for r in records]
 
 
 def _listing(rows: list[Row]) -> Listing:

@@ -1,6 +1,7 @@
 """Turns the names that a server is started with into what it serves."""
 
-from collections.abc import Iterable, Sequence
+import logging
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from semclf.api.editing import Document
 from semclf.api.reading import read_notes
 from semclf.api.rules import rule_paths
+from semclf.api.scoring import Labels
 from semclf.api.service import NoteService, RuleService
 from semclf.api.workbench import Workbench
 from semclf.errors import SemclfError
@@ -36,6 +38,7 @@ class Offer:
         *,
         notes: Iterable[Note] = (),
         label: str | None = None,
+        relabel: Mapping[str, str] | None = None,
         level: Level | None = None,
         patients: Iterable[Note] = (),
         rank: str | None = None,
@@ -51,8 +54,12 @@ class Offer:
         members = dict(map(self._open, rules))
         self.rule_service = RuleService(members, plugins, **knowledge)
         self.note_service = NoteService(trained, **knowledge)
-        self.workbench = Workbench(_held(notes), label, level or "document", self.registry, **knowledge)
+        self.workbench = Workbench(
+            _held(notes), Labels(label, relabel or {}), level or "document", self.registry, **knowledge
+        )
         self.board = _board(trained, rank, patients) if trained else None
+        for warning in trained.level_warnings(level) if trained else ():
+            logging.getLogger("semclf").warning(warning)
 
     @property
     def classifiers(self) -> list[str]:
@@ -107,14 +114,19 @@ def _held(notes: Iterable[Note]) -> list[Note]:
         if len(held) > NOTES or characters > CHARACTERS:
             raise SemclfError(
                 f"The workbench holds {NOTES:,} notes, of {CHARACTERS:,} characters in all. "
-                "Give it a sample, and measure the whole with `semclf rules coverage`."
+                "Choose some with --where, and measure the whole with `semclf rules coverage`."
             )
     return held
 
 
 def _board(model: "Model", rank: str | None, patients: Iterable[Note]) -> "Board | None":
-    from semclf.api.board import Board, risk_label
+    from semclf.api.board import PATIENTS, Board, risk_label
 
+    if len(patients := list(patients)) > PATIENTS:
+        raise SemclfError(
+            f"The board holds {PATIENTS:,} patients, and the notes have {len(patients):,}. "
+            "Choose some with --where, as in --where date=2024-01-08."
+        )
     label = risk_label(model, rank)
     board = None if label is None else Board(model, label)
     for note in patients:

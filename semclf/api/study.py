@@ -33,7 +33,10 @@ class Study(Columns):
     hotspot: str | None = None
     precedence: Sequence[str] = ()
     gate: str | None = None
-    merge: str = Recipe().merge
+    relabel: Mapping[str, str] | None = None
+    """From the answers of a task, a rule file or a model to the labels that the notes have."""
+    merge: str | None = None
+    """By default `confident` where a filter chooses the sentences, and else `strongest`."""
     options: Mapping[str, Any] = field(default_factory=dict)
     seed: int = 0
     jobs: int | None = None
@@ -43,23 +46,32 @@ class Study(Columns):
     plugins: Sequence[Path] = ()
     rejected: list[Rejected] = field(default_factory=list)
     """Pass a list to be given the records that were left out."""
+    groupings: list[str] = field(default_factory=list, init=False)
+    """In words, how the patients of each set of notes were found."""
 
     @cached_property
     def registry(self) -> Registry:
         return Registry(self.plugins)
 
     @cached_property
-    def resolved_task(self) -> Task:
-        """The task, with what `default`, `hotspot` and `precedence` override."""
+    def given_task(self) -> Task:
         task = self.task or NO_TASK
-        task = task if isinstance(task, Task) else self.load_rules(task).task
-        for label in filter(None, [self.default, *self.precedence]) if task.labels else ():
-            if label not in task.labels:
-                raise SemclfError(f"The task has no label '{label}'.{did_you_mean(label, task.labels)}")
-        labels = tuple(dict.fromkeys([*self.precedence, *task.labels]))
-        return replace(
-            task, labels=labels, default=self.default or task.default, hotspot=self.hotspot or task.hotspot
+        return task if isinstance(task, Task) else self.load_rules(task).task
+
+    @cached_property
+    def resolved_task(self) -> Task:
+        """The task in the notes' labels, with what `default`, `hotspot` and `precedence` override."""
+        task = self.given_task
+        names = (self.relabel or {}) if task.labels else {}
+        own, first, (default,) = (
+            [names.get(label, label) for label in labels]
+            for labels in (task.labels, self.precedence, [self.default or task.default])
         )
+        for label in filter(None, [self.default and default, *first]) if own else ():
+            if label not in own:
+                raise SemclfError(f"The task has no label '{label}'.{did_you_mean(label, own)}")
+        labels = tuple(dict.fromkeys([*first, *own]))
+        return replace(task, labels=labels, default=default, hotspot=self.hotspot or task.hotspot)
 
     @cached_property
     def knowledge(self) -> Knowledge:
@@ -82,36 +94,32 @@ class Study(Columns):
             raise SemclfError(
                 "A gate or a hot spot needs a label for the notes it stops. Give --default or --task."
             )
+        filtered = filtered and bool(task.hotspot or task.concepts)
+        merge = self.merge or ("confident" if filtered else "strongest")
         recipe = Recipe(
-            features,
-            classifier,
-            level,
-            filtered,
-            self.gate,
-            self.merge,
-            dict(self.options),
-            self.seed,
+            features, classifier, level, filtered, self.gate, merge, dict(self.options), self.seed
         )
         for spec in recipe.feature_specs():
             if spec.name == "columns" and self.label.lower() in [
                 str(name).lower() for name in spec.arguments
             ]:
                 raise SemclfError(f"'{self.label}' is the label, so it cannot be a feature too.")
-        return replace(recipe, filtered=filtered and bool(task.hotspot or task.concepts))
+        return recipe
 
     def examples(self, notes: Notes, labels: Iterable[object] | None = None) -> list[Example]:
         """The usable labelled notes. The others are logged, and kept in `rejected`."""
-        examples = []
-        for example in read_examples(notes, labels, self, self.resolved_task, self.plugins):
-            if isinstance(example, Rejected):
-                self.rejected.append(example)
-                logging.getLogger("semclf").warning("Left out: %s", example.error)
-            else:
-                examples.append(example)
+        examples, patients = read_examples(
+            notes, labels, self, self.resolved_task, self.plugins, self._reject
+        )
+        self.groupings.append(str(patients))
         if not examples:
             raise SemclfError(
                 "There is no note with a label" + (" that meets --where." if self.where else ".")
             )
-        if self.default and all(example.label != self.default for example in examples):
+        if self.default and all(example.label != self.resolved_task.default for example in examples):
             logging.getLogger("semclf").warning("No note has the default label, '%s'.", self.default)
         return examples
+
+    def _reject(self, record: Rejected) -> None:
+        self.rejected.append(record)
+        logging.getLogger("semclf").warning("Left out: %s", record.error)

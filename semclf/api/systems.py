@@ -47,22 +47,22 @@ class Fixed:
     rules: Sequence[Rule] = ()
 
     @classmethod
-    def of_rules(
-        cls, study: Study, name: Name, levels: Sequence[Level], relabel: Mapping[str, str] | None
-    ) -> Self:
+    def of_rules(cls, study: Study, name: Name, levels: Sequence[Level]) -> Self:
         rules = study.load_rules(name)
         task = rules.task.name
         systems = [System(f"rules:{name}", level=check_level(level)) for level in levels]
         return cls(
-            rules, systems, study.gate, relabel or {}, lambda note: rules.extract(note, whole=True)[task]
+            rules,
+            systems,
+            study.gate,
+            study.relabel or {},
+            lambda note: rules.extract(note, whole=True)[task],
         )
 
     @classmethod
-    def of_model(
-        cls, study: Study, model: Model, level: Level | None, relabel: Mapping[str, str] | None
-    ) -> Self:
+    def of_model(cls, study: Study, model: Model, level: Level | None) -> Self:
         system = System(model.recipe.classifier, model.recipe.features, level or model.recipe.level)
-        return cls(model, [system], study.gate, relabel or {}, rules=model.rules())
+        return cls(model, [system], study.gate, study.relabel or {}, rules=model.rules())
 
     def runs(self, examples: Sequence[Example], warnings: list[str]) -> list[Run]:
         names = self._names({example.label for example in examples}, warnings)

@@ -15,7 +15,7 @@ from semclf import markup
 from semclf.api.editing import with_example
 from semclf.api.rules import engine
 from semclf.api.rules_terms import with_rule_terms
-from semclf.api.scoring import Run, Scores, true_labels
+from semclf.api.scoring import Labels, Run, Scores
 from semclf.api.views import Marked, marked
 from semclf.errors import RecordError, SemclfError
 from semclf.extraction.extractor import Extractor
@@ -63,17 +63,17 @@ class Progress(Struct, frozen=True):
 
 
 class Workbench:
-    """`column` holds the notes' true labels. The keywords are those of `Extractor`."""
+    """The keywords are those of `Extractor`."""
 
     def __init__(
-        self, notes: Sequence[Note], column: str | None, level: Level, registry: Registry, **knowledge: Any
+        self, notes: Sequence[Note], truth: Labels, level: Level, registry: Registry, **knowledge: Any
     ) -> None:
-        self.notes, self.column, self.level, self.registry = notes, column, level, registry
+        self.notes, self.truth, self.level, self.registry = notes, truth, level, registry
         self._terms, self._knowledge = with_rule_terms(knowledge.pop("terms", ())), knowledge
 
     def warm(self) -> None:
         self._extractor(()).extract(Note("", "No fever."))
-        if self.column:
+        if self.truth.column:
             import_module("sklearn.metrics")
 
     def inspect(self, source: Source, note: Note) -> Inspection:
@@ -107,7 +107,7 @@ class Workbench:
             examples=examples,
             decision=decision,
             error=failure,
-            truth=true_labels([note], self.column, file.task.labels)[0],
+            truth=self.truth.as_answers([note], [decision.label if decision else None], file.task.labels)[0],
         )
 
     def add_example(self, source: Source, note: Note, label: str) -> str:
@@ -142,7 +142,7 @@ class Workbench:
         runs = self._runs(file.source.path, file.source.text, repr(file.spec))
         if not runs:
             extracted = self._extracted(file.task.terms, file.task.concepts)
-            runs.append(Run(file, self.notes, extracted, self.column, self.level))
+            runs.append(Run(file, self.notes, extracted, self.truth, self.level))
         return runs[0]
 
     @cached_property

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from semclf.cli.console import run_job
+from semclf.cli.console import run_job, warn
 from semclf.cli.options import Cues, Destination, Input, Level, Sections, Terms, grouped
 from semclf.errors import SemclfError
 
@@ -15,9 +15,11 @@ def classify(
     source: Input,
     to: Destination,
     rules: Annotated[
-        str | None, Option(help="Shipped rules, a rule file or a folder of them.", metavar="NAME|PATH")
+        list[str] | None, Option(help="Shipped rules, a rule file or a folder of them.", metavar="NAME|PATH")
     ] = None,
-    model: Annotated[Path | None, Option(help="A file that `semclf train` wrote.", metavar="FILE")] = None,
+    model: Annotated[
+        list[Path] | None, Option(help="A file that `semclf train` wrote.", metavar="FILE")
+    ] = None,
     level: Level = None,
     explain: Annotated[bool, Option("--explain", help="Trace each rule tried, or term weighed.")] = False,
     roll_up: Annotated[
@@ -38,22 +40,26 @@ def classify(
     terms, cues, sections, plugins = terms or [], cues or [], sections or [], source.plugin or []
     classifier: Any
     regrouping: Regrouping | None = None
+    if len(rules or ()) > 1 or len(model or ()) > 1:
+        raise SemclfError("Give --rules or --model once. To run several rule files, name a folder of them.")
     if rules and not model:
         from semclf.api.rules import load_rules
 
         if rank:
             raise SemclfError("--rank needs --model: rules give no scores.")
-        classifier = load_rules(rules, terms=terms, cues=cues, sections=sections, plugins=plugins)
+        classifier = load_rules(rules[0], terms=terms, cues=cues, sections=sections, plugins=plugins)
         if roll_up:
-            if to.keep or not to.patient_column:
-                raise SemclfError("--roll-up needs --patient-column, and cannot --keep a note's columns.")
+            if to.keep:
+                raise SemclfError("--roll-up cannot --keep a note's columns.")
             regrouping = RollUp(classifier.tasks, to.patient_column, roll_up)
     elif model and not rules:
         from semclf.api.models import load_model
 
         if terms or cues or sections or roll_up:
             raise SemclfError("--terms, --cues, --sections and --roll-up go with --rules, not with a model.")
-        classifier = load_model(model, plugins=plugins)
+        classifier = load_model(model[0], plugins=plugins)
+        for warning in classifier.level_warnings(level):
+            warn(warning)
         if rank:
             from semclf.api.topics import WithTopics
 
@@ -64,5 +70,5 @@ def classify(
             to.keep = [*filter(None, [to.patient_column]), *(to.keep or ())]
     else:
         raise SemclfError("Give either --rules or --model, for example --rules smoking.")
-    read = [model or Path(rules or ""), *terms, *cues, *sections]
+    read = [*(model or map(Path, rules or ())), *terms, *cues, *sections]
     run_job(source, Classification(classifier, level, explain), to, read, regrouping)

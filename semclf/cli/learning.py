@@ -10,8 +10,7 @@ from typer import Option
 
 from semclf.cli.console import warn
 from semclf.cli.options import Input, Level, grouped
-from semclf.cli.study import Labelling, Learning, Relabel, check_output
-from semclf.errors import SemclfError
+from semclf.cli.study import Labelling, Learning, Relabel, check_output, pairs
 
 if TYPE_CHECKING:
     from semclf.evaluation.results import Comparison
@@ -23,9 +22,9 @@ class Report:
         list[Path] | None,
         Option("--output", "-o", help="A .html, .json, .csv or .txt file. May be repeated."),
     ] = None
-    format: Annotated[
-        Literal["table", "json", "csv", "html"] | None, Option(help="Overrides the suffix.")
-    ] = None
+    format: Annotated[Literal["text", "json", "csv", "html"] | None, Option(help="Overrides the suffix.")] = (
+        None
+    )
 
     def check(self, source: Input, *inputs: object) -> None:
         from semclf.evaluation.reports import choose_format
@@ -42,7 +41,7 @@ class Report:
 
         for path in self.output or ():
             comparison.save(path, self.format)
-        if sys.stdout.isatty() and (self.output or self.format in (None, "table")):
+        if sys.stdout.isatty() and (self.output or self.format in (None, "text")):
             Console().print(*tables(comparison), sep="\n")
         elif not self.output:
             sys.stdout.buffer.write(choose_format(None, self.format)(comparison))
@@ -64,6 +63,7 @@ def train(
     filtered: Annotated[
         bool, Option("--filtered/--unfiltered", help="Whether to use the task's filters.")
     ] = True,
+    relabel: Relabel = None,
 ) -> None:
     """Learn a model from labelled notes."""
     from rich.console import Console
@@ -78,12 +78,14 @@ def train(
         classifier=classifier,
         level=level or "document",
         filtered=filtered,
+        relabel=pairs(relabel),
         **labelling.settings(source) | learning.settings(),
     )
     model.save(output)
     console = Console(stderr=True)
     if rules := model.rules():
         console.print(rules_table(rules, "Learned rules"))
+    console.print(plain(f"{model.training.grouping}."), soft_wrap=True)
     console.print(plain(f"Saved {output}. Its labels are {', '.join(model.labels)}."), soft_wrap=True)
     labelling.finish()
 
@@ -104,7 +106,7 @@ def evaluate(
     report.check(source, rules, model)
     notes, settings = labelling.notes(source), labelling.settings(source)
     report.write(
-        comparing.evaluate(notes, rules=rules, model=model, level=level, relabel=_pairs(relabel), **settings)
+        comparing.evaluate(notes, rules=rules, model=model, level=level, relabel=pairs(relabel), **settings)
     )
     labelling.finish()
 
@@ -146,7 +148,7 @@ def compare(
         levels=levels,
         filters=filters,
         rules=rules or (),
-        relabel=_pairs(relabel),
+        relabel=pairs(relabel),
         test=labelling.notes(dataclasses.replace(source, inputs=test)) if test else None,
         folds=folds,
         repeats=repeats,
@@ -157,9 +159,3 @@ def compare(
     )
     report.write(comparison)
     labelling.finish()
-
-
-def _pairs(texts: list[str] | None) -> dict[str, str]:
-    if any("=" not in text for text in texts or ()):
-        raise SemclfError("--relabel takes ANSWER=LABEL, as in present=1.")
-    return {answer.strip(): label.strip() for answer, label in (text.split("=", 1) for text in texts or ())}

@@ -1,6 +1,6 @@
 """`semclf serve`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,10 +11,11 @@ from typer import Argument, Option
 from semclf.cli.console import warn
 from semclf.cli.options import Input, Level, grouped
 from semclf.cli.rules import Knowledge
+from semclf.cli.study import Conditions, PatientColumn, Relabel, pairs
 from semclf.errors import SemclfError
 
 if TYPE_CHECKING:
-    from semclf.notes import Note, Rejected
+    from semclf.notes import Note
 
 
 @dataclass
@@ -47,6 +48,9 @@ def serve(
         Option(help="Rules to edit and serve. May be repeated. Default: smoking.", metavar="NAME|PATH"),
     ] = None,
     label: Annotated[str | None, Option(help="True labels, to score the rules.", metavar="COLUMN")] = None,
+    relabel: Relabel = None,
+    where: Conditions = None,
+    patient_column: PatientColumn = None,
     level: Level = None,
     model: Annotated[Path | None, Option(help="A file that `semclf train` wrote.", metavar="FILE")] = None,
     rank: Annotated[
@@ -69,14 +73,21 @@ def serve(
         raise SemclfError("--demo brings its own notes, rules and model. Leave out the others.")
     if label and not (source.inputs and rules):
         raise SemclfError("--label scores rules on notes. Give both, as in: demo:smoking --rules smoking")
+    if relabel and not label:
+        raise SemclfError("--relabel needs --label.")
+    if where and not source.inputs:
+        raise SemclfError("--where needs notes to choose from.")
+    if patient_column and (rules or not source.inputs):
+        raise SemclfError("--patient-column is for the board's notes. Give them with --model and no --rules.")
     if rank and not model:
         raise SemclfError("--rank needs --model.")
     from semclf.web.server import Server
 
     server = Server(network.host, network.port, network.allow_host or ())
     from semclf.api import serving
+    from semclf.api.patients import latest_notes
 
-    notes = _usable(source.notes([label] if label else ())) if source.inputs else ()
+    notes = _usable(source, where or [], label, patient_column) if source.inputs else ()
     offer = (
         serving.demo()
         if demo
@@ -84,8 +95,9 @@ def serve(
             rules,
             serving.named_model(model, plugins) if model else None,
             notes=notes if rules else (),
-            patients=() if rules else notes,
+            patients=latest_notes(list(notes), patient_column) if source.inputs and not rules else (),
             label=label,
+            relabel=pairs(relabel),
             level=level,
             rank=rank,
             plugins=plugins,
@@ -96,11 +108,14 @@ def serve(
         server.run(offer, network.time_limit, warn)
 
 
-def _usable(records: Iterable["Note | Rejected"]) -> Iterator["Note"]:
+def _usable(source: Input, conditions: list[str], *columns: str | None) -> Iterator["Note"]:
+    from semclf.api.conditions import Where
     from semclf.notes import Rejected
 
-    for record in records:
+    where = Where(conditions)
+    for record in source.notes(list(dict.fromkeys(filter(None, [*columns, *where.columns])))):
         if isinstance(record, Rejected):
             warn(f"Left out: {record.error}")
-        else:
+        elif where.keeps(record):
             yield record
+    where.report()

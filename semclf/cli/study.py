@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Exit, Option
 
 from semclf.cli.options import Cues, Input, Jobs, Sections, Terms
+from semclf.errors import SemclfError
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -15,9 +16,13 @@ if TYPE_CHECKING:
 
 Relabel = Annotated[
     list[str] | None,
-    Option(
-        help="Gives an answer of a rule file or model the name it has in the notes.", metavar="ANSWER=LABEL"
-    ),
+    Option(help="Gives an answer of a task, rules or a model its name in the notes.", metavar="ANSWER=LABEL"),
+]
+PatientColumn = Annotated[
+    str | None, Option(help="Default: one with a usual name, such as patient_id or mrn.", metavar="COLUMN")
+]
+Conditions = Annotated[
+    list[str] | None, Option(help="Use only some rows: admitted=1, age>=18.", metavar="CONDITION")
 ]
 
 
@@ -26,13 +31,8 @@ class Labelling:
     """Which notes count, and what is known of them."""
 
     label: Annotated[str, Option(help="The column of labels.", metavar="COLUMN")] = "label"
-    patient_column: Annotated[
-        str | None,
-        Option(help="Default: patient_id, person_id, subject_id, patient or mrn.", metavar="COLUMN"),
-    ] = None
-    where: Annotated[
-        list[str] | None, Option(help="Use only some rows: admitted=1, age>=18.", metavar="CONDITION")
-    ] = None
+    patient_column: PatientColumn = None
+    where: Conditions = None
     split: Annotated[str | None, Option(help="Says train, validate or test.", metavar="COLUMN")] = None
     gate: Annotated[str | None, Option(help="Notes that do not match get the default.", metavar="REGEX")] = (
         None
@@ -76,8 +76,8 @@ class Learning:
         str | None, Option(help="Overrides the order of labels.", metavar="LABEL,LABEL")
     ] = None
     merge: Annotated[
-        Literal["mean", "confident", "vote", "precedence"] | None,
-        Option(help="How sentences decide a note. Default: confident. The paper's is vote."),
+        Literal["mean", "confident", "strongest", "vote", "precedence"] | None,
+        Option(help="How sentences decide a note. Default: confident if filtered, else strongest."),
     ] = None
     sentence_labels: Annotated[
         str | None, Option(help="Holds [[start, end, label], ...] for sentences.", metavar="COLUMN")
@@ -106,12 +106,16 @@ class Learning:
 
 def check_output(path: Path, source: Input, *others: object) -> None:
     """Before the work, which may be long."""
-    from semclf.errors import SemclfError
-
     if path.is_dir() or not path.parent.is_dir():
         raise SemclfError(f"Cannot write {path}: name a file in a folder that exists.")
     if any(path.resolve() == Path(str(given)).resolve() for given in (*source.inputs, *others) if given):
         raise SemclfError(f"{path} is an input. Write to another file.")
+
+
+def pairs(texts: list[str] | None) -> dict[str, str]:
+    if any("=" not in text for text in texts or ()):
+        raise SemclfError("--relabel takes ANSWER=LABEL, as in present=1.")
+    return {answer.strip(): label.strip() for answer, label in (text.split("=", 1) for text in texts or ())}
 
 
 def _given(group: Any) -> dict[str, Any]:

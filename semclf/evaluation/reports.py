@@ -15,7 +15,7 @@ COLUMNS = dict.fromkeys(
 )
 
 
-def as_table(comparison: Comparison) -> bytes:
+def as_text(comparison: Comparison) -> bytes:
     from rich.console import Console
 
     from semclf.evaluation.terminal import tables
@@ -50,12 +50,12 @@ def as_html(comparison: Comparison) -> bytes:
 
 
 FORMATS: dict[str, Callable[[Comparison], bytes]] = {
-    "table": as_table,
+    "text": as_text,
     "json": as_json,
     "csv": as_csv,
     "html": as_html,
 }
-SUFFIXES = {"txt": "table", "jsonl": "json", "htm": "html"}
+SUFFIXES = {"txt": "text", "jsonl": "json", "htm": "html"}
 
 
 def choose_format(path: Path | None, name: str | None = None) -> Callable[[Comparison], bytes]:

@@ -142,7 +142,7 @@ class Comparison(Struct, frozen=True):
         return [r for r in ranked if r is next(o for o in ranked if o.system.features == r.system.features)]
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
-        """As table, json, csv or html. By default the suffix decides."""
+        """As text, json, csv or html. By default the suffix decides."""
         from semclf.evaluation.reports import choose_format
 
         report = choose_format(Path(path), format)(self)
@@ -150,9 +150,9 @@ class Comparison(Struct, frozen=True):
             scratch.write_bytes(report)
 
     def __str__(self) -> str:
-        from semclf.evaluation.reports import as_table
+        from semclf.evaluation.reports import as_text
 
-        return "\n".join([as_table(self).decode(), *self.warnings])
+        return "\n".join([as_text(self).decode(), *self.warnings])
 
     def _repr_html_(self) -> str:
         from semclf.evaluation.page import framed

@@ -41,7 +41,9 @@ class TidyRows:
         return [self._decision(task, decision) for task, decision in result.decisions()]
 
     def _decision(self, task: str | None, decision: Decision) -> list[Any]:
-        evidence = " | ".join(each.text for each in decision.evidence) or None
+        # Several of a model's terms may stand on the same words.
+        phrases = {(each.start, each.text): each.text for each in decision.evidence}
+        evidence = " | ".join(phrases.values()) or None
         if self._scored:
             scores = decision.scores or {}
             topics = [describe_topics(decision) or None] if "topics" in self.schema else []

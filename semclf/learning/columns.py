@@ -10,11 +10,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from semclf.columns import MISSING
 from semclf.errors import RecordError, SemclfError, did_you_mean
 from semclf.learning.terms import owners
 from semclf.notes import Note
 
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "#null!", "?", "??", "-", "."}
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d{1,2})?")
 AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
@@ -36,7 +36,7 @@ class Columns(TransformerMixin, BaseEstimator):
     With `scale`, numbers are standardised and missing ones flagged. Without it they stay NaN.
     """
 
-    needs_findings = False
+    needs_findings = reads_text = False
 
     def __init__(
         self,

@@ -1,9 +1,10 @@
 """Features and a classifier, joined: fits them, scores instances, and says which terms drove a score."""
 
+import re
 import traceback
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -20,11 +21,12 @@ from threadpoolctl import threadpool_limits
 
 from semclf.errors import RecordError, SemclfError
 from semclf.learning.terms import rows_of
-from semclf.notes import Evidence, Note
+from semclf.notes import Evidence, Note, Sentence
 
 Labelled = tuple[Sequence[Note], np.ndarray]
 Cells = tuple[np.ndarray, np.ndarray, np.ndarray]
 """Rows, columns and values."""
+EMPTY = Note("", "", sentences=(Sentence(0, 0),))
 
 
 class Learner:
@@ -102,9 +104,38 @@ class Learner:
             dtype=object,
         )
 
+    def knows(self, X: Any) -> np.ndarray:
+        """For each row, whether the features that read text, if there are any, know one of its terms."""
+        text = [getattr(feature, "reads_text", True) for feature in self.features.values()]
+        return self._informed(X)[:, text].sum(axis=1) > 0 if any(text) else np.ones(X.shape[0], dtype=bool)
+
+    def _informed(self, X: Any) -> np.ndarray:
+        """For each row and feature, whether it gave anything but what it gives for an empty note."""
+        rows, columns, values = _cells(X)
+        differs = ~(np.abs(values - self._blank[columns]) < 1e-6)
+        informed = np.zeros((X.shape[0], len(self.features)), dtype=bool)
+        informed[rows[differs], self._owners[columns[differs]]] = True
+        return informed
+
+    @cached_property
+    def _blank(self) -> np.ndarray:
+        """The row of an empty note. It is not all zeros: topics, for one, fall back on their prior."""
+        row = np.zeros(sum(self.widths))
+        for number, (name, feature) in enumerate(self.features.items()):
+            if getattr(feature, "reads_text", True):
+                with suppress(SemclfError), _blame(name):
+                    row[self._owners == number] = sparse.csr_matrix(feature.transform([EMPTY])).toarray()[0]
+        return row
+
+    @cached_property
+    def _owners(self) -> np.ndarray:
+        """The number of each column's feature."""
+        return np.repeat(np.arange(len(self.widths)), self.widths)
+
     def explain(self, notes: Sequence[Note], X: Any, label: str, most: int) -> list[list[Evidence]]:
         """For each row, the cells that speak most for the label, and then those that speak against it."""
         rows, places, values = self._contributions(X, label)
+        values = values * self._informed(X)[rows, self._owners[places]]
         order = np.lexsort((-np.abs(values), values < 0, rows))
         order = order[values[order] != 0]
         columns, weights = places[order].tolist(), values[order].round(4).tolist()
@@ -186,6 +217,11 @@ def _blame(part: str) -> Iterator[None]:
     except InvalidParameterError as error:
         raise SemclfError(str(error)) from None
     except Exception as error:
+        if re.match("Negative values in data|Input X must be non-negative", str(error)):
+            raise RecordError(
+                f"'{part}' takes no negative values, which features such as svd and scaled columns give. "
+                "Use words, counts or lda, or another classifier."
+            ) from error
         frame = traceback.extract_tb(error.__traceback__)[-1]
         raise RecordError(
             f"'{part}' failed with {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}. "

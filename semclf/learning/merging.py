@@ -33,10 +33,16 @@ def confident(labels: np.ndarray, scores: np.ndarray) -> Merged:
     return int(labels[surest]), scores[surest]
 
 
+def strongest(labels: np.ndarray, scores: np.ndarray) -> Merged:
+    """The sentence that is least like the last label, so that a harmless one never hides a risk."""
+    chosen = scores[:, -1].argmin()
+    return int(labels[chosen]), scores[chosen]
+
+
 def _with_scores(label: np.integer, labels: np.ndarray, scores: np.ndarray) -> Merged:
     return int(label), scores[labels == label].mean(axis=0)
 
 
 MERGES: dict[str, Callable[[np.ndarray, np.ndarray], Merged]] = {
-    merge.__name__: merge for merge in (vote, precedence, mean, confident)
+    merge.__name__: merge for merge in (vote, precedence, mean, confident, strongest)
 }

@@ -24,6 +24,8 @@ NO_TASK = Task("", (), "")
 EVIDENCE = 5
 """How many terms a decision cites. Its trace has up to four times as many for each instance."""
 BATCH = 5000
+NEGATIVE = {"0", "false", "no", "n", "absent", "negative"}
+"""Labels that plainly mean no. Like a default, they come last in precedence even where they are rare."""
 
 
 class Model:
@@ -51,7 +53,8 @@ class Model:
         held = self._labelled(validation)
         self.learner.fit((notes, labels), held if held[0] else None, jobs)
         seen = rarest_first([*labels.tolist(), *(example.label for example in examples)])
-        listed = dict.fromkeys(filter(None, [*self.task.labels, *seen, self.task.default]))
+        ordered = sorted(seen, key=lambda label: (label == self.task.default, label.casefold() in NEGATIVE))
+        listed = dict.fromkeys(filter(None, [*self.task.labels, *ordered, self.task.default]))
         self.task = replace(self.task, labels=tuple(listed))
         return self
 
@@ -60,10 +63,18 @@ class Model:
         tell = getattr(self.learner.classifier, "rules", None)
         return tell(self.learner.names) if tell else []
 
+    def level_warnings(self, level: Level | None) -> list[str]:
+        if level in (None, self.recipe.level):
+            return []
+        return [
+            f"The model was trained at {self.recipe.level} level, so its scores at {level} level may "
+            f"mislead. Train one with --level {level}."
+        ]
+
     def vectors(self, notes: Iterable[Note]) -> tuple[list[Instance], Any]:
-        """The instances of some notes, and the matrix that the classifier gets for them."""
+        """The instances of some notes, and the matrix that the classifier gets for them, if any."""
         instances = [instance for note in notes for instance in self._select(note, self.selector)]
-        return instances, self.learner.transform([instance.note for instance in instances])
+        return instances, self.learner.transform([each.note for each in instances]) if instances else None
 
     def classify(
         self,
@@ -91,7 +102,7 @@ class Model:
         selector = self._selector(level) if level else self.selector
         selected = [self._select(note, selector) for note in notes]
         instances = [instance for own in selected for instance in own]
-        places, scores, evidence = self._score(instances, EVIDENCE * (4 if explain else 1))
+        places, scores, evidence, known = self._score(instances, EVIDENCE * (4 if explain else 1))
         decisions, order = [], [self.task.labels.index(label) for label in self.labels]
         for note, (start, end) in zip(
             notes, pairwise(accumulate(map(len, selected), initial=0)), strict=True
@@ -110,7 +121,9 @@ class Model:
                 (e.start, e.end, e.term): e for row in rows for e in evidence[row] if (e.weight or 0) > 0
             }
             cited = sorted(drove.values(), key=lambda e: -(e.weight or 0))
-            cited = cited or [e for row in rows or range(start, end) for e in instances[row].selection()]
+            cited = cited or [
+                e for row in rows or range(start, end) if known[row] for e in instances[row].selection()
+            ]
             steps = (
                 Step(
                     self.recipe.classifier,
@@ -141,25 +154,31 @@ class Model:
 
     def _score(
         self, instances: list[Instance], most: int
-    ) -> tuple[np.ndarray, np.ndarray, list[list[Evidence]]]:
-        """Each instance's label and scores, in the order of precedence, and the terms that moved it most."""
+    ) -> tuple[np.ndarray, np.ndarray, list[list[Evidence]], np.ndarray]:
+        """Each instance's label and scores, in the order of precedence, and the terms that moved it most.
+
+        Last, whether it is a selection that can be cited: the model knows one of its terms.
+        """
         places, scores = (
             np.zeros(len(instances), dtype=int),
             np.zeros((len(instances), len(self.task.labels))),
         )
         evidence: list[list[Evidence]] = [[] for _ in instances]
+        known = np.zeros(len(instances), dtype=bool)
         if instances:
             X = self.learner.transform([instance.note for instance in instances])
+            if any(instance.passages for instance in instances):
+                known = self.learner.knows(X)
             classes = [str(label) for label in self.learner.classifier.classes_]
             labels, scores[:, [self.task.labels.index(label) for label in classes]] = self.learner.predict(X)
-            for label in np.unique(labels).tolist():
+            for label in set(labels.tolist()):
                 rows = np.flatnonzero(labels == label)
                 places[rows] = self.task.labels.index(label)
                 own_rows = X if len(rows) == len(instances) else X[rows]
                 cited = self.learner.explain([instances[row].note for row in rows], own_rows, label, most)
                 for row, own in zip(rows, cited, strict=True):
                     evidence[row] = [instances[row].place(e) for e in own]
-        return places, scores, evidence
+        return places, scores, evidence, known
 
     def _selector(self, level: Level) -> Selector:
         return Selector(self.task, replace(self.recipe, level=level), *self.learner.reads())

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from itertools import count
+from itertools import count, filterfalse
 from typing import Any
 
 import msgspec
@@ -31,6 +31,20 @@ HELPERS = re.compile(
     r"|model_selection\._split\.\w*KFold)|scipy\.sparse\._(csr|csc|coo)\.(csr|csc|coo)_(matrix|array)"
 )
 """What scikit-learn's classifiers hold that is not an estimator."""
+SCORES = re.compile(
+    r"sklearn\.feature_selection\.(_univariate_selection\.(chi2|f_classif)|_mutual_info\.mutual_info_classif)"
+)
+"""The only functions that a model may name: those by which SelectKBest and its kin score features."""
+REMEDY = " Call it from a scikit-learn estimator class in the plugin's file, which stores only its data."
+
+
+class Training(msgspec.Struct, frozen=True):
+    """The columns that a model learned from."""
+
+    label: str = "label"
+    split: str | None = None
+    grouping: str = ""
+    """In words, how the patients were found."""
 
 
 class Header(msgspec.Struct, frozen=True):
@@ -39,6 +53,7 @@ class Header(msgspec.Struct, frozen=True):
     knowledge: Knowledge
     origins: dict[str, str]
     """The plugin that provided each feature and the classifier."""
+    training: Training = Training()
     version: int = VERSION
 
 
@@ -48,8 +63,10 @@ def dump(header: Header, learner: Learner) -> bytes:
     try:
         state = skops.io.dumps([list(learner.features.values()), learner.classifier, learner.widths])
     except Exception as error:
-        raise SemclfError("The fitted model holds an object that cannot be saved without pickle.") from error
-    _trusted(state, learner, "Cannot save the model")
+        raise SemclfError(
+            f"The model holds an object that cannot be saved without pickle.{REMEDY}"
+        ) from error
+    _trusted(state, learner, "Cannot save the model", REMEDY)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in [(HEADER, msgspec.json.encode(header)), *_renumbered(state)]:
@@ -78,13 +95,13 @@ def read_learner(data: bytes, source: str, blank: Learner) -> Learner:
         return Learner(dict(zip(blank.features, features, strict=True)), classifier, widths)
 
 
-def _trusted(data: bytes, learner: Learner, refusal: str) -> list[str]:
-    """Estimators, and classes defined beside a plugin's. No function, and no module that is not ours."""
+def _trusted(data: bytes, learner: Learner, refusal: str, remedy: str = "") -> list[str]:
+    """Estimators, `SCORES` and classes defined beside a plugin's. No module that is not ours is imported."""
     import skops.io
 
     homes = {type(part).__module__ for part in (*learner.features.values(), learner.classifier)}
     names = skops.io.get_untrusted_types(data=data)
-    for name in names:
+    for name in filterfalse(SCORES.fullmatch, names):
         module, _, attribute = name.rpartition(".")
         if re.fullmatch(r"(sklearn|semclf\.learning)(\._?[a-z]\w*)+", module) and "test" not in module:
             import_module(module)
@@ -93,7 +110,7 @@ def _trusted(data: bytes, learner: Learner, refusal: str) -> list[str]:
         beside = module in homes and not module.startswith("sklearn.")
         if not (defined and (issubclass(found, BaseEstimator) or beside or HELPERS.fullmatch(name))):
             raise SemclfError(
-                f"{refusal}: it holds {name!r}, which is neither plain data nor a known estimator."
+                f"{refusal}: it holds {name!r}, which is neither plain data nor a known estimator.{remedy}"
             )
     return names
 

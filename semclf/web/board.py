@@ -18,6 +18,7 @@ _EXAMPLES = {
 class Ranking(Struct):
     model: str
     label: str
+    outcome: str
     patients: list[Patient]
 
 
@@ -27,7 +28,7 @@ def router(board: Board, model: str, schemas: Schemas, local: Local) -> APIRoute
     @routes.get("", **schemas.route(Ranking))
     async def list_patients() -> Response:
         """The patients who are present, the highest risk first. Any without a score come before them."""
-        return reply(Ranking(model, board.label, board.ranking()))
+        return reply(Ranking(model, board.label, board.outcome, board.ranking()))
 
     @routes.put("/{id:path}", **schemas.route(Patient, body=Given, examples=_EXAMPLES))
     async def admit_or_update(id: Id, request: Request) -> Response:

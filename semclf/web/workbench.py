@@ -52,7 +52,7 @@ def router(offer: Offer, bench: Isolated) -> APIRouter:
         files = {
             name: {"path": each.path, "writable": each.writable} for name, each in offer.documents.items()
         }
-        return reply({"files": files, "notes": len(notes), "labelled": bool(offer.workbench.column)})
+        return reply({"files": files, "notes": len(notes), "labelled": bool(offer.workbench.truth.column)})
 
     @routes.get("/notes/{position}")
     async def corpus_note(position: int) -> Response:

@@ -145,3 +145,43 @@ def test_a_classifier_keeps_its_own_threshold(plugin, notes):
     file = plugin(f"from sklearn.model_selection import FixedThresholdClassifier as Fixed\n{source}")
     decision = semclf.train(notes[:36], classifier="forest", plugins=[file]).classify(notes[0])
     assert decision.label == "PAST SMOKER" != max(decision.scores, key=decision.scores.get)
+
+
+@pytest.fixture
+def offers(tmp_path):
+    (path := tmp_path / "offers.py").write_text(
+        """
+from sklearn.feature_selection import SelectKBest, chi2
+from sklearn.naive_bayes import ComplementNB
+from sklearn.pipeline import make_pipeline
+from semclf import hookimpl
+
+def mine(X, y):
+    return chi2(X, y)
+
+@hookimpl
+def semclf_classifiers():
+    chosen = {f.__name__: make_pipeline(SelectKBest(f, k=20), ComplementNB()) for f in (chi2, mine)}
+    return chosen | {"nb": ComplementNB(alpha=0.5), "three": 3}
+"""
+    )
+    return [path]
+
+
+def test_an_estimator_serves_as_its_own_factory(notes, offers):
+    first, second = (semclf.train(notes, classifier=c, plugins=offers) for c in ("nb:alpha=2", "nb"))
+    assert (first.learner.classifier.alpha, second.learner.classifier.alpha) == (2, 0.5)
+    with pytest.raises(SemclfError, match="must be a class or a function"):
+        semclf.train(notes, classifier="three", plugins=offers)
+
+
+def test_only_scikit_learns_scores_are_saved_as_functions(notes, offers, tmp_path):
+    (model := semclf.train(notes, classifier="chi2", plugins=offers)).save(path := tmp_path / "m")
+    assert semclf.load_model(path, plugins=offers).classify(notes[0]) == model.classify(notes[0])
+    with pytest.raises(SemclfError, match="estimator class in the plugin's file"):
+        semclf.train(notes, classifier="mine", plugins=offers).save(path)
+
+
+def test_negative_values_are_named_as_the_cause(notes, offers):
+    with pytest.raises(SemclfError, match="takes no negative values"):
+        semclf.train(notes, features="svd:3", classifier="nb", plugins=offers)

@@ -45,7 +45,9 @@ def test_drivers_speak_of_the_risk_whichever_label_won(ward, text, sign):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [(" ", "empty"), ("a" * 100_001, "100,000")], ids=["empty", "long"]
+    ("text", "cause"),
+    [(" ", "empty"), ("a" * 100_001, "100,000"), ("zzzz qqqq", "knows none")],
+    ids=["empty", "long", "unknown"],
 )
 def test_a_patient_without_a_score_comes_first_and_keeps_no_old_one(ward, text, cause):
     for id in "12":
@@ -54,6 +56,10 @@ def test_a_patient_without_a_score_comes_first_and_keeps_no_old_one(ward, text, 
     assert refusal.status_code == 422 and cause in refusal.json()["detail"]
     assert order(ward) == ["2", "1"]
     assert ward.get("/api/patients/2").json()["patient"]["risk"] is None
+
+
+def test_the_board_names_its_outcome(ward):
+    assert ward.get("/api/patients").json()["outcome"] == "infection = 1"
 
 
 def test_a_model_that_needs_a_column_says_so():

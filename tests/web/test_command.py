@@ -14,6 +14,7 @@ import pytest
 
 from semclf.api import serving
 from semclf.cli import run
+from semclf.query.reading import read_source
 from semclf.web import server
 
 PAGE = (Path(__file__).parents[2] / "docs/serving.md").read_text("utf-8")
@@ -86,3 +87,40 @@ def test_a_busy_port_and_a_weak_token_are_refused(started, capsys, monkeypatch):
     monkeypatch.setenv("SEMCLF_TOKEN", "secret")
     assert run(["serve", "--port", "0"]) == 2
     assert "16 or more" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("column", "options", "shown"),
+    [
+        ("MRN", [], {"A": "cough", "B": "rash", "C": "fever", "note 4": "fall"}),
+        ("who", ["--patient-column", "who", "--where", "id<4"], {"A": "cough", "B": "rash", "C": "fever"}),
+        ("who", [], {"1": "cough", "2": "pain", "3": "rash", "3 (2)": "fever", "4": "fall"}),
+    ],
+)
+def test_the_board_has_each_patient_once(started, model, caplog, column, options, shown):
+    model.save("m.model")
+    rows = "1,A,cough,2024-01-02\n2,A,pain,2024-01-01\n3,B,rash,\n3,C,fever,\n4,,fall,\n"
+    Path("in.csv").write_text(f"id,{column},text,date\n{rows}")
+    assert run(["serve", "in.csv", "--model", "m.model", "--port", "0", *options]) == 0
+    assert {patient.id: patient.opening for patient in started[0].board.ranking()} == shown
+    assert "Note ids that repeat: 1, such as 3." in caplog.text
+
+
+def test_too_many_patients_are_told_of_where(started, model, capsys, monkeypatch):
+    monkeypatch.setattr("semclf.api.board.PATIENTS", 5)
+    model.save("m.model")
+    assert run(["serve", "demo:triage", "--model", "m.model", "--port", "0"]) == 2
+    assert "--where" in capsys.readouterr().err
+
+
+def test_the_workbench_scores_by_other_names(started):
+    Path("in.csv").write_text(
+        "text,ever\nSmokes daily.,1\nQuit smoking in 1985.,1\nNever smoked.,1\nCough.,0\n"
+    )
+    names = "CURRENT SMOKER=1", "PAST SMOKER=1", "NON-SMOKER=0", "UNKNOWN=0"
+    assert run(["serve", "in.csv", "--label", "ever", "--port", "0", *(f"--relabel={n}" for n in names)]) == 0
+    source = read_source(started[0].rules["smoking"])
+    while not (scores := started[0].workbench.score(source).scores):
+        pass
+    assert [(row[0], row[-1]) for row in scores.figures.labels] == [("1", 3), ("0", 1)]
+    assert (scores.figures.accuracy, [row.id for row in scores.mistakes.rows]) == (0.75, ["3"])

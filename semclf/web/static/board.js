@@ -44,9 +44,9 @@ async function draw() {
   }
 }
 
-function drawList({ model, label, patients }, shown) {
+function drawList({ model, outcome, patients }, shown) {
   fill($("present"), `${patients.length} ${patients.length === 1 ? "patient" : "patients"}`);
-  fill($("ordering"), "Risk is the score that the model ", el("b", model), " gives the label ", el("b", label));
+  fill($("ordering"), "Risk is the score that the model ", el("b", model), " gives to ", el("b", outcome));
   const row = (patient, n) => {
     const { id, risk, opening, arrived } = patient;
     const choose = () => ((chosen = id), draw());

@@ -98,8 +98,9 @@ export function drawScores({ figures, before, rules, changed, mistakes, failed }
   const move = (row) => [el("span.soft", row.before ?? "failed", " → "), row.label ?? "failed"];
   drawList("changed", changed, move, open, "No note has another label than the saved file gives it.");
   const wrong = { count: failed.count + mistakes.count, rows: [...failed.rows, ...mistakes.rows] };
-  const none = figures ? "Every labelled note is right." : "No note has one of this task’s labels. See --label.";
+  const none = figures ? "Every labelled note is right." : "No note has one of this task’s labels. See --label and --relabel.";
   drawList("mistakes", wrong, (row) => row.label ?? el("span.bad", row.error), open, none);
+  if (!figures && !wrong.count) badge("mistakes", "not judged");
 }
 
 function drawList(name, { count: all, rows }, describe, open, none) {
