@@ -1,9 +1,11 @@
 """The command's entry. It is light, so that Ctrl-C during the imports gives no traceback."""
 
+import gc
 import sys
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # collecting during the imports, and again at exit, is a fifth of a short run
     try:
         from semclf import cli
 
@@ -11,6 +13,8 @@ def main() -> None:
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)
+    finally:
+        gc.freeze()
 
 
 if __name__ == "__main__":
