@@ -1,11 +1,16 @@
 """Finds a column by its name, in the same way for readers and for rules."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "#null!", "?", "??", "-", "."}
 """How tables write, in lower case, that a cell has no value."""
+PATIENT = re.compile(
+    r"(patient|pat|pt|person|subject|subj|participant|member)(id|identifier|key|no|nr|nbr|num|number)|patient"
+    r"|(patient|pat|pt)?(mrn|e?mpi)(id|no|num|number)?|(med(ical)?rec(ord)?|nhs)(id|no|nbr|num|number)"
+)
+"""The names of patient columns, in lower case and without spaces or marks."""
 
 
 @lru_cache(1024)
@@ -22,3 +27,8 @@ def find_column(header: Sequence[str], *names: str) -> int | None:
             if _plain(column) == _plain(name):
                 return index
     return None
+
+
+def patient_columns(header: Iterable[str]) -> list[str]:
+    """Those that have a usual name for the patient."""
+    return [name for name in header if PATIENT.fullmatch(re.sub(r"[\W_]", "", name).casefold())]

@@ -2,22 +2,15 @@
 
 import datetime
 import logging
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from semclf.columns import MISSING
+from semclf.columns import MISSING, patient_columns
 from semclf.formats.records import as_text
 from semclf.notes import Note
-
-USUAL = re.compile(
-    r"(patient|pat|pt|person|subject|subj|participant|member)(id|identifier|key|no|nr|nbr|num|number)|patient"
-    r"|(patient|pat|pt)?(mrn|e?mpi)(id|no|num|number)?|(med(ical)?rec(ord)?|nhs)(id|no|nbr|num|number)"
-)
-"""The names of patient columns, in lower case and without spaces or marks."""
 
 
 class Patients(NamedTuple):
@@ -40,7 +33,7 @@ def find_patients(notes: Sequence[Note], column: str | None = None) -> Patients:
     One with the same value throughout may hold a placeholder, and so comes last.
     """
     header = dict.fromkeys(name for note in notes for name in note.metadata)
-    names = [column] if column else [n for n in header if USUAL.fullmatch(re.sub(r"[\W_]", "", n).casefold())]
+    names = [column] if column else patient_columns(header)
     cells = {name: [_id(note, name) for note in notes] for name in names}
     found = Patients([None] * len(notes), [])
     for name in sorted(names, key=lambda name: (len(set(cells[name])) == 1, cells[name].count(None))):

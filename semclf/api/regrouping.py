@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 import msgspec
 
-from semclf.columns import MISSING, find_column
+from semclf.columns import MISSING, find_column, patient_columns
 from semclf.errors import SemclfError
 from semclf.formats.dates import read_time
-from semclf.formats.records import PATIENT_COLUMNS, STAMP, as_text
+from semclf.formats.records import STAMP, as_text
 from semclf.formats.results import Result
 from semclf.notes import Decision, Note, Rejected, Task
 
@@ -47,7 +47,8 @@ class Regrouping:
     def _patient(self, record: Note | Rejected) -> str | None:
         """None if the record has no such column."""
         metadata = getattr(record, "metadata", {})
-        at = find_column(list(metadata), *([self.patient_column] if self.patient_column else PATIENT_COLUMNS))
+        names = [self.patient_column] if self.patient_column else patient_columns(metadata)
+        at = find_column(list(metadata), *names)
         if at is None:
             return None
         patient = as_text(list(metadata.values())[at]).strip()
@@ -74,7 +75,7 @@ class RollUp(Regrouping):
     def results(self, outcomes: Iterable[Outcome]) -> Iterator[Result | Rejected]:
         from semclf.query.patients import roll_up
 
-        column = self.patient_column or PATIENT_COLUMNS[0]
+        column = self.patient_column or "patient_id"
 
         def paired(o: Outcome) -> Any:
             when = o.note.date and datetime.datetime.combine(o.note.date, o.time)

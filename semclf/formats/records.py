@@ -19,7 +19,6 @@ Record = tuple[int, Note | Rejected]
 """A row or line number, and what stands there. A note with an empty id is given its place in the file."""
 Row = tuple[int, Sequence[Any]]
 
-PATIENT_COLUMNS = "patient_id", "person_id", "subject_id", "patient", "mrn"
 STAMP = "date as written"
 """A key of `Note.metadata`, for the time of day that `Note.date` lacks."""
 TITLE_ROWS = 50
