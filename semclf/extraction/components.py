@@ -5,17 +5,20 @@ is kept in the span groups themselves, which spaCy saves with a Doc and sends be
 """
 
 import datetime
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 import spacy
+from spacy.attrs import IDX, SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
 from semclf.errors import SemclfError
+from semclf.extraction.cues import Values
 from semclf.extraction.extractor import Extractor
 from semclf.extraction.tokenizer import NAME as TOKENIZER
 from semclf.extraction.tokenizer import text_of
@@ -24,6 +27,7 @@ from semclf.notes import Concept, Finding, Note, Section, Sentence
 
 SECTIONS, FINDINGS = "sections", "findings"
 Saved = tuple[tuple[Concept, ...], tuple[Source, ...], tuple[Source, ...]]
+_LAYOUT = msgspec.msgpack.Decoder(tuple[tuple[Section, ...], tuple[Sentence, ...], dict[str, Values]])
 
 
 class Stage:
@@ -56,14 +60,18 @@ class Stage:
 
 class Layout(Stage):
     def __call__(self, doc: Doc) -> Doc:
-        note = self.extractor.segment(Note("", text_of(doc)))
+        layout = self.extractor.layout
+        sections, sentences = layout.read(text_of(doc))
         if not doc.has_annotation("DEP"):  # a parser's sentences cannot be changed
             marks = np.full(len(doc), -1, np.int64)
-            marks[:1] = marks[_tokens(doc, note.sentences)[1:, 0]] = 1
-            doc.from_array(["SENT_START"], marks.view(np.uint64))  # type: ignore[arg-type]
-        layout = msgspec.msgpack.encode((note.sections, note.sentences, self.extractor.layout.defaults))
-        sections = _spans(doc, note.sections, [section.name for section in note.sections])
-        doc.spans[SECTIONS] = SpanGroup(doc, name=SECTIONS, attrs={"layout": layout}, spans=sections)
+            marks[:1] = 1
+            for first, _ in _tokens(doc, sentences[1:]):
+                marks[first] = 1
+            doc.from_array([SENT_START], marks.view(np.uint64))  # type: ignore[arg-type]
+        names = [section.name for section in sections]
+        defaults = {name: layout.defaults[name] for name in names if name in layout.defaults}
+        attrs = {"layout": msgspec.msgpack.encode((sections, sentences, defaults))}
+        doc.spans[SECTIONS] = SpanGroup(doc, name=SECTIONS, attrs=attrs, spans=_spans(doc, sections, names))
         return doc
 
 
@@ -121,21 +129,19 @@ def pipeline(**options: Any) -> Language:
     return nlp
 
 
-def _tokens(doc: Doc, parts: Iterable[Any]) -> np.ndarray:
+def _tokens(doc: Doc, parts: Sequence[Any]) -> list[tuple[int, int]]:
     """For each part, the first token that it touches and the one after its last."""
-    offsets = np.array([(part.start, part.end - 1) for part in parts], np.uint64).reshape(-1, 2)
-    return doc.to_array("IDX").searchsorted(offsets, "right") - (1, 0)
+    starts = doc.to_array(IDX).tolist() if parts else []
+    return [(bisect_right(starts, part.start) - 1, bisect_right(starts, part.end - 1)) for part in parts]
 
 
-def _spans(doc: Doc, parts: Iterable[Any], labels: list[str]) -> list[Span]:
+def _spans(doc: Doc, parts: Sequence[Any], labels: list[str]) -> list[Span]:
     """A span's id is its place in the list."""
-    bounds = _tokens(doc, parts).tolist()
-    return [Span(doc, start, end, labels[i], span_id=i) for i, (start, end) in enumerate(bounds)]
+    return [Span(doc, start, end, labels[i], span_id=i) for i, (start, end) in enumerate(_tokens(doc, parts))]
 
 
-def _laid_out(doc: Doc) -> tuple[Note, Any]:
-    layout = tuple[tuple[Section, ...], tuple[Sentence, ...], dict[str, tuple[tuple[str, str], ...]]]
-    sections, sentences, defaults = msgspec.msgpack.decode(doc.spans[SECTIONS].attrs["layout"], type=layout)
+def _laid_out(doc: Doc) -> tuple[Note, dict[str, Values]]:
+    sections, sentences, defaults = _LAYOUT.decode(doc.spans[SECTIONS].attrs["layout"])
     date = doc._.note_date and datetime.date.fromisoformat(str(doc._.note_date)[:10])
     return Note("1", text_of(doc), date, {}, sections, sentences), defaults
 

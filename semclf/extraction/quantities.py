@@ -18,8 +18,12 @@ DATE = """(number ordinal? of?)? month ((number ordinal? comma? | of)? year | nu
 AGE = "age about{0,2} (?P<years> number) (?P<ageunit> unit)? | (?<=article) about? decade"
 TIME = f"""(?P<lead> [span preposition onset])? about{{0,3}} (?P<times> {COUNT})? about? (?P<unit> unit)
     (?P<ago> ago | onset (?=pronoun))?"""
+OPENING = "[number article month year tick age about decade span preposition onset unit lately]"
+"""Every class with which a quantity can begin. Looking for one first spares the rest at most phrases."""
 QUANTITY = pattern(
-    f"(?P<amount> {AMOUNT}) | (?P<date> {DATE}) | (?P<age> {AGE}) | (?P<time> {TIME}) | (?P<lately> lately)"
+    f"""(?={OPENING})
+        ((?P<amount> {AMOUNT}) | (?P<date> {DATE}) | (?P<age> {AGE})
+         | (?P<time> {TIME}) | (?P<lately> lately))"""
 )
 TRIGGER = pattern("unit | year | month | dose | rate | age | decade | lately | tick | slash number slash")
 PERIODS = {"packs": ("day", 365.25), "drinks": ("week", 365.25 / 7)}

@@ -5,6 +5,7 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numba import njit
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import registry
@@ -12,7 +13,7 @@ from spacy.vocab import Vocab
 
 from semclf.extraction.matcher import Matcher
 from semclf.extraction.tables import items, shipped
-from semclf.extraction.tokens import tokenize
+from semclf.extraction.tokens import BLANK, code_points, tokenize
 
 NAME = "semclf.Tokenizer.v1"
 KEPT_WHOLE = 99
@@ -36,25 +37,16 @@ class Tokenizer:
 
     def __call__(self, text: str) -> Doc:
         tokens = tokenize(text)
-        starts, ends = tokens.starts, tokens.ends
         firsts, lasts, values, _ = self._matcher.match(tokens, np.array([len(text)]))
-        opens = np.ones(len(starts) + 1, bool)
-        for first, last in zip(firsts[values == KEPT_WHOLE], lasts[values == KEPT_WHOLE], strict=True):
+        joined = np.zeros(len(text) + 1, bool)
+        for phrase in (values == KEPT_WHOLE).nonzero()[0]:
+            first, last = firsts[phrase], lasts[phrase]
             alone = "/" not in (text[first - 1 : first], text[last : last + 1])
             if alone and text[first:last].split() == [text[first:last]]:
-                opens[starts.searchsorted(first) + 1 : starts.searchsorted(last)] = False
-        starts, ends = starts[opens[:-1]], ends[opens[1:]]
-
-        # One blank belongs to the token before it. Any other white space is a token, as spaCy has it.
-        spaces = np.frombuffer((text + "\n").encode("utf-32-le", "surrogatepass"), np.uint32)[ends] == ord(
-            " "
-        )
-        bounds = np.concatenate([[0], np.column_stack([starts, ends + spaces]).ravel(), [len(text)]])
-        blanks = np.zeros(len(bounds) - 1, bool)
-        blanks[1::2] = spaces
-        used = bounds[:-1] < bounds[1:]
-        pieces = zip(bounds[:-1][used].tolist(), (bounds[1:] - blanks)[used].tolist(), strict=True)
-        doc = Doc(self.vocab, words=[text[a:b] for a, b in pieces], spaces=blanks[used].tolist())
+                joined[first + 1 : last] = True
+        starts, ends, blanks = _pieces(code_points(text), tokens.starts, tokens.ends, joined)
+        words = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+        doc = Doc(self.vocab, words=words, spaces=blanks.tolist())
         _TEXTS[doc] = text
         return doc
 
@@ -69,6 +61,24 @@ class Tokenizer:
 
     def from_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> "Tokenizer":
         return self
+
+
+@njit(cache=True)
+def _pieces(
+    codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, joined: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """Each token's start and end, and whether a blank follows. Nothing is cut at a `joined` offset.
+
+    One blank belongs to the token before it. Any other white space is a token, as spaCy has it.
+    """
+    cuts, blanks = np.zeros(len(codes) + 1, np.bool_), np.zeros(len(codes) + 1, np.bool_)
+    cuts[0] = cuts[-1] = True
+    for start, end in zip(starts, ends):  # noqa: B905
+        blank = end < len(codes) and codes[end] == BLANK
+        cuts[start] = cuts[end + blank] = True
+        blanks[end + blank] = blank
+    bounds = np.flatnonzero(cuts & ~joined)
+    return bounds[:-1], bounds[1:] - blanks[bounds[1:]], blanks[bounds[1:]]
 
 
 @registry.tokenizers(NAME)

@@ -47,8 +47,12 @@ class Tokens(NamedTuple):
     characters: np.ndarray
 
 
+def code_points(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode("utf-32", "surrogatepass"), np.uint32)[1:]  # after the byte order mark
+
+
 def tokenize(text: str) -> Tokens:
-    return Tokens(*_tokenize(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)))
+    return Tokens(*_tokenize(code_points(text)))
 
 
 @njit(cache=True)

@@ -1,8 +1,12 @@
+from itertools import product
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import semclf
+from semclf.extraction import quantities
 from semclf.extraction.extractor import Extractor
+from semclf.extraction.grammar import KINDS, pattern
 from semclf.extraction.tables import items, shipped
 
 WORDS = [
@@ -52,3 +56,10 @@ def test_asking_for_a_concept_loses_none_of_it(text, concept):
     note = semclf.Note("1", text)
     whole = tuple(finding for finding in extractor.extract(note).findings if finding.is_a(concept))
     assert extractor.extract(note, concepts=[concept]).findings == whole
+
+
+def test_a_quantity_begins_only_with_a_listed_class():
+    whole = pattern("|".join([quantities.AMOUNT, quantities.DATE, quantities.AGE, quantities.TIME]))
+    texts = map("".join, product(KINDS.values(), repeat=3))
+    first = {found[0][0] for text in texts if (found := whole.search(text))} | {KINDS["lately"]}
+    assert first == set(filter(pattern(quantities.OPENING).match, KINDS.values()))
