@@ -1,7 +1,9 @@
 """The feature plugins: transformers from notes, or plain strings, to a few dense columns."""
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin, clone
@@ -20,6 +22,9 @@ Notes = Iterable[Note | str]
 WORDS = 20
 NAMING = 4
 """How many words name a topic."""
+Description = tuple[list[str], list[dict[str, float]]]
+_DESCRIBED: WeakKeyDictionary[TopicModel, Description] = WeakKeyDictionary()
+"""Topics' names and words, which take longer to list than a note's topics to infer. They are not saved."""
 
 
 class Reduced(TransformerMixin, BaseEstimator):
@@ -138,18 +143,22 @@ class Topics(Reduced):
 
     def words(self, most: int = WORDS) -> list[dict[str, float]]:
         """Each topic's most probable words, up to `WORDS`, with their probabilities."""
-        names, best = self.vocabulary_.get_feature_names_out(), self.likeliest_[:, :most]
-        return [
-            {names[word]: float(row[word]) for word in top if row[word] > least}
-            for row, top, least in zip(self.model_.components_, best, self.model_.floor_, strict=True)
-        ]
+        return [dict(islice(words.items(), most)) for words in self._described()[1]]
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """Such as `topic 3: fever, cough, chills, aches`."""
-        return np.array(
-            [f"topic {n}: {_name(words) or 'unused'}" for n, words in enumerate(self.words(), 1)],
-            dtype=object,
-        )
+        return np.array(self._described()[0], dtype=object)
+
+    def _described(self) -> Description:
+        if self.model_ not in _DESCRIBED:
+            terms, model = self.vocabulary_.get_feature_names_out(), self.model_
+            words = [
+                {terms[word]: float(row[word]) for word in top if row[word] > least}
+                for row, top, least in zip(model.components_, self.likeliest_, model.floor_, strict=True)
+            ]
+            names = [f"topic {n}: {_name(each) or 'unused'}" for n, each in enumerate(words, 1)]
+            _DESCRIBED[model] = names, words
+        return _DESCRIBED[self.model_]
 
 
 def _name(words: Iterable[str]) -> str:
