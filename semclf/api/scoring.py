@@ -119,7 +119,7 @@ class Run:
             [names.index(self.truth.name(label)) for label in side] for side in zip(*pairs, strict=True)
         )
         present = sorted(set(gold))
-        table = precision_recall_fscore_support(gold, said, labels=present, zero_division=0)
+        table = precision_recall_fscore_support(gold, said, labels=present, average=None, zero_division=0)
         _, recall, f1, counts = table
         accuracy, weighted = (float(each @ counts) / len(gold) for each in (recall, f1))
         rows = zip((names[n] for n in present), *(column.tolist() for column in table), strict=True)
