@@ -3,11 +3,10 @@
 python benchmarks/boosting.py [../shared/corpora/triage/neiss.csv]
 """
 
-import csv
 import sys
-import time
 from pathlib import Path
 
+from common import CORPORA, read_rows, seconds
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
@@ -15,20 +14,12 @@ import semclf
 from semclf.learning.boosting import BoosTexter
 from semclf.learning.words import Words
 
-NEISS = Path(__file__).parents[2] / "shared/corpora/triage/neiss.csv"
+NEISS = CORPORA / "triage/neiss.csv"
 TARGETS = {40: 1.0, 400: 3.5}
 
 
-def seconds(job, *arguments, **options):
-    """Processor time over all threads, so that a second core cannot help."""
-    start = time.process_time()
-    job(*arguments, **options)
-    return time.process_time() - start
-
-
 def main(path=NEISS):
-    with Path(path).open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
+    rows = read_rows(Path(path).resolve())
     texts = [row["text"] for row in rows]
     # The three classes on which icsiboost was timed.
     labels = [
@@ -45,9 +36,7 @@ def main(path=NEISS):
         make_pipeline(Words(4, "binary", min_patients=1), BoosTexter(rounds)).fit(texts, labels)
 
     train(notes[:1000], 2)  # Compiles the kernels.
-    peer = min(
-        seconds(CountVectorizer(ngram_range=(1, 4), binary=True).fit_transform, texts) for _ in range(2)
-    )
+    peer = seconds(CountVectorizer(ngram_range=(1, 4), binary=True).fit_transform, texts, rounds=2)
     print(f"{len(rows):,} narratives. CountVectorizer: {peer:.2f} s")
     met = True
     for rounds, target in TARGETS.items():

@@ -3,31 +3,17 @@
 python benchmarks/rules.py [../shared/corpora/notes/mtsamples.jsonl]
 """
 
-import resource
-import subprocess
 import sys
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
-NOTES = ROOT.parent / "shared/corpora/notes/mtsamples.jsonl"
+from common import CORPORA, command, seconds
+
+NOTES = CORPORA / "notes/mtsamples.jsonl"
 TARGETS = {"smoking": 1.25, "comorbidities": 2.0, "chest-xray": None, "infection": None}
 XQUERY = "plugins/semclf-xquery/smoking.xq"
 ROUNDS = 3
-
-
-def seconds(*arguments):
-    """The processor time of one command, in a process of its own, so that nothing is remembered."""
-
-    def used():
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = used()
-    command = [sys.executable, "-c", "from semclf.cli import main; main()", *arguments]
-    subprocess.run(command, check=True, cwd=ROOT)
-    return used() - before
 
 
 def main(path=NOTES):
@@ -39,7 +25,7 @@ def main(path=NOTES):
         times = {(name, notes): [] for name in commands for notes in (tiny, Path(path).resolve())}
         for _ in range(ROUNDS):
             for (name, notes), taken in times.items():
-                taken.append(seconds(*commands[name], notes, *options))
+                taken.append(seconds(command, *commands[name], notes, *options))
     whole = {name: min(times[name, Path(path).resolve()]) for name in commands}
     work = {name: whole[name] - min(times[name, tiny]) for name in commands}
     print(f"extract: {whole['extract']:.2f} s, or {work['extract']:.2f} s without start-up")

@@ -15,16 +15,13 @@ import argparse
 import base64
 import binascii
 import csv
-import gc
 import io
 import json
 import os
 import sqlite3
 import subprocess
-import sys
 import tempfile
 import time
-import timeit
 from collections import deque
 from functools import partial
 from itertools import cycle, islice
@@ -36,6 +33,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import sqlalchemy
 import xlsxwriter
+from common import CORPORA, SEMCLF, seconds, show, spark_session
 from lxml import etree
 from python_calamine import CalamineWorkbook
 
@@ -52,15 +50,7 @@ BESIDE = {
     ".json": ("json.loads", lambda path: json.loads(path.read_text())),
 }
 drain = partial(deque, maxlen=0)
-
-
-def show(name: str, value: float, target: str = "") -> None:
-    print(f"{name:64}{value:12,.2f}  {target}", flush=True)
-
-
-def cpu_seconds(work) -> float:
-    """The best of five."""
-    return min(timeit.repeat(work, "gc.enable()", time.process_time, repeat=5, number=1, globals={"gc": gc}))
+cpu_seconds = partial(seconds, rounds=5)
 
 
 def write_csv(path: Path, texts: list[str], count: int) -> Path:
@@ -74,9 +64,7 @@ def write_csv(path: Path, texts: list[str], count: int) -> Path:
 def command(*arguments: object) -> tuple[float, float]:
     """Wall seconds, and the peak memory in MB of all its processes together."""
     started, peaks = time.perf_counter(), {}
-    process = subprocess.Popen(
-        [Path(sys.executable).with_name("semclf"), *map(str, arguments)], stderr=subprocess.DEVNULL
-    )
+    process = subprocess.Popen([SEMCLF, *map(str, arguments)], stderr=subprocess.DEVNULL)
     while process.poll() is None:
         try:
             workers = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
@@ -193,17 +181,13 @@ def against_libraries(folder: Path, name: str, texts: list[str]) -> None:
 
 def on_spark(folder: Path, corpora: dict[str, list[str]]) -> None:
     """One core, warm, from Parquet to Parquet."""
-    from pyspark.sql import SparkSession
-
     import semclf.spark
 
-    os.environ |= {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
-    quiet = {"spark.ui.enabled": "false", "spark.ui.showConsoleProgress": "false"}
-    with SparkSession.builder.master("local[1]").config(map=quiet).getOrCreate() as spark:
+    with spark_session() as spark:
         for name, texts in corpora.items():
             pq.write_table(pa.table({"id": range(len(texts)), "text": texts}), folder / "spark.parquet")
             findings = semclf.spark.extract(spark.read.parquet(str(folder / "spark.parquet")))
-            for _ in range(2):
+            for _ in range(4):  # the JVM takes a few runs to compile its writer
                 started = time.perf_counter()
                 findings.write.mode("overwrite").parquet(str(folder / "findings"))
             rate = len(texts) / (time.perf_counter() - started)
@@ -214,7 +198,7 @@ def on_spark(folder: Path, corpora: dict[str, list[str]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--corpora", type=Path, default=Path(__file__).parents[2] / "shared" / "corpora")
+    parser.add_argument("--corpora", type=Path, default=CORPORA)
     parser.add_argument("--full", action="store_true")
     parser.add_argument("--only", choices=["runs", "formats", "spark"])
     arguments = parser.parse_args()
@@ -232,7 +216,7 @@ def main() -> None:
         if arguments.only in (None, "runs"):
             whole_runs(folder, triage, arguments.full)
         if arguments.only == "spark":
-            on_spark(folder, {"triage": triage, "whole notes": long * 4})
+            on_spark(folder, {"triage": triage, "whole notes": long * 8})
 
 
 if __name__ == "__main__":

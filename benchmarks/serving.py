@@ -6,43 +6,27 @@ Connections stay open. A client's own time is on both sides of the latency ratio
 """
 
 import json
-import re
-import subprocess
 import sys
 import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPConnection
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 
 import msgspec
 import requests
+from common import CORPORA, ROOT, Client, seconds, serving
 
 import semclf
 from semclf.api.reading import read_notes
 
-ROOT = Path(__file__).parents[1]
-NOTES = ROOT.parent / "shared/corpora/smoking/notes.jsonl"
+NOTES = CORPORA / "smoking/notes.jsonl"
 CLIENTS, REQUESTS = 32, 20_000
 
 
-class Client:
-    name = "http.client"
-
-    def __init__(self, port, token):
-        self.connection = HTTPConnection("127.0.0.1", port)
-        self.headers = {"Authorization": f"Bearer {token}"}
-
-    def send(self, path, body=None):
-        data = body and json.dumps(body).encode()
-        self.connection.request("POST" if body else "GET", path, data, self.headers)
-        response = self.connection.getresponse()
-        answer = response.read()
-        if response.status != 200:
-            raise OSError(f"{path} gave {response.status}: {answer}")
-        return answer
+elapsed = partial(seconds, clock=perf_counter)
 
 
 class UsualClient(Client):
@@ -58,12 +42,6 @@ class UsualClient(Client):
         self.session.request(method, self.url + path, json=body, headers=self.headers).raise_for_status()
 
 
-def seconds(work, *arguments):
-    started = perf_counter()
-    work(*arguments)
-    return perf_counter() - started
-
-
 def latency(client, texts):
     """Runs of each request take turns, so that a busy machine slows them alike."""
     times = {"health": [], "triage": [], "infection": []}
@@ -71,7 +49,7 @@ def latency(client, texts):
         for name, taken in times.items():
             for text in texts[start : start + 50]:
                 body = None if name == "health" else {"text": text, "classifier": name}
-                taken.append(seconds(client.send, "/api/classify" if body else "/health", body))
+                taken.append(elapsed(client.send, "/api/classify" if body else "/health", body))
     health, model, rules = (median(taken) * 1000 for taken in times.values())
     print(f"with {client.name}, a health check takes {health:.2f} ms, and a triage note:")
     for name, taken in {"the model lda:12 with auc-svm": model, "the infection rules": rules}.items():
@@ -89,9 +67,9 @@ def rescoring(client, notes):
             pass
         assert scores["figures"]["judged"] == len(notes) and bool(scores["changed"]["count"]) == (years > 1)
 
-    opening = seconds(edit, 1)
-    edited = median(seconds(edit, years) for years in range(10, 19))
-    extracted = min(seconds(lambda: [semclf.extract(note) for note in notes]) for _ in range(3))
+    opening = elapsed(edit, 1)
+    edited = median(elapsed(edit, years) for years in range(10, 19))
+    extracted = elapsed(lambda: [semclf.extract(note) for note in notes], rounds=3)
     print(f"extracting {len(notes)} notes: {extracted:.3f} s; first scoring them: {opening:.3f} s")
     print(f"rescoring an edit: {edited:.3f} s, {edited / extracted:.2f} of extracting (target: under 1)")
 
@@ -139,21 +117,12 @@ def main(path=NOTES):
     model = semclf.train("demo:triage", label="icu", split="split", features="lda:12", classifier="auc-svm")
     with tempfile.TemporaryDirectory() as scratch:
         model.save(saved := Path(scratch, "triage.model"))
-        command = [sys.executable, "-c", "from semclf.cli import main; main()", "serve", path, "--port", "0"]
-        command += ["--label", "label", "--rules", "smoking", "--rules", "infection", "--model", saved]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                address = re.search(r":(\d+)/\w+\?token=(\S+)", server.stdout.readline())
-
-                def connect(kind=Client):
-                    return kind(int(address[1]), address[2])
-
-                rescoring(connect(), list(read_notes(path)))
-                latency(connect(UsualClient), texts)
-                latency(connect(), texts)
-                load(connect, model, texts)
-            finally:
-                server.terminate()
+        rules = "--rules", "smoking", "--rules", "infection"
+        with serving(path, "--label", "label", *rules, "--model", saved) as address:
+            rescoring(Client(*address), list(read_notes(path)))
+            latency(UsualClient(*address), texts)
+            latency(Client(*address), texts)
+            load(partial(Client, *address), model, texts)
 
 
 if __name__ == "__main__":

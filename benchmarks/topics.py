@@ -4,15 +4,12 @@ The parts are speed, threads, newsgroups and triage. The last runs only when nam
 """
 
 import argparse
-import csv
-import gzip
-import json
 import time
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import tomotopy
+from common import CORPORA, read_rows, show, timed
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import roc_auc_score
@@ -24,7 +21,6 @@ from semclf.learning.topics.ranking import AucSVM
 from semclf.learning.topics.variational import VariationalMedLDA
 from semclf.learning.topics.vocabulary import Vocabulary
 
-CORPORA = Path(__file__).parents[2] / "shared" / "corpora"
 HELD_OUT = "held-out log likelihood {:.3f} against {:.3f}"
 PRIORS = {"alpha": 0.1, "beta": 0.01}
 """tomotopy's defaults. Both sides learn alpha from there."""
@@ -33,9 +29,7 @@ PRIORS = {"alpha": 0.1, "beta": 0.01}
 @cache
 def rows(name):
     """The training rows, and the others."""
-    path = next(CORPORA.glob(f"*/{name}.*"))
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
-        every = list(csv.DictReader(file) if path.suffix == ".csv" else map(json.loads, file))
+    every = read_rows(next(CORPORA.glob(f"*/{name}.*")))
     return [r for r in every if r["split"] == "train"], [r for r in every if r["split"] != "train"]
 
 
@@ -46,16 +40,6 @@ def corpus(name):
     train, test = ([row["text"] for row in part] for part in rows(name))
     y, y_test = (np.array([row.get("label") or row["admitted"] for row in part]) for part in rows(name))
     return words.fit_transform(train).astype(int), y, words.transform(test).astype(int), y_test
-
-
-def timed(work, *arguments, clock=time.process_time, **options):
-    start = clock()
-    result = work(*arguments, **options)
-    return clock() - start, result
-
-
-def show(figure, value, target="", more=""):
-    print(f"{figure:52}{value:8.3f}  {f'target {target}' if target else '':14}{more}", flush=True)
 
 
 def token_lists(counts):
