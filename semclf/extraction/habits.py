@@ -135,7 +135,7 @@ def _read_denial(clauses: Clauses, mention: Mention) -> None:
         del said["change"]  # "denies former smoking"
     spans = [m for m in mention.modifiers if m.name == "duration" and (m.start > start or start - m.end < 2)]
     since = KINDS["onset"] in clauses.kinds[mention.last : min(clauses.hi, mention.last + 2)]
-    if (spans or since or "change" in said) and not scan.text[start:end].lower().startswith(("never", "non")):
+    if (spans or since or "change" in said) and not scan.text[start:end].lower().startswith("never"):
         for field, value in ("certainty", "high"), ("status", "previous"), ("change", "stopped"):
             said[field] = value, start, end
         _since(mention, spans)

@@ -11,7 +11,7 @@ ROLE = pattern(
 REPORTS = pattern("(and article? cue | adverb | copula | open word close | comma){0,4} (report | gerund)")
 OWNS = pattern(
     """(and article? cue | adverb){0,3} ($ | [copula verb with dash colon who problem cue comma open number
-        age place region course high low degree carrier dose onset participle])"""
+        age place region course high low degree carrier dose onset participle month])"""
 )
 LEADING = kinds("report copula"), kinds("of copula"), kinds("verb with")
 """What may stand on each side of a subject: "says her son has", "has a sister with"."""

@@ -14,7 +14,7 @@ from semclf.extraction.walk import Walk
 
 PREDICATE = pattern(
     """[adverb copula carrier lately verb report]{0,5}
-       ($ | [comma and contrast close open preposition span dash which symbol])"""
+       ($ | [comma and contrast close open preposition span dash which symbol] | region $)"""
 )
 CARRIED = pattern(
     """[adverb pronoun]{0,2} copula (?! participle | gerund)
@@ -128,7 +128,10 @@ def _back(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     denied = any(entry.cue and entry.cue.value == "no" for entry in earlier[-2:])
     if rule.value == "previous" and (denied or any(entry.value == "until" for entry in earlier)):
         return []  # "has not resolved", "until the swelling is gone"
-    before = clauses.back(_before_relative(clauses, cue))
+    aside = clauses.kinds[cue - 1] == KINDS["comma"] and not clauses.next(cue)  # "hyponatremia, resolved"
+    before = (
+        clauses.back(cue - 1, whole_list=False) if aside else clauses.back(_before_relative(clauses, cue))
+    )
     return before if before and clauses.kinds[cue - 1] == KINDS["copula"] else clauses.next(cue) or before
 
 

@@ -47,7 +47,11 @@ def apply_quantities(clauses: Clauses) -> None:
 
 def _last(clauses: Clauses, mention: Mention, duration: Modifier) -> None:
     if mention.problem.habit:
-        if UP_TO_NOW.search(duration.value) and "change" not in mention.said:
+        if (
+            UP_TO_NOW.search(duration.value)
+            and "change" not in mention.said
+            and mention.value("certainty") != "no"
+        ):
             mention.said["status"] = "now", duration.start, duration.end
     elif mention.value("status") == "history" and (duration.number or 0) < PRESENT_ILLNESS:
         cue = mention.said["status"]  # "history of fever for a week, with chills" is the present illness

@@ -51,6 +51,8 @@ def test_a_year_is_measured_against_the_notes_date_alone():
         ("Tobacco: [ ] Never [ ] Former [x] Current", "CURRENT SMOKER"),
         ("History of smoking for the past 12 years.", "CURRENT SMOKER"),
         ("Smoked 2 ppd, quit 9 years ago.", "PAST SMOKER"),
+        ("Quit smoking 2 years ago and has not relapsed.", "PAST SMOKER"),
+        ("A nonsmoker for 12 years.", "PAST SMOKER"),
         ("He no longer smokes.", "PAST SMOKER"),
         ("Nonsmoker (quit 1988).", "PAST SMOKER"),
         ("She and her husband stopped smoking in 1999.", "PAST SMOKER"),
