@@ -5,7 +5,7 @@ import sys
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # collecting during the imports, and again at exit, is a fifth of a short run
+    gc.set_threshold(600_000)  # collecting during the imports, and again at exit, is a fifth of a short run
     try:
         from semclf import cli
 
