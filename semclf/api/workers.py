@@ -4,6 +4,7 @@ The standard pools hang when a worker dies while it is sending a large result, a
 Here each worker has pipes of its own, so that either side's death is an end of file to the other.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -70,6 +71,7 @@ class Workers:
 
 
 def _serve() -> None:
+    gc.set_threshold(600_000)  # a batch makes many objects and no cycles
     answers = os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)  # what a plugin prints must not enter the pipe
     warnings.formatwarning = lambda message, *_, **__: " ".join(str(message).split()) + "\n"
