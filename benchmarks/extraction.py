@@ -58,8 +58,8 @@ def main():
         slower = best(lambda: list(large.pipe(texts))) / best(lambda: list(plain.pipe(texts)))
     print(f"Time with 500,000 more terms: {slower:.2f} times")
     for name, unit in ONE_NOTE.items():
-        small, big = (best(semclf.extract, unit * (size // len(unit))) for size in (100_000, 1_000_000))
-        print(f"One {name} of 1 MB takes {big / small:.0f} times as long as one of 100 kB")
+        small, big = (best(semclf.extract, unit * (size // len(unit))) for size in (1_000_000, 4_000_000))
+        print(f"One {name} of 4 MB takes {big / small:.1f} times as long as one of 1 MB")
 
 
 if __name__ == "__main__":
