@@ -30,7 +30,7 @@ def test_list_lines(lines, end):
 
 
 def test_a_missing_space():
-    assert split("No diplopia.Sleeps well") == ["No diplopia.", "Sleeps well"]
+    assert split("No rash.Eats normally") == ["No rash.", "Eats normally"]
 
 
 def split(text):
