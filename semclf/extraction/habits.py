@@ -76,9 +76,9 @@ def _is_objectless(clauses: Clauses, mention: Mention) -> bool:
 
 def _end_earlier(ending: Mention, earlier: list[Mention]) -> bool:
     """Applies a "quit" to the mentions of its habit before it, if there are any."""
-    same = [m for m in earlier if m.problem.habit == ending.problem.habit and ending.value("change")]
-    if ending.value("certainty") == "no":
+    if not ending.value("change") or ending.value("certainty") == "no":
         return False
+    same = [m for m in earlier if m.problem.habit == ending.problem.habit]
     ended = [m for m in same if m.value("certainty") != "no" and m.value("status") != "now"]
     for mention in ended:
         _end(mention, ending)

@@ -72,7 +72,7 @@ class Reading:
     def _wordless(self, start: int, end: int) -> Finding:
         sentence = max(0, bisect_right(self.note.sentences, start, key=lambda sentence: sentence.start) - 1)
         text = self.note.text[start:end]
-        return Finding(text.strip(), "high", "unk", "patient", start, end, text, sentence)
+        return Finding(text.strip(), **UNSAID, start=start, end=end, text=text, sentence=sentence)
 
     def _section(self, offset: int) -> Section | None:
         index = bisect_right(self._section_starts, offset) - 1

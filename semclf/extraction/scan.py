@@ -76,33 +76,26 @@ class Scanner:
     def leading_to(self, concepts: tuple[str, ...]) -> np.ndarray:
         """Which entries can give rise to one of the concepts or their kinds."""
         if concepts not in self._leading_to:
-            known = self.problems.lexicon.kinds_of(concepts)
-            if HABIT in known or any(self.problems[name].habit for name in known):
-                known |= self.problems.lexicon.kinds_of(
-                    [HABIT]
-                )  # "quit" refers to the last habit of any kind
-            heads = {
-                head
-                for head, wholes in self.knowledge.placed.items()
-                if not known.isdisjoint(wholes.values())
-            }
-            wholes = {
-                whole for head in heads | known for whole in self.knowledge.placed.get(head, {}).values()
-            }
-            measures = {
-                m
-                for m, named in self.knowledge.results.items()
-                if not known.isdisjoint((*named, ABNORMAL_RESULT))
-            }
-            problems = known | heads | wholes
+            problems, measures = self._origins(concepts)
             self._leading_to[concepts] = np.array(
                 [
-                    not problems.isdisjoint((e.problem, *e.others))
-                    or (e.kind == KINDS["measure"] and e.value in measures)
-                    for e in self.knowledge.entries
+                    not problems.isdisjoint((entry.problem, *entry.others))
+                    or (entry.kind == KINDS["measure"] and entry.value in measures)
+                    for entry in self.knowledge.entries
                 ]
             )
         return self._leading_to[concepts]
+
+    def _origins(self, concepts: tuple[str, ...]) -> tuple[set[str], set[str]]:
+        """The problems and the measures from which the concepts or their kinds can be composed."""
+        kinds_of, placed = self.problems.lexicon.kinds_of, self.knowledge.placed
+        known = kinds_of(concepts)
+        if HABIT in known or any(self.problems[name].habit for name in known):
+            known |= kinds_of([HABIT])  # "quit" refers to the last habit of any kind
+        heads = known | {head for head, wholes in placed.items() if not known.isdisjoint(wholes.values())}
+        wholes = {whole for head in heads for whole in placed.get(head, {}).values()}
+        results = self.knowledge.results.items()
+        return heads | wholes, {m for m, named in results if not known.isdisjoint((*named, ABNORMAL_RESULT))}
 
     def head_of(self, phrase: str) -> Problem | None:
         """The problem that is left when a term such as "chest pain" loses its place."""
