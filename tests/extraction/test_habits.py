@@ -47,6 +47,8 @@ def test_a_year_is_measured_against_the_notes_date_alone():
         ("PMH: gout\nTobacco: 1 ppd", "CURRENT SMOKER"),
         ("Smokes 1 ppd from age 18.", "CURRENT SMOKER"),
         ("Smoked from age 18 to 40.", "PAST SMOKER"),
+        ("Has smoked at least a pack a day for 20 years.", "CURRENT SMOKER"),
+        ("Has smoked at least 100 cigarettes.", "SMOKER"),
         ("PLAN: Quit smoking.", "CURRENT SMOKER"),
         ("Tobacco: [ ] Never [ ] Former [x] Current", "CURRENT SMOKER"),
         ("History of smoking for the past 12 years.", "CURRENT SMOKER"),
