@@ -40,8 +40,8 @@ from python_calamine import CalamineWorkbook
 from semclf.api.jobs import Extraction
 from semclf.api.reading import Corpus, read_notes
 from semclf.api.running import run
-from semclf.formats.records import Reading
-from semclf.formats.results import Layout, Result
+from semclf.formats.records import ReadOptions
+from semclf.formats.results import OutputPlan, Result
 from semclf.registry import Registry
 
 SAMPLE, LONG_SAMPLE = 20_000, 400
@@ -108,7 +108,7 @@ def against_extraction(folder: Path, name: str, texts: list[str]) -> None:
     extraction = cpu_seconds(lambda: job(notes))
     show(f"{name}: notes extracted a second", len(notes) / extraction)
     for format in ("csv", "parquet", "jsonl"):
-        writer = Registry().get("writers", format)(Layout(format))
+        writer = Registry().get("writers", format)(OutputPlan(format))
 
         def write(writer=writer) -> None:
             batches = (results[at : at + 1000] for at in range(0, len(results), 1000))
@@ -141,7 +141,7 @@ def other_inputs(folder: Path, texts: list[str]) -> dict:
     escaped = (text.replace("|", "\\F\\").replace("\r", "").replace("\n", "~") for text in texts[:2000])
     messages = [start.format(n) + text for n, text in enumerate(escaped)]
     (folder / "a.hl7").write_text("\r".join(messages), "utf-8")
-    corpus = Corpus(write_csv(folder / "a.csv", texts, min(len(texts), 5000)), Reading())
+    corpus = Corpus(write_csv(folder / "a.csv", texts, min(len(texts), 5000)), ReadOptions())
     for format in ("i2b2", "xml", "medlee"):
         assert not run(corpus, Extraction(), folder / f"{format}.xml", format=format, jobs=1).rejected
 
@@ -171,7 +171,7 @@ def other_inputs(folder: Path, texts: list[str]) -> dict:
 def against_libraries(folder: Path, name: str, texts: list[str]) -> None:
     names = "Excel", "SQL", "JSON", "FHIR", "HL7 v2", "i2b2", "our XML", "MedLEE"
     for format, (file, parse) in zip(names, other_inputs(folder, texts).items(), strict=True):
-        corpus = Corpus(folder / file, Reading())
+        corpus = Corpus(folder / file, ReadOptions())
         ours, library = cpu_seconds(partial(drain, corpus)), cpu_seconds(partial(parse, folder / file))
         remark = f"{ours / sum(1 for _ in corpus) * 1e6:,.1f} µs a note"
         if beside := BESIDE.get(Path(file).suffix):

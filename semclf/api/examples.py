@@ -16,7 +16,7 @@ from semclf.api.patients import Patients, find_patients
 from semclf.api.reading import labelled, read_notes
 from semclf.columns import find_column
 from semclf.errors import SemclfError, did_you_mean
-from semclf.formats.records import Reading, as_text, with_required
+from semclf.formats.records import ReadOptions, as_text, with_required
 from semclf.learning.examples import Example
 from semclf.notes import Note, Rejected, Task
 
@@ -59,7 +59,7 @@ def read_examples(
     plugins: Sequence[Path],
     reject: Callable[[Rejected], None],
 ) -> tuple[list[Example], Patients]:
-    reading, where = Reading(require=columns.required()), Where(columns.where)
+    reading, where = ReadOptions(require=columns.required()), Where(columns.where)
     records = _records(notes, reading, plugins) if labels is None else _zipped(notes, labels, columns.label)
     complete = enumerate((with_required(record, reading) for record in records), 1)
     kept = {row: r for row, r in complete if isinstance(r, Rejected) or where.keeps(r)}
@@ -89,7 +89,7 @@ def split_of(note: Note, column: str) -> str | None:
     return SPLITS.get(_cell(note, column).lower())
 
 
-def _records(notes: Notes, reading: Reading, plugins: Sequence[Path]) -> Iterator[Note | Rejected]:
+def _records(notes: Notes, reading: ReadOptions, plugins: Sequence[Path]) -> Iterator[Note | Rejected]:
     for item in [notes] if isinstance(notes, str | os.PathLike) else notes:
         if isinstance(item, Note | Rejected):
             yield item

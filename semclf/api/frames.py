@@ -8,8 +8,8 @@ from semclf.api.jobs import Classification, Extraction, Job
 from semclf.errors import SemclfError
 from semclf.formats import limits
 from semclf.formats.dates import settled
-from semclf.formats.records import Columns, Reading
-from semclf.formats.results import Layout
+from semclf.formats.records import ColumnMap, ReadOptions
+from semclf.formats.results import OutputPlan
 from semclf.formats.tables import carried
 from semclf.formats.tidy import TidyRows
 from semclf.notes import Level, Note, Rejected
@@ -22,11 +22,11 @@ class FrameJob:
 
     def __init__(self, job: Job, header: Sequence[str], keep: Sequence[str] = (), **reading: Any) -> None:
         keep = [keep] if isinstance(keep, str) else keep
-        self._job, self._tidy = job, TidyRows(Layout(kind=job.kind, labels=job.labels))
-        whole = Columns(header, Reading(**reading, require=(*job.columns, *keep)))
+        self._job, self._tidy = job, TidyRows(OutputPlan(kind=job.kind, labels=job.labels))
+        whole = ColumnMap(header, ReadOptions(**reading, require=(*job.columns, *keep)))
         self.needed = [header[at] for at in whole.needed]
         """The columns of the rows that it is to be given."""
-        self._columns = Columns(self.needed, Reading(**reading, require=job.columns))
+        self._columns = ColumnMap(self.needed, ReadOptions(**reading, require=job.columns))
         self._date_order, self.schema = reading.get("date_order"), self._tidy.schema
         self.id = None if whole.id_at is None else header[whole.id_at]
         self.copied = {"id": self.id} if self.id else {}
@@ -61,7 +61,7 @@ def extract_frame(
     negex: bool = False,
     **columns: Any,
 ) -> Any:
-    """A row for each finding. `columns` are `keep` and the column names and date order of `Reading`."""
+    """A row for each finding. `columns` are `keep` and the column names and date order of `ReadOptions`."""
     return _apply(Extraction(spans, terms=terms, cues=cues, sections=sections, negex=negex), frame, columns)
 
 

@@ -32,10 +32,10 @@ class Output:
 
     def check(self, writer: Writer, inputs: Iterable[Path]) -> None:
         """Refuses what would go wrong, before any work is done."""
-        if isinstance(writer, FolderWriter) or writer.layout.format == "sql":
-            raise SemclfError(f"The format {writer.layout.format} needs a folder or a database. Give -o.")
-        if self.terminal and writer.layout.format in ("xlsx", "parquet"):
-            raise SemclfError(f"The format {writer.layout.format} cannot be shown. Give -o.")
+        if isinstance(writer, FolderWriter) or writer.plan.format == "sql":
+            raise SemclfError(f"The format {writer.plan.format} needs a folder or a database. Give -o.")
+        if self.terminal and writer.plan.format in ("xlsx", "parquet"):
+            raise SemclfError(f"The format {writer.plan.format} cannot be shown. Give -o.")
 
     @contextmanager
     def journal(self) -> Iterator[Journal | None]:
@@ -99,7 +99,7 @@ class File(_Resumable):
         path = self._path
         if not path.parent.is_dir():
             raise SemclfError(f"Cannot write {self.name}: its folder does not exist.")
-        if "sql" in (writer.layout.format, self.suffix):
+        if "sql" in (writer.plan.format, self.suffix):
             raise SemclfError("The format sql needs a database's URL, such as -o sqlite:///results.db.")
         if not path.exists():
             return
@@ -147,7 +147,7 @@ class Database(_Resumable):
     def check(self, writer: Any, inputs: Iterable[Path]) -> None:
         from semclf.formats.sql import Table
 
-        if writer.layout.format not in ("sql", "omop"):
+        if writer.plan.format not in ("sql", "omop"):
             raise SemclfError("A database takes the formats sql and omop.")
         self._table = Table(self._url, writer)
 

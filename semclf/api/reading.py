@@ -19,9 +19,9 @@ from semclf.errors import SemclfError, did_you_mean
 from semclf.files import shipped
 from semclf.formats import limits
 from semclf.formats.dates import settled
-from semclf.formats.records import Reading, Record, as_text
+from semclf.formats.records import ReadOptions, Record, as_text
 from semclf.formats.rejections import BadRow, rejection
-from semclf.formats.sources import Source, files_in, members, sources
+from semclf.formats.sources import InputFile, files_in, members, sources
 from semclf.notes import Note, Rejected
 from semclf.registry import Registry
 
@@ -48,8 +48,8 @@ def public_name(url: str) -> str:
 
 
 def read_notes(paths: Inputs, *, plugins: Sequence[Path] = (), **reading: Any) -> Iterator[Note | Rejected]:
-    """Streams the records of files, folders, archives or a database. The keywords are those of `Reading`."""
-    return iter(Corpus(paths, Reading(**reading), plugins))
+    """Streams the records of files, folders, archives or a database. It takes `ReadOptions` as keywords."""
+    return iter(Corpus(paths, ReadOptions(**reading), plugins))
 
 
 def labelled(
@@ -77,7 +77,7 @@ def _as_label(value: Any) -> str:
 class Corpus:
     """The records of some inputs, in order."""
 
-    def __init__(self, inputs: Inputs, reading: Reading, plugins: Sequence[Path] = ()) -> None:
+    def __init__(self, inputs: Inputs, reading: ReadOptions, plugins: Sequence[Path] = ()) -> None:
         names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
         self.inputs = [_locate(os.fspath(name)) for name in names]
         self.reading, self.registry = reading, Registry(plugins)
@@ -90,7 +90,7 @@ class Corpus:
         return map(itemgetter(2), self.located())
 
     def requiring(self, *columns: str, **needs: bool) -> "Corpus":
-        """The keywords are those of `Reading`."""
+        """The keywords are those of `ReadOptions`."""
         corpus = copy(self)
         corpus.reading = replace(self.reading, require=(*self.reading.require, *columns), **needs)
         return corpus
@@ -115,11 +115,11 @@ class Corpus:
                 except OSError as error:
                     raise SemclfError(f"Cannot read {error.filename}: {error.strerror}.") from None
             elif given == "-":
-                yield from self._read(Source("standard input", "stdin", lambda: sys.stdin.buffer))
+                yield from self._read(InputFile("standard input", "stdin", lambda: sys.stdin.buffer))
             else:
-                yield from self._read(Source(public_name(given), given, io.BytesIO))
+                yield from self._read(InputFile(public_name(given), given, io.BytesIO))
 
-    def _read(self, source: Source, nested: bool = False) -> Iterator[Located]:
+    def _read(self, source: InputFile, nested: bool = False) -> Iterator[Located]:
         """An unusable file ends the run, unless it is one of many in a folder or an archive."""
         try:
             if source.suffix != "zip":
@@ -139,7 +139,7 @@ class Corpus:
         finally:
             source.close()
 
-    def _checked(self, source: Source, records: Iterable[Record]) -> Iterator[Located]:
+    def _checked(self, source: InputFile, records: Iterable[Record]) -> Iterator[Located]:
         name, prefix = source.name, "" if source.alone and len(self.inputs) == 1 else f"{source.id}:"
         for position, (row, record) in enumerate(settled(records, self.reading.date_order), 1):
             if not record.id:
@@ -156,13 +156,13 @@ class Corpus:
                 record = BadRow(record.id, record.error, metadata) if metadata else record
             yield name, row, record
 
-    def _reader(self, source: Source) -> Any:
+    def _reader(self, source: InputFile) -> Any:
         name = self.reading.format or self._format(source)
         if name not in self._readers:
             self._readers[name] = self.registry.get("readers", name)
         return self._readers[name]
 
-    def _format(self, source: Source) -> str:
+    def _format(self, source: InputFile) -> str:
         """By the suffix. Where that says nothing, as of a pipe or a .txt file, by the way the text opens."""
         if is_database(source.path):
             return "sql"

@@ -15,7 +15,7 @@ from semclf.extraction.extractor import Extractor
 from semclf.files import atomic, shipped
 from semclf.notes import Decision, Level, Note, Rejected
 from semclf.query.coverage import Coverage
-from semclf.query.diagnostics import Located, Source
+from semclf.query.diagnostics import Located, RuleText
 from semclf.query.examples import Trial, run_examples
 from semclf.query.reading import read_source, read_spec
 from semclf.query.spec import Rule, Spec, json_schema
@@ -75,7 +75,7 @@ def try_examples(rules: RuleSet[Any]) -> Trial:
 
 def query_rules(expression: str, within: RuleSet[Any] | None = None, **knowledge: Any) -> Rules:
     """An expression as a task of one rule. It may use the concepts, terms and variables of a rule file."""
-    source = Source(Path("expression"), expression)
+    source = RuleText(Path("expression"), expression)
     selected, unselected, when = (Located.at(text, source, 0) for text in ("selected", "none", expression))
     base = within.files[within.task.name].spec if within else Spec()
     spec = Spec(

@@ -20,7 +20,7 @@ from semclf.api.reading import Corpus, Located
 from semclf.api.regrouping import Outcome, Ranking, Regrouping, RollUp
 from semclf.errors import RecordError, SemclfError
 from semclf.formats.rejections import rejection
-from semclf.formats.results import Layout, Result, Writer
+from semclf.formats.results import OutputPlan, Result, Writer
 from semclf.notes import Rejected
 
 
@@ -54,17 +54,17 @@ def run(
     regrouping: Regrouping | None = None,
     protect: Iterable[Path] = (),
     report: Callable[[Tally, list[str]], None] = lambda tally, errors: None,
-    **layout: Any,
+    **options: Any,
 ) -> Tally:
     """`report` hears of each batch and its errors. `protect` lists the inputs other than the corpus.
 
-    The other keywords are those of `Layout`.
+    The other keywords are those of `OutputPlan`.
     """
     target = output_for(output)
     format = format or target.default_format()
-    layout |= {"suffix": target.suffix, "terminal": target.terminal, "scratch": target.scratch}
-    layout |= {"by_patient": isinstance(regrouping, RollUp), "ranked": isinstance(regrouping, Ranking)}
-    plan = Layout(format, job.kind, job.labels, **layout)
+    options |= {"suffix": target.suffix, "terminal": target.terminal, "scratch": target.scratch}
+    options |= {"by_patient": isinstance(regrouping, RollUp), "ranked": isinstance(regrouping, Ranking)}
+    plan = OutputPlan(format, job.kind, job.labels, **options)
     writer = corpus.registry.get("writers", format)(plan)
     target.check(writer, corpus.files(protect))
     patient = regrouping.patient_column if regrouping else None

@@ -11,7 +11,7 @@ from semclf.api.jobs import Classification, Extraction, Job
 from semclf.api.rules import load_rules
 from semclf.errors import SemclfError
 from semclf.formats.json import JsonLines
-from semclf.formats.results import Layout
+from semclf.formats.results import OutputPlan
 from semclf.notes import Level, Note, Rejected
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Answers = list[bytes | Rejected]
 """For each note, the JSON that the command line would write."""
-_WRITER = JsonLines(Layout())
+_WRITER = JsonLines(OutputPlan())
 _TRIAL = Note("", "No fever.")
 
 

@@ -6,7 +6,7 @@ import msgspec
 
 from semclf.api.outputs import output_for
 from semclf.errors import SemclfError
-from semclf.formats.results import Layout, Writer
+from semclf.formats.results import OutputPlan, Writer
 from semclf.formats.tables import Rows, Schema, TableWriter
 
 TABLES = "csv", "tsv", "xlsx", "parquet", "jsonl"
@@ -18,12 +18,12 @@ def write_table(name: Path | None, schema: Schema, rows: Rows, format: str | Non
     format = format or target.default_format().replace("text", "csv")
     if format not in TABLES:
         raise SemclfError(f"A table is {', '.join(TABLES)}, not '{format}'. Change the suffix.")
-    layout = Layout(format, suffix=target.suffix, scratch=target.scratch)
+    plan = OutputPlan(format, suffix=target.suffix, scratch=target.scratch)
     if format == "jsonl":
-        writer = Writer(layout)
+        writer = Writer(plan)
         chunk = msgspec.json.Encoder().encode_lines([dict(zip(schema, row, strict=True)) for row in rows])
     else:
-        writer = TableWriter(layout, schema, for_people=True)
+        writer = TableWriter(plan, schema, for_people=True)
         chunk = writer.pack([rows])
     target.check(writer, ())
     with target.journal():

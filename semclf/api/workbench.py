@@ -20,7 +20,7 @@ from semclf.api.views import Marked, marked
 from semclf.errors import RecordError, SemclfError
 from semclf.extraction.extractor import Extractor
 from semclf.notes import Concept, Decision, Level, Note
-from semclf.query.diagnostics import Diagnostic, Place, RuleError, Source
+from semclf.query.diagnostics import Diagnostic, Place, RuleError, RuleText
 from semclf.query.examples import run_examples
 from semclf.query.reading import MAX_BYTES, read_source
 from semclf.query.rulefile import RuleFile
@@ -76,7 +76,7 @@ class Workbench:
         if self.truth.column:
             import_module("sklearn.metrics")
 
-    def inspect(self, source: Source, note: Note) -> Inspection:
+    def inspect(self, source: RuleText, note: Note) -> Inspection:
         try:
             file = self._load(source)
         except RuleError as error:
@@ -110,16 +110,16 @@ class Workbench:
             truth=self.truth.as_answers([note], [decision.label if decision else None], file.task.labels)[0],
         )
 
-    def add_example(self, source: Source, note: Note, label: str) -> str:
+    def add_example(self, source: RuleText, note: Note, label: str) -> str:
         """The text with the note as an example. Nothing is written."""
         self._load(source)
         if not note.text.strip():
             raise SemclfError("An empty note cannot be an example.")
         edited = with_example(source.text, note.text, label, note.date)
-        self._load(Source(source.path, edited))
+        self._load(RuleText(source.path, edited))
         return edited
 
-    def score(self, source: Source) -> Progress:
+    def score(self, source: RuleText) -> Progress:
         """Compares with the file on disk, unless that is faulty. Call again until there are scores."""
         draft = saved = self._run(self._load(source))
         with suppress(SemclfError):
@@ -129,7 +129,7 @@ class Workbench:
             return Progress(1, draft.scores(saved))
         return Progress((len(draft.results) + len(saved.results)) / (2 * len(self.notes)))
 
-    def _load(self, source: Source) -> RuleFile:
+    def _load(self, source: RuleText) -> RuleFile:
         if len(source.text) > MAX_BYTES:
             raise source.error(0, f"A rule file may hold {MAX_BYTES:,} bytes.")
         file = engine(source.path, self.registry)(source, lambda own: self._extractor(own).lexicon)

@@ -75,10 +75,10 @@ class Input:
 
     def corpus(self, require: Sequence[str] = ()) -> "Corpus":
         from semclf.api.reading import Corpus
-        from semclf.formats.records import Reading
+        from semclf.formats.records import ReadOptions
 
         columns = self.text_column, self.id_column, self.date_column
-        reading = Reading(
+        reading = ReadOptions(
             *columns, self.date_order, tuple(require), self.query, self.input_format, self.judgments
         )
         return Corpus(self.inputs, reading, self.plugin or ())

@@ -1,7 +1,7 @@
 """Readers and writers. A format's name is also a file suffix that picks it.
 
-A reader is called with a `sources.Source` and a `records.Reading`, and yields `records.Record`s.
-A writer is called with a `results.Layout`, and returns a `results.Writer`.
+A reader is called with a `sources.InputFile` and a `records.ReadOptions`, and yields `records.Record`s.
+A writer is called with a `results.OutputPlan`, and returns a `results.Writer`.
 """
 
 READERS = {

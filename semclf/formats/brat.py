@@ -11,7 +11,7 @@ import msgspec
 
 from semclf.errors import SemclfError
 from semclf.files import decoded
-from semclf.formats.results import DECISIONS, FolderWriter, Layout, Result
+from semclf.formats.results import DECISIONS, FolderWriter, OutputPlan, Result
 from semclf.highlight import describe
 from semclf.notes import FIELDS, Note, Rejected
 
@@ -39,9 +39,9 @@ def annotated(note: Note, annotations: bytes) -> Note:
 
 
 class Brat(FolderWriter):
-    def __init__(self, layout: Layout) -> None:
-        super().__init__(layout)
-        layout.refuse(*DECISIONS, keep=True)
+    def __init__(self, plan: OutputPlan) -> None:
+        super().__init__(plan)
+        plan.refuse(*DECISIONS, keep=True)
 
     def convert(self, result: Result | Rejected) -> tuple[str, str, str | None]:
         if isinstance(result, Rejected):

@@ -11,8 +11,8 @@ from typing import IO, Any
 
 from semclf.errors import SemclfError
 from semclf.formats import limits
-from semclf.formats.records import TITLE_ROWS, Columns, Reading, Record, Row, split_header
-from semclf.formats.sources import Source
+from semclf.formats.records import TITLE_ROWS, ColumnMap, ReadOptions, Record, Row, split_header
+from semclf.formats.sources import InputFile
 from semclf.formats.tables import Rows, Store
 from semclf.notes import Rejected
 
@@ -40,7 +40,7 @@ def cells_of(line: str) -> list[str]:
     return next(csv.reader([line], **dialect_of(line)), [])
 
 
-def read(source: Source, reading: Reading) -> Iterator[Record]:
+def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
     csv.field_size_limit(limits.RECORD)
     lines = source.lines()
     top = list(islice(lines, TITLE_ROWS))
@@ -49,7 +49,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
     candidates = enumerate(map(cells_of, top), 1)
     header = split_header(candidates, reading)
     below = next(candidates, (len(top) + 1,))[0] - 1
-    columns, dialect = Columns(header, reading), dialect_of(top[below - 1])
+    columns, dialect = ColumnMap(header, reading), dialect_of(top[below - 1])
     rejected: list[Record] = []
     rows = _rows(chain(top[below:], lines), below, dialect, header, columns, rejected)
     for record in columns.records(rows):
@@ -61,7 +61,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
 
 
 def _rows(
-    lines: Iterator[str], number: int, dialect: Any, header: list[str], columns: Columns, bad: list[Record]
+    lines: Iterator[str], number: int, dialect: Any, header: list[str], columns: ColumnMap, bad: list[Record]
 ) -> Iterator[Row]:
     """The rows that fit the header. The others join `bad`: a cell that has slipped must not be misread."""
     width = max(index for index, name in enumerate(header, 1) if name)
@@ -85,7 +85,7 @@ def _rows(
             bad.append((number, Rejected(_id(columns, cells), f"{cause} a separator or a line break")))
 
 
-def _id(columns: Columns, cells: list[str]) -> str:
+def _id(columns: ColumnMap, cells: list[str]) -> str:
     """The id of a broken row, if the cell in its place looks like one and not like a piece of a note."""
     id = "" if columns.id_at is None else "".join(cells[columns.id_at :][:1]).strip()
     return id if re.fullmatch(r"[\w.-]*\d[\w.-]*|\w", id) else ""

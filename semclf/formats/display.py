@@ -11,7 +11,7 @@ from rich.text import Text
 
 from semclf import highlight
 from semclf.formats.records import as_text
-from semclf.formats.results import Layout, Result, Writer, describe_topics
+from semclf.formats.results import OutputPlan, Result, Writer, describe_topics
 from semclf.highlight import Mark, printable
 from semclf.notes import Decision, Evidence, Note, Rejected, Step
 
@@ -42,8 +42,8 @@ def _term(evidence: Evidence) -> str:
     return term if evidence.weight is None else f"{term} {evidence.weight:+.2f}"
 
 
-def _kept(layout: Layout, note: Note) -> str:
-    return "".join(f"  {name}={as_text(value)}" for name, value in layout.kept(note).items())
+def _kept(plan: OutputPlan, note: Note) -> str:
+    return "".join(f"  {name}={as_text(value)}" for name, value in plan.kept(note).items())
 
 
 def _excerpts(note: Note, evidence: Iterable[Evidence]) -> Iterator[tuple[str, list[Mark]]]:
@@ -66,17 +66,17 @@ def _excerpts(note: Note, evidence: Iterable[Evidence]) -> Iterator[tuple[str, l
 
 
 class Terminal(Writer):
-    def __init__(self, layout: Layout) -> None:
-        super().__init__(layout)
+    def __init__(self, plan: OutputPlan) -> None:
+        super().__init__(plan)
         screen = Console()
-        self._width = screen.width if layout.terminal else 100
-        self._colours = "standard" if layout.terminal and screen.color_system else None
+        self._width = screen.width if plan.terminal else 100
+        self._colours = "standard" if plan.terminal and screen.color_system else None
 
     def convert(self, result: Result | Rejected) -> list[RenderableType]:
         if isinstance(result, Rejected):
             return [_line((result.id, "bold"), ("  ERROR  ", "bold red"), (result.error, "")), ""]
         note = result.note
-        head = [(note.id, "bold"), (_kept(self.layout, note), "dim")]
+        head = [(note.id, "bold"), (_kept(self.plan, note), "dim")]
         if result.decision is None:
             count = f"  {len(note.findings)} finding{'' if len(note.findings) == 1 else 's'}"
             return [_line(*head, (count, "dim")), _indented(highlight.terminal(note), 4), ""]
@@ -137,7 +137,7 @@ p, ol { margin: .2rem 0 } small, li { color: #59636e } .error { color: #b3261e }
             evidence = (
                 [each for _, decision in decisions for each in decision.evidence] if decisions else None
             )
-            title = note.id + _kept(self.layout, note)
+            title = note.id + _kept(self.plan, note)
             body = "".join(_paragraph(*each) for each in decisions) + highlight.html(note, evidence)
         return f"<article><h2>{_safe(title)}</h2>{body}</article>\n".encode()
 

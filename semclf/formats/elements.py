@@ -9,14 +9,14 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from semclf.errors import SemclfError
-from semclf.formats.sources import Source
+from semclf.formats.sources import InputFile
 from semclf.markup import legal
 from semclf.notes import Rejected
 
 DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
 
 
-def elements(source: Source, tags: Collection[str], roots: Collection[str]) -> Iterator[Element]:
+def elements(source: InputFile, tags: Collection[str], roots: Collection[str]) -> Iterator[Element]:
     """Each element of the tags, which is dropped once it has been used. Entities are never expanded."""
     parser = etree.XMLPullParser(
         tag=list(tags), encoding="utf-8", resolve_entities=False, no_network=True, load_dtd=False

@@ -8,14 +8,14 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from semclf.errors import RecordError, SemclfError
-from semclf.formats.records import Columns, MissingColumnError, Reading, Record, Row, split_header
-from semclf.formats.sources import Source, archive
+from semclf.formats.records import ColumnMap, MissingColumnError, ReadOptions, Record, Row, split_header
+from semclf.formats.sources import InputFile, archive
 from semclf.formats.tables import Rows, Store
 
 SHEET_ROWS, CELL_CHARACTERS = 1_048_576, 32_767
 
 
-def read(source: Source, reading: Reading) -> Iterator[Record]:
+def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
     """Every sheet that has the text column."""
     from python_calamine import CalamineError, CalamineWorkbook, CellError
 
@@ -40,7 +40,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             rows: Any = enumerate(sheet.iter_rows(preserve_errors=True) if sheet.height else (), 1)
             try:
-                columns = Columns(split_header(rows, reading), reading)
+                columns = ColumnMap(split_header(rows, reading), reading)
             except MissingColumnError as error:
                 missing[name] = error
             else:

@@ -9,7 +9,7 @@ from typing import Any
 from semclf.errors import RecordError
 from semclf.files import decoded
 from semclf.formats import limits
-from semclf.formats.records import STAMP, Reading, as_text
+from semclf.formats.records import STAMP, ReadOptions, as_text
 from semclf.notes import Note, Rejected
 
 _RENDERINGS = ("text/plain", "text/markdown", "text/html", "application/xhtml+xml")
@@ -18,7 +18,7 @@ _BLOCKS = ("p", "div", "br", "li", "tr", "h1", "h2", "h3", "h4", "h5", "h6", "pr
 
 
 def notes_in(
-    resource: Any, reading: Reading, fallback_id: str = "", depth: int = 0
+    resource: Any, reading: ReadOptions, fallback_id: str = "", depth: int = 0
 ) -> Iterator[Note | Rejected]:
     """Resources of other types, such as a bundle's patients, hold no notes and are passed over."""
     id = fallback_id
@@ -38,7 +38,7 @@ def notes_in(
         yield Rejected(id, "it is not a valid FHIR resource")
 
 
-def _note(resource: dict[str, Any], id: str, reading: Reading) -> Note:
+def _note(resource: dict[str, Any], id: str, reading: ReadOptions) -> Note:
     if "entered-in-error" in (resource.get("status"), resource.get("docStatus")):
         raise RecordError("it is marked as entered in error")
     if resource["resourceType"] == "DocumentReference":

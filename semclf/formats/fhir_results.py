@@ -11,7 +11,7 @@ from semclf.columns import find_column
 from semclf.errors import RecordError, SemclfError
 from semclf.formats.json import array_items
 from semclf.formats.records import as_text
-from semclf.formats.results import Layout, Result, Writer
+from semclf.formats.results import OutputPlan, Result, Writer
 from semclf.highlight import printable
 from semclf.notes import Decision, Finding, Note, Rejected
 
@@ -32,12 +32,12 @@ _PATIENT_COLUMNS = "patient_id", "person_id", "subject_id"
 class Fhir(Writer):
     """One resource a line or, in a .json file, a Bundle. A rejected record is an OperationOutcome."""
 
-    def __init__(self, layout: Layout) -> None:
-        super().__init__(layout)
-        layout.refuse("folder", keep=True)
-        if not set(layout.labels) <= set(SMOKING_STATUS):
+    def __init__(self, plan: OutputPlan) -> None:
+        super().__init__(plan)
+        plan.refuse("folder", keep=True)
+        if not set(plan.labels) <= set(SMOKING_STATUS):
             raise SemclfError("FHIR has a form for findings, and for the labels of --rules us-core-smoking.")
-        self.columns = (layout.patient_column,) if layout.patient_column else ()
+        self.columns = (plan.patient_column,) if plan.patient_column else ()
 
     def convert(self, result: Result | Rejected) -> bytes:
         resources: list[dict[str, Any]]
@@ -53,12 +53,12 @@ class Fhir(Writer):
                 for n, finding in enumerate(note.findings)
                 if finding.subject == "patient" and finding.certainty in VERIFICATION
             ]
-        if self.layout.suffix == "json":
+        if self.plan.suffix == "json":
             resources = [{"fullUrl": f"urn:uuid:{each['id']}", "resource": each} for each in resources]
         return msgspec.json.Encoder().encode_lines(resources)
 
     def write(self, chunks: Iterable[bytes], file: IO[bytes]) -> None:
-        if self.layout.suffix != "json":
+        if self.plan.suffix != "json":
             super().write(chunks, file)
             return
         file.write(b'{"resourceType":"Bundle","type":"collection"')

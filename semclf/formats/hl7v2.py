@@ -11,9 +11,9 @@ from semclf.errors import RecordError, SemclfError
 from semclf.files import decoded
 from semclf.formats import limits
 from semclf.formats.dates import read_date
-from semclf.formats.records import STAMP, Reading, Record, with_required
+from semclf.formats.records import STAMP, ReadOptions, Record, with_required
 from semclf.formats.rejections import BadRow
-from semclf.formats.sources import Source
+from semclf.formats.sources import InputFile
 from semclf.notes import Note, Rejected
 
 _TEXT_TYPES = ("TX", "FT", "ST", "")
@@ -22,13 +22,13 @@ _ESCAPE = r"([HNFRSTE]|\.(?:br|fi|nf|ce|(?:sp|sk|in|ti) ?[+-]?\d{0,2})|X(?:[0-9A
 _NO_HIGHLIGHT = {"H": "", "N": ""}
 
 
-def read(source: Source, reading: Reading) -> Iterator[Record]:
+def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
     for number, segments in enumerate(_messages(source), 1):
         for note in _notes(segments, reading):
             yield number, with_required(note, reading)
 
 
-def _messages(source: Source) -> Iterator[list[str]]:
+def _messages(source: InputFile) -> Iterator[list[str]]:
     """Segments may end in any line end, and messages may be in a batch or in MLLP's frames."""
     segments: list[str] = []
     size = 0
@@ -47,7 +47,7 @@ def _messages(source: Source) -> Iterator[list[str]]:
         yield segments
 
 
-def _notes(segments: list[str], reading: Reading) -> Iterator[Note | Rejected]:
+def _notes(segments: list[str], reading: ReadOptions) -> Iterator[Note | Rejected]:
     id = ""
     try:
         message = hl7.parse("\r".join(segments))

@@ -10,8 +10,8 @@ from lxml.etree import _Element as Element
 
 from semclf.errors import RecordError, SemclfError
 from semclf.formats.elements import DECLARATION, add, elements, serialised
-from semclf.formats.results import Layout, Result, Writer
-from semclf.formats.sources import Source
+from semclf.formats.results import OutputPlan, Result, Writer
+from semclf.formats.sources import InputFile
 from semclf.notes import Decision, Note, Rejected
 
 JUDGMENTS = "Y", "N", "Q", "U"
@@ -41,12 +41,12 @@ class Judgments:
         self._labels: dict[str, dict[str, str | None]] = defaultdict(dict)
         if path:
             try:
-                self._load(Source(str(path), path.name, partial(FileIO, path)))
+                self._load(InputFile(str(path), path.name, partial(FileIO, path)))
             except (SemclfError, OSError) as error:
                 raise SemclfError(f"its judgments, {path}: {getattr(error, 'strerror', error)}") from None
         self._columns = dict.fromkeys(column for labels in self._labels.values() for column in labels)
 
-    def _load(self, source: Source) -> None:
+    def _load(self, source: InputFile) -> None:
         with closing(source):
             for disease in elements(source, ["disease"], ["diseaseset"]):
                 kind, name = disease.getparent().get("source", "textual"), disease.get("name", "")
@@ -70,9 +70,9 @@ class I2b2(Writer):
 
     head, tail = DECLARATION + b"<ROOT>\n", b"</ROOT>\n"
 
-    def __init__(self, layout: Layout) -> None:
-        super().__init__(layout)
-        layout.refuse("folder", keep=True)
+    def __init__(self, plan: OutputPlan) -> None:
+        super().__init__(plan)
+        plan.refuse("folder", keep=True)
 
     def convert(self, result: Result | Rejected) -> bytes:
         if isinstance(result, Rejected):

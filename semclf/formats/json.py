@@ -12,10 +12,10 @@ import msgspec
 from semclf.errors import RecordError, SemclfError
 from semclf.formats import limits
 from semclf.formats.fhir_notes import notes_in
-from semclf.formats.records import Columns, MissingColumnError, Reading, Record, as_text, with_required
+from semclf.formats.records import ColumnMap, MissingColumnError, ReadOptions, Record, as_text, with_required
 from semclf.formats.rejections import BadRow
 from semclf.formats.results import Result, Writer
-from semclf.formats.sources import Source
+from semclf.formats.sources import InputFile
 from semclf.notes import Note, Rejected
 
 VERSION = 1
@@ -29,18 +29,18 @@ _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _encode = msgspec.json.Encoder(enc_hook=str).encode
 
 
-def read_lines(source: Source, reading: Reading) -> Iterator[Record]:
+def read_lines(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
     if re.match(r"\s*(\[\s*\{|\{\s*\n)", source.head()):
         return read(source, reading)
     return _records(_lines(source), reading)
 
 
-def read(source: Source, reading: Reading) -> Iterator[Record]:
+def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
     """An array of objects, one object, or several in a row."""
     return _records(enumerate(_values(source), 1), reading)
 
 
-def _lines(source: Source) -> Iterator[tuple[int, Any]]:
+def _lines(source: InputFile) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(source.lines(), 1):
         if line.isspace():
             continue
@@ -56,7 +56,7 @@ def _lines(source: Source) -> Iterator[tuple[int, Any]]:
         yield number, value
 
 
-def _values(source: Source) -> Iterator[Any]:
+def _values(source: InputFile) -> Iterator[Any]:
     """Streams the values: the buffer grows only until it holds the next one."""
     buffer, at, open_arrays, row, fresh, surrogates = "", 0, 0, 1, False, None
     with source.text() as file:
@@ -102,9 +102,9 @@ def _encodable(value: Any) -> Any:
     return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
-def _records(values: Iterable[tuple[int, Any]], reading: Reading) -> Iterator[Record]:
+def _records(values: Iterable[tuple[int, Any]], reading: ReadOptions) -> Iterator[Record]:
     """A column that some objects lack rejects those objects. One that all lack is a wrong call."""
-    columns = lru_cache(256)(partial(Columns, reading=reading))
+    columns = lru_cache(256)(partial(ColumnMap, reading=reading))
     missing, usable = None, False
     held: list[Record] = []
     for number, value in values:
@@ -135,7 +135,9 @@ def _plain_cells(value: dict[str, Any]) -> dict[str, Any]:
     return {name: cell for name, cell in value.items() if type(cell) not in _NESTED}
 
 
-def _interpret(number: int, value: Any, reading: Reading, columns: Callable[..., Columns]) -> list[Record]:
+def _interpret(
+    number: int, value: Any, reading: ReadOptions, columns: Callable[..., ColumnMap]
+) -> list[Record]:
     if type(value) is not dict:
         return [(number, value if isinstance(value, Rejected) else Rejected("", "it is not a JSON object"))]
     if "semclf" in value:
@@ -176,7 +178,7 @@ class JsonLines(Writer):
         if isinstance(result, Rejected):
             return _encode(result)[:-1] + _STAMP
         note, decision = result.note, result.decision
-        kept = self.layout.kept(note) if self.layout.keep else None
+        kept = self.plan.kept(note) if self.plan.keep else None
         if decision is None:
             return _encode(msgspec.structs.replace(note, metadata=kept) if kept else note)[:-1] + _STAMP
         if isinstance(decision, dict):

@@ -9,7 +9,7 @@ from lxml.etree import _Element as Element
 
 from semclf.formats.elements import DECLARATION, add, rejected, serialised
 from semclf.formats.medlee import CERTAINTIES, DEGREES, STATUSES, SUBJECTS, UNKNOWN_SECTION
-from semclf.formats.results import DECISIONS, Layout, Result, Writer
+from semclf.formats.results import DECISIONS, OutputPlan, Result, Writer
 from semclf.markup import legal
 from semclf.notes import Finding, Modifier, Note, Rejected, Sentence
 
@@ -19,9 +19,9 @@ class Medlee(Writer):
 
     head, tail = DECLARATION + b"<notes>\n", b"</notes>\n"
 
-    def __init__(self, layout: Layout) -> None:
-        super().__init__(layout)
-        layout.refuse(*DECISIONS, keep=True)
+    def __init__(self, plan: OutputPlan) -> None:
+        super().__init__(plan)
+        plan.refuse(*DECISIONS, keep=True)
 
     def convert(self, result: Result | Rejected) -> bytes:
         return rejected(result) if isinstance(result, Rejected) else serialised(_Document(result.note).root)

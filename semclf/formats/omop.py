@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from semclf.errors import RecordError
-from semclf.formats.results import DECISIONS, Layout, Result
+from semclf.formats.results import DECISIONS, OutputPlan, Result
 from semclf.formats.tables import Rows, Schema, TableWriter, carried, store_name
 from semclf.notes import Finding, Note, Rejected
 
@@ -40,12 +40,12 @@ class NoteNlp(TableWriter):
 
     table, own_ids = "note_nlp", True
 
-    def __init__(self, layout: Layout) -> None:
-        layout.refuse(*DECISIONS)
-        self._typed = store_name(layout) in ("parquet", "sql")
-        others = {carried(name, SCHEMA): str for name in layout.keep}
-        super().__init__(layout, SCHEMA | {"note_id": int if self._typed else str} | others, for_people=False)
-        self._day = layout.nlp_date or datetime.date.today()
+    def __init__(self, plan: OutputPlan) -> None:
+        plan.refuse(*DECISIONS)
+        self._typed = store_name(plan) in ("parquet", "sql")
+        others = {carried(name, SCHEMA): str for name in plan.keep}
+        super().__init__(plan, SCHEMA | {"note_id": int if self._typed else str} | others, for_people=False)
+        self._day = plan.nlp_date or datetime.date.today()
 
     def convert(self, result: Result | Rejected) -> Rows:
         id: Any = result.id if isinstance(result, Rejected) else result.note.id
@@ -53,7 +53,7 @@ class NoteNlp(TableWriter):
             id = int(id) if _WHOLE_NUMBER.fullmatch(id) else None
         if isinstance(result, Rejected):
             row = [id, None, None, "", 0, None, None, f"error={result.error}"[:_LONG]]
-            return [] if id is None else [row + [None] * len(self.layout.keep)]
+            return [] if id is None else [row + [None] * len(self.plan.keep)]
         if id is None:
             raise RecordError("NOTE_NLP needs an id that is a whole number. Choose one with --id-column")
         kept = self.kept(result.note)

@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 
 from semclf.errors import SemclfError
 from semclf.formats import limits
-from semclf.formats.records import Columns, Reading, Record
-from semclf.formats.sources import Source
+from semclf.formats.records import ColumnMap, ReadOptions, Record
+from semclf.formats.sources import InputFile
 from semclf.formats.tables import Rows, Schema, Store
 
 _TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), datetime.date: pa.date32()}
@@ -18,7 +18,7 @@ _TYPES[datetime.datetime] = pa.timestamp("us")
 _GROUP_BYTES = 8 << 20
 
 
-def read(source: Source, reading: Reading) -> Iterator[Record]:
+def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
     try:
         file = pq.ParquetFile(source.seekable(), buffer_size=1 << 20, pre_buffer=False)
         groups = map(file.metadata.row_group, range(file.num_row_groups))
@@ -27,7 +27,7 @@ def read(source: Source, reading: Reading) -> Iterator[Record]:
             sum(chunk.total_uncompressed_size for chunk in chunks),
             sum(chunk.total_compressed_size for chunk in chunks),
         )
-        columns = Columns(file.schema_arrow.names, reading)
+        columns = ColumnMap(file.schema_arrow.names, reading)
         rows = (row for batch in file.iter_batches(1024, use_threads=False) for row in rows_of(batch))
         yield from columns.records(enumerate(rows, 1))
     except (pa.ArrowException, UnicodeError):

@@ -27,7 +27,7 @@ _DATA = re.compile(r"^[\d\s:/.-]+$|^[A-Z]{1,4}[ _-]?\d{3}|[a-z]{3}\.$|^.{65}|^(\
 """A cell that is no column's name: a number or date, a record number, or a sentence."""
 
 
-class Reading(msgspec.Struct, frozen=True):
+class ReadOptions(msgspec.Struct, frozen=True):
     """What the user says of the input."""
 
     text_column: str | None = None
@@ -79,10 +79,10 @@ def as_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-class Columns:
+class ColumnMap:
     """Where a header puts the parts of a note."""
 
-    def __init__(self, header: Sequence[str], reading: Reading) -> None:
+    def __init__(self, header: Sequence[str], reading: ReadOptions) -> None:
         def find(chosen: str | None, option: str, *defaults: str) -> int | None:
             index = find_column(header, *(defaults if chosen is None else [chosen] if chosen else []))
             if chosen and index is None:
@@ -134,7 +134,7 @@ def _text(value: Any) -> str:
     return as_text(value)
 
 
-def split_header(rows: Iterator[Row], reading: Reading) -> list[str]:
+def split_header(rows: Iterator[Row], reading: ReadOptions) -> list[str]:
     """Takes the rows down to the header, which is the first to name the text column."""
     widest: list[str] = []
     for _, cells in islice(rows, TITLE_ROWS):
@@ -146,7 +146,7 @@ def split_header(rows: Iterator[Row], reading: Reading) -> list[str]:
     raise MissingColumnError(reading.text_names[0], "--text-column", widest)
 
 
-def with_required(note: Note | Rejected, reading: Reading) -> Note | Rejected:
+def with_required(note: Note | Rejected, reading: ReadOptions) -> Note | Rejected:
     """For the formats that are not tables: the note with its required columns under the names asked for."""
     if not reading.require or isinstance(note, Rejected):
         return note

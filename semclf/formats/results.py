@@ -29,7 +29,7 @@ def describe_topics(decision: Decision) -> str:
     return " | ".join(f"{name} ({share:.0%})" for name, share in (decision.topics or {}).items())
 
 
-class Layout(Struct, frozen=True):
+class OutputPlan(Struct, frozen=True):
     """What the results of a run will hold, and what the user asked of the output."""
 
     format: str = "jsonl"
@@ -74,9 +74,9 @@ class Writer:
     own_ids = False
     """Whether its ids point into a warehouse, where a count would name another note."""
 
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        self.columns = layout.keep
+    def __init__(self, plan: OutputPlan) -> None:
+        self.plan = plan
+        self.columns = plan.keep
         """What it needs in `Note.metadata`."""
 
     def convert(self, result: Result | Rejected) -> Any:

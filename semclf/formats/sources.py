@@ -19,7 +19,7 @@ _NOT_NOTES = (".*", "__MACOSX", "~$*", "_SUCCESS", "Thumbs.db", "desktop.ini", "
 
 
 @dataclass
-class Source:
+class InputFile:
     """One file, member of an archive or database. Its stream opens on first use."""
 
     name: str
@@ -93,13 +93,13 @@ def files_in(folder: Path) -> Iterator[Path]:
             yield from files_in(folder / entry.name) if entry.is_dir() else [folder / entry.name]
 
 
-def sources(path: Path) -> Iterator[Source]:
+def sources(path: Path) -> Iterator[InputFile]:
     folder = path.is_dir()
     for file in files_in(path) if folder else [path]:
         name = file.relative_to(path).as_posix() if folder else file.name
         beside = file.with_suffix(".ann")
         annotations = partial(io.FileIO, beside) if file.suffix == ".txt" and beside.is_file() else None
-        yield Source(str(file), name, partial(io.FileIO, file), not folder, annotations)
+        yield InputFile(str(file), name, partial(io.FileIO, file), not folder, annotations)
 
 
 def archive(stream: IO[bytes]) -> zipfile.ZipFile:
@@ -109,7 +109,7 @@ def archive(stream: IO[bytes]) -> zipfile.ZipFile:
     return opened
 
 
-def members(source: Source) -> Iterator[Source]:
+def members(source: InputFile) -> Iterator[InputFile]:
     with archive(source.seekable()) as opened:
         if any(member.flag_bits & 1 for member in opened.infolist()):
             raise SemclfError("it is protected by a password. Unpack it first.")
@@ -119,7 +119,7 @@ def members(source: Source) -> Iterator[Source]:
             path, beside = member.filename, member.filename.removesuffix(".txt") + ".ann"
             annotations = partial(opened.open, beside) if beside in names else None
             alone = source.alone and len(found) == 1
-            yield Source(f"{source.name}/{path}", path, partial(opened.open, member), alone, annotations)
+            yield InputFile(f"{source.name}/{path}", path, partial(opened.open, member), alone, annotations)
 
 
 def _may_hold_notes(*parts: str) -> bool:

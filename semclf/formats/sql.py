@@ -9,8 +9,8 @@ from typing import Any
 
 from semclf.errors import SemclfError
 from semclf.formats.omop import SYSTEM, NoteNlp
-from semclf.formats.records import Columns, Reading, Record
-from semclf.formats.sources import Source
+from semclf.formats.records import ColumnMap, ReadOptions, Record
+from semclf.formats.sources import InputFile
 from semclf.formats.tables import TableWriter
 
 try:
@@ -46,14 +46,14 @@ def _connection(url: str) -> Iterator[sa.Connection]:
         raise SemclfError("The database's URL is not of the form postgresql://user@host/name.") from None
 
 
-def read(source: Source, reading: Reading) -> Iterator[Record]:
+def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
     url = source.path if "://" in source.path else f"sqlite:///{source.name}"
     if url.startswith("sqlite:///") and not Path(url.removeprefix("sqlite:///").partition("?")[0]).is_file():
         raise SemclfError("there is no such file.")  # SQLite would create it
     with _connection(url) as connection:
         streaming = connection.execution_options(stream_results=True, no_parameters=True)
         result = streaming.exec_driver_sql(reading.query or OMOP_NOTES)
-        columns = Columns(list(result.keys()), reading)
+        columns = ColumnMap(list(result.keys()), reading)
         rows = chain.from_iterable(result.partitions(1000))
         yield from columns.records(enumerate(rows, 1))
 
@@ -63,7 +63,7 @@ class Table:
 
     def __init__(self, url: str, writer: TableWriter) -> None:
         self._url, self._writer = url, writer
-        schema, _, name = (writer.layout.table or writer.table).rpartition(".")
+        schema, _, name = (writer.plan.table or writer.table).rpartition(".")
         columns: Any = (sa.Column(column, _TYPES[kind]) for column, kind in writer.store.schema.items())
         self._table = sa.Table(name, sa.MetaData(schema or None), *columns)
         with _connection(url) as connection:

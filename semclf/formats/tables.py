@@ -9,7 +9,7 @@ from typing import IO, Any
 import msgspec
 
 from semclf.formats.records import as_text
-from semclf.formats.results import Layout, Writer
+from semclf.formats.results import OutputPlan, Writer
 from semclf.notes import Note
 
 Schema = dict[str, type]
@@ -44,8 +44,8 @@ class Store:
         raise NotImplementedError
 
 
-def store_name(layout: Layout) -> str:
-    return next((name for name in (layout.format, layout.suffix) if name in _STORES), "csv")
+def store_name(plan: OutputPlan) -> str:
+    return next((name for name in (plan.format, plan.suffix) if name in _STORES), "csv")
 
 
 def carried(name: str, taken: Iterable[str]) -> str:
@@ -59,14 +59,12 @@ class TableWriter(Writer):
     table: str
     """Its name in a database, unless the user gives another."""
 
-    def __init__(self, layout: Layout, schema: Schema, for_people: bool) -> None:
-        super().__init__(layout)
-        self.store: Store = resolve_name(_STORES[store_name(layout)])(schema, for_people, layout.scratch)
+    def __init__(self, plan: OutputPlan, schema: Schema, for_people: bool) -> None:
+        super().__init__(plan)
+        self.store: Store = resolve_name(_STORES[store_name(plan)])(schema, for_people, plan.scratch)
 
     def kept(self, note: Note) -> list[str | None]:
-        return [
-            None if (value := note.metadata[name]) is None else as_text(value) for name in self.layout.keep
-        ]
+        return [None if (value := note.metadata[name]) is None else as_text(value) for name in self.plan.keep]
 
     def pack(self, converted: list[Rows]) -> bytes:
         return self.store.pack(list(chain.from_iterable(converted)))

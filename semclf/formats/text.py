@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 from semclf.errors import SemclfError
 from semclf.formats import limits
-from semclf.formats.records import Reading, Record, with_required
-from semclf.formats.sources import Source
+from semclf.formats.records import ReadOptions, Record, with_required
+from semclf.formats.sources import InputFile
 from semclf.notes import Note
 
 _SIGNATURES = ("%PDF", "{\\rtf", "PK\x03\x04", "ÐÏ\x11à")
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
 
 
-def read(source: Source, reading: Reading) -> Iterator[Record]:
+def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
     with source.text() as file:
         text = file.read(limits.NOTE + 1)
     if text.startswith(_SIGNATURES) or len(_CONTROL.findall(text, 0, 2000)) > 4 + min(len(text), 2000) / 100:

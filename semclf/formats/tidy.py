@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from semclf.formats.results import Layout, Result, describe_topics
+from semclf.formats.results import OutputPlan, Result, describe_topics
 from semclf.formats.tables import Rows, Schema, TableWriter, carried
 from semclf.notes import MODIFIERS, Decision, Finding, Rejected
 
@@ -21,16 +21,16 @@ _NO_MODIFIERS = [None] * len(MODIFIERS)
 class TidyRows:
     """The columns between a record's own and `error`."""
 
-    def __init__(self, layout: Layout) -> None:
-        self._scored = layout.labels if layout.kind == "model" else ()
+    def __init__(self, plan: OutputPlan) -> None:
+        self._scored = plan.labels if plan.kind == "model" else ()
         schemas: dict[str, Schema] = {
             "findings": _FINDING | {_RENAMED.get(name, name): str for name in MODIFIERS},
             "rules": dict.fromkeys(["label", "rule", "evidence"], str),
             "folder": dict.fromkeys(["task", "label", "rule", "evidence"], str),
             "model": {"label": str, "evidence": str} | {f"score_{label}": float for label in self._scored},
         }
-        more = ["note"] * layout.by_patient + ["topics"] * layout.ranked
-        self.schema = schemas[layout.kind] | dict.fromkeys([*more, "error"], str)
+        more = ["note"] * plan.by_patient + ["topics"] * plan.ranked
+        self.schema = schemas[plan.kind] | dict.fromkeys([*more, "error"], str)
         self._empty = [None] * len(self.schema)
 
     def of(self, result: Result | Rejected) -> list[list[Any]]:
@@ -63,16 +63,16 @@ def _finding(f: Finding) -> list[Any]:
 
 
 class Tidy(TableWriter):
-    def __init__(self, layout: Layout) -> None:
-        self._rows = TidyRows(layout)
-        own = ["id", *(carried(name, ["id", *self._rows.schema]) for name in layout.keep)]
-        super().__init__(layout, dict.fromkeys(own, str) | self._rows.schema, for_people=True)
-        self.table = "semclf_findings" if layout.kind == "findings" else "semclf_decisions"
+    def __init__(self, plan: OutputPlan) -> None:
+        self._rows = TidyRows(plan)
+        own = ["id", *(carried(name, ["id", *self._rows.schema]) for name in plan.keep)]
+        super().__init__(plan, dict.fromkeys(own, str) | self._rows.schema, for_people=True)
+        self.table = "semclf_findings" if plan.kind == "findings" else "semclf_decisions"
 
     def convert(self, result: Result | Rejected) -> Rows:
         if isinstance(result, Rejected):
-            return [[result.id, *[None] * len(self.layout.keep), *row] for row in self._rows.of(result)]
-        own = [result.note.id, *self.kept(result.note)] if self.layout.keep else [result.note.id]
+            return [[result.id, *[None] * len(self.plan.keep), *row] for row in self._rows.of(result)]
+        own = [result.note.id, *self.kept(result.note)] if self.plan.keep else [result.note.id]
         rows: Rows = [own + row for row in self._rows.of(result)]
         self.store.check(rows)
         return rows

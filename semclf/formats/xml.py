@@ -9,15 +9,15 @@ from semclf import markup
 from semclf.errors import RecordError, SemclfError
 from semclf.formats import i2b2, medlee
 from semclf.formats.elements import DECLARATION, add, elements, rejected, serialised
-from semclf.formats.records import Reading, Record, as_text, with_required
+from semclf.formats.records import ReadOptions, Record, as_text, with_required
 from semclf.formats.results import Result, Writer
-from semclf.formats.sources import Source
+from semclf.formats.sources import InputFile
 from semclf.notes import Evidence, Note, Rejected
 
 _ROOTS = ("notes", "note", "ROOT", "root", "docs", "medlee", "diseaseset")
 
 
-def read(source: Source, reading: Reading) -> Iterator[Record]:
+def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
     judgments = i2b2.Judgments(reading.judgments)
     readers: dict[str, Callable[[Element], Note | Rejected]] = {
         "note": markup.from_element,
@@ -47,7 +47,7 @@ class Xml(Writer):
     def convert(self, result: Result | Rejected) -> bytes:
         if isinstance(result, Rejected):
             return rejected(result)
-        note, kept = result.note, self.layout.kept(result.note)
+        note, kept = result.note, self.plan.kept(result.note)
         if result.decision is None:
             return serialised(markup.to_element(replace(note, metadata=kept) if kept else note))
         root = add(None, "result", id=note.id)

@@ -42,7 +42,7 @@ class RuleError(SemclfError):
         return "\n".join(map(str, self.diagnostics))
 
 
-class Source(Struct, frozen=True, dict=True):
+class RuleText(Struct, frozen=True, dict=True):
     """A rule file's text."""
 
     path: Path
@@ -63,11 +63,11 @@ class Source(Struct, frozen=True, dict=True):
 class Located(str):
     """A string that knows where it was written."""
 
-    source: Source
+    source: RuleText
     start: int
 
     @classmethod
-    def at(cls, value: str, source: Source, start: int) -> Self:
+    def at(cls, value: str, source: RuleText, start: int) -> Self:
         located = cls(value)
         located.source, located.start = source, start
         return located

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from semclf.files import read_text, shipped
-from semclf.query.diagnostics import Diagnostic, Located, RuleError, Source, unknown
+from semclf.query.diagnostics import Diagnostic, Located, RuleError, RuleText, unknown
 from semclf.query.spec import VERSION, Spec, keys
 
 MAX_BYTES = 1_000_000
@@ -20,19 +20,19 @@ _YAML_REMEDY = (
 )
 
 
-def read_source(path: Path) -> Source:
+def read_source(path: Path) -> RuleText:
     if path.is_file() and path.stat().st_size > MAX_BYTES:
-        raise Source(path, "").error(0, "A rule file may hold 1 MB. Give long term lists with --terms.")
+        raise RuleText(path, "").error(0, "A rule file may hold 1 MB. Give long term lists with --terms.")
     # Text pasted from a page or a document often has no-break spaces.
-    return Source(path, read_text(path).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " "))
+    return RuleText(path, read_text(path).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " "))
 
 
-def read_spec(source: Source) -> Spec:
+def read_spec(source: RuleText) -> Spec:
     """The file's definitions, joined with those that it includes."""
     return _with_includes(source, (), [])
 
 
-def _with_includes(source: Source, chain: tuple[Path, ...], opened: list[Path]) -> Spec:
+def _with_includes(source: RuleText, chain: tuple[Path, ...], opened: list[Path]) -> Spec:
     spec, chain = _Reader(source).spec(), (*chain, source.path.resolve())
     for name in spec.include:
         path = _included(name, source.path.parent)
@@ -74,7 +74,7 @@ def _join(own: Spec, shared: Spec) -> Spec:
 
 
 class _Reader:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: RuleText) -> None:
         self.source = source
         self.faults: list[Diagnostic] = []
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from semclf.columns import find_column
 from semclf.errors import SemclfError
 from semclf.notes import Decision, Level, Note, Section, Step, Task
-from semclf.query.diagnostics import Source, unknown
+from semclf.query.diagnostics import RuleText, unknown
 from semclf.query.spec import Spec
 
 
@@ -28,7 +28,7 @@ class Evaluator(Protocol):
 
 
 class RuleFile(Struct, frozen=True):
-    source: Source
+    source: RuleText
     spec: Spec
     task: Task
     evaluator: Evaluator

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from semclf.notes import Concept, Task
-from semclf.query.diagnostics import Diagnostic, Located, RuleError, Source, unknown
+from semclf.query.diagnostics import Diagnostic, Located, RuleError, RuleText, unknown
 from semclf.query.spec import Spec
 from semclf.query.vocabulary import Lexicon, Lexicons, concept_fault
 
@@ -13,7 +13,7 @@ _JOINT = re.compile(r";|(?<!\d),|,(?!\w)")
 """What joins the items of a list, as the comma of "47,XXY" does not."""
 
 
-def check_task(spec: Spec, source: Source, lexicons: Lexicons) -> tuple[Task, Lexicon, list[Diagnostic]]:
+def check_task(spec: Spec, source: RuleText, lexicons: Lexicons) -> tuple[Task, Lexicon, list[Diagnostic]]:
     """The task, its lexicon and its faults. Faults that leave nothing further to check are raised."""
     if not spec.labels or not spec.default:
         raise source.error(0, "A task needs `labels`, and a `default` for notes that no rule decides.")

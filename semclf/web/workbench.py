@@ -6,7 +6,7 @@ from msgspec import Struct
 from semclf.api.editing import Document
 from semclf.api.serving import Offer
 from semclf.notes import Note
-from semclf.query.diagnostics import Source, unknown
+from semclf.query.diagnostics import RuleText, unknown
 from semclf.web.messages import Given, read, reply
 from semclf.web.runners import Isolated
 
@@ -39,8 +39,8 @@ def router(offer: Offer, bench: Isolated) -> APIRouter:
             raise HTTPException(404, unknown("rule file", name[:100], offer.documents))
         return offer.documents[name]
 
-    def source(draft: Draft) -> Source:
-        return Source(document(draft.file).path, draft.text)
+    def source(draft: Draft) -> RuleText:
+        return RuleText(document(draft.file).path, draft.text)
 
     def note(given: Given | int) -> Note:
         if isinstance(given, int) and given not in range(len(notes)):

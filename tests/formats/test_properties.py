@@ -15,7 +15,7 @@ from semclf import highlight
 from semclf.api.jobs import Extraction
 from semclf.api.reading import Corpus, read_notes
 from semclf.api.running import run
-from semclf.formats.records import Reading
+from semclf.formats.records import ReadOptions
 from semclf.markup import legal
 from semclf.notes import Finding, Note
 
@@ -41,7 +41,7 @@ def there_and_back(texts, out, *, format=None, keep=(), **reading):
         )
         source.write_text("\n".join(map(json.dumps, rows)))
         job = Extraction()
-        assert run(Corpus(source, Reading()), job, target, format=format, keep=keep).rejected == 0
+        assert run(Corpus(source, ReadOptions()), job, target, format=format, keep=keep).rejected == 0
         return [result.note for result in job(list(read_notes(source)))], list(read_notes(target, **reading))
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from semclf.api.editing import Document, with_example
 from semclf.errors import SemclfError
-from semclf.query.diagnostics import Source
+from semclf.query.diagnostics import RuleText
 from semclf.query.reading import read_spec
 
 LAYOUTS = [
@@ -25,7 +25,7 @@ LAYOUTS = [
 
 
 def examples(text):
-    return [(each.text, each.label) for each in read_spec(Source(Path("a.yaml"), text)).examples]
+    return [(each.text, each.label) for each in read_spec(RuleText(Path("a.yaml"), text)).examples]
 
 
 @pytest.mark.parametrize("text", LAYOUTS)

@@ -7,7 +7,7 @@ from semclf.api.reading import read_notes
 from semclf.api.serving import Offer
 from semclf.cli import run
 from semclf.notes import Note
-from semclf.query.diagnostics import Source
+from semclf.query.diagnostics import RuleText
 
 LATER = "ago < 1", "ago < 40"
 
@@ -94,7 +94,7 @@ def test_a_large_corpus_is_scored_in_slices(rule_path, text, monkeypatch):
     monkeypatch.setattr(workbench, "SLICE", 0.002)
     notes = [Note(str(n), "Smokes.", metadata={"y": ["current  smoker", "", "?"][n % 3]}) for n in range(900)]
     bench, shares = Offer([str(rule_path)], notes=notes, label="y").workbench, []
-    while (progress := bench.score(Source(rule_path, text.replace(*LATER)))).scores is None:
+    while (progress := bench.score(RuleText(rule_path, text.replace(*LATER)))).scores is None:
         shares.append(progress.share)
     assert shares and shares == sorted(shares)
     assert (progress.scores.figures.judged, progress.scores.figures.accuracy) == (300, 1)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from semclf.query.diagnostics import Diagnostic, Located, RuleError, Source, unknown
+from semclf.query.diagnostics import Diagnostic, Located, RuleError, RuleText, unknown
 from semclf.query.reading import read_spec
 from semclf.query.rulefile import RuleFile
 from semclf.query.spec import Rule
@@ -25,7 +25,7 @@ _COMPARISON = re.compile(rf"(?<![\w$-])(@?{_NAME})\s*(!?=)\s*(\((?:\s*(?:{_STRIN
 _KINDS = ELEMENTS | along("attribute", ELEMENTS)
 
 
-def load(source: Source, lexicons: Lexicons) -> RuleFile:
+def load(source: RuleText, lexicons: Lexicons) -> RuleFile:
     if (header := _HEADER.search(source.text)) is None:
         raise source.error(0, "Begin with `labels` and `default`, in YAML, between lines `(:~` and `:)`.")
     spec = read_spec(replace(source, text=_blank(source.text[: header.start(1)]) + header[1]))
@@ -45,7 +45,7 @@ def load(source: Source, lexicons: Lexicons) -> RuleFile:
     return RuleFile(source, spec, task, evaluator, tuple(traps.columns))
 
 
-def _rules(code: str, source: Source) -> Iterator[Rule]:
+def _rules(code: str, source: RuleText) -> Iterator[Rule]:
     for tag in re.finditer(r"<rule\b[^>]*>", code):
         values = {
             found[1]: Located.at(found[2][1:-1], source, tag.start() + found.start(2))
@@ -56,7 +56,7 @@ def _rules(code: str, source: Source) -> Iterator[Rule]:
         yield Rule(**values, when=Located.at(tag[0], source, tag.start()))
 
 
-def _faults(code: str, source: Source, traps: Traps) -> Iterator[Diagnostic]:
+def _faults(code: str, source: RuleText, traps: Traps) -> Iterator[Diagnostic]:
     """Names and literals that the XML never holds. Without a parse, a name may stand in any element."""
     names = {*map(short, _KINDS), "rule", "@label"}
     for step in _STEP.finditer(re.sub(_STRING, lambda string: _blank(string[0]), code)):
@@ -72,7 +72,7 @@ def _faults(code: str, source: Source, traps: Traps) -> Iterator[Diagnostic]:
         yield from traps.comparison(test[2], nodes, Shape(literals=literals), source.place(test.start(2)))
 
 
-def _fault(source: Source, match: re.Match[str], message: str) -> Diagnostic:
+def _fault(source: RuleText, match: re.Match[str], message: str) -> Diagnostic:
     return Diagnostic(source.place(match.start(1)), message)
 
 

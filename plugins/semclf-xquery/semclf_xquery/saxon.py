@@ -12,7 +12,7 @@ from saxonche import PySaxonApiError, PySaxonProcessor
 from semclf.errors import RecordError
 from semclf.markup import Tree
 from semclf.notes import Evidence, Note, Step
-from semclf.query.diagnostics import Diagnostic, Place, Source
+from semclf.query.diagnostics import Diagnostic, Place, RuleText
 
 _FEATURE = "http://saxon.sf.net/feature/"
 _ONE_THREAD = Lock()
@@ -29,7 +29,7 @@ def _saxon() -> PySaxonProcessor:
 
 class XQueryEvaluator(Struct, frozen=True):
     query: str
-    source: Source
+    source: RuleText
     labels: dict[str, str]
     """By rule id."""
 

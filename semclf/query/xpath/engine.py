@@ -14,7 +14,7 @@ from msgspec import Struct
 from semclf.errors import RecordError
 from semclf.markup import Tree
 from semclf.notes import Evidence, Note, Step
-from semclf.query.diagnostics import Diagnostic, Located, RuleError, Source
+from semclf.query.diagnostics import Diagnostic, Located, RuleError, RuleText
 from semclf.query.reading import read_spec
 from semclf.query.rulefile import RuleFile
 from semclf.query.spec import Spec
@@ -44,11 +44,11 @@ _REMEDIES = {
 }
 
 
-def load(source: Source, lexicons: Lexicons) -> RuleFile:
+def load(source: RuleText, lexicons: Lexicons) -> RuleFile:
     return build(read_spec(source), source, lexicons)
 
 
-def build(spec: Spec, source: Source, lexicons: Lexicons) -> RuleFile:
+def build(spec: Spec, source: RuleText, lexicons: Lexicons) -> RuleFile:
     task, lexicon, faults = check_task(spec, source, lexicons)
     analysis = Analysis(spec.let, Traps(lexicon, task.concepts))
     rules = []
