@@ -26,7 +26,7 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'semclf' has no attribute '{name}'")
-    return getattr(import_module(f"semclf.{_HOMES[name]}"), name)
+    return globals().setdefault(name, getattr(import_module(f"semclf.{_HOMES[name]}"), name))
 
 
 def __dir__() -> list[str]:

@@ -46,7 +46,7 @@ def semclf_features() -> Mapping[str, object]:
     - `reads_text = False`, if it reads only the other columns;
     - `cross_fit_transform`, which training prefers: the training rows as they would be were each note new;
     - `get_feature_names_out()`, to name its columns in evidence and learned rules;
-    - `evidence(note, names)`, which gives an `Evidence` for each named column, placed in that note.
+    - `trace(notes)`, as `semclf.learning.terms.Terms` has it, to place evidence in the notes.
 
     A model file keeps the fitted object's attributes, by skops and not by pickle. They may be numbers,
     strings, containers, NumPy and SciPy arrays and other estimators, but no functions other than

@@ -138,7 +138,7 @@ class Concept(Struct, frozen=True, gc=False):
     place: str | None = None
 
 
-class Evidence(Struct, frozen=True, omit_defaults=True):
+class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
     """What a rule selected, or a term that drove a model. It has offsets where it stands in the note."""
 
     text: str
@@ -159,7 +159,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     sentence: int | None = None
 
 
-class Decision(Struct, frozen=True, omit_defaults=True):
+class Decision(Struct, frozen=True, gc=False, omit_defaults=True):
     id: str
     label: str
     evidence: tuple[Evidence, ...]

@@ -59,9 +59,9 @@ def check_classifier(factory: Factory, arguments: str = "", *, multiclass: bool 
 def check_feature(factory: Factory, arguments: str = "") -> None:
     examples = _examples(2)
     model = _check(Recipe(_spec(arguments), "logistic"), factory, examples)
-    _, X = model.vectors([example.note for example in examples])
+    instances = model.instances(example.note for example in examples)
+    X, alone = model.vectors(instances).X, model.vectors(instances[-1:]).X
     _require(len(model.learner.names) == X.shape[1], "get_feature_names_out must name each column.")
-    _, alone = model.vectors([examples[-1].note])
     gap = abs(sparse.csr_matrix(alone) - sparse.csr_matrix(X)[-1]).max()
     _require(gap < 1e-6, "A note's row must not depend on the other notes in the batch.")
 

@@ -4,6 +4,7 @@ import datetime
 import sys
 from typing import Any
 
+import numpy as np
 from msgspec import Struct
 
 from semclf.api.jobs import Classification
@@ -119,18 +120,15 @@ class Board:
 
     def _knows(self, note: Note) -> bool:
         """A note that the task's filters pass over has the default, which is an answer."""
-        instances, X = self.model.vectors([note])
-        return not instances or bool(self.model.learner.knows(X).any())
+        instances = self.model.instances([note])
+        return not instances or bool(self.model.explainer.knows(self.model.vectors(instances).X).any())
 
     def _drivers(self, note: Note) -> list[Evidence]:
         """A decision cites what speaks for its own label; the board needs both sides of the risk's."""
-        model = self.model
-        if (
-            self.label not in model.learner.classifier.classes_
-            or not model.classify(note, explain=True).trace
-        ):
+        model, classes = self.model, list(self.model.learner.classifier.classes_)
+        if self.label not in classes or not (instances := model.instances([note])):
             return []
-        instances, X = model.vectors([note])
-        cited = model.learner.explain([instance.note for instance in instances], X, self.label, sys.maxsize)
+        risk = np.full(len(instances), classes.index(self.label))
+        cited = model.explainer.cite(model.vectors(instances), risk, sys.maxsize, against=True)
         placed = [instance.place(e) for instance, own in zip(instances, cited, strict=True) for e in own]
         return sorted(placed, key=lambda e: -abs(e.weight or 0))[:DRIVERS]

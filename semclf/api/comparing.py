@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
+from warnings import catch_warnings
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -20,6 +21,7 @@ from semclf.evaluation.analysis import Analysis, Run
 from semclf.evaluation.folds import Fold, cross_validation, find_groups, given_split
 from semclf.evaluation.results import BASELINE, Comparison, System
 from semclf.learning.examples import Example
+from semclf.learning.model import LevelWarning
 from semclf.notes import Decision, Level
 
 Names = str | Sequence[str]
@@ -117,7 +119,8 @@ def evaluate(
     elif trained_on:
         examples = _held_out(examples, trained_on, warnings)
     everything = np.arange(len(examples))
-    runs = [run for system in fixed for run in system.runs(examples, warnings)]
+    with catch_warnings(action="ignore", category=LevelWarning):  # the report has it
+        runs = [run for system in fixed for run in system.runs(examples, warnings)]
     runs.append(_baseline(examples, [Fold(everything, everything[:0], everything)]))
     return _analysed(
         study, examples, find_groups(examples), runs, f"Scored on {len(examples):,} notes", warnings

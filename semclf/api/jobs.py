@@ -77,17 +77,9 @@ def _read_spans(value: Any) -> list[tuple[int, int]]:
 class Classification(Job):
     def __init__(self, classifier: Any, level: Level | None = None, explain: bool = False) -> None:
         """`classifier` is what `load_rules`, `train` or `load_model` returns."""
-        from semclf.api.rules import RuleFolder, Rules
-
-        self._classifier = classifier
+        self._classifier, self.kind, self.labels = classifier, classifier.kind, classifier.labels
         self._options = {"explain": explain} | ({"level": level} if level else {})
         self.fingerprint = f"{classifier.fingerprint} {self._options}"
-        if isinstance(classifier, RuleFolder):
-            self.kind = "folder"
-        elif isinstance(classifier, Rules):
-            self.kind, self.labels = "rules", classifier.task.labels
-        else:
-            self.kind, self.labels = "model", tuple(classifier.labels)
 
     def _process(self, notes: list[Note]) -> list[Result | Rejected]:
         decisions = self._classifier.classify_all(notes, **self._options)

@@ -27,6 +27,8 @@ RARE = 5
 class Model(model.Model):
     """A model that knows its plugins, so that it can be saved, and sent to other processes."""
 
+    kind = "model"
+
     def __init__(self, header: storage.Header, learner: Learner, registry: Registry) -> None:
         super().__init__(header.task, header.recipe, header.knowledge, learner)
         self.origins, self.training, self.registry = header.origins, header.training, registry

@@ -142,6 +142,12 @@ class RuleSet(Generic[Answer]):
 class Rules(RuleSet[Decision]):
     """One rule file."""
 
+    kind = "rules"
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.task.labels
+
     def _answer(self, decisions: dict[str, Decision]) -> Decision:
         (decision,) = decisions.values()
         return decision
@@ -149,6 +155,8 @@ class Rules(RuleSet[Decision]):
 
 class RuleFolder(RuleSet[dict[str, Decision]]):
     """A folder of rule files, whose decisions go by the files' names."""
+
+    kind, labels = "folder", ()
 
     def _answer(self, decisions: dict[str, Decision]) -> dict[str, Decision]:
         return decisions

@@ -47,12 +47,12 @@ class RuleService:
 class NoteService:
     """Extracts, and applies a model. The keywords are those of `Extractor`."""
 
-    def __init__(self, model: "Model | None", **knowledge: Any) -> None:
+    def __init__(self, model: "Model | None", level: Level | None, **knowledge: Any) -> None:
         self.model, self._extraction = model, Extraction(**knowledge)
         self._job = lru_cache(lambda level, explain: Classification(model, level, explain))
         self.extract([_TRIAL])
         if model:
-            self.classify([_TRIAL], None, False)
+            self.classify([_TRIAL], level, False)
 
     def extract(self, notes: list[Note]) -> Answers:
         return _answers(self._extraction, notes)

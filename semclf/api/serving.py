@@ -1,6 +1,5 @@
 """Turns the names that a server is started with into what it serves."""
 
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
@@ -53,13 +52,11 @@ class Offer:
         self.documents: dict[str, Document] = {}
         members = dict(map(self._open, rules))
         self.rule_service = RuleService(members, plugins, **knowledge)
-        self.note_service = NoteService(trained, **knowledge)
+        self.note_service = NoteService(trained, level, **knowledge)
         self.workbench = Workbench(
             _held(notes), Labels(label, relabel or {}), level or "document", self.registry, **knowledge
         )
         self.board = _board(trained, rank, patients) if trained else None
-        for warning in trained.level_warnings(level) if trained else ():
-            logging.getLogger("semclf").warning(warning)
 
     @property
     def classifiers(self) -> list[str]:

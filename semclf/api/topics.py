@@ -12,7 +12,6 @@ from semclf.api.models import Model, blank_models, check_classes, load_model
 from semclf.api.reading import read_notes
 from semclf.api.study import Study
 from semclf.errors import SemclfError
-from semclf.learning.terms import OWNER
 from semclf.learning.topics.base import Supervised
 from semclf.learning.topics.features import Topics
 from semclf.notes import Decision, Note, Rejected, as_note
@@ -53,6 +52,8 @@ def top_topics(model: Model, notes: Iterable[str | Note], most: int = 3, words: 
 
 class WithTopics:
     """A model whose decisions carry their notes' most probable topics."""
+
+    kind = Model.kind
 
     def __init__(self, model: Model) -> None:
         self.model, self.labels, self.fingerprint = model, model.labels, f"{model.fingerprint} topics"
@@ -112,8 +113,7 @@ def topics(
             logging.getLogger("semclf").warning(warning)
         trained.fit(training, [example for example in examples if example.split == "validate"], study.jobs)
     elif model is None:
-        owned = [replace(e.note, metadata={OWNER: e.patient or e.wording}) for e in training]
-        feature.set_params(n_jobs=study.jobs or feature.n_jobs).fit(owned)
+        feature.set_params(n_jobs=study.jobs or feature.n_jobs).fit([example.owned for example in training])
 
     favoured, weights = _weights(trained, name)
     described, proportions = describe(feature, prepared, weights)
@@ -146,11 +146,10 @@ def _unlabelled(notes: Notes, study: Study) -> Iterable[Note | Rejected]:
 def _weights(model: Model, name: str) -> tuple[str | None, np.ndarray | None]:
     """A linear classifier's weights on one feature, for the learned class that comes first: the rarest."""
     learner = model.learner
-    if (weights := getattr(learner.classifier, "coef_", None)) is None:
+    if not learner.widths or learner.weights is None:
         return None, None
     classes = list(map(str, learner.classifier.classes_))
     label = min(classes, key=model.task.labels.index)
     place = list(learner.features).index(name)
     start = sum(learner.widths[:place])
-    by_class = np.vstack([-weights, weights]) if len(weights) == 1 else weights
-    return label, by_class[classes.index(label), start : start + learner.widths[place]]
+    return label, learner.weights[classes.index(label), start : start + learner.widths[place]]

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from semclf.cli.console import run_job, warn
+from semclf.cli.console import run_job
 from semclf.cli.options import Cues, Destination, Input, Level, Sections, Terms, grouped
 from semclf.errors import SemclfError
 
@@ -58,8 +58,6 @@ def classify(
         if terms or cues or sections or roll_up:
             raise SemclfError("--terms, --cues, --sections and --roll-up go with --rules, not with a model.")
         classifier = load_model(model[0], plugins=plugins)
-        for warning in classifier.level_warnings(level):
-            warn(warning)
         if rank:
             from semclf.api.topics import WithTopics
 

@@ -11,7 +11,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import column_or_1d, validate_data
+
+from semclf.learning.linear import fitting
 
 MATRIX: dict[str, Any] = {"accept_sparse": ["csr", "csc"], "dtype": float, "ensure_all_finite": "allow-nan"}
 CELLS = 4_000_000
@@ -88,8 +90,7 @@ class BoosTexter(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        X, rounds = validate_data(self, X, reset=False, **MATRIX), np.arange(len(self.columns_))
+        X, rounds = fitting(self, X, **MATRIX), np.arange(len(self.columns_))
         sums = np.vstack([self.scores_[rounds, blocks].sum(axis=1) for blocks in self._batches(X)])
         return sums.ravel() if sums.shape[1] == 1 else sums
 
@@ -115,7 +116,10 @@ class BoosTexter(ClassifierMixin, BaseEstimator):
         moves = scores - np.where(self.terms_, scores[:, 0], scores[:, 2])[:, None]
         moved = np.vstack([moves[rounds, blocks] for blocks in self._batches(X)])
         rows, stumps = np.nonzero(moved)
-        return sparse.csr_matrix((moved[rows, stumps], (rows, self.columns_[stumps])), shape=X.shape)
+        ends = rows.searchsorted(np.arange(X.shape[0] + 1))
+        cells = sparse.csr_matrix((moved[rows, stumps], self.columns_[stumps], ends), shape=X.shape)
+        cells.sum_duplicates()
+        return cells
 
     def rules(self, names: Sequence[str]) -> list[Rule]:
         """The stumps in the order learned, given the names of X's columns."""

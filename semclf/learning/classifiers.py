@@ -1,20 +1,28 @@
 """Classifiers from scikit-learn, with defaults that suit text. Their other parameters are options too."""
 
 from sklearn.base import ClassifierMixin
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
+
+from semclf.learning.linear import Linear
+
+
+class Svm(Linear, LinearSVC):
+    pass
+
+
+class Logistic(Linear, LogisticRegression):
+    pass
 
 
 def svm(C: float = 1.0, class_weight: str | None = None) -> ClassifierMixin:
     """A linear support vector machine."""
-    from sklearn.svm import LinearSVC
-
-    return LinearSVC(C=C, class_weight=class_weight, max_iter=10_000)
+    return Svm(C=C, class_weight=class_weight, max_iter=10_000)
 
 
 def logistic(C: float = 10.0, class_weight: str | None = None) -> ClassifierMixin:
     """Logistic regression."""
-    from sklearn.linear_model import LogisticRegression
-
-    return LogisticRegression(C=C, class_weight=class_weight, max_iter=1000)
+    return Logistic(C=C, class_weight=class_weight, max_iter=1000)
 
 
 def adaboost(rounds: int = 50, depth: int = 3) -> ClassifierMixin:

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from semclf.learning.instances import Instance
+from semclf.learning.terms import OWNER
 from semclf.notes import Note
 
 
@@ -31,6 +33,11 @@ class Example(Struct, frozen=True):
     def wording(self) -> str:
         """The text without its case and spacing, to tell copies of a note."""
         return " ".join(self.note.text.lower().split())
+
+    @property
+    def owned(self) -> Note:
+        """The note, marked with whose it is."""
+        return replace(self.note, metadata=self.note.metadata | {OWNER: self.patient or self.wording})
 
 
 def rarest_first(labels: Iterable[str]) -> tuple[str, ...]:

@@ -3,17 +3,18 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, groupby
-from typing import Any, NamedTuple
+from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from semclf.learning.knowledge import Knowledge
 from semclf.learning.recipes import Recipe, check_level, compile_pattern
-from semclf.learning.terms import BREAK
+from semclf.learning.tokens import BREAK
 from semclf.notes import Evidence, Finding, Note, Sentence, Task
 
 
-class Instance(NamedTuple):
+class Instance(Struct, frozen=True, gc=False):
     note: Note
     """The selected text and findings, as a note with offsets of its own."""
     source: Note
@@ -33,11 +34,11 @@ class Instance(NamedTuple):
         finding = evidence.finding and self.findings[self.note.findings.index(evidence.finding)]
         return replace(evidence, start=evidence.start + shift, end=evidence.end + shift, finding=finding)
 
-    def selection(self) -> list[Evidence]:
+    def selection(self) -> tuple[Evidence, ...]:
         """What was selected, for a decision that no term accounts for."""
         if self.findings:
-            return [Evidence(f.text, f.start, f.end, f) for f in self.findings]
-        return [Evidence(self.source.text[start:end], start, end) for start, end in self.passages]
+            return tuple(Evidence(f.text, f.start, f.end, f) for f in self.findings)
+        return tuple(Evidence(self.source.text[start:end], start, end) for start, end in self.passages)
 
 
 class Selector:
@@ -58,20 +59,25 @@ class Selector:
         self.needs_findings = semantic or bool(self.concepts)
         self.needs_sentences = self.by_sentence or self.filtered
 
-    def passes(self, note: Note) -> bool:
+    def select(self, notes: Iterable[Note], knowledge: Knowledge) -> list[list[Instance]]:
+        """Each note's instances. There are none only where the task has a default."""
+        if not (self.needs_findings or self.needs_sentences or self.gate or self.task.default):
+            return [[Instance(note, note)] for note in notes]
+        return [self._instances(self.prepare(n, knowledge)) if self._passes(n) else [] for n in notes]
+
+    def _passes(self, note: Note) -> bool:
         """False for a note that is sure to have no instance, and so need not be extracted."""
         if (self.gate and not self.gate.search(note.text)) or (self.task.default and not note.text.strip()):
             return False
         return not self.hotspot or bool(self.concepts) or bool(self.hotspot.search(note.text))
 
     def prepare(self, note: Note, knowledge: Knowledge) -> Note:
-        """The note with no more analysis than `select` needs."""
+        """The note with no more analysis than the selection needs."""
         if self.needs_findings:
             return knowledge.extractor.extract(note, concepts=self.concepts)
         return knowledge.extractor.segment(note) if self.needs_sentences else note
 
-    def select(self, note: Note) -> list[Instance]:
-        """The instances of a prepared note that passes. There are none only where the task has a default."""
+    def _instances(self, note: Note) -> list[Instance]:
         if not self.needs_sentences or not (note.sentences or self.filtered):
             return [Instance(note, note)]
         findings: dict[int, list[Finding]] = {}

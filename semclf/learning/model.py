@@ -1,8 +1,10 @@
 """A trained classifier of notes: selects instances, scores them, and merges the scores into decisions."""
 
 import datetime
+import warnings
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, pairwise
+from functools import cached_property
+from itertools import chain, islice, repeat
 from typing import Any, Self
 
 import numpy as np
@@ -10,13 +12,13 @@ from msgspec.structs import replace
 
 from semclf.errors import RecordError, SemclfError, did_you_mean
 from semclf.learning.boosting import Rule
+from semclf.learning.evidence import Explainer
 from semclf.learning.examples import Example, rarest_first
 from semclf.learning.instances import Instance, Selector
 from semclf.learning.knowledge import Knowledge
-from semclf.learning.learner import Labelled, Learner
+from semclf.learning.learner import Labelled, Learner, Vectors
 from semclf.learning.merging import MERGES
 from semclf.learning.recipes import Recipe
-from semclf.learning.terms import OWNER
 from semclf.notes import Decision, Evidence, Level, Note, Rejected, Step, Task, as_note
 
 NO_TASK = Task("", (), "")
@@ -26,6 +28,10 @@ EVIDENCE = 5
 BATCH = 5000
 NEGATIVE = {"0", "false", "no", "n", "absent", "negative"}
 """Labels that plainly mean no. Like a default, they come last in precedence even where they are rare."""
+
+
+class LevelWarning(UserWarning):
+    """A model is used at a level other than its own."""
 
 
 class Model:
@@ -63,6 +69,10 @@ class Model:
         tell = getattr(self.learner.classifier, "rules", None)
         return tell(self.learner.names) if tell else []
 
+    @cached_property
+    def explainer(self) -> Explainer:
+        return Explainer(self.learner)
+
     def level_warnings(self, level: Level | None) -> list[str]:
         if level in (None, self.recipe.level):
             return []
@@ -71,10 +81,11 @@ class Model:
             f"mislead. Train one with --level {level}."
         ]
 
-    def vectors(self, notes: Iterable[Note]) -> tuple[list[Instance], Any]:
-        """The instances of some notes, and the matrix that the classifier gets for them, if any."""
-        instances = [instance for note in notes for instance in self._select(note, self.selector)]
-        return instances, self.learner.transform([each.note for each in instances]) if instances else None
+    def instances(self, notes: Iterable[Note]) -> list[Instance]:
+        return list(chain.from_iterable(self.selector.select(notes, self.knowledge)))
+
+    def vectors(self, instances: Sequence[Instance]) -> Vectors:
+        return self.learner.transform([instance.note for instance in instances])
 
     def classify(
         self,
@@ -99,46 +110,15 @@ class Model:
     def decide(
         self, notes: Sequence[Note], level: Level | None = None, explain: bool = False
     ) -> list[Decision]:
-        selector = self._selector(level) if level else self.selector
-        selected = [self._select(note, selector) for note in notes]
-        instances = [instance for own in selected for instance in own]
-        places, scores, evidence, known = self._score(instances, EVIDENCE * (4 if explain else 1))
-        decisions, order = [], [self.task.labels.index(label) for label in self.labels]
-        for note, (start, end) in zip(
-            notes, pairwise(accumulate(map(len, selected), initial=0)), strict=True
-        ):
-            if start == end:
-                certain = {label: float(label == self.task.default) for label in self.labels}
-                decisions.append(
-                    Decision(note.id, self.task.default, (), scores=certain, trace=() if explain else None)
-                )
-                continue
-            place, merged = places[start], scores[start]
-            if end - start > 1:
-                place, merged = MERGES[self.recipe.merge](places[start:end], scores[start:end])
-            rows = [row for row in range(start, end) if places[row] == place]
-            drove = {
-                (e.start, e.end, e.term): e for row in rows for e in evidence[row] if (e.weight or 0) > 0
-            }
-            cited = sorted(drove.values(), key=lambda e: -(e.weight or 0))
-            cited = cited or [
-                e for row in rows or range(start, end) if known[row] for e in instances[row].selection()
-            ]
-            steps = (
-                Step(
-                    self.recipe.classifier,
-                    self.task.labels[places[row]],
-                    tuple(evidence[row]),
-                    instances[row].sentence,
-                )
-                for row in range(start, end)
-            )
-            named = dict(zip(self.labels, merged[order].tolist(), strict=True))
-            trace = tuple(steps) if explain else None
-            decisions.append(
-                Decision(note.id, self.task.labels[place], tuple(cited[:EVIDENCE]), scores=named, trace=trace)
-            )
-        return decisions
+        selector = self.selector if level in (None, self.recipe.level) else self._selector(level)
+        for warning in self.level_warnings(level):
+            warnings.warn(warning, LevelWarning, stacklevel=1)
+        selected = selector.select(notes, self.knowledge)
+        judged = iter(self._judge(list(chain.from_iterable(selected)), explain))
+        return [
+            next(judged) if len(own) == 1 else self._merge(note, own, list(islice(judged, len(own))), explain)
+            for note, own in zip(notes, selected, strict=True)
+        ]
 
     def _isolate(
         self, notes: list[Note], level: Level | None, explain: bool
@@ -152,47 +132,56 @@ class Model:
         half = len(notes) // 2
         return [*self._isolate(notes[:half], level, explain), *self._isolate(notes[half:], level, explain)]
 
-    def _score(
-        self, instances: list[Instance], most: int
-    ) -> tuple[np.ndarray, np.ndarray, list[list[Evidence]], np.ndarray]:
-        """Each instance's label and scores, in the order of precedence, and the terms that moved it most.
+    def _judge(self, instances: list[Instance], explain: bool) -> list[Decision]:
+        """A decision for each instance."""
+        if not instances:
+            return []
+        vectors = self.vectors(instances)
+        classes, own_scores = self.learner.predict(vectors.X)
+        names, labels = list(map(str, self.learner.classifier.classes_)), self.labels
+        scores = np.zeros((len(instances), len(labels)))
+        scores[:, list(map(labels.index, names))] = own_scores
+        terms = self.explainer.cite(vectors, classes, EVIDENCE * (4 if explain else 1), against=explain)
+        if cut := any(instance.passages for instance in instances):
+            terms = [tuple(map(instance.place, own)) for instance, own in zip(instances, terms, strict=True)]
+        said = [names[place] for place in classes.tolist()]
+        cited, traces = terms, list[Any]([None] * len(instances))
+        if explain:
+            cited = [_strongest(own) for own in terms]
+            steps = zip(said, terms, [instance.sentence for instance in instances], strict=True)
+            traces = [(Step(self.recipe.classifier, *step),) for step in steps]
+        if cut:  # Where no term speaks for the label, what was selected does, if the model knows some of it.
+            for row in self.explainer.knows(vectors.X).nonzero()[0].tolist():
+                cited[row] = cited[row] or instances[row].selection()[:EVIDENCE]
+        ids = [instance.source.id for instance in instances]
+        named = map(dict, map(zip, repeat(labels), scores.tolist()))
+        return list(map(Decision, ids, said, cited, repeat(None), named, traces))
 
-        Last, whether it is a selection that can be cited: the model knows one of its terms.
-        """
-        places, scores = (
-            np.zeros(len(instances), dtype=int),
-            np.zeros((len(instances), len(self.task.labels))),
-        )
-        evidence: list[list[Evidence]] = [[] for _ in instances]
-        known = np.zeros(len(instances), dtype=bool)
-        if instances:
-            X = self.learner.transform([instance.note for instance in instances])
-            if any(instance.passages for instance in instances):
-                known = self.learner.knows(X)
-            classes = [str(label) for label in self.learner.classifier.classes_]
-            labels, scores[:, [self.task.labels.index(label) for label in classes]] = self.learner.predict(X)
-            for label in set(labels.tolist()):
-                rows = np.flatnonzero(labels == label)
-                places[rows] = self.task.labels.index(label)
-                own_rows = X if len(rows) == len(instances) else X[rows]
-                cited = self.learner.explain([instances[row].note for row in rows], own_rows, label, most)
-                for row, own in zip(rows, cited, strict=True):
-                    evidence[row] = [instances[row].place(e) for e in own]
-        return places, scores, evidence, known
+    def _merge(self, note: Note, instances: list[Instance], parts: list[Decision], explain: bool) -> Decision:
+        """A note's decision, from those of its sentences. With none, it is the default."""
+        trace = tuple([step for part in parts for step in part.trace or ()]) if explain else None
+        if not parts:
+            certain = {label: float(label == self.task.default) for label in self.labels}
+            return Decision(note.id, self.task.default, (), scores=certain, trace=trace)
+        order = self.task.labels
+        scores = np.array([[(part.scores or {})[label] for label in order] for part in parts])
+        place, merged = MERGES[self.recipe.merge](np.array([order.index(p.label) for p in parts]), scores)
+        agreeing = [part.evidence for part in parts if part.label == order[place]]
+        evidence = list(chain.from_iterable(agreeing or [instance.selection() for instance in instances]))
+        named = {label: float(merged[order.index(label)]) for label in self.labels}
+        cited = _strongest(evidence) or tuple(evidence[:EVIDENCE])
+        return Decision(note.id, order[place], cited, scores=named, trace=trace)
 
     def _selector(self, level: Level) -> Selector:
         return Selector(self.task, replace(self.recipe, level=level), *self.learner.reads())
 
-    def _select(self, note: Note, selector: Selector) -> list[Instance]:
-        if not selector.passes(note):
-            return []
-        return selector.select(selector.prepare(note, self.knowledge))
-
     def _labelled(self, examples: Sequence[Example]) -> Labelled:
-        notes, labels = [], []
-        for example in examples:
-            owned = example.note.metadata | {OWNER: example.patient or example.wording}
-            for instance in self._select(replace(example.note, metadata=owned), self.selector):
-                notes.append(instance.note)
-                labels.append(example.label_of(instance))
-        return notes, np.array(labels, dtype=str)
+        selected = self.selector.select([example.owned for example in examples], self.knowledge)
+        labels = [e.label_of(instance) for e, own in zip(examples, selected, strict=True) for instance in own]
+        return [instance.note for own in selected for instance in own], np.array(labels, dtype=str)
+
+
+def _strongest(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
+    """The terms that speak most for a label, each once."""
+    drove = {(e.start, e.end, e.term): e for e in evidence if (e.weight or 0) > 0}
+    return tuple(sorted(drove.values(), key=lambda e: -(e.weight or 0))[:EVIDENCE])

@@ -1,10 +1,13 @@
 """Features made of findings. No n-gram spans two findings."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from itertools import chain, islice
 
-from semclf.learning.terms import BREAK, Terms
-from semclf.notes import Evidence, Finding, Modifier, Note
+import numpy as np
+
+from semclf.learning.terms import Place, Places, Terms
+from semclf.learning.tokens import BREAK, Tokens, gather
+from semclf.notes import Finding, Modifier, Note
 
 YEARS = {"1y": 1, "30d": 30 / 365.25, "7d": 7 / 365.25}
 AMOUNTS = (0.5, 1, 2, 5, 10, 20, 40)
@@ -19,17 +22,18 @@ class Semantic(Terms):
     def phrase(self, finding: Finding) -> list[str]:
         raise NotImplementedError
 
-    def tokens(self, note: Note) -> list[str]:
-        return [token for finding in note.findings for token in (*self.phrase(finding), BREAK)]
+    def read(self, notes: list[Note]) -> tuple[Tokens, Place]:
+        findings = [finding for note in notes for finding in note.findings]
+        phrases = [[*self.phrase(finding), BREAK] for finding in findings]
+        own = iter(phrases)
+        tokens = gather(chain.from_iterable(islice(own, len(note.findings))) for note in notes)
 
-    def evidence(self, note: Note, names: Sequence[str]) -> list[Evidence]:
-        """The first finding that has each term."""
-        joined = [(f"#{'#'.join(self.phrase(finding))}#", finding) for finding in note.findings]
-        found = [next((f for terms, f in joined if f"#{name}#" in terms), None) for name in names]
-        return [
-            Evidence(f.text, f.start, f.end, f) if f else Evidence(name)
-            for name, f in zip(names, found, strict=True)
-        ]
+        def place(first: np.ndarray, last: np.ndarray) -> Places:
+            within = first - tokens.rows[first]  # less the breaks between notes
+            cited = [findings[n] for n in np.cumsum(list(map(len, phrases))).searchsorted(within, "right")]
+            return Places([f.start for f in cited], [f.end for f in cited], cited)
+
+        return tokens, place
 
 
 class Triples(Semantic):

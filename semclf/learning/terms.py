@@ -1,25 +1,38 @@
 """The base of every feature that counts terms: n-grams found with arrays, without the rare ones."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import count, repeat
 from numbers import Integral
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from semclf.errors import SemclfError
-from semclf.notes import Note
+from semclf.learning.tokens import BASE, BREAK, Tokens, gather
+from semclf.notes import Finding, Note
 
 OWNER = "semclf.owner"
 """The metadata key that says whose a training instance is."""
 WEIGHTINGS = ("binary", "count", "tfidf")
 LONGEST = 10
-BREAK = "\u2029"
-"""The paragraph separator. No n-gram spans it."""
+
+
+class Places(NamedTuple):
+    """Where some terms stand, each in its note."""
+
+    starts: Sequence[int]
+    ends: Sequence[int]
+    findings: Sequence[Finding] = ()
+
+
+Place = Callable[[np.ndarray, np.ndarray], Places]
+"""From the first and the last token of each term."""
+Locate = Callable[[np.ndarray, np.ndarray], Places]
+"""From the row and the column of each of some filled cells."""
 
 
 def owners(notes: Sequence[Note]) -> np.ndarray:
@@ -34,7 +47,7 @@ def as_notes(notes: Iterable[Note | str]) -> list[Note]:
 
 def rows_of(cells: sparse.csr_matrix) -> np.ndarray:
     """The row of each stored cell."""
-    return np.repeat(np.arange(cells.shape[0]), np.diff(cells.indptr))
+    return np.arange(cells.shape[0]).repeat(cells.indptr[1:] - cells.indptr[:-1])
 
 
 class Terms(TransformerMixin, BaseEstimator):
@@ -54,6 +67,10 @@ class Terms(TransformerMixin, BaseEstimator):
     def tokens(self, note: Note) -> Iterable[str]:
         raise NotImplementedError
 
+    def read(self, notes: list[Note]) -> tuple[Tokens, Place | None]:
+        """The tokens of all the notes and, if a subclass can tell, where they stand."""
+        return gather(map(self.tokens, notes)), None
+
     def fit(self, notes: Iterable[Note | str], y: object = None) -> Self:
         self.fit_transform(notes)
         return self
@@ -66,23 +83,40 @@ class Terms(TransformerMixin, BaseEstimator):
         if not isinstance(self.min_patients, Integral):
             raise SemclfError(f"min_patients must be a whole number, not '{self.min_patients}'.")
         instances = as_notes(notes)
-        tokens, rows = self._flatten(instances)
+        (forms, numbers, rows), _ = self.read(instances)
         owner = owners(instances)[rows]
-        seen = sorted(set(tokens) - {BREAK})
-        words = _look_up(tokens, dict(zip(seen, count())))
+        seen = sorted(set(forms) - {BREAK})
+        words = _look_up(forms, dict(zip(seen, count())))[numbers]
         common = self._common(words[words >= 0], owner[words >= 0])
         # One string is far quicker to store than a list of them.
-        self.words_ = BREAK.join([seen[word] for word in common])
+        self.words_ = BREAK.join([seen[word] for word in common.tolist()])
         self.keys_ = [np.arange(len(common))]
-        counts = self._count(_find(common, words), rows, len(instances), owner)
+        words = _look_up(forms, _places(self.words_))[numbers]
+        counts = self._count(self._find_terms(words, rows, owner)[0], len(instances))
         if self.weighting == "tfidf":
             self.idf_ = np.log((1 + len(instances)) / (1 + counts.getnnz(axis=0))) + 1
         return self._weigh(counts)
 
     def transform(self, notes: Iterable[Note | str]) -> sparse.csr_matrix:
+        return self.trace(notes)[0]
+
+    def trace(self, notes: Iterable[Note | str]) -> tuple[sparse.csr_matrix, Locate | None]:
+        """The matrix, and a way to find where the term of a cell first stands in its note."""
         instances = as_notes(notes)
-        tokens, rows = self._flatten(instances)
-        return self._weigh(self._count(_look_up(tokens, _places(self.words_)), rows, len(instances)))
+        (forms, numbers, rows), place = self.read(instances)
+        cells, starts = self._find_terms(_look_up(forms, _places(self.words_))[numbers], rows)
+        counts = self._count(cells, len(instances))
+
+        def locate(rows: np.ndarray, columns: np.ndarray) -> Places:
+            assert place
+            wanted = rows * counts.shape[1] + columns
+            ordered, first = np.sort(wanted), np.full(len(wanted) + 1, len(numbers))
+            np.minimum.at(first, _find(ordered, cells), starts)
+            first = first[ordered.searchsorted(wanted)]
+            longer = np.cumsum([len(keys) for keys in self.keys_]).searchsorted(columns, "right")
+            return place(first, first + longer)
+
+        return self._weigh(counts), locate if place else None
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         """Each term's tokens, joined by `#`."""
@@ -93,16 +127,6 @@ class Terms(TransformerMixin, BaseEstimator):
             names += level
         return np.array(names, dtype=object)
 
-    def _flatten(self, notes: list[Note]) -> tuple[list[str], np.ndarray]:
-        """All tokens in one list, and the row of each."""
-        tokens: list[str] = []
-        ends = [0]
-        for note in notes:
-            tokens += self.tokens(note)
-            tokens.append(BREAK)
-            ends.append(len(tokens))
-        return tokens, np.repeat(np.arange(len(notes)), np.diff(ends))
-
     def _common(self, keys: np.ndarray, owner: np.ndarray) -> np.ndarray:
         """The distinct keys that enough owners have, in order."""
         distinct, numbers = np.unique(keys, return_inverse=True)
@@ -110,29 +134,37 @@ class Terms(TransformerMixin, BaseEstimator):
         pairs = sparse.csr_matrix((np.ones(len(keys), dtype=bool), (numbers, owner)), shape=shape)
         return distinct[pairs.getnnz(axis=1) >= self.min_patients]
 
-    def _count(
-        self, words: np.ndarray, rows: np.ndarray, height: int, owner: Any = None
-    ) -> sparse.csr_matrix:
-        """Grows known terms a word at a time. Given the owners, it learns which longer terms to know.
+    @property
+    def _width(self) -> int:
+        return sum(map(len, self.keys_))
 
-        A term's key is the number of its first n - 1 words, times the number of words, plus its last word.
+    def _find_terms(
+        self, words: np.ndarray, rows: np.ndarray, owner: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each use of a known term: its cell, counted row by row, and its first token.
+
+        Terms grow a word at a time. A term's key is the number of its first n - 1 words, times the number of
+        words, plus its last word. Given the owners, it learns which longer terms to know.
         """
-        starts = np.flatnonzero(words >= 0)
-        terms, width = words[starts], len(self.keys_[0])
-        cells = [(rows[starts], terms)]
+        starts = (words >= 0).nonzero()[0]
+        terms, column = words[starts], 0
+        found = [(starts, terms)]
         for n in range(1, self.ngrams):
-            grows = words[starts + n] >= 0
-            starts = starts[grows]
-            keys = terms[grows] * len(self.keys_[0]) + words[starts + n]
+            following = words[starts + n]
+            grows = (following >= 0).nonzero()[0]
+            starts, keys = starts[grows], terms[grows] * len(self.keys_[0]) + following[grows]
             if owner is not None:
                 self.keys_.append(self._common(keys, owner[starts]))
             terms = _find(self.keys_[n], keys)
-            starts, terms = starts[terms >= 0], terms[terms >= 0]
-            cells.append((rows[starts], terms + width))
-            width += len(self.keys_[n])
-        row, column = np.concatenate(cells, axis=1)
-        filled, counts = np.unique(row * width + column, return_counts=True)
-        ends = np.searchsorted(filled, np.arange(height + 1) * width)
+            known = (terms >= 0).nonzero()[0]
+            starts, terms, column = starts[known], terms[known], column + len(self.keys_[n - 1])
+            found.append((starts, terms + column))
+        starts, columns = map(np.concatenate, zip(*found, strict=True))
+        return rows[starts] * self._width + columns, starts
+
+    def _count(self, cells: np.ndarray, height: int) -> sparse.csr_matrix:
+        (filled, counts), width = np.unique(cells, return_counts=True), self._width
+        ends = filled.searchsorted(np.arange(height + 1) * width)
         return sparse.csr_matrix((counts.astype(float), filled % max(width, 1), ends), shape=(height, width))
 
     def _weigh(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
@@ -156,6 +188,19 @@ def _look_up(tokens: list[str], places: dict[str, int]) -> np.ndarray:
 
 
 def _find(known: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """The place of each key in a sorted array, or -1."""
-    places = np.searchsorted(known, keys)
+    """The place of each key in a sorted array, or -1. A hash table settles most of many keys at once."""
+    if len(keys) <= len(known) + 100:
+        return _search(known, keys)
+    bits = len(known).bit_length() + 3
+    table = np.full(1 << bits, -1, np.int32)
+    table[(known.view(np.uint64) * BASE >> 64 - bits).view(np.int64)] = np.arange(len(known))
+    places = table.take((keys.view(np.uint64) * BASE >> 64 - bits).view(np.int64)).astype(np.int64)
+    taken = (places >= 0).nonzero()[0]
+    clashes = taken[known.take(places[taken]) != keys[taken]]
+    places[clashes] = _search(known, keys[clashes])
+    return places
+
+
+def _search(known: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    places = known.searchsorted(keys)
     return np.where(known.take(places, mode="clip") == keys, places, -1) if len(known) else places - 1

@@ -1,19 +1,21 @@
 """Lexical features."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
 from scipy import sparse
 
 from semclf.errors import SemclfError
-from semclf.learning.terms import BREAK, Terms, as_notes
-from semclf.notes import Evidence, Note
+from semclf.learning.terms import Place, Places, Terms, as_notes
+from semclf.learning.tokens import BREAK, Split, Tokens, split
+from semclf.notes import Note
 
-# Digits part from letters ("8yof", "1ppd"), and the signs that clinicians use as words are kept.
-TOKEN = re.compile(rf"[^\W\d_]+|\d+|[-+?{BREAK}]")
-PUNCTUATED = re.compile(rf"[^\W\d_]+|\d+|[^\w\s#]|{BREAK}")  # `#` joins the tokens of a term
-CLAUSE = re.compile(rf"[^.;\n{BREAK}]+|.")
+SIGNS = r"[-+?]"
+"""Those that clinicians use as words."""
+PUNCTUATION = r"[^\w\s#]"  # `#` joins the tokens of a term
+CLAUSE_END = re.compile(rf"[.;\n{BREAK}]")
 NEGATIONS = frozenset(Path(__file__).with_name("negations.txt").read_text("utf-8").splitlines()[1:])
 STEM = 3
 """Letters. Clinicians shorten words by cutting them, often to three: tob, cig, abd."""
@@ -22,29 +24,19 @@ FEW = 5000
 
 
 class Lexical(Terms):
-    needs_findings = False
-    punctuation = False
+    """Digits part from letters, as in "8yof" and "1ppd"."""
 
-    @property
-    def _token(self) -> re.Pattern[str]:
-        return PUNCTUATED if self.punctuation else TOKEN
+    needs_findings = punctuation = stems_ = False
 
-    def tokens(self, note: Note) -> list[str]:
-        return self._token.findall(_lower(note.text))
+    def read(self, notes: list[Note]) -> tuple[Tokens, Place]:
+        words = split([note.text for note in notes], PUNCTUATION if self.punctuation else SIGNS)
 
-    def evidence(self, note: Note, names: Sequence[str]) -> list[Evidence]:
-        """Where each term first stands in the note."""
-        matches, joined = list(self._token.finditer(_lower(note.text))), f"#{'#'.join(self.tokens(note))}#"
-        found = []
-        for name in names:
-            place = joined.find(f"#{name}#")
-            if place < 0:
-                found.append(Evidence(name))
-                continue
-            first = joined.count("#", 0, place) % (len(matches) + 1)  # Stems repeat the words after a break.
-            start, end = matches[first].start(), matches[first + name.count("#")].end()
-            found.append(Evidence(note.text[start:end], start, end))
-        return found
+        def place(first: np.ndarray, last: np.ndarray) -> Places:
+            first, last = first % len(words.starts), last % len(words.starts)  # stems repeat the words
+            openings = words.openings[words.tokens.rows[first]]
+            return Places((words.starts[first] - openings).tolist(), (words.ends[last] - openings).tolist())
+
+        return words.tokens.then(_stems(words)) if self.stems_ else words.tokens, place
 
 
 class Words(Lexical):
@@ -77,10 +69,6 @@ class Words(Lexical):
         self.stems_ = len(instances) < FEW if self.stems == "auto" else bool(self.stems)
         return super().fit_transform(instances)
 
-    def tokens(self, note: Note) -> list[str]:
-        words = super().tokens(note)
-        return [*words, BREAK, *_stems(_lower(note.text), self._token)] if self.stems_ else words
-
 
 class Counts(Lexical):
     """A plain bag of words."""
@@ -89,16 +77,12 @@ class Counts(Lexical):
         self.min_patients = min_patients
 
 
-def _stems(text: str, token: re.Pattern[str]) -> Iterator[str]:
+def _stems(words: Split) -> Tokens:
     """One for each token."""
-    for clause in CLAUSE.findall(text):
-        mark = ""
-        for word in token.findall(clause):
-            yield word if word == BREAK else f"{mark}{word[:STEM]}*"
-            if word in NEGATIONS:
-                mark = "no:"
-
-
-def _lower(text: str) -> str:
-    """Keeps offsets: the dotted capital I is the one letter whose lower case is longer."""
-    return text.replace("İ", "i").lower()
+    forms, numbers, rows = words.tokens
+    ends = np.array([end.start() for end in CLAUSE_END.finditer(words.text)], np.int64)
+    clauses = ends.searchsorted(words.starts, "right")
+    denies = np.array([form in NEGATIONS for form in forms], bool)[numbers]
+    last_denied = np.maximum.accumulate(np.append(-1, np.where(denies, clauses, -1)))[:-1]
+    stems = [form if form == BREAK else f"{mark}{form[:STEM]}*" for mark in ("", "no:") for form in forms]
+    return Tokens(stems, numbers + len(forms) * (last_denied == clauses), rows)

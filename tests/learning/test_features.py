@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 import numpy as np
@@ -9,8 +10,9 @@ import semclf
 from semclf.errors import RecordError, SemclfError
 from semclf.learning.columns import columns
 from semclf.learning.semantic import Stream, Triples
-from semclf.learning.terms import BREAK, OWNER
-from semclf.learning.words import Counts, Words
+from semclf.learning.terms import OWNER
+from semclf.learning.tokens import BREAK, split
+from semclf.learning.words import PUNCTUATION, SIGNS, Counts, Words
 from semclf.notes import Note
 from semclf.testing import check_feature
 
@@ -47,13 +49,37 @@ def test_a_term_needs_two_patients_not_two_notes():
     assert Counts().fit(notes).get_feature_names_out().tolist() == ["coughs"]
 
 
-@given(st.text("ab İ.n-o1\n" + BREAK, max_size=20))
-def test_every_term_is_found_again_in_its_note(text):
-    words, note = Words(2, stems=True), Note("", text)
-    names = sorted(terms(words, note))
-    for name, found in zip(names, words.evidence(note, names), strict=True):
-        assert found.text == text[found.start : found.end]
-        assert found.text.replace("İ", "i").startswith(name.split("#")[0].removeprefix("no:").rstrip("*"))
+@given(
+    st.lists(st.text() | st.text("ab İ_#-1²😀" + BREAK), max_size=4), st.sampled_from([SIGNS, PUNCTUATION])
+)
+def test_tokens_are_those_of_a_regular_expression(texts, signs):
+    forms, numbers, rows = split(texts, signs).tokens
+    token = re.compile(rf"[^\W\d_]+|\d+|{signs}|{BREAK}")
+    assert [(row, forms[number]) for row, number in zip(rows, numbers, strict=True)] == [
+        (row, word)
+        for row, text in enumerate(texts)
+        for word in token.findall(text.replace("İ", "i").lower() + BREAK)
+    ]
+
+
+@given(st.lists(st.text("ab İ.n-o1\n" + BREAK, max_size=60), min_size=1, max_size=5))
+def test_every_term_is_found_again_in_its_note(texts):
+    words = Words(2, stems=True, min_patients=1).fit(texts)
+    (X, locate), names = words.trace(texts), words.get_feature_names_out()
+    rows, columns = X.nonzero()
+    for row, name, start, end in zip(rows, names[columns], *locate(rows, columns)[:2], strict=True):
+        found = texts[row][start:end].replace("İ", "i")
+        stems = [part.removeprefix("no:").rstrip("*") for part in name.split("#")]
+        assert re.fullmatch(".*".join(map(re.escape, stems)) + r"\w*", found, re.DOTALL)
+
+
+def test_a_large_batch_is_counted_as_its_notes_are_alone():
+    random = np.random.default_rng(0)
+    texts = [" ".join(map(str, random.integers(25, size=30))) for _ in range(300)]
+    words = Words(3).fit(texts[:40])
+    assert words.transform(texts).toarray().tolist() == [
+        words.transform([t]).toarray()[0].tolist() for t in texts
+    ]
 
 
 def test_stems_are_negated_to_the_end_of_the_clause():

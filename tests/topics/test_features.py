@@ -7,6 +7,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from semclf.errors import SemclfError
+from semclf.learning.tokens import BREAK
 from semclf.learning.topics import FEATURES
 from semclf.learning.topics.features import Svd, lda, medlda
 from semclf.learning.topics.ranking import AucSVM
@@ -27,18 +28,23 @@ def test_each_keeps_the_plugin_contract(name):
     check_feature(Registry().get("features", name), "4")
 
 
+def tokens(input, note):
+    (forms, numbers, _), _ = Vocabulary(input).read([note])
+    return [forms[number] for number in numbers if forms[number] != BREAK]
+
+
 def test_the_inputs_read_as_the_manual_says():
     page = (Path(__file__).parents[2] / "docs" / "topics.md").read_text("utf-8")
     note = Note("1", re.search(r'"(.*)" becomes', page)[1])
     shown = dict(re.findall(r"(?m)^\| `(words|findings|both)` \| `(.*)` \|$", page))
     assert len(shown) == 3
-    assert shown == {input: " ".join(Vocabulary(input).tokens(note)) for input in shown}
+    assert shown == {input: " ".join(tokens(input, note)) for input in shown}
 
 
 def test_stop_words_go_and_negations_stay():
     text = "She is not in the ED - no x-ray, never without nor neither none cannot, -LOC"
     kept = "not ed no x ray never without nor neither none cannot - loc"
-    assert Vocabulary("words").tokens(Note("1", text)) == kept.split()
+    assert tokens("words", Note("1", text)) == kept.split()
 
 
 @pytest.mark.parametrize("stems", [False, True])
@@ -46,8 +52,13 @@ def test_words_can_keep_punctuation_and_still_place_evidence(stems):
     note = Note("1", "Fell; #2 hip. No LOC")
     words = Words(punctuation=True, stems=stems, min_patients=1).fit([note])
     names = ["fell#;", "2#hip", *["no:loc*"] * stems]
-    assert set(names) <= set(words.get_feature_names_out())
-    assert [e.text for e in words.evidence(note, names)] == ["Fell;", "2 hip", *["LOC"] * stems]
+    columns = np.array([list(words.get_feature_names_out()).index(name) for name in names])
+    starts, ends, _ = words.trace([note])[1](0 * columns, columns)
+    assert [note.text[start:end] for start, end in zip(starts, ends, strict=True)] == [
+        "Fell;",
+        "2 hip",
+        *["LOC"] * stems,
+    ]
 
 
 def test_svd_is_of_counts_that_sum_to_one():

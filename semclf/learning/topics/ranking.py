@@ -14,10 +14,11 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.sparsefuncs import mean_variance_axis
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 from threadpoolctl import threadpool_limits
 
 from semclf.errors import SemclfError
+from semclf.learning.linear import Linear
 from semclf.learning.topics.classes import one_against_rest
 
 COSTS = 10 ** np.arange(1, 6.1, 0.5)
@@ -72,7 +73,7 @@ def calibrate(scores: np.ndarray, positive: np.ndarray) -> tuple[float, float]:
     return slope / scale, level - slope * centre / scale
 
 
-class AucSVM(ClassifierMixin, BaseEstimator):
+class AucSVM(Linear, ClassifierMixin, BaseEstimator):
     """A linear SVM that optimises AUC, with calibrated probabilities. Many classes go one against the rest.
 
     `C` weighs the mean loss of a pair, and is chosen on validation data unless it is given. Fitted, it has
@@ -99,21 +100,9 @@ class AucSVM(ClassifierMixin, BaseEstimator):
         self.coef_ = weights * self.slope_[:, None]
         return self
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        # scikit-learn's checks cost more than scoring one note, so an array that plainly passes skips them.
-        plain = type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size and np.isfinite(X).all()
-        if not (plain and X.shape[1] == getattr(self, "n_features_in_", None)):
-            check_is_fitted(self)
-            X = validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)
-        # BLAS would round a row differently in batches of different sizes.
-        scores = (
-            X @ self.coef_.T if issparse(X) else np.einsum("nf,cf->nc", X, self.coef_)
-        ) + self.intercept_
-        return scores.ravel() if len(self.classes_) == 2 else scores
-
     def predict_proba(self, X: Any) -> np.ndarray:
         scores = self.decision_function(X)
-        return expit(np.c_[-scores, scores]) if scores.ndim == 1 else softmax(log_expit(scores), axis=1)
+        return expit(np.outer(scores, [-1, 1])) if scores.ndim == 1 else softmax(log_expit(scores), axis=1)
 
     def predict(self, X: Any) -> np.ndarray:
         best = self.predict_proba(X).argmax(axis=1)

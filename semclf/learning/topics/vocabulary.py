@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from semclf.errors import SemclfError
 from semclf.learning.terms import Terms
-from semclf.learning.words import TOKEN
+from semclf.learning.tokens import BREAK, Tokens, gather, split
+from semclf.learning.words import SIGNS
 from semclf.notes import Note
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 INPUTS = "words", "findings", "both"
 STOP_WORDS = frozenset(Path(__file__).with_name("stop-words.txt").read_text("utf-8").splitlines()[1:])
-PUNCTUATION = re.compile(r"\b-\b| -+ ")
+HYPHENS = re.compile(r"-(?:(?<=\w-)\b|(?<= -)-* )")
 """Hyphens and dashes, as against the minus of "-LOC"."""
 QUALIFIERS = {"no": "no_", "low": "possible_", "hypothetical": "if_"}
 
@@ -32,26 +33,35 @@ class Vocabulary(Terms):
         self.weighting = weighting
         self.min_patients = min_patients
 
-    def tokens(self, note: Note) -> list[str]:
+    def read(self, notes: list[Note]) -> tuple[Tokens, None]:
         if self.input not in INPUTS:
             raise SemclfError(f"input must be one of {', '.join(INPUTS)}, not '{self.input}'.")
-        text, names = note.text, []
-        if self.input != "words":
-            findings = (note if note.sentences or note.findings else _extractor().extract(note)).findings
-            names = [QUALIFIERS.get(f.certainty, "") + "_".join(f.problem.split()) for f in findings]
-            spans = sorted(
-                (f.start, f.end) for f in findings if self.input == "findings" or f.certainty == "no"
-            )
-            starts, ends = [0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)]
-            text = " ".join([text[start:end] for start, end in zip(starts, ends, strict=True)])
-        return [
-            word for word in TOKEN.findall(PUNCTUATION.sub(" ", text.lower())) if word not in STOP_WORDS
-        ] + names
+        if self.input == "words":
+            return _words([note.text for note in notes]), None
+        # Notes may come straight to the transformer. A model extracts its own, with its own lexicon.
+        notes = [n if n.sentences or n.findings else _extractor().extract(n) for n in notes]
+        names = gather(
+            [QUALIFIERS.get(f.certainty, "") + f.problem.replace(" ", "_") for f in note.findings]
+            for note in notes
+        )
+        return _words([self._unreplaced(note) for note in notes]).then(names), None
+
+    def _unreplaced(self, note: Note) -> str:
+        """The text without the findings that take the place of their words."""
+        spans = [(f.start, f.end) for f in note.findings if f.certainty == "no" or self.input == "findings"]
+        if not spans:
+            return note.text
+        starts, ends = zip(*sorted(spans), strict=True)
+        return " ".join([note.text[a:b] for a, b in zip((0, *ends), (*starts, None), strict=True)])
+
+
+def _words(texts: list[str]) -> Tokens:
+    forms, numbers, rows = split([HYPHENS.sub(" ", text) for text in texts], SIGNS).tokens
+    return Tokens([BREAK if form in STOP_WORDS else form for form in forms], numbers, rows)
 
 
 @cache
 def _extractor() -> "Extractor":
-    """For notes that come straight to the transformer. A model extracts its own, with its own lexicon."""
     from semclf.extraction.extractor import Extractor
 
     return Extractor()

@@ -1,0 +1,90 @@
+"""The tokens of many notes as arrays, so that Python touches each distinct word only once."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+BREAK = "\u2029"
+"""The paragraph separator. No n-gram spans it."""
+BLANK, LETTER, DIGIT, SIGN = range(4)
+BASE = np.uint64(0x9E3779B97F4A7C15)
+"""Of a polynomial hash."""
+
+
+class Tokens(NamedTuple):
+    """Each note's tokens stand together, and end with a `BREAK`."""
+
+    forms: list[str]
+    numbers: np.ndarray
+    """Each token's place in `forms`."""
+    rows: np.ndarray
+    """Each token's note."""
+
+    def then(self, others: "Tokens") -> "Tokens":
+        numbers = np.concatenate([self.numbers, others.numbers + len(self.forms)])
+        return Tokens(self.forms + others.forms, numbers, np.concatenate([self.rows, others.rows]))
+
+
+class Split(NamedTuple):
+    tokens: Tokens
+    text: str
+    """The texts in lower case, each with a `BREAK` behind it."""
+    starts: np.ndarray
+    ends: np.ndarray
+    """Of each token in that text."""
+    openings: np.ndarray
+    """Where each of the texts starts in it."""
+
+
+def gather(notes: Iterable[Iterable[str]]) -> Tokens:
+    """From each note's tokens."""
+    tokens: list[str] = []
+    ends = [0]
+    for own in notes:
+        tokens += own
+        tokens.append(BREAK)
+        ends.append(len(tokens))
+    forms: dict[str, int] = defaultdict(count().__next__)
+    numbers = np.fromiter(map(forms.__getitem__, tokens), np.int64, len(tokens))
+    return Tokens(list(forms), numbers, np.arange(len(ends) - 1).repeat(np.diff(ends)))
+
+
+def split(texts: Sequence[str], signs: str) -> Split:
+    """Runs of letters, runs of digits, and the single characters that the expression `signs` matches."""
+    # The dotted capital I is the one letter whose lower case is longer.
+    text = BREAK.join([*texts, ""]).replace("İ", "i").lower()
+    codes = np.frombuffer(f" {text} ".encode("utf-32-le", "surrogatepass"), np.uint32)
+    classes = _classes(signs, int(codes.max()).bit_length()).take(codes)
+    cuts = ((classes[1:] != classes[:-1]) | (classes[1:] == SIGN)).nonzero()[0]
+    kept = classes[1:].take(cuts).nonzero()[0]
+    starts, ends = cuts.take(kept), cuts.take(kept + 1)
+
+    # A token's hash is a difference of running sums, brought to the same power wherever it stands.
+    sums = np.full(len(codes), BASE)
+    scales = sums.cumprod(out=sums).take(len(text) - starts)
+    np.multiply(sums, codes, out=sums).cumsum(out=sums)
+    distinct, numbers = np.unique((sums.take(ends) - sums.take(starts)) * scales, return_inverse=True)
+    examples = np.empty(len(distinct), np.int64)
+    examples[numbers] = np.arange(len(numbers))
+    bounds = zip(starts[examples].tolist(), ends[examples].tolist(), strict=True)
+
+    openings = np.array([0, *[len(own) + len(BREAK) for own in texts]]).cumsum()
+    firsts = starts.searchsorted(openings)
+    rows = np.arange(len(texts)).repeat(firsts[1:] - firsts[:-1])
+    return Split(Tokens([text[a:b] for a, b in bounds], numbers, rows), text, starts, ends, openings)
+
+
+@cache
+def _classes(signs: str, bits: int) -> np.ndarray:
+    """The class of each character whose code has so many bits."""
+    characters = "".join(map(chr, range(min(1 << bits, 0x110000))))
+    classes = np.full(len(characters), BLANK, np.uint8)
+    for kind, members in (LETTER, r"[^\W\d_]"), (DIGIT, r"\d"), (SIGN, f"{signs}|{BREAK}"):
+        for run in re.finditer(f"(?:{members})+", characters):
+            classes[run.start() : run.end()] = kind
+    return classes
