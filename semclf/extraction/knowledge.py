@@ -47,7 +47,7 @@ class Knowledge(Struct, frozen=True, array_like=True):
     """The single words that make such concepts, each with its problem."""
     results: dict[str, tuple[str, str]]
     """The problems that a high and a low result of each measure amount to."""
-    tables: list[bytes]
+    tables: list[bytearray]
 
     def matcher(self) -> Matcher:
         return Matcher(*(np.frombuffer(table, np.int64).reshape(-1, 2) for table in self.tables))
@@ -120,7 +120,7 @@ def compile_knowledge(added: Iterable[Concept], cues: Iterable[tuple[str, CueRul
         placed,
         {word: e.problem for word, e in problems.items() if e.problem in placed and " " not in word},
         {name: (high, low) for name, high, low, _ in measures},
-        [table.tobytes() for table in matcher],
+        [bytearray(table) for table in matcher],
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
-from semclf.extraction.tokens import DASH, END, GLUE, NUMBER, PRIME, SEED, WORD, Tokens, tokenize
+from semclf.extraction.tokens import DASH, END, GLUE, NUMBER, PRIME, SEED, WORD, Tokens, code_points, tokenize
 
 ABSENT, PREFIX = -2, -1
 MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -38,14 +38,10 @@ class Matcher(NamedTuple):
             _table(_word_keys(spellings), _word_keys(spellings.values())),
         )
 
-    def match(self, tokens: Tokens, sentence_ends: np.ndarray) -> tuple[np.ndarray, ...]:
-        """The start, end and value of each phrase or lone token, and where each sentence's begin."""
-        return _match(*tokens, sentence_ends, *self)
-
 
 def _lines(lines: Iterable[str]) -> tuple[np.ndarray, ...]:
     lines = list(lines)
-    tokens = tokenize("\n;\n".join(lines))  # the semicolon keeps a line from joining the next
+    tokens = tokenize(code_points("\n;\n".join(lines)))  # a semicolon keeps a line from joining the next
     ends = np.cumsum([len(line) + 3 for line in lines]) - 3
     return tokens.starts, tokens.shapes, tokens.keys, tokens.stems, ends
 
@@ -114,11 +110,11 @@ def _phrase_keys(
 
 
 @njit(cache=True)
-def _match(
-    starts: np.ndarray, ends: np.ndarray, shapes: np.ndarray, keys: np.ndarray, stems: np.ndarray,
-    characters: np.ndarray, sentence_ends: np.ndarray,
-    phrases: np.ndarray, endings: np.ndarray, spellings: np.ndarray,
-) -> tuple[np.ndarray, ...]:  # fmt: skip
+def match(
+    tokens: Tokens, sentence_ends: np.ndarray, phrases: np.ndarray, endings: np.ndarray, spellings: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """The start, end and value of each phrase or lone token, and where each sentence's begin."""
+    starts, ends, shapes, keys, stems, characters = tokens
     size, most = len(keys), len(keys) + len(sentence_ends)
     firsts, lasts, values = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
     bounds = np.zeros(len(sentence_ends) + 1, np.int32)

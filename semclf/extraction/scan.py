@@ -2,15 +2,19 @@
 
 import numpy as np
 from msgspec import Struct
+from numba import njit
 
 from semclf.extraction.grammar import KINDS
 from semclf.extraction.knowledge import HABIT, Entry, Knowledge
 from semclf.extraction.lexicon import Lexicon
-from semclf.extraction.tokens import tokenize
+from semclf.extraction.matcher import match
+from semclf.extraction.tokens import code_points, tokenize
 from semclf.notes import Modifier, Note
 
 MOST_MODIFIERS = 16
 ABNORMAL_RESULT = "abnormal result"
+HEAD, LEAD, CUE = 1 << 8, 1 << 9, 1 << 10
+"""What an entry can be, as flags above the letter of its class."""
 
 
 class Problem(Struct, frozen=True, gc=False):
@@ -67,24 +71,25 @@ class Scanner:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge, self.matcher = knowledge, knowledge.matcher()
         self.problems = Problems(Lexicon(knowledge.concepts))
-        entries = knowledge.entries
-        self.kinds = np.frombuffer("".join([entry.kind for entry in entries]).encode(), np.uint8)
-        self.is_cue = np.array([entry.cue is not None for entry in entries])
-        self.is_head = np.array([bool(entry.problem) or entry.kind == KINDS["measure"] for entry in entries])
-        self._leading_to: dict[tuple[str, ...], np.ndarray] = {}
+        self._traits: dict[tuple[str, ...], np.ndarray] = {}
 
-    def leading_to(self, concepts: tuple[str, ...]) -> np.ndarray:
-        """Which entries can give rise to one of the concepts or their kinds."""
-        if concepts not in self._leading_to:
-            problems, measures = self._origins(concepts)
-            self._leading_to[concepts] = np.array(
-                [
-                    not problems.isdisjoint((entry.problem, *entry.others))
-                    or (entry.kind == KINDS["measure"] and entry.value in measures)
-                    for entry in self.knowledge.entries
-                ]
+    def traits(self, concepts: tuple[str, ...]) -> np.ndarray:
+        """For each entry, the letter of its class with its flags."""
+        if concepts not in self._traits:
+            problems, measures = self._origins(concepts) if concepts else (set(), set())
+
+            def flags(entry: Entry) -> int:
+                measure = entry.kind == KINDS["measure"]
+                if not (entry.problem or measure):
+                    return 0
+                named = not problems.isdisjoint((entry.problem, *entry.others))
+                return HEAD | LEAD * (not concepts or named or (measure and entry.value in measures))
+
+            entries = self.knowledge.entries
+            self._traits[concepts] = np.array(
+                [ord(e.kind) | flags(e) | CUE * (e.cue is not None) for e in entries], np.uint16
             )
-        return self._leading_to[concepts]
+        return self._traits[concepts]
 
     def _origins(self, concepts: tuple[str, ...]) -> tuple[set[str], set[str]]:
         """The problems and the measures from which the concepts or their kinds can be composed."""
@@ -105,42 +110,29 @@ class Scanner:
 
 
 class Scan:
-    __slots__ = (
-        "bounds",
-        "cues",
-        "date",
-        "ends",
-        "entries",
-        "heads",
-        "kinds",
-        "scanner",
-        "starts",
-        "text",
-        "values",
-    )
+    __slots__ = ("bounds", "cues", "date", "ends", "entries", "heads", "kinds", "leads",
+                 "scanner", "starts", "text", "values")  # fmt: skip
 
-    def __init__(self, scanner: Scanner, note: Note) -> None:
-        self.scanner, self.text, self.date, self.entries = (
-            scanner,
-            note.text,
-            note.date,
-            scanner.knowledge.entries,
-        )
+    def __init__(self, scanner: Scanner, note: Note, concepts: tuple[str, ...] = ()) -> None:
+        self.scanner, self.entries = scanner, scanner.knowledge.entries
+        self.text, self.date = note.text, note.date
         sentence_ends = np.array([sentence.end for sentence in note.sentences], np.int64)
-        starts, ends, values, bounds = scanner.matcher.match(tokenize(note.text), sentence_ends)
-        self.starts, self.ends, self.values = starts.data, ends.data, values.data
-        self.bounds: list[int] = bounds.tolist()
+        found, kinds, bounds, heads, leads = _scan(
+            code_points(note.text), sentence_ends, *scanner.matcher, scanner.traits(concepts)
+        )
+        view, size = found.data, len(kinds)
+        self.starts, self.ends, self.values = view[:size], view[size : 2 * size], view[2 * size : 3 * size]
+        self.kinds: str = kinds.tobytes().decode()
+        listed: list[int] = view[3 * size :].tolist()
+        self.bounds = listed[:bounds]
         """Where each sentence's phrases begin."""
-        self.kinds: str = scanner.kinds.take(values).tobytes().decode()
-        self.heads: list[int] = scanner.is_head.take(values).nonzero()[0].tolist()
-        self.cues: list[int] = scanner.is_cue.take(values).nonzero()[0].tolist()
+        self.heads, self.cues = listed[bounds:heads], listed[leads:]
+        self.leads = listed[heads:leads]
+        """The heads that can give rise to the `concepts` or their kinds. With no concepts, all can."""
 
     def sentence(self, index: int) -> tuple[int, int]:
         """Its phrases. One of the class `end` follows, so that a look to either side meets no other's."""
         return self.bounds[index], self.bounds[index + 1] - 1
-
-    def heads_for(self, concepts: tuple[str, ...]) -> list[int]:
-        return self.scanner.leading_to(concepts).take(np.asarray(self.values)).nonzero()[0].tolist()
 
     def entry(self, i: int) -> Entry:
         return self.entries[self.values[i]]
@@ -150,3 +142,17 @@ class Scan:
 
     def modifier(self, name: str, i: int) -> Modifier:
         return Modifier(name, self.entries[self.values[i]].value, self.starts[i], self.ends[i])
+
+
+@njit(cache=True)
+def _scan(
+    codes: np.ndarray, sentence_ends: np.ndarray,
+    phrases: np.ndarray, endings: np.ndarray, spellings: np.ndarray, traits: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, int, int, int]:  # fmt: skip
+    """Packs its lists into one array, since handing back each takes as long as matching a sentence."""
+    starts, ends, values, bounds = match(tokenize(codes), sentence_ends, phrases, endings, spellings)
+    own = traits[values]
+    heads, leads, cues = [np.flatnonzero(own & trait).astype(np.int32) for trait in (HEAD, LEAD, CUE)]
+    packed = np.concatenate((starts, ends, values, bounds, heads, leads, cues))
+    cut = len(bounds) + len(heads)
+    return packed, own.astype(np.uint8), len(bounds), cut, cut + len(leads)

@@ -11,12 +11,13 @@ from spacy.tokens import Doc
 from spacy.util import registry
 from spacy.vocab import Vocab
 
-from semclf.extraction.matcher import Matcher
+from semclf.extraction.matcher import Matcher, match
 from semclf.extraction.tables import items, shipped
 from semclf.extraction.tokens import BLANK, code_points, tokenize
 
 NAME = "semclf.Tokenizer.v1"
 KEPT_WHOLE = 99
+SLASH = ord("/")
 _TEXTS: WeakKeyDictionary[Doc, str] = WeakKeyDictionary()
 
 
@@ -36,17 +37,9 @@ class Tokenizer:
         self._matcher = Matcher.build(dict.fromkeys(items(listed), KEPT_WHOLE), {}, {})
 
     def __call__(self, text: str) -> Doc:
-        tokens = tokenize(text)
-        firsts, lasts, values, _ = self._matcher.match(tokens, np.array([len(text)]))
-        joined = np.zeros(len(text) + 1, bool)
-        for phrase in (values == KEPT_WHOLE).nonzero()[0]:
-            first, last = firsts[phrase], lasts[phrase]
-            alone = "/" not in (text[first - 1 : first], text[last : last + 1])
-            if alone and text[first:last].split() == [text[first:last]]:
-                joined[first + 1 : last] = True
-        starts, ends, blanks = _pieces(code_points(text), tokens.starts, tokens.ends, joined)
-        words = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-        doc = Doc(self.vocab, words=words, spaces=blanks.tolist())
+        starts, ends, blanks = _pieces(code_points(text), *self._matcher).tolist()
+        words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+        doc = Doc(self.vocab, words=words, spaces=blanks)
         _TEXTS[doc] = text
         return doc
 
@@ -64,21 +57,26 @@ class Tokenizer:
 
 
 @njit(cache=True)
-def _pieces(
-    codes: np.ndarray, starts: np.ndarray, ends: np.ndarray, joined: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    """Each token's start and end, and whether a blank follows. Nothing is cut at a `joined` offset.
+def _pieces(codes: np.ndarray, phrases: np.ndarray, endings: np.ndarray, spellings: np.ndarray) -> np.ndarray:
+    """Three rows: each token's start and end, and whether a blank follows.
 
     One blank belongs to the token before it. Any other white space is a token, as spaCy has it.
     """
-    cuts, blanks = np.zeros(len(codes) + 1, np.bool_), np.zeros(len(codes) + 1, np.bool_)
+    size, tokens = len(codes), tokenize(codes)
+    cuts, blanks = np.zeros(size + 1, np.bool_), np.zeros(size + 1, np.int64)
     cuts[0] = cuts[-1] = True
-    for start, end in zip(starts, ends):  # noqa: B905
-        blank = end < len(codes) and codes[end] == BLANK
+    for start, end in zip(tokens.starts, tokens.ends):  # noqa: B905
+        blank = end < size and codes[end] == BLANK
         cuts[start] = cuts[end + blank] = True
         blanks[end + blank] = blank
-    bounds = np.flatnonzero(cuts & ~joined)
-    return bounds[:-1], bounds[1:] - blanks[bounds[1:]], blanks[bounds[1:]]
+    firsts, lasts, values, _ = match(tokens, np.full(1, size), phrases, endings, spellings)
+    for phrase in np.flatnonzero(values == KEPT_WHOLE):
+        first, last = firsts[phrase], lasts[phrase]
+        alone = tokens.characters[first - 1] != SLASH and tokens.characters[last] != SLASH
+        if alone and (codes[first:last] > BLANK).all():
+            cuts[first + 1 : last] = False
+    bounds = np.flatnonzero(cuts)
+    return np.vstack((bounds[:-1], bounds[1:] - blanks[bounds[1:]], blanks[bounds[1:]]))
 
 
 @registry.tokenizers(NAME)

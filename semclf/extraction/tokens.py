@@ -48,15 +48,12 @@ class Tokens(NamedTuple):
 
 
 def code_points(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-32", "surrogatepass"), np.uint32)[1:]  # after the byte order mark
-
-
-def tokenize(text: str) -> Tokens:
-    return Tokens(*_tokenize(code_points(text)))
+    """Writable, since Numba is slow to take any other array. The byte order mark is left out."""
+    return np.frombuffer(bytearray(text, "utf-32", "surrogatepass"), np.uint32, offset=4)
 
 
 @njit(cache=True)
-def _tokenize(codes: np.ndarray) -> tuple[np.ndarray, ...]:
+def tokenize(codes: np.ndarray) -> Tokens:
     size = len(codes)
     # Spaces at the end spare the loops a test of the bounds.
     plain, classes = np.full(size + 8, BLANK, np.uint32), np.zeros(size + 8, np.uint8)
@@ -100,7 +97,7 @@ def _tokenize(codes: np.ndarray) -> tuple[np.ndarray, ...]:
     for t in range(1, count - 1):
         if plain[starts[t]] == HYPHEN and classes[ends[t - 1] - 1] != SYMBOL != classes[starts[t + 1]]:
             shapes[t] = GLUE if ends[t - 1] + 1 == starts[t + 1] else DASH
-    return starts[:count], ends[:count], shapes[:count], keys[:count], stems[:count], plain
+    return Tokens(starts[:count], ends[:count], shapes[:count], keys[:count], stems[:count], plain)
 
 
 @njit(cache=True)
