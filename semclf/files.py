@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from json import detect_encoding
 from os import PathLike
@@ -46,6 +46,12 @@ def atomic(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def spare_inputs(output: Path, inputs: Iterable[Path]) -> None:
+    """Refuses an output that is one of the inputs, under any name."""
+    if output.exists() and any(each.exists() and output.samefile(each) for each in inputs):
+        raise SemclfError(f"{output} is an input, and is never overwritten. Choose another output.")
 
 
 def shipped(folder: str) -> Path:

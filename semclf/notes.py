@@ -1,7 +1,6 @@
 """The frozen data that flows between the layers. Offsets count characters of `Note.text`."""
 
 import datetime
-from importlib import import_module
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
@@ -109,8 +108,10 @@ class Note(Struct, frozen=True):
     """The fingerprint of the knowledge that made the findings; None before extraction."""
 
     def _repr_html_(self) -> str:
-        """Jupyter shows the findings in the text. The import is by name, since highlighting lies above."""
-        return str(import_module("semclf.highlight").html(self))
+        """Jupyter shows the findings in the text."""
+        from semclf.highlight import html
+
+        return html(self)
 
 
 def as_note(given: str | Note, date: datetime.date | str | None = None) -> Note:

@@ -45,10 +45,6 @@ class Chart(Struct, frozen=True):
     """The terms that moved the risk most. A positive weight raised it."""
 
 
-def note_topics(model: Model, notes: list[Note]) -> list[list[Topic]]:
-    return [[Topic(*share) for share in shares] for shares in top_topics(model, notes)]
-
-
 def risk_label(model: Model, chosen: str | None) -> str | None:
     """Only a label that plainly means yes is assumed: a wrong guess would turn the board upside down."""
     if chosen is not None and chosen not in model.labels:
@@ -99,9 +95,9 @@ class Board:
         if id not in self._present:
             return None
         patient, note = self._present[id]
-        note = self.model.knowledge.extractor.extract(note)
+        note = self.model.additions.extractor.extract(note)
         drivers = [] if patient.risk is None else self._drivers(note)
-        return Chart(patient, marked(note, drivers), note_topics(self.model, [note])[0], drivers)
+        return Chart(patient, marked(note, drivers), top_topics(self.model, [note])[0], drivers)
 
     def _risk(self, note: Note) -> tuple[float | None, str | None]:
         if not note.text.strip():

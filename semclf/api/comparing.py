@@ -177,9 +177,9 @@ def _check_split(examples: list[Example], groups: np.ndarray, fold: Fold) -> lis
 def _prepared(examples: list[Example], models: list[Model], study: Study) -> list[Example]:
     """Analyses each note once, as far as any model needs."""
     if any(model.selector.needs_findings for model in models):
-        return [replace(e, note=study.knowledge.extractor.extract(e.note)) for e in examples]
+        return [replace(e, note=study.additions.extractor.extract(e.note)) for e in examples]
     if selector := next((model.selector for model in models if model.selector.needs_sentences), None):
-        return [replace(e, note=selector.prepare(e.note, study.knowledge)) for e in examples]
+        return [replace(e, note=selector.prepare(e.note, study.additions)) for e in examples]
     return examples
 
 

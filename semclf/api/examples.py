@@ -35,7 +35,7 @@ SHORT = 3
 
 
 @dataclass
-class Columns:
+class LabelColumns:
     label: str = "label"
     patient_column: str | None = None
     """By default, one with a usual name, such as `patient_id` or `mrn`."""
@@ -54,7 +54,7 @@ class Columns:
 def read_examples(
     notes: Notes,
     labels: Iterable[object] | None,
-    columns: Columns,
+    columns: LabelColumns,
     task: Task,
     plugins: Sequence[Path],
     reject: Callable[[Rejected], None],

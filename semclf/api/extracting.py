@@ -1,7 +1,7 @@
 """Extraction for Python programs."""
 
 import datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from semclf.api.rules_terms import with_rule_terms
@@ -17,9 +17,7 @@ def extract(
     note: str | Note, *, date: datetime.date | str | None = None, spans: object = None, **knowledge: Any
 ) -> Note:
     """The note with its findings. `date` dates a text; the other keywords are those of `Extractor`."""
-    from semclf.extraction.extractor import Extractor
-
-    extractor = Extractor(**_resolved(knowledge)) if knowledge else _default()
+    extractor = _added(knowledge) if knowledge else _default()
     return extractor.extract(as_note(note, date), spans)
 
 
@@ -39,3 +37,16 @@ def _default() -> "Extractor":
     from semclf.extraction.extractor import Extractor
 
     return Extractor()
+
+
+def _added(knowledge: dict[str, Any]) -> "Extractor":
+    """The files are read at each call, but loaded again only when they change."""
+    from semclf.extraction.extractor import Extractor
+
+    extractor = Extractor(**_resolved(knowledge))
+    return _loaded(extractor.fingerprint).setdefault("extractor", extractor)
+
+
+@lru_cache(4)
+def _loaded(fingerprint: str) -> dict[str, "Extractor"]:
+    return {}

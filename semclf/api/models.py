@@ -30,7 +30,7 @@ class Model(model.Model):
     kind = "model"
 
     def __init__(self, header: storage.Header, learner: Learner, registry: Registry) -> None:
-        super().__init__(header.task, header.recipe, header.knowledge, learner)
+        super().__init__(header.task, header.recipe, header.additions, learner)
         self.origins, self.training, self.registry = header.origins, header.training, registry
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -38,7 +38,7 @@ class Model(model.Model):
 
     @property
     def header(self) -> storage.Header:
-        return storage.Header(self.task, self.recipe, self.knowledge, self.origins, self.training)
+        return storage.Header(self.task, self.recipe, self.additions, self.origins, self.training)
 
     @cached_property
     def _bytes(self) -> bytes:
@@ -96,7 +96,7 @@ def blank_models(study: Study, recipes: Sequence[Recipe]) -> list[Model]:
     check_options(study.options, built)
     for recipe, parts in zip(recipes, built, strict=True):
         origins = {name: Path(registry.origins(kind, name)[0]).name for kind, name in recipe.plugins()}
-        header = storage.Header(study.resolved_task, recipe, study.knowledge, origins)
+        header = storage.Header(study.resolved_task, recipe, study.additions, origins)
         models.append(Model(header, parts.learner, registry))
     return models
 

@@ -61,14 +61,13 @@ class NoteService:
         return _answers(self._job(level, explain), notes)
 
     def topics(self, notes: list[Note]) -> Answers:
-        from semclf.api.board import note_topics
-        from semclf.learning.topics.features import Topics
+        from semclf.api.topics import top_topics, topic_feature
 
-        if not self.model or not any(isinstance(f, Topics) for f in self.model.learner.features.values()):
+        if not self.model or not topic_feature(self.model):
             raise SemclfError("Topics need a server started with a --model that has them, such as lda:20.")
         return [
             msgspec.json.encode({"id": note.id, "topics": topics})
-            for note, topics in zip(notes, note_topics(self.model, notes), strict=True)
+            for note, topics in zip(notes, top_topics(self.model, notes), strict=True)
         ]
 
 

@@ -10,11 +10,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from semclf.api.examples import Columns, Notes, read_examples
+from semclf.api.examples import LabelColumns, Notes, read_examples
 from semclf.api.rules_terms import with_rule_terms
 from semclf.errors import SemclfError, did_you_mean
+from semclf.learning.additions import Additions
 from semclf.learning.examples import Example
-from semclf.learning.knowledge import Knowledge
 from semclf.learning.model import NO_TASK
 from semclf.learning.recipes import Recipe
 from semclf.notes import Concept, Level, Rejected, Task
@@ -24,7 +24,7 @@ Name = str | os.PathLike[str]
 
 
 @dataclass
-class Study(Columns):
+class Study(LabelColumns):
     """Each field is a keyword of `train`, `evaluate` and `compare`, and an option of their commands."""
 
     task: Name | Task | None = None
@@ -74,12 +74,12 @@ class Study(Columns):
         return replace(task, labels=labels, default=default, hotspot=self.hotspot or task.hotspot)
 
     @cached_property
-    def knowledge(self) -> Knowledge:
+    def additions(self) -> Additions:
         return replace(self._added, terms=self._added.terms + self.resolved_task.terms)
 
     @cached_property
-    def _added(self) -> Knowledge:
-        return Knowledge.read(with_rule_terms(self.terms), self.cues, self.sections)
+    def _added(self) -> Additions:
+        return Additions.read(with_rule_terms(self.terms), self.cues, self.sections)
 
     def load_rules(self, name: Name) -> Any:
         from semclf.api.rules import load_rules

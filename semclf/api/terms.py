@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from semclf.api.rules_terms import with_rule_terms
-from semclf.errors import SemclfError
 from semclf.extraction.extractor import Extractor
 from semclf.extraction.lexicon import plain, terms
 from semclf.extraction.ontologies import COLUMNS, vocabulary
-from semclf.files import atomic
+from semclf.files import atomic, spare_inputs
 from semclf.notes import Concept, Note
 
 
@@ -33,8 +32,7 @@ def look_up(
 
 def import_terms(ontology: Path, output: Path) -> int:
     """Writes the ontology as a term list that a user can edit, and returns the number of concepts."""
-    if output.exists() and any(map(output.samefile, vocabulary(ontology) or [ontology])):
-        raise SemclfError(f"{output} is the input. Write to another file.")
+    spare_inputs(output, vocabulary(ontology) or [ontology])
     concepts = Extractor([ontology]).terms
     with atomic(output) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file, delimiter="\t", lineterminator="\n")

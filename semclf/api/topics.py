@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from semclf.api.models import Model, blank_models, check_classes, load_model
 from semclf.api.reading import read_notes
 from semclf.api.study import Study
+from semclf.api.views import Topic
 from semclf.errors import SemclfError
 from semclf.learning.topics.base import Supervised
 from semclf.learning.topics.features import Topics
@@ -24,29 +25,19 @@ Notes = str | os.PathLike[str] | Iterable[Note | Rejected | str]
 NO_LABEL = "semclf.unlabelled"
 
 
-class Share(NamedTuple):
-    """One of a note's topics."""
-
-    number: int
-    name: str
-    share: float
-    words: dict[str, float]
-    """The topic's most probable words, with their probabilities."""
-
-
-def top_topics(model: Model, notes: Iterable[str | Note], most: int = 3, words: int = 8) -> list[list[Share]]:
+def top_topics(model: Model, notes: Iterable[str | Note], most: int = 3, words: int = 8) -> list[list[Topic]]:
     """Each note's most probable topics. None are given if the model has none, or knows none of its words."""
     given = [as_note(note) for note in notes]
-    if not (found := _topic_feature(model)) or not given:
+    if not (found := topic_feature(model)) or not given:
         return [[] for _ in given]
     _, feature = found
     counts = feature.vocabulary_.transform(_prepared(model, feature, given))
-    names, vocabularies = feature.get_feature_names_out(), feature.words(words)
+    names, vocabularies = feature.get_feature_names_out().tolist(), feature.words(words)
     proportions = feature.model_.infer(counts)
     best = np.argsort(-proportions, axis=1, kind="stable")[:, :most].tolist()
     return [
-        [Share(topic + 1, names[topic], float(row[topic]), vocabularies[topic]) for topic in top if known]
-        for row, top, known in zip(proportions, best, counts.getnnz(axis=1), strict=True)
+        [Topic(topic + 1, names[topic], row[topic], vocabularies[topic]) for topic in top if known]
+        for row, top, known in zip(proportions.tolist(), best, counts.getnnz(axis=1).tolist(), strict=True)
     ]
 
 
@@ -59,7 +50,7 @@ class WithTopics:
         self.model, self.labels, self.fingerprint = model, model.labels, f"{model.fingerprint} topics"
 
     def classify_all(self, notes: Sequence[Note], **options: Any) -> list[Decision | Rejected]:
-        if not (found := _topic_feature(self.model)):
+        if not (found := topic_feature(self.model)):
             return self.model.classify_all(notes, **options)
         notes = _prepared(self.model, found[1], notes)
         decisions = self.model.classify_all(notes, **options)
@@ -98,7 +89,7 @@ def topics(
         (trained,) = blank_models(study, [study.recipe(features or "lda:20", "auc-svm", "document", False)])
     else:
         trained = model if isinstance(model, Model) else load_model(model, plugins=study.plugins)
-    if not (found := _topic_feature(trained)):
+    if not (found := topic_feature(trained)):
         raise SemclfError(f"'{trained.recipe.features}' has no topics to show. Use a feature such as lda:20.")
     name, feature = found
     if model is None and not label and isinstance(feature.model, Supervised):
@@ -121,12 +112,12 @@ def topics(
     return TopicReport(name, favoured, described, curve, prepared, proportions)
 
 
-def _topic_feature(model: Model) -> tuple[str, Topics] | None:
+def topic_feature(model: Model) -> tuple[str, Topics] | None:
     return next(((name, f) for name, f in model.learner.features.items() if isinstance(f, Topics)), None)
 
 
 def _prepared(model: Model, feature: Topics, notes: Sequence[Note]) -> Sequence[Note]:
-    return [model.knowledge.extractor.extract(note) for note in notes] if feature.needs_findings else notes
+    return [model.additions.extractor.extract(note) for note in notes] if feature.needs_findings else notes
 
 
 def _unlabelled(notes: Notes, study: Study) -> Iterable[Note | Rejected]:

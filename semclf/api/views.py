@@ -17,7 +17,9 @@ class Marked(Struct, frozen=True):
     """For each finding, what sets it apart from a problem that the patient has."""
 
 
-class Topic(Struct, frozen=True):
+class Topic(Struct, frozen=True, gc=False):
+    """One of a note's topics."""
+
     number: int
     name: str
     share: float

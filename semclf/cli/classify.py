@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from semclf.cli.console import run_job
-from semclf.cli.options import Cues, Destination, Input, Level, Sections, Terms, grouped
+from semclf.cli.options import Destination, Input, KnowledgeFiles, Level, grouped
 from semclf.errors import SemclfError
 
 
@@ -14,6 +14,7 @@ from semclf.errors import SemclfError
 def classify(
     source: Input,
     to: Destination,
+    knowledge: KnowledgeFiles,
     rules: Annotated[
         list[str] | None, Option(help="Shipped rules, a rule file or a folder of them.", metavar="NAME|PATH")
     ] = None,
@@ -29,25 +30,19 @@ def classify(
     rank: Annotated[
         str | None, Option(help="With --model, order the notes by this label's score.", metavar="LABEL")
     ] = None,
-    terms: Terms = None,
-    cues: Cues = None,
-    sections: Sections = None,
 ) -> None:
     """Label notes by rules or a trained model, with evidence."""
     from semclf.api.jobs import Classification
     from semclf.api.regrouping import Ranking, Regrouping, RollUp
 
-    terms, cues, sections, plugins = terms or [], cues or [], sections or [], source.plugin or []
     classifier: Any
     regrouping: Regrouping | None = None
     if len(rules or ()) > 1 or len(model or ()) > 1:
         raise SemclfError("Give --rules or --model once. To run several rule files, name a folder of them.")
     if rules and not model:
-        from semclf.api.rules import load_rules
-
         if rank:
             raise SemclfError("--rank needs --model: rules give no scores.")
-        classifier = load_rules(rules[0], terms=terms, cues=cues, sections=sections, plugins=plugins)
+        classifier = knowledge.load(rules[0], source.plugin)
         if roll_up:
             if to.keep:
                 raise SemclfError("--roll-up cannot --keep a note's columns.")
@@ -55,9 +50,9 @@ def classify(
     elif model and not rules:
         from semclf.api.models import load_model
 
-        if terms or cues or sections or roll_up:
+        if knowledge.paths() or roll_up:
             raise SemclfError("--terms, --cues, --sections and --roll-up go with --rules, not with a model.")
-        classifier = load_model(model[0], plugins=plugins)
+        classifier = load_model(model[0], plugins=source.plugin or ())
         if rank:
             from semclf.api.topics import WithTopics
 
@@ -68,5 +63,5 @@ def classify(
             to.keep = [*filter(None, [to.patient_column]), *(to.keep or ())]
     else:
         raise SemclfError("Give either --rules or --model, for example --rules smoking.")
-    read = [*(model or map(Path, rules or ())), *terms, *cues, *sections]
+    read = [*(model or map(Path, rules or ())), *knowledge.paths()]
     run_job(source, Classification(classifier, level, explain), to, read, regrouping)

@@ -10,7 +10,7 @@ from typer import Option
 
 from semclf.cli.console import warn
 from semclf.cli.options import Input, Level, grouped
-from semclf.cli.study import Labelling, Learning, Relabel, check_output, pairs
+from semclf.cli.study import Labelling, Learning, Relabel, pairs
 
 if TYPE_CHECKING:
     from semclf.evaluation.results import Comparison
@@ -26,11 +26,11 @@ class Report:
         None
     )
 
-    def check(self, source: Input, *inputs: object) -> None:
+    def check(self, source: Input, *inputs: str | Path | None) -> None:
         from semclf.evaluation.reports import choose_format
 
         for path in self.output or ():
-            check_output(path, source, *inputs)
+            source.check_output(path, *inputs)
             choose_format(path, self.format)
 
     def write(self, comparison: "Comparison") -> None:
@@ -71,7 +71,7 @@ def train(
     from semclf.api import models
     from semclf.evaluation.terminal import plain, rules_table
 
-    check_output(output, source, learning.task)
+    source.check_output(output, learning.task, *labelling.paths())
     model = models.train(
         labelling.notes(source),
         features=features,
@@ -103,7 +103,7 @@ def evaluate(
     """Score a rule file or a model on labelled notes."""
     from semclf.api import comparing
 
-    report.check(source, rules, model)
+    report.check(source, rules, model, *labelling.paths())
     notes, settings = labelling.notes(source), labelling.settings(source)
     report.write(
         comparing.evaluate(notes, rules=rules, model=model, level=level, relabel=pairs(relabel), **settings)
@@ -140,7 +140,8 @@ def compare(
 
     from semclf.api import comparing
 
-    report.check(source, learning.task, *test or (), *rules or ())
+    named = [name.strip().removeprefix("rules:") for name in classifiers.split(",")]
+    report.check(source, learning.task, *test or (), *rules or (), *named, *labelling.paths())
     comparison = comparing.compare(
         labelling.notes(source),
         features=features,

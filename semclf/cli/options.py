@@ -11,8 +11,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from semclf.errors import SemclfError
+
 if TYPE_CHECKING:
     from semclf.api.reading import Corpus
+    from semclf.api.rules import RuleSet
     from semclf.notes import Note, Rejected
 
 Inputs = Annotated[
@@ -86,6 +89,34 @@ class Input:
     def notes(self, require: Sequence[str] = ()) -> "Iterator[Note | Rejected]":
         """A `require`d column is in `Note.metadata` under that name, whatever its header's case."""
         return iter(self.corpus(require))
+
+    def check_output(self, path: Path, *others: str | Path | None) -> None:
+        """Before the work, which may be long. `others` are the files and folders that it reads besides."""
+        from semclf.files import spare_inputs
+
+        if not path.parent.is_dir() or (path.exists() and not path.is_file()):
+            raise SemclfError(f"Cannot write {path}. Name a file in a folder that exists.")
+        spare_inputs(path, self.corpus().files(map(Path, filter(None, others))))
+
+
+@dataclass
+class KnowledgeFiles:
+    """What a user adds to the extractor."""
+
+    terms: Terms = None
+    cues: Cues = None
+    sections: Sections = None
+
+    def options(self) -> dict[str, Any]:
+        return {"terms": self.terms or (), "cues": self.cues or (), "sections": self.sections or ()}
+
+    def paths(self) -> list[Path]:
+        return [path for paths in self.options().values() for path in paths]
+
+    def load(self, name: str, plugins: Plugins) -> "RuleSet[Any]":
+        from semclf.api.rules import load_rules
+
+        return load_rules(name, plugins=plugins or (), **self.options())
 
 
 @dataclass

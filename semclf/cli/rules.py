@@ -3,14 +3,13 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
 from semclf.cli.console import warn
-from semclf.cli.options import Cues, Input, Level, Plugins, Sections, Terms, grouped
+from semclf.cli.options import Input, KnowledgeFiles, Level, Plugins, grouped
 from semclf.cli.rules_output import Report
 from semclf.errors import SemclfError
 
@@ -21,26 +20,6 @@ if TYPE_CHECKING:
 app = Typer(no_args_is_help=True, help="Write, check, test and measure rule files.")
 
 Names = Annotated[list[str], Argument(help="Library tasks, rule files or folders.", metavar="NAME|PATH...")]
-
-
-@dataclass
-class Knowledge:
-    terms: Terms = None
-    cues: Cues = None
-    sections: Sections = None
-
-    def options(self) -> dict[str, Any]:
-        return {"terms": self.terms or (), "cues": self.cues or (), "sections": self.sections or ()}
-
-    def load(self, name: str, plugins: Plugins) -> "RuleSet[Any]":
-        from semclf.api.rules import load_rules
-
-        return load_rules(name, plugins=plugins or (), **self.options())
-
-    def files(self, *loaded: "RuleSet[Any] | None") -> list[Path]:
-        """Its own files, and those of some rules."""
-        rules = [file.source.path for each in loaded if each for file in each.files.values()]
-        return [*rules, *(path for paths in self.options().values() for path in paths)]
 
 
 @app.command("list")
@@ -76,7 +55,7 @@ def schema() -> None:
 
 @app.command(no_args_is_help=True)
 @grouped
-def check(names: Names, knowledge: Knowledge, plugin: Plugins = None) -> None:
+def check(names: Names, knowledge: KnowledgeFiles, plugin: Plugins = None) -> None:
     """Find the mistakes in rule files. Every command that loads one does the same."""
     from semclf.cli.rules_reports import say
 
@@ -93,7 +72,7 @@ def check(names: Names, knowledge: Knowledge, plugin: Plugins = None) -> None:
 
 @app.command(no_args_is_help=True)
 @grouped
-def test(names: Names, knowledge: Knowledge, plugin: Plugins = None) -> None:
+def test(names: Names, knowledge: KnowledgeFiles, plugin: Plugins = None) -> None:
     """Run the examples of rule files. A failure shows the findings and each rule tried."""
     from semclf.api.rules_tools import try_examples
     from semclf.cli.rules_reports import show_trial
@@ -110,7 +89,7 @@ def test(names: Names, knowledge: Knowledge, plugin: Plugins = None) -> None:
 def coverage(
     rules: Annotated[str, Argument(help="A library task, rule file or folder.", metavar="NAME|PATH")],
     source: Input,
-    knowledge: Knowledge,
+    knowledge: KnowledgeFiles,
     to: Report,
     label: Annotated[
         str | None, Option(help="True labels, for each rule's precision and mistakes.", metavar="COLUMN")
@@ -130,7 +109,7 @@ def coverage(
     loaded = knowledge.load(rules, source.plugin)
     earlier = knowledge.load(before, source.plugin) if before else None
     corpus = source.corpus([label] if label else ())
-    with to.printing("text", corpus.files(knowledge.files(loaded, earlier))) as format:
+    with to.printing("text", source, *knowledge.paths(), *_paths(loaded, earlier)) as format:
         notes = tqdm(iter(corpus), unit=" notes", delay=1, leave=False, disable=None)
         result = survey(loaded, notes, label, earlier, level or "document")
         for rejected in result.rejected:
@@ -148,7 +127,7 @@ def coverage(
 def query(
     expression: Annotated[str, Argument(help="XPath 3.1, as in a rule's `when`.")],
     source: Input,
-    knowledge: Knowledge,
+    knowledge: KnowledgeFiles,
     to: Report,
     rules: Annotated[
         str | None, Option(help="A rule file whose variables, concepts and terms apply.", metavar="NAME|PATH")
@@ -162,6 +141,7 @@ def query(
     within = knowledge.load(rules, source.plugin) if rules else None
     loaded, corpus = query_rules(expression, within, **knowledge.options()), source.corpus()
     counts: Counter[str] = Counter()
+    usual = "text" if sys.stdout.isatty() else "jsonl"
 
     def selections() -> "Iterator[tuple[Note, Decision]]":
         for result in search(loaded, corpus):
@@ -173,11 +153,13 @@ def query(
                 counts["selected"] += 1
                 yield result
 
-    with to.printing(
-        "text" if sys.stdout.isatty() else "jsonl", corpus.files(knowledge.files(within))
-    ) as format:
+    with to.printing(usual, source, *knowledge.paths(), *_paths(within)) as format:
         show_selections(selections(), format)
     rejected = f" {counts['rejected']:,} were rejected." if counts["rejected"] else ""
     warn(f"Selected in {counts['selected']:,} of {counts['read']:,} notes.{rejected}")
     if rejected:
         raise Exit(1)
+
+
+def _paths(*loaded: "RuleSet[Any] | None") -> list[Path]:
+    return [file.source.path for each in loaded if each for file in each.files.values()]

@@ -1,7 +1,7 @@
 """Where `rules query` and `rules coverage` write, and in which format."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from semclf.cli.options import Output
+from semclf.cli.options import Input, Output
 from semclf.errors import SemclfError
 
 FORMATS = {".txt": "text", ".json": "json", ".jsonl": "jsonl"}
@@ -24,7 +24,7 @@ class Report:
     ] = None
 
     @contextmanager
-    def printing(self, default: str, inputs: Iterable[Path]) -> Iterator[str]:
+    def printing(self, default: str, source: Input, *inputs: Path) -> Iterator[str]:
         """Gives the format. What the block prints goes to the output, which gets all of it or none."""
         from semclf.files import atomic
 
@@ -32,10 +32,7 @@ class Report:
             yield self.format or default
             return
         path = Path(self.output).resolve()
-        if not path.parent.is_dir() or (path.exists() and not path.is_file()):
-            raise SemclfError(f"Cannot write {self.output}. Name a file in a folder that exists.")
-        if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
-            raise SemclfError(f"{self.output} is an input, and is never overwritten. Choose another output.")
+        source.check_output(path, *inputs)
         if not (format := self.format or FORMATS.get(Path(self.output).suffix.lower())):
             raise SemclfError(f"End {self.output} with one of {', '.join(FORMATS)}, or give --format.")
         with atomic(path) as scratch, scratch.open("w", encoding="utf-8") as file, redirect_stdout(file):

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from semclf.cli.console import warn
-from semclf.cli.options import Input, Level, grouped
-from semclf.cli.rules import Knowledge
+from semclf.cli.options import Input, KnowledgeFiles, Level, grouped
 from semclf.cli.study import Conditions, PatientColumn, Relabel, pairs
 from semclf.errors import SemclfError
 
@@ -42,7 +41,7 @@ class Network:
 def serve(
     source: OptionalInput,
     network: Network,
-    knowledge: Knowledge,
+    knowledge: KnowledgeFiles,
     rules: Annotated[
         list[str] | None,
         Option(help="Rules to edit and serve. May be repeated. Default: smoking.", metavar="NAME|PATH"),
@@ -60,16 +59,8 @@ def serve(
 ) -> None:
     """Serve the rule workbench, the triage board and a JSON API."""
     rules, plugins = rules or ([] if model else ["smoking"]), source.plugin or []
-    if demo and (
-        source.inputs
-        or model
-        or rules != ["smoking"]
-        or label
-        or rank
-        or level
-        or plugins
-        or any(vars(knowledge).values())
-    ):
+    others = source.inputs, model, rules != ["smoking"], label, rank, level, plugins, knowledge.paths()
+    if demo and any(others):
         raise SemclfError("--demo brings its own notes, rules and model. Leave out the others.")
     if label and not (source.inputs and rules):
         raise SemclfError("--label scores rules on notes. Give both, as in: demo:smoking --rules smoking")

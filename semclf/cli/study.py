@@ -1,12 +1,11 @@
 """The options that `train`, `evaluate` and `compare` share."""
 
 from dataclasses import dataclass, fields
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Exit, Option
 
-from semclf.cli.options import Cues, Input, Jobs, Sections, Terms
+from semclf.cli.options import Input, Jobs, KnowledgeFiles
 from semclf.errors import SemclfError
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ Conditions = Annotated[
 
 
 @dataclass
-class Labelling:
+class Labelling(KnowledgeFiles):
     """Which notes count, and what is known of them."""
 
     label: Annotated[str, Option(help="The column of labels.", metavar="COLUMN")] = "label"
@@ -38,18 +37,15 @@ class Labelling:
         None
     )
     seed: Annotated[int, Option(min=0, max=2**32 - 1, help="For folds, intervals and learners.")] = 0
-    terms: Terms = None
-    cues: Cues = None
-    sections: Sections = None
 
     def __post_init__(self) -> None:
         self.rejected: list[Rejected] = []
 
     def notes(self, source: Input) -> "Iterator[Note | Rejected]":
-        from semclf.api.examples import Columns
+        from semclf.api.examples import LabelColumns
 
         yield from source.notes(
-            Columns(self.label, self.patient_column, self.where or (), self.split).required()
+            LabelColumns(self.label, self.patient_column, self.where or (), self.split).required()
         )
 
     def settings(self, source: Input) -> dict[str, Any]:
@@ -102,14 +98,6 @@ class Learning:
             [label.strip() for label in self.precedence.split(",")] if self.precedence else ()
         )
         return given
-
-
-def check_output(path: Path, source: Input, *others: object) -> None:
-    """Before the work, which may be long."""
-    if path.is_dir() or not path.parent.is_dir():
-        raise SemclfError(f"Cannot write {path}: name a file in a folder that exists.")
-    if any(path.resolve() == Path(str(given)).resolve() for given in (*source.inputs, *others) if given):
-        raise SemclfError(f"{path} is an input. Write to another file.")
 
 
 def pairs(texts: list[str] | None) -> dict[str, str]:

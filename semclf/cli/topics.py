@@ -10,7 +10,7 @@ from typer import Exit, Option
 
 from semclf.cli.console import warn
 from semclf.cli.options import Input, Jobs, grouped
-from semclf.cli.study import Labelling, check_output
+from semclf.cli.study import Labelling
 from semclf.errors import SemclfError
 from semclf.files import atomic
 
@@ -56,7 +56,7 @@ def topics(
     from semclf.learning.recipes import parse_option
 
     for path in output or ():
-        check_output(path, source, model)
+        source.check_output(path, model, *selection.paths())
     formats: dict[Path | None, str] = {path: format or path.suffix[1:].lower() for path in output or ()}
     if not output and (format or not sys.stdout.isatty()):
         formats[None] = format or "jsonl"
@@ -108,7 +108,7 @@ def infection(
     from semclf.notes import Note, Rejected
 
     if output:
-        check_output(output, source, diagnoses, mapping)
+        source.check_output(output, diagnoses, mapping)
     records = list(source.notes(() if diagnoses else [code_column]))
     notes = [record for record in records if isinstance(record, Note)]
     notes = list(

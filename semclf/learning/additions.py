@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from semclf.extraction.extractor import Extractor
 
 
-class Knowledge(Struct, frozen=True, dict=True):
+class Additions(Struct, frozen=True, dict=True):
     terms: tuple[Concept, ...] = ()
     cues: tuple[Source, ...] = ()
     sections: tuple[Source, ...] = ()

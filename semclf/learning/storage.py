@@ -15,7 +15,7 @@ import msgspec
 from sklearn.base import BaseEstimator
 
 from semclf.errors import SemclfError
-from semclf.learning.knowledge import Knowledge
+from semclf.learning.additions import Additions
 from semclf.learning.learner import Learner
 from semclf.learning.recipes import Recipe
 from semclf.notes import Task
@@ -50,7 +50,7 @@ class Training(msgspec.Struct, frozen=True):
 class Header(msgspec.Struct, frozen=True):
     task: Task
     recipe: Recipe
-    knowledge: Knowledge
+    additions: Additions
     origins: dict[str, str]
     """The plugin that provided each feature and the classifier."""
     training: Training = Training()

@@ -152,3 +152,13 @@ def test_train_does_not_write_over_its_input(corpus):
     before = corpus.read_bytes()
     assert run(["train", corpus, "-o", corpus]) == 2
     assert corpus.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["terms.tsv", "notes.jsonl"])
+def test_train_spares_its_terms_and_the_files_of_a_folder(corpus, tmp_path_factory, capsys, name):
+    terms = tmp_path_factory.mktemp("added") / "terms.tsv"
+    terms.write_text("name\nzorb\n")
+    target = terms if name == terms.name else corpus
+    before = target.read_bytes()
+    assert run(["train", corpus.parent, "--terms", terms, "-o", target]) == 2
+    assert "is an input" in capsys.readouterr().err and target.read_bytes() == before
