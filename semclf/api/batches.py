@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from semclf.api.journal import Done, Journal
-from semclf.api.reading import Corpus, Located
+from semclf.api.reading import Corpus, Placed
 from semclf.api.workers import Workers
 from semclf.notes import Note
 
@@ -29,12 +29,12 @@ class Finished(NamedTuple):
     resumed: bool
 
 
-def batches(records: Iterable[Located]) -> Iterator[list[Located]]:
+def batches(records: Iterable[Placed]) -> Iterator[list[Placed]]:
     """Their bounds depend on the input alone, so that any number of jobs writes the same bytes."""
     batch, characters = [], 0
-    for located in records:
-        batch.append(located)
-        characters += len(located[2].text) if type(located[2]) is Note else 0
+    for placed in records:
+        batch.append(placed)
+        characters += len(placed[2].text) if type(placed[2]) is Note else 0
         if characters >= CHARACTERS or len(batch) == NOTES:
             yield batch
             batch, characters = [], 0
@@ -44,13 +44,13 @@ def batches(records: Iterable[Located]) -> Iterator[list[Located]]:
 
 def finish_all(
     corpus: Corpus,
-    work: Callable[[list[Located]], Done],
+    work: Callable[[list[Placed]], Done],
     identity: object,
     jobs: int | None,
     journal: Journal | None,
 ) -> Iterator[Finished]:
     """In order. `identity` is all that the work depends on, other than the batch."""
-    stream, encode = batches(corpus.located()), msgspec.msgpack.Encoder(enc_hook=str).encode
+    stream, encode = batches(corpus.placed()), msgspec.msgpack.Encoder(enc_hook=str).encode
     ahead, count = _look_ahead(stream, jobs)
     workers = None
     pending: deque[tuple[bytes, int, int, Done | Future[Done], bool]] = deque()
@@ -76,7 +76,7 @@ def finish_all(
         yield from settle(0)
 
 
-def _look_ahead(stream: Iterator[list[Located]], jobs: int | None) -> tuple[list[list[Located]], int]:
+def _look_ahead(stream: Iterator[list[Placed]], jobs: int | None) -> tuple[list[list[Placed]], int]:
     """The first batches, and the number of workers that they justify."""
     if jobs:
         ahead = list(islice(stream, jobs if jobs > 1 else 0))

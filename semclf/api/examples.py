@@ -13,9 +13,10 @@ from msgspec.structs import replace
 
 from semclf.api.conditions import Where
 from semclf.api.patients import Patients, find_patients
-from semclf.api.reading import labelled, read_notes
+from semclf.api.reading import read_notes
 from semclf.columns import find_column
 from semclf.errors import SemclfError, did_you_mean
+from semclf.formats.labels import labelled
 from semclf.formats.records import ReadOptions, as_text, with_required
 from semclf.learning.examples import Example
 from semclf.notes import Note, Rejected, Task

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from semclf.api.journal import Journal
-from semclf.api.reading import is_database, public_name
 from semclf.api.workers import WorkerError
 from semclf.errors import SemclfError
+from semclf.formats.locations import is_database, public_name
 from semclf.formats.results import FolderWriter, Writer
 
 

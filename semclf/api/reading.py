@@ -2,9 +2,7 @@
 
 import io
 import os
-import re
 import sys
-import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,36 +13,20 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from semclf.errors import SemclfError, did_you_mean
-from semclf.files import shipped
+from semclf.errors import SemclfError
 from semclf.formats import limits
 from semclf.formats.dates import settled
-from semclf.formats.records import ReadOptions, Record, as_text
+from semclf.formats.detection import format_of
+from semclf.formats.locations import locate, public_name
+from semclf.formats.records import ReadOptions, Record
 from semclf.formats.rejections import BadRow, rejection
 from semclf.formats.sources import InputFile, files_in, members, sources
 from semclf.notes import Note, Rejected
 from semclf.registry import Registry
 
 Inputs = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-Located = tuple[str, int, Note | Rejected]
+Placed = tuple[str, int, Note | Rejected]
 """A file's name, a row of it, and the record there."""
-
-_OPENINGS = {
-    "json": r"\s*\[\s*\{\s*\"|\s*\{\s*\n\s*\"",
-    "jsonl": r"\s*\{ *\"",
-    "xml": r"\s*<(\?xml|(ROOT|root|medlee|notes?)[\s>])",
-    "hl7": r"[\s\x0b]*(MSH|FHS|BHS)\|",
-    "parquet": r"PAR1\x15",
-}
-
-
-def is_database(name: str) -> bool:
-    return re.match(r"[\w+]+://", name) is not None
-
-
-def public_name(url: str) -> str:
-    """A database's URL without its user, password and options."""
-    return re.sub(r"(?<=://).*@|\?.*", "", url)
 
 
 def read_notes(paths: Inputs, *, plugins: Sequence[Path] = (), **reading: Any) -> Iterator[Note | Rejected]:
@@ -52,34 +34,12 @@ def read_notes(paths: Inputs, *, plugins: Sequence[Path] = (), **reading: Any) -
     return iter(Corpus(paths, ReadOptions(**reading), plugins))
 
 
-def labelled(
-    records: Iterable[Note | Rejected], column: str, known: Iterable[str] = ()
-) -> Iterator[tuple[Note, str] | Rejected]:
-    """Each note with its label. Labels that differ in case or spaces get a known spelling, or the first."""
-
-    def plain(label: str) -> str:
-        return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
-
-    spellings = {plain(label): label for label in known}
-    for record in records:
-        if isinstance(record, Rejected):
-            yield record
-        elif label := " ".join(_as_label(record.metadata.get(column)).split()):
-            yield record, spellings.setdefault(plain(label), label)
-        else:
-            yield rejection("", record.id, f"its label, in the column '{column}', is empty")
-
-
-def _as_label(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) else as_text(value)
-
-
 class Corpus:
     """The records of some inputs, in order."""
 
     def __init__(self, inputs: Inputs, reading: ReadOptions, plugins: Sequence[Path] = ()) -> None:
         names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-        self.inputs = [_locate(os.fspath(name)) for name in names]
+        self.inputs = [locate(os.fspath(name)) for name in names]
         self.reading, self.registry = reading, Registry(plugins)
         self._suffixes = set(self.registry.names("readers")) - {"sql", "text"}
         self._readers = (
@@ -87,7 +47,7 @@ class Corpus:
         )
 
     def __iter__(self) -> Iterator[Note | Rejected]:
-        return map(itemgetter(2), self.located())
+        return map(itemgetter(2), self.placed())
 
     def requiring(self, *columns: str, **needs: bool) -> "Corpus":
         """The keywords are those of `ReadOptions`."""
@@ -106,7 +66,7 @@ class Corpus:
             if isinstance(path, Path):
                 yield from files_in(path) if path.is_dir() else [path]
 
-    def located(self) -> Iterator[Located]:
+    def placed(self) -> Iterator[Placed]:
         for given in self.inputs:
             if isinstance(given, Path):
                 try:
@@ -119,7 +79,7 @@ class Corpus:
             else:
                 yield from self._read(InputFile(public_name(given), given, io.BytesIO))
 
-    def _read(self, source: InputFile, nested: bool = False) -> Iterator[Located]:
+    def _read(self, source: InputFile, nested: bool = False) -> Iterator[Placed]:
         """An unusable file ends the run, unless it is one of many in a folder or an archive."""
         try:
             if source.suffix != "zip":
@@ -139,7 +99,7 @@ class Corpus:
         finally:
             source.close()
 
-    def _checked(self, source: InputFile, records: Iterable[Record]) -> Iterator[Located]:
+    def _checked(self, source: InputFile, records: Iterable[Record]) -> Iterator[Placed]:
         name, prefix = source.name, "" if source.alone and len(self.inputs) == 1 else f"{source.id}:"
         for position, (row, record) in enumerate(settled(records, self.reading.date_order), 1):
             if not record.id:
@@ -157,33 +117,7 @@ class Corpus:
             yield name, row, record
 
     def _reader(self, source: InputFile) -> Any:
-        name = self.reading.format or self._format(source)
+        name = self.reading.format or format_of(source, self.reading, self._suffixes)
         if name not in self._readers:
             self._readers[name] = self.registry.get("readers", name)
         return self._readers[name]
-
-    def _format(self, source: InputFile) -> str:
-        """By the suffix. Where that says nothing, as of a pipe or a .txt file, by the way the text opens."""
-        if is_database(source.path):
-            return "sql"
-        if source.suffix in self._suffixes:
-            return source.suffix
-        head = source.head()
-        if name := next((name for name, opening in _OPENINGS.items() if re.match(opening, head)), None):
-            return name
-        cells = re.split(r'"?[,;\t|]"?', head.partition("\n")[0].strip('"\r'))
-        return "csv" if len(cells) > 1 and self.reading.is_header(cells) else "text"
-
-
-def _locate(name: str) -> Path | str:
-    if name == "-" or is_database(name):
-        return name
-    if name.startswith("demo:"):
-        demos = {f"demo:{path.stem}": path for path in shipped("corpora").iterdir() if path.suffix != ".md"}
-        if name not in demos:
-            raise SemclfError(f"There is no {name}. The demo corpora are {', '.join(sorted(demos))}.")
-        return demos[name]
-    if not (path := Path(name)).exists():
-        beside = map(str, path.parent.iterdir()) if path.parent.is_dir() else ()
-        raise SemclfError(f"There is no file or folder {name}.{did_you_mean(name, beside)}")
-    return path

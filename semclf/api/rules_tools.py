@@ -8,11 +8,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from semclf.api.reading import labelled
 from semclf.api.rules import Rules, RuleSet, library
 from semclf.errors import RecordError, SemclfError
 from semclf.extraction.extractor import Extractor
 from semclf.files import atomic, shipped
+from semclf.formats.labels import labelled
 from semclf.notes import Decision, Level, Note, Rejected
 from semclf.query.coverage import Coverage
 from semclf.query.diagnostics import Located, RuleText

@@ -16,7 +16,7 @@ from semclf.api.batches import NOTES, finish_all
 from semclf.api.jobs import Job
 from semclf.api.journal import Done, Journal
 from semclf.api.outputs import output_for
-from semclf.api.reading import Corpus, Located
+from semclf.api.reading import Corpus, Placed
 from semclf.api.regrouping import Outcome, Ranking, Regrouping, RollUp
 from semclf.errors import RecordError, SemclfError
 from semclf.formats.rejections import rejection
@@ -100,14 +100,14 @@ def run(
     return tally
 
 
-def _results(job: Job, batch: list[Located]) -> Iterator[Result | Rejected]:
+def _results(job: Job, batch: list[Placed]) -> Iterator[Result | Rejected]:
     """A note that the job rejects is reported at its place, as one that the reader rejects already is."""
     for (name, row, record), result in zip(batch, job([record for _, _, record in batch]), strict=True):
         placed = type(result) is Result or result is record
         yield result if placed else rejection(f"{name}, row {row}", record.id, result.error)  # type: ignore[union-attr]
 
 
-def _work(job: Job, writer: Writer, batch: list[Located]) -> Done:
+def _work(job: Job, writer: Writer, batch: list[Placed]) -> Done:
     return _packed(writer, batch, _results(job, batch))
 
 
@@ -127,7 +127,7 @@ def _packed(writer: Writer, places: Iterable[tuple[Any, ...]], results: Iterable
     return Done(writer.pack(converted), errors, written, without_findings)
 
 
-def _collect(job: Job, how: Regrouping, columns: list[str], batch: list[Located]) -> Done:
+def _collect(job: Job, how: Regrouping, columns: list[str], batch: list[Placed]) -> Done:
     pairs = zip(batch, _results(job, batch), strict=True)
     return Done(msgspec.msgpack.encode([how.collect(each[2], result, columns) for each, result in pairs]), [])
 

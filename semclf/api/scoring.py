@@ -7,8 +7,8 @@ from time import monotonic
 from msgspec import Struct
 from msgspec.structs import replace
 
-from semclf.api.reading import labelled
 from semclf.errors import RecordError
+from semclf.formats.labels import labelled
 from semclf.notes import Decision, Level, Note, Rejected
 from semclf.query.coverage import Coverage, RuleCoverage
 from semclf.query.rulefile import RuleFile

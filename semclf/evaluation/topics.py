@@ -35,7 +35,7 @@ class Topic(Struct, frozen=True):
     """Rows of `TopicReport.notes`."""
 
 
-class Gap(Struct, frozen=True):
+class GuidanceGap(Struct, frozen=True):
     """Balanced accuracy on the training notes, while labels guided their topics and afterwards."""
 
     C: float
@@ -49,7 +49,7 @@ class TopicReport(Struct, frozen=True):
     """The class for which a positive weight speaks."""
     topics: list[Topic]
     """By weight or else by share, the largest first."""
-    gaps: list[Gap]
+    gaps: list[GuidanceGap]
     notes: Sequence[Note]
     proportions: np.ndarray
     """Notes by topics, in the order of the topics' numbers."""
@@ -142,7 +142,9 @@ def coherence(present: Any) -> float:
     return float(scores.mean()) if len(scores) else 0.0
 
 
-def gaps(feature: Topics, notes: Sequence[Note], labels: Sequence[str], costs: Sequence[float]) -> list[Gap]:
+def gaps(
+    feature: Topics, notes: Sequence[Note], labels: Sequence[str], costs: Sequence[float]
+) -> list[GuidanceGap]:
     """Trains the feature's model again at each C, with all else as it was."""
     model, counts = feature.model_, feature.vocabulary_.transform(notes)
     if "C" not in model.get_params():
@@ -150,7 +152,7 @@ def gaps(feature: Topics, notes: Sequence[Note], labels: Sequence[str], costs: S
     fitted = (
         clone(model).set_params(**model.tuned_ | {"C": C}).fit(counts, labels) for C in sorted(set(costs))
     )
-    return [Gap(each.C, each.guided_score_, each.score(counts, labels)) for each in fitted]
+    return [GuidanceGap(each.C, each.guided_score_, each.score(counts, labels)) for each in fitted]
 
 
 def _distinct(notes: Sequence[Note], rows: np.ndarray) -> list[int]:

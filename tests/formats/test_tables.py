@@ -12,8 +12,9 @@ import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
-from semclf.api.reading import labelled, read_notes
+from semclf.api.reading import read_notes
 from semclf.errors import SemclfError
+from semclf.formats.labels import labelled
 from semclf.notes import Note, Rejected
 
 FIRST, SECOND = 'Café; “no” fever, "mild"\ncough', "NA"

@@ -8,12 +8,6 @@ from semclf.cli import run
 TASK = "labels: [yes, maybe, no]\ndefault: no\n"
 
 
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
-
-
 @pytest.fixture
 def write(folder):
     def write(name, text):
