@@ -1,8 +1,9 @@
 """Finds a column by its name, in the same way for readers and for rules."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "#null!", "?", "??", "-", "."}
 """How tables write, in lower case, that a cell has no value."""
@@ -10,7 +11,7 @@ PATIENT = re.compile(
     r"(patient|pat|pt|person|subject|subj|participant|member)(id|identifier|key|no|nr|nbr|num|number)|patient"
     r"|(patient|pat|pt)?(mrn|e?mpi)(id|no|num|number)?|(med(ical)?rec(ord)?|nhs)(id|no|nbr|num|number)"
 )
-"""The names of patient columns, in lower case and without spaces or marks."""
+"""The names of patient columns, as `letters` gives them."""
 
 
 @lru_cache(1024)
@@ -29,6 +30,18 @@ def find_column(header: Sequence[str], *names: str) -> int | None:
     return None
 
 
+def cell_of(row: Mapping[str, Any], *names: str) -> Any:
+    """The value in the first of these columns that the row has, or None."""
+    at = find_column(list(row), *names)
+    return None if at is None else list(row.values())[at]
+
+
+@lru_cache(1024)
+def letters(name: str) -> str:
+    """In lower case, and without spaces or marks."""
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
 def patient_columns(header: Iterable[str]) -> list[str]:
     """Those that have a usual name for the patient."""
-    return [name for name in header if PATIENT.fullmatch(re.sub(r"[\W_]", "", name).casefold())]
+    return [name for name in header if PATIENT.fullmatch(letters(name))]

@@ -3,16 +3,17 @@
 import datetime
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
-from semclf.columns import MISSING, find_column, patient_columns
+from semclf.columns import patient_columns
 from semclf.errors import SemclfError
 from semclf.formats.dates import read_time
-from semclf.formats.records import STAMP, as_text
+from semclf.formats.records import STAMP, as_text, patient_of
 from semclf.formats.results import Result
 from semclf.notes import Decision, Note, Rejected, Task
+from semclf.query.patients import Method, Visit, roll_up
 
 
 class Outcome(msgspec.Struct, array_like=True):
@@ -31,28 +32,27 @@ class Regrouping:
     patient_column: str | None
     needs_text: bool
 
+    def fault(self, note: Note) -> str | None:
+        """Why a note cannot take part."""
+        return None
+
     def collect(self, record: Note | Rejected, result: Result | Rejected, columns: Iterable[str]) -> Outcome:
         metadata, note = getattr(record, "metadata", {}), Note(record.id, "")
         if isinstance(record, Note):
             kept = {name: as_text(metadata[name]) for name in columns}
             note = Note(record.id, record.text if self.needs_text else "", record.date, kept)
         time = read_time(metadata[STAMP]) if STAMP in metadata else datetime.time()
-        known = note, self._patient(record) or "", time
+        known = note, self._patient(metadata) or "", time
         if isinstance(result, Rejected):
             return Outcome(*known, rejected=Rejected(result.id, result.error))
         if isinstance(result.decision, dict):
             return Outcome(*known, decisions=result.decision)
         return Outcome(*known, result.decision)
 
-    def _patient(self, record: Note | Rejected) -> str | None:
-        """None if the record has no such column."""
-        metadata = getattr(record, "metadata", {})
-        names = [self.patient_column] if self.patient_column else patient_columns(metadata)
-        at = find_column(list(metadata), *names)
-        if at is None:
-            return None
-        patient = as_text(list(metadata.values())[at]).strip()
-        return "" if patient.lower() in MISSING else patient
+    def _patient(self, metadata: dict[str, Any]) -> str | None:
+        """None if there is no such column."""
+        columns = [self.patient_column] if self.patient_column else patient_columns(metadata)
+        return patient_of(metadata, columns[0]) if columns else None
 
     def results(self, outcomes: Iterable[Outcome]) -> Iterator[Result | Rejected]:
         raise NotImplementedError
@@ -64,25 +64,31 @@ class RollUp(Regrouping):
 
     tasks: Mapping[str, Task]
     patient_column: str | None
-    by: Literal["date", "precedence"]
+    by: Method
     needs_text = False
 
-    def _patient(self, record: Note | Rejected) -> str | None:
-        if (patient := super()._patient(record)) is None and isinstance(record, Note):
+    def fault(self, note: Note) -> str | None:
+        if (patient := self._patient(note.metadata)) is None:
             raise SemclfError("--roll-up needs each note's patient. Name the column with --patient-column.")
-        return patient
+        if not patient:
+            return "its patient is empty"
+        if self.by == "date" and note.date is None:
+            return "it has no date. Name its column, or roll up by precedence"
+        return None
 
     def results(self, outcomes: Iterable[Outcome]) -> Iterator[Result | Rejected]:
-        from semclf.query.patients import roll_up
+        def visit(o: Outcome) -> Visit:
+            answer: Any = o.decision or o.decisions or o.rejected
+            return Visit(o.patient, o.note.date and datetime.datetime.combine(o.note.date, o.time), answer)
 
-        column = self.patient_column or "patient_id"
-
-        def paired(o: Outcome) -> Any:
-            when = o.note.date and datetime.datetime.combine(o.note.date, o.time)
-            return Note(o.note.id, "", when, {column: o.patient}), o.decision or o.decisions or o.rejected
-
-        for each in roll_up(map(paired, outcomes), self.tasks, column, self.by):
-            yield each if isinstance(each, Rejected) else Result(*each)
+        for each in roll_up(map(visit, outcomes), self.tasks, self.by):
+            if isinstance(each, Rejected):
+                yield each
+            else:
+                patient, answer = each
+                yield Result(
+                    Note(patient, "", metadata={self.patient_column or "patient_id": patient}), answer
+                )
 
 
 @dataclass

@@ -21,7 +21,7 @@ from semclf.api.regrouping import Outcome, Ranking, Regrouping, RollUp
 from semclf.errors import RecordError, SemclfError
 from semclf.formats.rejections import rejection
 from semclf.formats.results import OutputPlan, Result, Writer
-from semclf.notes import Rejected
+from semclf.notes import Note, Rejected
 
 
 @dataclass
@@ -128,8 +128,12 @@ def _packed(writer: Writer, places: Iterable[tuple[Any, ...]], results: Iterable
 
 
 def _collect(job: Job, how: Regrouping, columns: list[str], batch: list[Placed]) -> Done:
-    pairs = zip(batch, _results(job, batch), strict=True)
-    return Done(msgspec.msgpack.encode([how.collect(each[2], result, columns) for each, result in pairs]), [])
+    outcomes = []
+    for (name, row, record), result in zip(batch, _results(job, batch), strict=True):
+        if isinstance(record, Note) and (cause := how.fault(record)):
+            result = rejection(f"{name}, row {row}", record.id, cause)
+        outcomes.append(how.collect(record, result, columns))
+    return Done(msgspec.msgpack.encode(outcomes), [])
 
 
 def _regrouped(chunks: Iterable[bytes], how: Regrouping, writer: Writer) -> Iterator[Done]:

@@ -21,6 +21,7 @@ READERS = {
     "sql": "semclf.formats.sql:read",
     "db": "semclf.formats.sql:read",
     "sqlite": "semclf.formats.sql:read",
+    "sqlite3": "semclf.formats.sql:read",
     "hl7": "semclf.formats.hl7v2:read",
     "xml": "semclf.formats.xml:read",
     "i2b2": "semclf.formats.xml:read",

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from semclf.columns import MISSING
 from semclf.errors import RecordError, SemclfError
 from semclf.formats.rejections import BadRow
 from semclf.notes import Note, Rejected
@@ -16,7 +17,7 @@ from semclf.notes import Note, Rejected
 LOOK_AHEAD = 20_000
 """How many records may wait for a date that tells whether days or months come first."""
 
-_ABSENT = {"", "-", "na", "n/a", "nan", "nat", "none", "null", "unknown", "\\n"}
+_ABSENT = MISSING | {"nat", "none", "unknown", "\\n"}
 _TIME = re.compile(r"[ T]\d\d?:\d\d[\d:.]*( ?[AP]M)?$", re.IGNORECASE)
 _SAS = re.compile(r"^(\d\d?[A-Z]{3}\d+):", re.IGNORECASE)  # 01JUN2023:08:00:00
 _LEAP_YEARS = datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 3)

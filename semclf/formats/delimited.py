@@ -6,7 +6,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from typing import IO, Any
 
 from semclf.errors import SemclfError
@@ -16,7 +16,7 @@ from semclf.formats.sources import InputFile
 from semclf.formats.tables import Rows, Store
 from semclf.notes import Rejected
 
-_ONE_COLUMN = "\x1f"
+_SEPARATORS, _ONE_COLUMN = ",;\t|", "\x1f"
 _RETRIES = 5000
 """Thousands of lines that may be read again after unclosed quotes."""
 _UNCLOSED = "a quotation mark is not closed, or not doubled in a cell"
@@ -27,17 +27,14 @@ _AMBIGUOUS = (
 _FORMULA = frozenset("=+-@\t\r")
 
 
-def dialect_of(line: str) -> dict[str, Any]:
-    """A header is the one line that is safe to sniff: the notes below it are full of commas and quotes."""
+def _dialect(header: list[str]) -> dict[str, Any]:
+    """A header is the one row that is safe to sniff: the notes below it are full of commas and quotes."""
+    line = " ".join(each.strip("\r\n") for each in header)
     try:
-        sniffed = csv.Sniffer().sniff(line[:500].strip("\r\n").replace("'", ""), ",;\t|")
+        sniffed = csv.Sniffer().sniff(line[:500].replace("'", ""), _SEPARATORS)
     except csv.Error:
         return {"delimiter": _ONE_COLUMN}
     return {"delimiter": sniffed.delimiter, "skipinitialspace": f"{sniffed.delimiter} " in line}
-
-
-def cells_of(line: str) -> list[str]:
-    return next(csv.reader([line], **dialect_of(line)), [])
 
 
 def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
@@ -46,18 +43,29 @@ def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
     top = list(islice(lines, TITLE_ROWS))
     if not "".join(top).strip():
         raise SemclfError("it is empty.")
-    candidates = enumerate(map(cells_of, top), 1)
-    header = split_header(candidates, reading)
-    below = next(candidates, (len(top) + 1,))[0] - 1
-    columns, dialect = ColumnMap(header, reading), dialect_of(top[below - 1])
+    candidates = (_row_lines(top[at:]) for at in range(len(top)))
+    parsed = (next(csv.reader(each, **_dialect(each))) for each in candidates)
+    number, header = split_header(enumerate(parsed, 1), reading)
+    header_lines = _row_lines(top[number - 1 :])
+    below, columns = top[number - 1 + len(header_lines) :], ColumnMap(header, reading)
     rejected: list[Record] = []
-    rows = _rows(chain(top[below:], lines), below, dialect, header, columns, rejected)
+    rows = _rows(chain(below, lines), number, _dialect(header_lines), header, columns, rejected)
     for record in columns.records(rows):
         if rejected:
             yield from rejected
             rejected.clear()
         yield record
     yield from rejected
+
+
+def _row_lines(lines: list[str]) -> list[str]:
+    """The first line, and those that its quoted cells run on to: a spreadsheet's header may be wrapped."""
+    for count, row in enumerate(accumulate(lines), 1):
+        if row.count('"') % 2 == 0:
+            return lines[:count]
+        if row.rpartition('"')[0][-1:] not in _SEPARATORS:  # no cell opens there, as in 5" long
+            break
+    return lines[:1]
 
 
 def _rows(
@@ -76,7 +84,9 @@ def _rows(
         number += 1
         if isinstance(cells, str):
             bad.append((number, Rejected("", cells)))
-        elif not (cells and cells[0].strip()) and not "".join(cells).strip():
+        elif (not (cells and cells[0].strip()) and not "".join(cells).strip()) or (
+            cells == header and width > 1
+        ):
             continue
         elif len(cells) == width or (len(cells) > width and not any(cells[len(header) :])):
             yield number, cells

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from semclf.formats.headers import is_usual
 from semclf.formats.locations import is_database
 from semclf.formats.records import ReadOptions
 from semclf.formats.sources import InputFile
@@ -26,4 +27,6 @@ def format_of(source: InputFile, reading: ReadOptions, suffixes: Collection[str]
     if name := next((name for name, opening in _OPENINGS.items() if re.match(opening, head)), None):
         return name
     cells = re.split(r'"?[,;\t|]"?', head.partition("\n")[0].strip('"\r'))
-    return "csv" if len(cells) > 1 and reading.is_header(cells) else "text"
+    # "Prefers phone, text, or email" is no header.
+    prose = any(cell.startswith(" ") for cell in cells) and sum(map(is_usual, cells)) < 2
+    return "csv" if len(cells) > 1 and reading.is_header(cells) and not prose else "text"

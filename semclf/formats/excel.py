@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from semclf.errors import RecordError, SemclfError
-from semclf.formats.records import ColumnMap, MissingColumnError, ReadOptions, Record, Row, split_header
+from semclf.formats.headers import MissingColumnError
+from semclf.formats.records import ColumnMap, ReadOptions, Record, Row, split_header
 from semclf.formats.sources import InputFile, archive
 from semclf.formats.tables import Rows, Store
 
@@ -40,7 +41,7 @@ def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             rows: Any = enumerate(sheet.iter_rows(preserve_errors=True) if sheet.height else (), 1)
             try:
-                columns = ColumnMap(split_header(rows, reading), reading)
+                columns = ColumnMap(split_header(rows, reading)[1], reading)
             except MissingColumnError as error:
                 missing[name] = error
             else:

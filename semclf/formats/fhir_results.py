@@ -7,10 +7,10 @@ from typing import IO, Any
 
 import msgspec
 
-from semclf.columns import find_column
+from semclf.columns import letters, patient_columns
 from semclf.errors import RecordError, SemclfError
 from semclf.formats.json import array_items
-from semclf.formats.records import as_text
+from semclf.formats.records import patient_of
 from semclf.formats.results import OutputPlan, Result, Writer
 from semclf.highlight import printable
 from semclf.notes import Decision, Finding, Note, Rejected
@@ -26,7 +26,6 @@ SMOKING_STATUS = {
 VERIFICATION = {"high": "confirmed", "moderate": "provisional", "low": "differential", "no": "refuted"}
 
 _TERMINOLOGY = "http://terminology.hl7.org/CodeSystem/"
-_PATIENT_COLUMNS = "patient_id", "person_id", "subject_id"
 
 
 class Fhir(Writer):
@@ -66,15 +65,19 @@ class Fhir(Writer):
         file.write(b"\n]}\n" if started else b"}\n")
 
     def _subject(self, note: Note) -> dict[str, Any]:
-        at = find_column(list(note.metadata), *(self.columns or _PATIENT_COLUMNS))
-        patient = "" if at is None else printable(as_text(list(note.metadata.values())[at])).strip()
-        if not patient:
+        columns = self.columns or sorted(patient_columns(note.metadata), key=_is_id, reverse=True)
+        if not columns or not (patient := printable(patient_of(note.metadata, columns[0]))):
             raise RecordError("FHIR needs the note's patient. Name the column with --patient-column")
         if re.match(r"urn:|https?://|[A-Z][A-Za-z]+/", patient):
             return {"reference": patient}
-        if re.fullmatch(r"[A-Za-z0-9.-]{1,64}", patient):
+        if re.fullmatch(r"[A-Za-z0-9.-]{1,64}", patient) and (self.columns or _is_id(columns[0])):
             return {"reference": f"Patient/{patient}"}
         return {"type": "Patient", "identifier": {"value": patient}}
+
+
+def _is_id(column: str) -> bool:
+    """A record number is no resource's id, and a reference made of it could be to another patient."""
+    return letters(column).endswith("id")
 
 
 def _id(*parts: object) -> str:

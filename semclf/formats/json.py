@@ -9,10 +9,12 @@ from typing import IO, Any
 
 import msgspec
 
+from semclf.columns import cell_of
 from semclf.errors import RecordError, SemclfError
 from semclf.formats import limits
 from semclf.formats.fhir_notes import notes_in
-from semclf.formats.records import ColumnMap, MissingColumnError, ReadOptions, Record, as_text, with_required
+from semclf.formats.headers import MissingColumnError
+from semclf.formats.records import ColumnMap, ReadOptions, Record, as_text, with_required
 from semclf.formats.rejections import BadRow
 from semclf.formats.results import Result, Writer
 from semclf.formats.sources import InputFile
@@ -112,12 +114,7 @@ def _records(values: Iterable[tuple[int, Any]], reading: ReadOptions) -> Iterato
             records = _interpret(number, value, reading, columns)
         except (RecordError, MissingColumnError) as error:
             missing = error if isinstance(error, MissingColumnError) else missing
-            records = [
-                (
-                    number,
-                    BadRow(as_text(value.get(reading.id_column or "id")), str(error), _plain_cells(value)),
-                )
-            ]
+            records = [(number, _bad_row(value, str(error), reading))]
         if usable:
             yield from records
             continue
@@ -131,8 +128,9 @@ def _records(values: Iterable[tuple[int, Any]], reading: ReadOptions) -> Iterato
         raise missing
 
 
-def _plain_cells(value: dict[str, Any]) -> dict[str, Any]:
-    return {name: cell for name, cell in value.items() if type(cell) not in _NESTED}
+def _bad_row(value: dict[str, Any], cause: str, reading: ReadOptions) -> BadRow:
+    cells = {name: cell for name, cell in value.items() if type(cell) not in _NESTED}
+    return BadRow(as_text(cell_of(cells, *reading.id_names)), cause, cells)
 
 
 def _interpret(

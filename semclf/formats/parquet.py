@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import IO, Any
 
 import pyarrow as pa
@@ -41,6 +42,9 @@ def rows_of(batch: pa.RecordBatch) -> Iterator[tuple[Any, ...]]:
 def _values(column: pa.Array) -> list[Any]:
     if pa.types.is_timestamp(column.type):  # Python's datetime has no nanoseconds
         column = column.cast(pa.timestamp("us", column.type.tz), safe=False)
+    elif pa.types.is_binary(column.type):  # Hive and Impala do not mark their strings as such
+        with suppress(pa.ArrowInvalid):
+            column = column.cast(pa.string())
     return column.to_pylist()
 
 

@@ -1,17 +1,18 @@
 """Makes notes from the rows of any table, by the names of its columns."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from itertools import islice, starmap
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from semclf.columns import find_column
-from semclf.errors import RecordError, SemclfError, did_you_mean
+from semclf.columns import MISSING, cell_of, find_column
+from semclf.errors import RecordError, SemclfError
 from semclf.files import decoded
 from semclf.formats.dates import read_date
+from semclf.formats.headers import MissingColumnError
 from semclf.formats.rejections import BadRow
 from semclf.notes import Note, Rejected
 
@@ -23,8 +24,6 @@ STAMP = "date as written"
 """A key of `Note.metadata`, for the time of day that `Note.date` lacks."""
 TITLE_ROWS = 50
 """How far down the header may be."""
-_DATA = re.compile(r"^[\d\s:/.-]+$|^[A-Z]{1,4}[ _-]?\d{3}|[a-z]{3}\.$|^.{65}|^(\S+\s+){8}\S", re.DOTALL)
-"""A cell that is no column's name: a number or date, a record number, or a sentence."""
 
 
 class ReadOptions(msgspec.Struct, frozen=True):
@@ -49,23 +48,12 @@ class ReadOptions(msgspec.Struct, frozen=True):
     def text_names(self) -> tuple[str, ...]:
         return (self.text_column,) if self.text_column else ("text", "note_text")
 
+    @property
+    def id_names(self) -> tuple[str, ...]:
+        return ("id", "note_id") if self.id_column is None else (self.id_column,)
+
     def is_header(self, cells: Sequence[Any]) -> bool:
         return find_column([str(cell)[:200] for cell in cells], *self.text_names) is not None
-
-
-class MissingColumnError(SemclfError):
-    """Unusable input in a table, whose rows all have the same columns; one bad record elsewhere."""
-
-    def __init__(self, name: str, option: str, header: Sequence[str]) -> None:
-        self.header = named = [column for column in header if column]
-        # In a file without a header, the first row is a patient's data.
-        names = [column for column in named if len(column.split()) <= 4][:200]
-        if not any(map(_DATA.search, named)) and (len(names) > len(named[:200]) / 2 or not named):
-            listed = ", ".join(names) + ", and others" * (len(names) < len(named)) or "none"
-            found = f"The columns are: {listed}.{did_you_mean(name, names)}"
-        else:
-            found = "The first row must name the columns."
-        super().__init__(f"there is no column '{name}'. {found}" + (option and f" Choose one with {option}."))
 
 
 def as_text(value: Any) -> str:
@@ -74,6 +62,8 @@ def as_text(value: Any) -> str:
         return str(value)
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
+    if isinstance(value, Decimal) and value == value.to_integral_value():  # as Oracle's numbers come
+        return f"{value.to_integral_value():f}"
     if isinstance(value, list | tuple | dict):
         return msgspec.json.encode(value, enc_hook=str).decode()
     return "" if value is None else str(value)
@@ -83,19 +73,20 @@ class ColumnMap:
     """Where a header puts the parts of a note."""
 
     def __init__(self, header: Sequence[str], reading: ReadOptions) -> None:
+        text = find_column(header, *reading.text_names)
+
         def find(chosen: str | None, option: str, *defaults: str) -> int | None:
             index = find_column(header, *(defaults if chosen is None else [chosen] if chosen else []))
             if chosen and index is None:
-                raise MissingColumnError(chosen, option, header)
+                raise MissingColumnError(chosen, option, header, text)
             return index
 
-        text = find_column(header, *reading.text_names)
         if text is None:
             raise MissingColumnError(reading.text_names[0], "--text-column", header)
         if header.count(header[text]) > 1:
             raise SemclfError(f"two columns are named '{header[text]}'. Rename one of them.")
         self._text = text
-        self.id_at = find(reading.id_column, "--id-column", "id", "note_id")
+        self.id_at = find(reading.id_column, "--id-column", *reading.id_names)
         self._date = find(reading.date_column, "--date-column", "date", "note_date")
         self.required: dict[str, Any] = {name: find(name, "") for name in reading.require}
         self.needed = sorted(
@@ -134,13 +125,19 @@ def _text(value: Any) -> str:
     return as_text(value)
 
 
-def split_header(rows: Iterator[Row], reading: ReadOptions) -> list[str]:
+def patient_of(metadata: Mapping[str, Any], column: str) -> str:
+    """Empty where the cell says that it has no value."""
+    patient = as_text(cell_of(metadata, column)).strip()
+    return "" if patient.casefold() in MISSING else patient
+
+
+def split_header(rows: Iterator[Row], reading: ReadOptions) -> tuple[int, list[str]]:
     """Takes the rows down to the header, which is the first to name the text column."""
     widest: list[str] = []
-    for _, cells in islice(rows, TITLE_ROWS):
+    for number, cells in islice(rows, TITLE_ROWS):
         names = [as_text(cell).strip() for cell in cells]
         if reading.is_header(names):
-            return names
+            return number, names
         if sum(map(bool, widest)) < min(2, sum(map(bool, names))):
             widest = names
     raise MissingColumnError(reading.text_names[0], "--text-column", widest)
@@ -154,6 +151,6 @@ def with_required(note: Note | Rejected, reading: ReadOptions) -> Note | Rejecte
     header, values, metadata = list(known), list(known.values()), dict(note.metadata)
     for name in reading.require:
         if (index := find_column(header, name)) is None:
-            raise MissingColumnError(name, "", header)
+            raise MissingColumnError(name, "", header, header.index("text"))
         metadata[name] = values[index]
     return msgspec.structs.replace(note, metadata=metadata)

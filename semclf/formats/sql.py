@@ -1,6 +1,7 @@
 """Reads a query's rows from a database, and writes a table into one."""
 
 import datetime
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -37,7 +38,9 @@ def _connection(url: str) -> Iterator[sa.Connection]:
     except ModuleNotFoundError as error:
         raise SemclfError(f"This database's driver is missing. Install {error.name} with pip.") from None
     except (sa.exc.ProgrammingError, sa.exc.OperationalError) as error:
-        raise SemclfError(f"The database says: {str(error.orig).strip().splitlines()[0]}") from None
+        # Names stand bare or in double quotes. What follows a single quote may be a cell.
+        said = re.sub(r" '.*", " ...", str(error.orig).strip().partition("\n")[0])
+        raise SemclfError(f"The database says: {said}") from None
     except sa.exc.DBAPIError as error:  # its message about a value would quote the value
         raise SemclfError(f"The database refused the data ({type(error.orig).__name__}).") from None
     except sa.exc.ResourceClosedError:

@@ -3,57 +3,56 @@
 import datetime
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from semclf.notes import Decision, Note, Rejected, Task
+from semclf.notes import Decision, Rejected, Task
 
 Method = Literal["date", "precedence"]
 Answer = Decision | dict[str, Decision]
 Rank = tuple[bool, Any, Any]
 
 
+class Visit(NamedTuple):
+    patient: str
+    """Empty where a bad record does not tell."""
+    date: datetime.date | None
+    """It may be a datetime."""
+    answer: Answer | Rejected
+
+
 def roll_up(
-    results: Iterable[tuple[Note, Answer | Rejected]],
-    tasks: Mapping[str, Task],
-    column: str,
-    by: Method = "date",
-) -> Iterator[tuple[Note, Answer] | Rejected]:
-    """One result for each value of the metadata `column`, as an empty Note and a Decision with that id.
+    visits: Iterable[Visit], tasks: Mapping[str, Task], by: Method = "date"
+) -> Iterator[tuple[str, Answer] | Rejected]:
+    """One result for each patient, who is rejected if any of their notes is.
 
     By `date` the latest note wins, and by `precedence` the label that the task lists first. The other breaks
-    ties. A note that got the default for want of evidence never overrides one that has some. A note's date
-    may be a datetime. A record whose patient is not known is rejected with an empty id.
+    ties. A note that got the default for want of evidence never overrides one that has some.
     """
     patients: dict[str, dict[str, tuple[Rank, Decision]]] = {}
     faults: dict[str, list[str]] = defaultdict(list)
     folder = False
-    for note, answer in results:
-        if (value := note.metadata.get(column)) is None or not (patient := str(value).strip()):
-            empty = f"id {note.id}: its patient, in the column '{column}', is empty."
-            yield Rejected("", answer.error if isinstance(answer, Rejected) else empty)
+    for patient, date, answer in visits:
+        if isinstance(answer, Rejected) and not patient:
+            yield Rejected("", answer.error)
             continue
         best = patients.setdefault(patient, {})
         if isinstance(answer, Rejected):
             faults[patient].append(answer.error)
-        elif by == "date" and note.date is None:
-            faults[patient].append(f"note {note.id} has no date. Name its column, or roll up by precedence.")
+            continue
+        folder = isinstance(answer, dict)
+        decisions = answer if isinstance(answer, dict) else dict.fromkeys(tasks, answer)
+        for name, decision in decisions.items():
+            rank = _rank(decision, date, tasks[name], by)
+            if name not in best or rank > best[name][0]:
+                best[name] = rank, _for_patient(decision, patient)
+    for patient, best in patients.items():
+        if patient in faults:  # the message leaves the patient out, since their column may hold names
+            yield Rejected(patient, " ".join([*faults[patient], "The patient gets no result."]))
         else:
-            folder = isinstance(answer, dict)
-            for name, decision in (
-                answer if isinstance(answer, dict) else dict.fromkeys(tasks, answer)
-            ).items():
-                rank = _rank(decision, note.date, tasks[name], by)
-                if name not in best or rank > best[name][0]:
-                    best[name] = rank, _for_patient(decision, patient)
-    for patient, outcome in patients.items():
-        if patient in faults:
-            yield Rejected(patient, f"patient {patient}: {' '.join(faults[patient])}")
-        else:
-            decisions = {name: decision for name, (_, decision) in outcome.items()}
-            subject = Note(patient, "", metadata={column: patient})
-            yield subject, decisions if folder else next(iter(decisions.values()))
+            decisions = {name: decision for name, (_, decision) in best.items()}
+            yield patient, decisions if folder else next(iter(decisions.values()))
 
 
 def _rank(decision: Decision, date: datetime.date | None, task: Task, by: Method) -> Rank:

@@ -60,6 +60,8 @@ def test_a_sheet_that_is_not_read_is_named(cli):
         "MRN123,SECRET cough\n",
         "2023-06-01,SECRET\n",
         "Doe,SECRET has had a cough\n",
+        "SECRET,HIV positive\n",
+        "Patient ID,SECRET,Name,SECRET\nvisit,complaint\n",
         "id,date,text\n1,,Seen\nSECRET has a cough,fever,chills\n",
     ],
 )
@@ -67,6 +69,65 @@ def test_a_note_is_not_shown_as_a_column_or_id(cli, save, content):
     ran = cli("extract", save("a.csv", content), "-o", "out.csv")
     assert ran.status
     assert "SECRET" not in ran.err
+
+
+def test_a_cell_that_says_text_does_not_make_its_row_safe_to_show(cli, save):
+    ran = cli("extract", save("a.csv", "SECRET,Text,HIV positive\n"), "--keep", "ward")
+    assert "The columns are: Text, and 2 not shown" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("header", "options", "said"),
+    [
+        ("VisitNo,Narrative_1,zq", [], "The columns are: VisitNo, Narrative_1, and 1 not shown"),
+        ("zq,anamnese", ["--text-column", "anamnse"], "Did you mean 'anamnese'?"),
+        ("id,text,zq", ["--keep", "ward"], "The columns are: id, text, zq."),
+    ],
+)
+def test_names_that_are_safe_are_shown(cli, save, header, options, said):
+    assert said in cli("extract", save("a.csv", header), *options).err
+
+
+def test_the_keys_of_a_mapping_are_not_shown(cli, save):
+    ran = cli("extract", save("a.json", '{"SECRET": "Cough."}'))
+    assert (ran.status, "SECRET" in ran.err) == (2, False)
+
+
+def test_a_database_does_not_quote_a_cell(cli):
+    with closing(sqlite3.connect("a.db")) as database:
+        database.execute("CREATE TABLE a AS SELECT CAST(? AS TEXT) AS text", ["SECRET 38°C".encode("cp1252")])
+    ran = cli("extract", "a.db", "--query", "SELECT * FROM a")
+    assert (ran.status, "UTF-8" in ran.err, "SECRET" in ran.err) == (2, True, False)
+
+
+def test_a_roll_up_gives_the_row_of_a_fault_and_no_cell(cli, save):
+    rows = "id,patient,date,text\n1,Jo SECRET,,Smokes.\nhas a SECRET cough,NA,2020-01-01,Smokes.\n"
+    ran = cli("classify", save("a.csv", rows), *ROLL_UP)
+    assert [(each["id"], "error" in each) for each in ran.records] == [("", True), ("Jo SECRET", True)]
+    assert "a.csv, row 2, id 1: it has no date" in ran.err
+    assert "a.csv, row 3: its patient is empty" in ran.err
+    assert "SECRET" not in ran.err
+
+
+def test_a_note_that_lists_the_word_text_is_no_table(save):
+    text = "Prefers phone, text, or email\nSmokes, drinks, no drugs\n"
+    assert [note.text for note in read_notes(save("a.txt", text))] == [text]
+    assert [note.text for note in read_notes(save("b.txt", "id, text\n1, Cough\n"))] == ["Cough"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "subject"),
+    [
+        ("mrn,Person ID", "5,7", {"reference": "Patient/7"}),
+        ("mrn", "5", {"type": "Patient", "identifier": {"value": "5"}}),
+        ("patient_id", "NA", None),
+    ],
+)
+def test_fhir_refers_to_no_other_patient(cli, save, columns, cells, subject):
+    (resource,) = cli(
+        "extract", save("a.csv", f"text,{columns}\nCough,{cells}\n"), "--format", "fhir"
+    ).records
+    assert resource.get("subject") == subject
 
 
 def test_rules_given_twice_are_refused(cli):

@@ -83,6 +83,32 @@ def test_slipped_cells_are_rejected_and_swallow_nothing(save):
     assert records[4].id == "5"
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"Note\nID";"Note\r\ndate";text\n7;2024-01-31;Cut of 2"\n',
+        'Cuts under 5" long\nid,date,text,size in "\n7,2024-01-31,Cut of 2",\n',
+        'id,date,text\nid,date,text\n7,2024-01-31,Cut of 2"\n',
+    ],
+    ids=["wrapped", "inches", "repeated"],
+)
+def test_headers_as_people_leave_them(save, content):
+    (note,) = read_notes(save("notes.csv", content))
+    assert (note.id, str(note.date), note.text) == ("7", "2024-01-31", 'Cut of 2"')
+
+
+def test_a_warehouse_s_binary_strings_and_decimal_ids():
+    pq.write_table(pa.table({"id": [b"007"], "date": [b"2024-01-31"], "text": [b"Cough"]}), "a.parquet")
+    pq.write_table(pa.table({"id": pa.array([70], pa.decimal128(38, 10)), "text": ["Well"]}), "b.parquet")
+    notes = [Note("007", "Cough", datetime.date(2024, 1, 31)), Note("70", "Well")]
+    assert list(read_notes(["a.parquet", "b.parquet"])) == notes
+
+
+def test_an_object_without_text_keeps_its_id(save):
+    records = read_notes(save("a.jsonl", [{"Note ID": 5, "text": "Cough"}, {"Note ID": 6}]))
+    assert [record.id for record in records] == ["5", "6"]
+
+
 def test_an_unclear_text_column_lists_the_columns(save):
     name = save("notes.csv", "Visits\nvisit;complaint;plan\n1;fever;rest\n")
     with pytest.raises(SemclfError, match=r"columns are: visit, complaint, plan.*--text-column"):
