@@ -10,7 +10,8 @@ from scipy import sparse
 
 from semclf.errors import SemclfError
 from semclf.learning.learner import Learner, Vectors, blame
-from semclf.learning.terms import Locate, rows_of
+from semclf.learning.terms import Locate
+from semclf.learning.tokens import rows_between
 from semclf.notes import Evidence, Note, Sentence
 
 Cells = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -117,6 +118,7 @@ def _unplaced(terms: list[str]) -> tuple[Any, ...]:
 def _cells(X: Any) -> Cells:
     """Those that are filled."""
     if sparse.issparse(X):
-        return rows_of(X := X.tocsr()), X.indices, X.data
+        X = X.tocsr()
+        return rows_between(X.indptr), X.indices, X.data
     rows, columns = np.nonzero(X)
     return rows, columns, np.asarray(X)[rows, columns]

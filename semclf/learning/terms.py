@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from semclf.errors import SemclfError
-from semclf.learning.tokens import BASE, BREAK, Tokens, gather
+from semclf.learning.tokens import BASE, BREAK, Tokens, gather, rows_between
 from semclf.notes import Finding, Note
 
 OWNER = "semclf.owner"
@@ -43,11 +43,6 @@ def owners(notes: Sequence[Note]) -> np.ndarray:
 
 def as_notes(notes: Iterable[Note | str]) -> list[Note]:
     return [note if isinstance(note, Note) else Note("", note) for note in notes]
-
-
-def rows_of(cells: sparse.csr_matrix) -> np.ndarray:
-    """The row of each stored cell."""
-    return np.arange(cells.shape[0]).repeat(cells.indptr[1:] - cells.indptr[:-1])
 
 
 class Terms(TransformerMixin, BaseEstimator):
@@ -163,16 +158,21 @@ class Terms(TransformerMixin, BaseEstimator):
         return rows[starts] * self._width + columns, starts
 
     def _count(self, cells: np.ndarray, height: int) -> sparse.csr_matrix:
-        (filled, counts), width = np.unique(cells, return_counts=True), self._width
-        ends = filled.searchsorted(np.arange(height + 1) * width)
-        return sparse.csr_matrix((counts.astype(float), filled % max(width, 1), ends), shape=(height, width))
+        cells, width = np.sort(cells), self._width
+        edges = np.ones(len(cells) + 1, bool)
+        edges[1:-1] = cells[1:] != cells[:-1]
+        runs = edges.nonzero()[0]
+        filled, counts = cells[runs[:-1]], (runs[1:] - runs[:-1]).astype(float)
+        index = np.int32 if max(len(filled), width) < 2**31 else np.int64  # or SciPy takes long to choose
+        ends = filled.searchsorted(np.arange(height + 1) * width).astype(index)
+        return sparse.csr_matrix((counts, (filled % max(width, 1)).astype(index), ends), (height, width))
 
     def _weigh(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
         if self.weighting == "binary":
             counts.data[:] = 1
         elif self.weighting == "tfidf" and counts.nnz:
             weights = (1 + np.log(counts.data)) * self.idf_[counts.indices]
-            rows = rows_of(counts)
+            rows = rows_between(counts.indptr)
             counts.data = weights / np.sqrt(np.bincount(rows, weights**2))[rows]
         return counts
 

@@ -1,10 +1,10 @@
-"""The tokens of many notes as arrays, so that Python touches each distinct word only once."""
+"""The tokens of many notes as arrays, so that Python touches each spelling and not each word."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import count
+from itertools import accumulate, count
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +14,15 @@ BREAK = "\u2029"
 BLANK, LETTER, DIGIT, SIGN = range(4)
 BASE = np.uint64(0x9E3779B97F4A7C15)
 """Of a polynomial hash."""
+FEW = 300
+"""So many tokens are sooner looked up one by one than sorted into spellings."""
 
 
 class Tokens(NamedTuple):
     """Each note's tokens stand together, and end with a `BREAK`."""
 
     forms: list[str]
+    """Spellings. One may be listed twice."""
     numbers: np.ndarray
     """Each token's place in `forms`."""
     rows: np.ndarray
@@ -51,7 +54,7 @@ def gather(notes: Iterable[Iterable[str]]) -> Tokens:
         ends.append(len(tokens))
     forms: dict[str, int] = defaultdict(count().__next__)
     numbers = np.fromiter(map(forms.__getitem__, tokens), np.int64, len(tokens))
-    return Tokens(list(forms), numbers, np.arange(len(ends) - 1).repeat(np.diff(ends)))
+    return Tokens(list(forms), numbers, rows_between(np.array(ends)))
 
 
 def split(texts: Sequence[str], signs: str) -> Split:
@@ -63,20 +66,31 @@ def split(texts: Sequence[str], signs: str) -> Split:
     cuts = ((classes[1:] != classes[:-1]) | (classes[1:] == SIGN)).nonzero()[0]
     kept = classes[1:].take(cuts).nonzero()[0]
     starts, ends = cuts.take(kept), cuts.take(kept + 1)
+    examples, numbers = _distinct(codes, starts, ends) if len(starts) > FEW else [np.arange(len(starts))] * 2
+    forms = [text[a:b] for a, b in zip(starts[examples].tolist(), ends[examples].tolist(), strict=True)]
+    openings = np.array([0, *accumulate([len(own) + len(BREAK) for own in texts])])
+    return Split(
+        Tokens(forms, numbers, rows_between(starts.searchsorted(openings))), text, starts, ends, openings
+    )
 
-    # A token's hash is a difference of running sums, brought to the same power wherever it stands.
+
+def rows_between(bounds: np.ndarray) -> np.ndarray:
+    """The row of each item, given where each row starts and where the last ends."""
+    return np.arange(len(bounds) - 1).repeat(bounds[1:] - bounds[:-1])
+
+
+def _distinct(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """One token of each spelling, and each token's place among those.
+
+    A token's hash is a difference of running sums, brought to the same power wherever it stands.
+    """
     sums = np.full(len(codes), BASE)
-    scales = sums.cumprod(out=sums).take(len(text) - starts)
+    scales = sums.cumprod(out=sums).take(-1 - starts)
     np.multiply(sums, codes, out=sums).cumsum(out=sums)
-    distinct, numbers = np.unique((sums.take(ends) - sums.take(starts)) * scales, return_inverse=True)
-    examples = np.empty(len(distinct), np.int64)
+    hashes, numbers = np.unique((sums.take(ends) - sums.take(starts)) * scales, return_inverse=True)
+    examples = np.empty(len(hashes), np.int64)
     examples[numbers] = np.arange(len(numbers))
-    bounds = zip(starts[examples].tolist(), ends[examples].tolist(), strict=True)
-
-    openings = np.array([0, *[len(own) + len(BREAK) for own in texts]]).cumsum()
-    firsts = starts.searchsorted(openings)
-    rows = np.arange(len(texts)).repeat(firsts[1:] - firsts[:-1])
-    return Split(Tokens([text[a:b] for a, b in bounds], numbers, rows), text, starts, ends, openings)
+    return examples, numbers
 
 
 @cache

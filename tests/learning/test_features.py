@@ -11,7 +11,7 @@ from semclf.errors import RecordError, SemclfError
 from semclf.learning.columns import columns
 from semclf.learning.semantic import Stream, Triples
 from semclf.learning.terms import OWNER
-from semclf.learning.tokens import BREAK, split
+from semclf.learning.tokens import BREAK, FEW, split
 from semclf.learning.words import PUNCTUATION, SIGNS, Counts, Words
 from semclf.notes import Note
 from semclf.testing import check_feature
@@ -50,9 +50,12 @@ def test_a_term_needs_two_patients_not_two_notes():
 
 
 @given(
-    st.lists(st.text() | st.text("ab İ_#-1²😀" + BREAK), max_size=4), st.sampled_from([SIGNS, PUNCTUATION])
+    st.lists(st.text() | st.text("ab İ_#-1²😀" + BREAK), max_size=4),
+    st.sampled_from([SIGNS, PUNCTUATION]),
+    st.sampled_from([1, FEW]),
 )
-def test_tokens_are_those_of_a_regular_expression(texts, signs):
+def test_tokens_are_those_of_a_regular_expression(texts, signs, copies):
+    texts *= copies
     forms, numbers, rows = split(texts, signs).tokens
     token = re.compile(rf"[^\W\d_]+|\d+|{signs}|{BREAK}")
     assert [(row, forms[number]) for row, number in zip(rows, numbers, strict=True)] == [
