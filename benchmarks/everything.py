@@ -4,8 +4,8 @@ A cell is our speed as a multiple of the peer's, in the processor time of all pr
 Each side warms up on other notes, and is timed on notes that it has not seen. A command's time includes its
 start, so the peer's then includes the import of its library. The other interfaces are already running.
 Rules have no peer: they stand beside negspacy, which only extracts. Our classifiers also give evidence, and
-our topics also extract findings; their peers do neither. The notes are the last VAERS reports, Open-i and
-MACCROBAT. Words as arguments choose features.
+our topics also extract findings unless they are of words; their peers do neither. The notes are the last
+VAERS reports, Open-i and MACCROBAT. Words as arguments choose features.
 """
 
 import ctypes
@@ -101,6 +101,8 @@ MODELS = {  # our features and classifier; the peer's library and pipeline
     "linear model": ("words", "logistic", "sklearn.linear_model", lambda: make_pipeline(
         TfidfVectorizer(ngram_range=(1, 2), min_df=2), LogisticRegression(C=10, class_weight="balanced"))),
     "topic model": (f"lda:{TOPICS}", "logistic", "tomotopy, sklearn.linear_model", tomotopy_pipeline),
+    "topic model of words": (
+        f"lda:{TOPICS}:input=words", "logistic", "tomotopy, sklearn.linear_model", tomotopy_pipeline),
 }  # fmt: skip
 
 

@@ -114,6 +114,13 @@ def test_findings_differ_without_colour_and_show_their_cues(bench):
     expect(bench.locator("#xml")).to_contain_text('name="fever" certainty="no"')
 
 
+def test_notes_with_the_labels_of_another_task_are_not_judged(bench):
+    bench.fill(
+        "#rules", "labels: [ill, well]\ndefault: well\nrules: [{id: any, label: ill, when: //problem}]"
+    )
+    expect(bench.locator("[data-pane=mistakes] .pill")).to_have_text("not judged")
+
+
 def test_an_edit_shows_its_faults_and_then_what_it_changed(bench):
     faulty = RULES.replace("[ago < 1]", "[agoo < 40]")
     bench.fill("#rules", faulty)

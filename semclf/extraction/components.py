@@ -58,7 +58,7 @@ class Stage:
         return self.from_bytes(Path(path).read_bytes())
 
 
-class Layout(Stage):
+class LayoutStage(Stage):
     def __call__(self, doc: Doc) -> Doc:
         layout = self.extractor.layout
         sections, sentences = layout.read(text_of(doc))
@@ -75,7 +75,7 @@ class Layout(Stage):
         return doc
 
 
-class Findings(Stage):
+class FindingsStage(Stage):
     def __init__(self, entities: bool | None, **options: Any) -> None:
         super().__init__(**options)
         self._entities = entities
@@ -101,8 +101,8 @@ class Findings(Stage):
 @Language.factory(
     "semclf_layout", default_config={"sections": []}, assigns=["token.is_sent_start", "doc.spans"]
 )
-def make_layout(nlp: Language, name: str, sections: list[str]) -> Layout:
-    return Layout(sections=sections)
+def make_layout(nlp: Language, name: str, sections: list[str]) -> LayoutStage:
+    return LayoutStage(sections=sections)
 
 
 @Language.factory(
@@ -113,9 +113,9 @@ def make_layout(nlp: Language, name: str, sections: list[str]) -> Layout:
 )
 def make_findings(
     nlp: Language, name: str, terms: list[str], cues: list[str], negex: bool, entities: bool | None
-) -> Findings:
+) -> FindingsStage:
     """`entities`: judge `doc.ents` and not our own mentions. By default, where a Doc has been given any."""
-    return Findings(entities, terms=terms, cues=cues, negex=negex)
+    return FindingsStage(entities, terms=terms, cues=cues, negex=negex)
 
 
 def pipeline(**options: Any) -> Language:

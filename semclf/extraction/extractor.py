@@ -2,8 +2,8 @@
 
 import hashlib
 import warnings
-from collections.abc import Iterable, Mapping
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -136,9 +136,13 @@ class Extractor:
     def _negex(self) -> NegEx:
         return NegEx(self.cues)
 
+    @cached_property
+    def _read_name(self) -> Callable[[str], tuple[Finding, ...]]:
+        return lru_cache(10_000)(lambda name: self.extract(Note("", name)).findings)
+
     def _renamed(self, finding: Finding) -> Finding:
         """MedLEE's finding under our name. A name such as "nonsmoker" also says something of its own."""
-        ours = self.extract(Note("", finding.problem)).findings
+        ours = self._read_name(finding.problem)
         if len(ours) != 1:
             concept = self.lexicon.lookup(finding.problem)
             name, ancestors = (

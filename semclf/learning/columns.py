@@ -106,7 +106,7 @@ class Columns(TransformerMixin, BaseEstimator):
         for row, cell in enumerate(self._cells(notes, name)):
             if AMBIGUOUS.fullmatch(cell):
                 raise RecordError(
-                    f"Note {notes[row].id}: {cell}, in '{name}', may have a decimal comma or not. "
+                    f"Note {notes[row].id}: the comma in its '{name}' may be a decimal comma or not. "
                     "Write it with a point, or with no separator."
                 )
             if NUMBER.fullmatch(cell):
