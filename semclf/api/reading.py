@@ -100,7 +100,8 @@ class Corpus:
             source.close()
 
     def _checked(self, source: InputFile, records: Iterable[Record]) -> Iterator[Placed]:
-        name, prefix = source.name, "" if source.alone and len(self.inputs) == 1 else f"{source.id}:"
+        name, longest = source.name, limits.NOTE
+        prefix = "" if source.alone and len(self.inputs) == 1 else f"{source.id}:"
         for position, (row, record) in enumerate(settled(records, self.reading.date_order), 1):
             if not record.id:
                 if self.reading.own_ids and type(record) is Note:
@@ -109,7 +110,7 @@ class Corpus:
                 record = replace(
                     record, id=prefix + (str(position) if type(record) is Note else f"row {row}")
                 )
-            if isinstance(record, Rejected) or len(record.text) > limits.NOTE:
+            if not isinstance(record, Note) or len(record.text) > longest:
                 cause = record.error if isinstance(record, Rejected) else limits.TOO_LONG
                 metadata = self.reading.by_patient and getattr(record, "metadata", None)
                 record = rejection(f"{name}, row {row}", record.id, cause)

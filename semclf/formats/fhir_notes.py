@@ -4,6 +4,7 @@ import binascii
 import datetime
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from semclf.errors import RecordError
@@ -13,7 +14,6 @@ from semclf.formats.records import STAMP, ReadOptions, as_text
 from semclf.notes import Note, Rejected
 
 _RENDERINGS = ("text/plain", "text/markdown", "text/html", "application/xhtml+xml")
-_CHARSET = re.compile(r'charset\s*=\s*"?([\w.-]+)')
 _BLOCKS = ("p", "div", "br", "li", "tr", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "dd", "section", "table")
 
 
@@ -64,24 +64,29 @@ def _note(resource: dict[str, Any], id: str, reading: ReadOptions) -> Note:
 
 def _text(attachments: list[dict[str, Any]]) -> str | None:
     """Several attachments are renderings of one note, of which the plainest is read."""
-    for rendering in _RENDERINGS:
-        for attachment in attachments:
-            content_type = attachment.get("contentType", "").lower()
-            if content_type.startswith(rendering) and "data" in attachment:
-                text = _decoded(attachment["data"], _CHARSET.search(content_type))
-                return _from_html(text) if "html" in rendering else text
-    return None
-
-
-def _decoded(data: str, charset: re.Match[str] | None) -> str:
+    best, data, charset = len(_RENDERINGS), None, None
+    for attachment in attachments:
+        rank, named = _rendering(attachment.get("contentType", ""))
+        if rank < best and "data" in attachment:
+            best, data, charset = rank, attachment["data"], named
+    if data is None:
+        return None
     try:
         raw = _from_base64(data)
-    except ValueError:
-        raise RecordError("its attachment is not base64") from None
-    try:
-        return raw.decode(charset[1]).removeprefix("\ufeff") if charset else decoded(raw)
+        text = raw.decode(charset).removeprefix("\ufeff") if charset else decoded(raw)
     except (LookupError, UnicodeError):
         raise RecordError("its attachment is not text in the charset that it names") from None
+    except ValueError:
+        raise RecordError("its attachment is not base64") from None
+    return _from_html(text) if "html" in _RENDERINGS[best] else text
+
+
+@lru_cache(64)
+def _rendering(content_type: str) -> tuple[int, str | None]:
+    """Its place among `_RENDERINGS`, or their number, and the charset that it names."""
+    kind, _, parameters = content_type.lower().partition(";")
+    charset = re.search(r'charset\s*=\s*"?([\w.-]+)', parameters)
+    return (*_RENDERINGS, kind.strip()).index(kind.strip()), charset and charset[1]
 
 
 def _from_base64(data: str) -> bytes:

@@ -28,6 +28,7 @@ _BETWEEN_VALUES = re.compile(r"[\s,\[\]]*")
 _NESTED = frozenset([list, dict])
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _LENIENT = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_decode = msgspec.json.Decoder().decode
 _encode = msgspec.json.Encoder(enc_hook=str).encode
 
 
@@ -47,7 +48,7 @@ def _lines(source: InputFile) -> Iterator[tuple[int, Any]]:
         if line.isspace():
             continue
         try:
-            value = msgspec.json.decode(line)
+            value = _decode(line)
         except (msgspec.DecodeError, RecursionError):
             try:
                 value = _encodable(_LENIENT.decode(line.rstrip(", \r\n")))  # Python's own json writes NaN
@@ -73,7 +74,8 @@ def _values(source: InputFile) -> Iterator[Any]:
                 if fresh:
                     objects, at = _whole_objects(buffer, at)
                     yield from objects
-                    row, fresh, surrogates = row + len(objects), False, _SURROGATE.search(buffer, at)
+                    buffer, at = buffer[at:], 0  # the decoder counts the lines before each fault
+                    row, fresh, surrogates = row + len(objects), False, _SURROGATE.search(buffer)
                     continue
                 value, at = _LENIENT.raw_decode(buffer, at)
             except RecursionError:
