@@ -3,9 +3,11 @@
 import datetime
 import json
 import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from decimal import Decimal
+from functools import cached_property, lru_cache
 from typing import Any
 
 import msgspec
@@ -48,12 +50,18 @@ VALUES: dict[str, tuple[str, ...]] = {
 }
 """The parts that hold one of a fixed list of values."""
 
+ENCLOSING = "enclosing section"
+"""Among a tree's `names`, it asks for only those sections that lie around its sentences."""
+
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_CONTENT = "."
+_CONTENT, _ROOT = ".", 0
 _META_TYPES = {
     kind.__name__: kind
     for kind in (datetime.date, datetime.datetime, datetime.time, datetime.timedelta, Decimal, bytes)
 }
+
+Node = tuple[int, str, tuple[tuple[str, str], ...]]
+"""An element: the position of its parent, its tag, and its attributes and content."""
 
 
 class Tree:
@@ -68,21 +76,28 @@ class Tree:
         note: Note,
         findings: Iterable[int] | None = None,
         sentences: Iterable[int] | None = None,
-        names: Collection[str] | None = None,
+        names: frozenset[str] | None = None,
     ) -> None:
         self.note, self._names = note, names
+        self._attributes = None if names is None else _attributes(names)
+        self.nodes: list[Node] = []
+        """The elements, in order. Equal trees can be told from these, before lxml has built them."""
         self._origins: list[tuple[object, Finding | None]] = []
         header = {"version": VERSION, "id": note.id, "date": note.date, "lexicon": note.lexicon}
-        self.root = self._add(None, "note", header, "the whole note")
+        self._add(_ROOT, "note", header, "the whole note")
         if self._holds("meta"):
             for name, value in note.metadata.items():
-                self._add(self.root, "meta", {"name": name, **_meta(value)}, f"column {name}")
+                self._add(_ROOT, "meta", {"name": name, **_meta(value)}, f"column {name}")
         if self._holds("text"):
-            self._add(self.root, "text", {_CONTENT: note.text}, "the whole note")
+            self._add(_ROOT, "text", {_CONTENT: note.text}, "the whole note")
         self._add_outline(
             range(len(note.findings)) if findings is None else findings,
             range(len(note.sentences)) if sentences is None else sentences,
         )
+
+    @cached_property
+    def root(self) -> Element:
+        return built(self.nodes)
 
     def evidence(self, position: int) -> Evidence:
         """What the element at this position of `root.iter()` stands for in the note."""
@@ -97,9 +112,8 @@ class Tree:
         for n in findings:
             homes[note.findings[n].sentence].append(n)
         parts = [(note.sentences[n].start, 1, n) for n in sentences if n < len(note.sentences)]
-        if self._holds("section"):
-            parts += [(section.start, -section.end, n) for n, section in enumerate(note.sections)]
-        opened = [(self.root, float("inf"))]
+        parts += [(section.start, -section.end, n) for n, section in self._sections(parts)]
+        opened = [(_ROOT, float("inf"))]
         for start, order, n in sorted(parts):
             while opened[-1][1] <= start:
                 opened.pop()
@@ -112,9 +126,16 @@ class Tree:
                 values = {"n": n, **asdict(sentence), "text": note.text[start : sentence.end]}
                 self._add_problems(self._add(opened[-1][0], "sentence", values, sentence), homes.pop(n, ()))
         for homeless in homes.values():
-            self._add_problems(self.root, homeless)
+            self._add_problems(_ROOT, homeless)
 
-    def _add_problems(self, parent: Element, findings: Iterable[int]) -> None:
+    def _sections(self, sentences: list[tuple[int, int, int]]) -> Iterable[tuple[int, Section]]:
+        sections = enumerate(self.note.sections)
+        if self._holds("section"):
+            return sections
+        starts = sorted(start for start, _, _ in sentences) if self._holds(ENCLOSING) else []
+        return [(n, s) for n, s in sections if bisect_left(starts, s.start) < bisect_left(starts, s.end)]
+
+    def _add_problems(self, parent: int, findings: Iterable[int]) -> None:
         for n in findings:
             finding = self.note.findings[n]
             values = {"n": n, "name": finding.problem, **asdict(finding)}
@@ -135,26 +156,33 @@ class Tree:
         return self._names is None or name in self._names
 
     def _add(
-        self,
-        parent: Element | None,
-        tag: str,
-        values: dict[str, Any],
-        part: object,
-        finding: Finding | None = None,
-    ) -> Element:
-        names = self._names
-        held = {
-            name: str(value)
-            for name, value in values.items()
-            if value is not None and (names is None or name == _CONTENT or "@" + name in names)
-        }
-        if _FORBIDDEN.search("".join(held.values())):
-            held = _replace_forbidden(held)
-        content = held.pop(_CONTENT, None)
-        element = etree.Element(tag, held) if parent is None else etree.SubElement(parent, tag, held)
-        element.text = content
+        self, parent: int, tag: str, values: dict[str, Any], part: object, finding: Finding | None = None
+    ) -> int:
+        names = values if self._attributes is None else self._attributes[tag]
+        held = [(name, str(value)) for name in names if (value := values.get(name)) is not None]
+        self.nodes.append((parent, tag, tuple(held)))
         self._origins.append((part, finding))
-        return element
+        return len(self.nodes) - 1
+
+
+@lru_cache(256)
+def _attributes(names: frozenset[str]) -> dict[str, list[str]]:
+    """For each tag, its attributes among the names, and its content."""
+    return {tag: [*(a for a in own if f"@{a}" in names), _CONTENT] for tag, own in ATTRIBUTES.items()}
+
+
+def built(nodes: Iterable[Node]) -> Element:
+    elements: list[Element] = []
+    for parent, tag, pairs in nodes:
+        values = dict(pairs)
+        if _FORBIDDEN.search("".join(values.values())):
+            values = _replace_forbidden(values)
+        content = values.pop(_CONTENT, None)
+        elements.append(
+            etree.SubElement(elements[parent], tag, values) if elements else etree.Element(tag, values)
+        )
+        elements[-1].text = content
+    return elements[0]
 
 
 def to_element(note: Note) -> Element:

@@ -90,10 +90,10 @@ class _Reader:
         return spec
 
     def _compose(self) -> yaml.MappingNode:
-        source, depth = self.source, 0
+        source, data, depth = self.source, self.source.text.encode(errors="surrogatepass"), 0
         try:
             event: Any
-            for event in yaml.parse(source.text, yaml.BaseLoader):
+            for event in yaml.parse(data, yaml.CBaseLoader):
                 index = event.start_mark.index
                 depth += isinstance(event, yaml.CollectionStartEvent)
                 depth -= isinstance(event, yaml.CollectionEndEvent)
@@ -102,12 +102,13 @@ class _Reader:
                 if isinstance(event, yaml.AliasEvent):
                     message = "YAML aliases are not read. Share definitions with `let` or `include`."
                     raise source.error(index, message)
-            root: Any = yaml.compose(source.text, yaml.BaseLoader)
+            root: Any = yaml.compose(data, yaml.CBaseLoader)
         except yaml.MarkedYAMLError as error:
             index = error.problem_mark.index if error.problem_mark else 0
             raise source.error(index, f"Not valid YAML: {error.problem}. {_YAML_REMEDY}") from None
         except yaml.reader.ReaderError as error:
-            raise source.error(error.position, "Remove the control character here.") from None
+            index = len(data[: error.position].decode(errors="ignore"))
+            raise source.error(index, "Remove the control character here.") from None
         if not isinstance(root, yaml.MappingNode):
             raise source.error(0, "Expected keys such as `labels:`. `semclf rules new` writes a starter.")
         return root

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, Protocol, get_args
 
 from msgspec import Struct
@@ -27,7 +28,7 @@ class Evaluator(Protocol):
         """
 
 
-class RuleFile(Struct, frozen=True):
+class RuleFile(Struct, frozen=True, dict=True):
     source: RuleText
     spec: Spec
     task: Task
@@ -80,9 +81,13 @@ class RuleFile(Struct, frozen=True):
             for step in self.evaluator.steps(replace(note, sections=around[n]), homes[n], [n], exhaustive)
         ]
 
+    @cached_property
+    def _concepts(self) -> frozenset[str]:
+        return frozenset(self.task.concepts)
+
     def findings(self, note: Note) -> list[int]:
         """The indexes of the findings that the rules see."""
-        wanted = set(self.task.concepts)
+        wanted = self._concepts
         return [
             n
             for n, finding in enumerate(note.findings)

@@ -146,7 +146,9 @@ FAULTY_FILES = [
     ("include: task.yaml", "3:10", "leads back"),
     ("include: smokng", "3:10", "Did you mean 'smoking'?"),
     ("about: &a x\nhotspot: *a", "4:10", "aliases"),
-    ("about: " + "[" * 5000, "3:17", "Nested more than"),
+    ("about: " + "[" * 50, "3:17", "Nested more than"),
+    ("about: Café 😀\nhotspot: a\x01", "4:11", "control character"),
+    ("about: Café 😀\nhotspot: a: b", "4:11", "Not valid YAML"),
     ("let: {a: " + "(" * 5000 + "1" + ")" * 5000 + "}", "3:10", "more than 200 deep"),
     ("let: {a: " + "1 + " * 6000 + "1}", "3:10", "Longer than"),
     ("about: " + "x" * 1_000_000, "1:1", "1 MB"),
@@ -224,3 +226,8 @@ def test_the_schema_accepts_the_library_and_refuses_a_wrong_key():
     )
     assert validator.is_valid({"labels": [False, 1], "concepts": "pain"})
     assert not validator.is_valid({"rules": [{"id": "a", "label": "b", "wen": "c"}]})
+
+
+def test_endless_nesting_is_refused(task):
+    with pytest.raises(RuleError, match="[Nn]est"):
+        task("about: " + "[" * 500_000)

@@ -52,14 +52,24 @@ def test_what_a_rule_selects_is_its_evidence(rule, when, expected):
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
-    st.sampled_from([*SELECTIONS, "//sentence/problem[1]", "//*[@start > 20]", "//problem[../../@name]"]),
+    st.sampled_from(
+        [
+            *SELECTIONS,
+            "//sentence/problem[1]",
+            "//sentence[position() = 2]",
+            "//*[@start > 20]",
+            "//problem[../../@name]",
+        ]
+    ),
     st.lists(st.sampled_from([*NOTE.splitlines(), "No cough.", "Gout and fever.", "PLAN:"]), max_size=4),
+    st.integers(1, 3),
 )
-def test_a_pruned_and_remembered_tree_answers_as_the_whole_one(rule, when, lines):
+def test_a_pruned_and_remembered_tree_answers_as_the_whole_one(rule, when, lines, stride):
     pruned = rule(when).files["task"].evaluator
     whole = XPathEvaluator(pruned.rules, None, pruned.wholes)
     for note in extract("\n".join(lines)), extract("Seen today.\n" + "\n".join(lines)):
-        arguments = note, range(len(note.findings)), range(len(note.sentences)), False
+        findings = range(0, len(note.findings), stride)
+        arguments = note, findings, sorted({note.findings[n].sentence for n in findings}), False
         assert pruned.steps(*arguments) == whole.steps(*arguments)
 
 

@@ -12,7 +12,7 @@ from lxml import etree
 from msgspec import Struct
 
 from semclf.errors import RecordError
-from semclf.markup import Tree
+from semclf.markup import ENCLOSING, Node, Tree, built
 from semclf.notes import Evidence, Note, Step
 from semclf.query.diagnostics import Diagnostic, Located, RuleError, RuleText
 from semclf.query.reading import read_spec
@@ -34,7 +34,7 @@ _PARTICULAR = {
     *["@text", "@value", "@id", "@date", "@n", "@sentence", "@start", "@end", "@body"],
 }
 """A tree that holds any of these is unlikely to recur, and may quote the note."""
-_REMEMBERED_BYTES = 2000
+_REMEMBERED_NODES = 30
 _EVALUATING = Lock()
 """A parsed expression is shared, and elementpath keeps the arguments of some calls in it."""
 _REMEDIES = {
@@ -67,9 +67,9 @@ def build(spec: Spec, source: RuleText, lexicons: Lexicons) -> RuleFile:
     if faults := [*faults, *analysis.faults, *unused.faults, *_dead_parts(spec)]:
         raise RuleError(faults)
     # A sentence's position depends on the sections around it.
-    names = analysis.names | ({"section"} if "sentence" in analysis.names else set())
+    names = analysis.names | ({ENCLOSING} if "sentence" in analysis.names else set())
     wholes = {place: tuple(lexicon.wholes(place)) for place in lexicon.places if "bodyloc" in names}
-    evaluator = XPathEvaluator(rules, None if analysis.whole else names, wholes)
+    evaluator = XPathEvaluator(rules, None if analysis.whole else frozenset(names), wholes)
     return RuleFile(source, spec, task, evaluator, tuple(analysis.traps.columns))
 
 
@@ -98,11 +98,11 @@ class XPathEvaluator:
     """Builds only what the expressions read. Such small trees recur, so each is evaluated once."""
 
     def __init__(
-        self, rules: list[_Rule], names: set[str] | None, wholes: dict[str, tuple[str, ...]]
+        self, rules: list[_Rule], names: frozenset[str] | None, wholes: dict[str, tuple[str, ...]]
     ) -> None:
         self.rules, self.names, self.wholes = rules, names, wholes
         self._recurs = names is not None and names.isdisjoint(_PARTICULAR)
-        self._recall = lru_cache(maxsize=2048)(self._select_in)
+        self._recall = lru_cache(maxsize=2048)(self._select)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return XPathEvaluator, (self.rules, self.names, self.wholes)
@@ -111,19 +111,15 @@ class XPathEvaluator:
         self, note: Note, findings: Sequence[int], sentences: Sequence[int], exhaustive: bool
     ) -> list[Step]:
         tree = Tree(note, findings, sentences, self.names)
-        if self._recurs and len(xml := etree.tostring(tree.root)) <= _REMEMBERED_BYTES:
-            selections = self._recall(xml, exhaustive)
-        else:
-            selections = self._select(tree.root, exhaustive)
+        select = self._recall if self._recurs and len(tree.nodes) <= _REMEMBERED_NODES else self._select
+        selections = select(tuple(tree.nodes), exhaustive)
         return [
             Step(rule.id, rule.label, _evidence(selection, tree))
             for rule, selection in zip(self.rules, selections, strict=False)
         ]
 
-    def _select_in(self, xml: bytes, exhaustive: bool) -> list[Selection]:
-        return self._select(etree.fromstring(xml), exhaustive)
-
-    def _select(self, root: etree._Element, exhaustive: bool) -> list[Selection]:
+    def _select(self, nodes: tuple[Node, ...], exhaustive: bool) -> list[Selection]:
+        root = built(nodes)
         positions = {element: n for n, element in enumerate(root.iter())}
         context = Context(root.getroottree())
         context.wholes = self.wholes

@@ -7,6 +7,7 @@ from operator import or_
 from elementpath import XPathToken
 from elementpath.regex import RegexError, translate_pattern
 
+from semclf.markup import ENCLOSING
 from semclf.query.diagnostics import Diagnostic, Located, Place
 from semclf.query.xpath import traps
 from semclf.query.xpath.language import offset
@@ -15,7 +16,7 @@ from semclf.query.xpath.shapes import ATOMIC, OPAQUE, Literal, Shape
 OURS = {
     "at": {"bodyloc"},
     "is-a": {"@name", "kind-of"},
-    "in-section": {"@section", "section", "@name"},
+    "in-section": {"@section", ENCLOSING, "@name"},
     "says": {"@text"},
 }
 """Our own functions, with what each reads."""
