@@ -229,5 +229,5 @@ def test_the_schema_accepts_the_library_and_refuses_a_wrong_key():
 
 
 def test_endless_nesting_is_refused(task):
-    with pytest.raises(RuleError, match="[Nn]est"):
+    with pytest.raises(RuleError, match=r"[Nn]est"):
         task("about: " + "[" * 500_000)
