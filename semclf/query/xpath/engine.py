@@ -12,7 +12,7 @@ from lxml import etree
 from msgspec import Struct
 
 from semclf.errors import RecordError
-from semclf.markup import ENCLOSING, Node, Tree, built
+from semclf.markup.tree import ENCLOSING, Node, Tree, built
 from semclf.notes import Evidence, Note, Step
 from semclf.query.diagnostics import Diagnostic, Located, RuleError, RuleText
 from semclf.query.reading import read_spec

@@ -7,7 +7,7 @@ from operator import or_
 from elementpath import XPathToken
 from elementpath.regex import RegexError, translate_pattern
 
-from semclf.markup import ENCLOSING
+from semclf.markup.tree import ENCLOSING
 from semclf.query.diagnostics import Diagnostic, Located, Place
 from semclf.query.xpath import traps
 from semclf.query.xpath.language import offset
