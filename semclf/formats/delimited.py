@@ -20,6 +20,7 @@ _SEPARATORS, _ONE_COLUMN = ",;\t|", "\x1f"
 _RETRIES = 5000
 """Thousands of lines that may be read again after unclosed quotes."""
 _UNCLOSED = "a quotation mark is not closed, or not doubled in a cell"
+_QUOTE = "Quote each cell that holds a separator or a line break"
 _AMBIGUOUS = (
     "a quotation mark opens a cell whose other lines look like rows, and they were read as rows. "
     "Remove the mark or, if they are one note, give the file as Excel, Parquet or JSON"
@@ -91,8 +92,8 @@ def _rows(
         elif len(cells) == width or (len(cells) > width and not any(cells[len(header) :])):
             yield number, cells
         else:
-            cause = f"it has {len(cells)} cells and the header has {width}. Quote each cell that holds"
-            bad.append((number, Rejected(_id(columns, cells), f"{cause} a separator or a line break")))
+            cause = f"it has {len(cells)} cell{'s' * (len(cells) > 1)} and the header has {width}"
+            bad.append((number, Rejected(_id(columns, cells), f"{cause}. {_QUOTE}")))
 
 
 def _id(columns: ColumnMap, cells: list[str]) -> str:

@@ -11,11 +11,11 @@ _NOUNS = (
     "id|identifier|key|index|number|num|code|name|type|category|class|label|status|split|source|title|mrn"
     "|date|time|year|dob|age|sex|gender|patient|subject|person|visit|encounter|record|document|author"
     "|text|txt|note|narrative|narr|comment|description|report|body|content|summary|message|value|sentence"
-    "|transcription|complaint|reason|symptom|history|hpi|assessment|plan|finding|impression|diagnosis|result"
+    "|transcription|complaint?|reason|symptom|history|hpi|assessment|plan|finding|impression|diagnosis|result"
 )
 _ADJECTIVES = (
     "chief|presenting|triage|nurse|nursing|clinical|medical|free|full|raw|doc|row|case|chart|event|study"
-    "|service|treatment|admission|discharge|hadm|stay|for|of"
+    "|service|treatment|admission|discharge|hadm|stay|icd|for|of"
 )
 _USUAL = rf"(({_NOUNS}|{_ADJECTIVES})s?){{0,3}}({_NOUNS})s?(no|\d)?"
 _MOST, _LONGEST = 200, 64

@@ -14,7 +14,7 @@ from semclf.errors import RecordError, SemclfError
 from semclf.formats import limits
 from semclf.formats.fhir_notes import notes_in
 from semclf.formats.headers import MissingColumnError
-from semclf.formats.records import ColumnMap, ReadOptions, Record, as_text, with_required
+from semclf.formats.records import ColumnMap, ReadOptions, Record, as_text, unless_edited, with_required
 from semclf.formats.rejections import BadRow
 from semclf.formats.results import Result, Writer
 from semclf.formats.sources import InputFile
@@ -168,9 +168,7 @@ def _ours(value: dict[str, Any]) -> Note | Rejected:
     if isinstance(record, Rejected):
         return record
     limits.check_nesting(record.metadata)
-    if any(record.text[found.start : found.end] != found.text for found in record.findings):
-        record = Note(record.id, record.text, record.date, record.metadata)  # edited since: extract it again
-    return record
+    return unless_edited(record)
 
 
 class JsonLines(Writer):

@@ -143,6 +143,14 @@ def split_header(rows: Iterator[Row], reading: ReadOptions) -> tuple[int, list[s
     raise MissingColumnError(reading.text_names[0], "--text-column", widest)
 
 
+def unless_edited(note: Note) -> Note:
+    """A saved note, without its findings if they no longer point at their words. It is extracted again."""
+    for finding in note.findings:
+        if note.text[finding.start : finding.end] != finding.text:
+            return Note(note.id, note.text, note.date, note.metadata)
+    return note
+
+
 def with_required(note: Note | Rejected, reading: ReadOptions) -> Note | Rejected:
     """For the formats that are not tables: the note with its required columns under the names asked for."""
     if not reading.require or isinstance(note, Rejected):

@@ -9,7 +9,7 @@ from semclf import markup
 from semclf.errors import RecordError, SemclfError
 from semclf.formats import i2b2, medlee
 from semclf.formats.elements import DECLARATION, add, elements, rejected, serialised
-from semclf.formats.records import ReadOptions, Record, as_text, with_required
+from semclf.formats.records import ReadOptions, Record, as_text, unless_edited, with_required
 from semclf.formats.results import Result, Writer
 from semclf.formats.sources import InputFile
 from semclf.notes import Evidence, Note, Rejected
@@ -20,7 +20,7 @@ _ROOTS = ("notes", "note", "ROOT", "root", "docs", "medlee", "diseaseset")
 def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
     judgments = i2b2.Judgments(reading.judgments)
     readers: dict[str, Callable[[Element], Note | Rejected]] = {
-        "note": markup.from_element,
+        "note": lambda element: unless_edited(markup.from_element(element)),
         "RECORD": i2b2.smoking_note,
         "doc": judgments.note,
         "medlee": lambda element: medlee.note(element, source.id if element.getparent() is None else ""),

@@ -130,6 +130,14 @@ def test_fhir_refers_to_no_other_patient(cli, save, columns, cells, subject):
     assert resource.get("subject") == subject
 
 
+@pytest.mark.parametrize("name", ["a.jsonl", "a.xml"])
+def test_a_saved_note_that_was_edited_is_extracted_again(cli, save, name):
+    cli("extract", save("a.txt", "Jo smokes daily."), "-o", name)
+    save(name, Path(name).read_text().replace("Jo smokes", "Mr Example never smokes", 1))
+    (finding,) = cli("extract", name).records[0]["findings"]
+    assert (finding["certainty"], finding["start"] > 10) == ("no", True)
+
+
 def test_rules_given_twice_are_refused(cli):
     ran = cli("classify", "demo:smoking", "--rules", "smoking", "--rules", "alcohol")
     assert (ran.status, "folder" in ran.err) == (2, True)
