@@ -152,5 +152,6 @@ def test_two_classes_get_a_roc_curve():
 
 
 def test_a_wrong_suffix_is_refused_before_the_work(tmp_path, capsys):
-    assert run(["compare", tmp_path / "absent.csv", "-o", tmp_path / "report.pdf"]) == 2
+    (tmp_path / "empty.csv").touch()
+    assert run(["compare", tmp_path / "empty.csv", "-o", tmp_path / "report.pdf"]) == 2
     assert "not 'pdf'" in capsys.readouterr().err
