@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from semclf.columns import MISSING, patient_columns
-from semclf.formats.records import as_text
+from semclf.columns import patient_columns
+from semclf.formats.records import patient_of
 from semclf.notes import Note
 
 
@@ -34,7 +34,7 @@ def find_patients(notes: Sequence[Note], column: str | None = None) -> Patients:
     """
     header = dict.fromkeys(name for note in notes for name in note.metadata)
     names = [column] if column else patient_columns(header)
-    cells = {name: [_id(note, name) for note in notes] for name in names}
+    cells = {name: [patient_of(note.metadata, name) or None for note in notes] for name in names}
     found = Patients([None] * len(notes), [])
     for name in sorted(names, key=lambda name: (len(set(cells[name])) == 1, cells[name].count(None))):
         gaps = [row for row, id in enumerate(cells[name]) if id and not found.ids[row]]
@@ -61,8 +61,3 @@ def latest_notes(notes: Sequence[Note], column: str | None = None) -> list[Note]
     if earlier := len(notes) - len(latest):
         log.warning(f"The board shows each patient's latest note. Earlier notes left out: {earlier:,}.")
     return list(latest.values())
-
-
-def _id(note: Note, column: str) -> str | None:
-    cell = as_text(note.metadata.get(column)).strip()
-    return None if cell.casefold() in MISSING else cell

@@ -92,12 +92,22 @@ class ColumnMap:
         self.needed = sorted(
             {at for at in (text, self.id_at, self._date, *self.required.values()) if at is not None}
         )
+        # A join repeats its key, which does no harm as long as the two agree.
+        self._twins = [
+            (header[at], at, other)
+            for at in self.needed
+            for other in range(at + 1, len(header))
+            if header[other] == header[at]
+        ]
         others = {name: index for index, name in enumerate(header) if name and index not in self.needed}
         if reading.by_patient and self._date is not None:
             others[STAMP] = self._date
         self._others = list((others | self.required).items())
 
     def record(self, number: int, cells: Sequence[Any]) -> Record:
+        for name, one, other in self._twins:
+            if cells[one] != cells[other]:
+                raise SemclfError(f"two columns are named '{name}', and differ in row {number}. Rename one.")
         text, id = cells[self._text], ""
         if self.id_at is not None:
             id = cells[self.id_at]

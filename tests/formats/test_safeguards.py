@@ -186,3 +186,9 @@ def test_an_interrupt_during_the_imports_is_one_line(save):
     save("typer.py", "raise KeyboardInterrupt")
     ran = subprocess.run([sys.executable, "-m", "semclf"], capture_output=True, text=True)
     assert (ran.returncode, ran.stderr) == (130, "Interrupted.\n")
+
+
+@pytest.mark.parametrize(("second", "status"), [("a", 0), ("b", 2)])
+def test_a_needed_column_may_be_repeated_only_if_the_two_agree(cli, save, second, status):
+    ran = cli("extract", save("n.csv", f"id,text,ward,ward\n1,Cough.,a,{second}\n"), "--keep", "ward")
+    assert (ran.status, "two columns are named 'ward'" in ran.err) == (status, bool(status))
