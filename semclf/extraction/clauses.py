@@ -13,13 +13,16 @@ NEAR = pattern(
     """[article adverb of colon word participle degree course region place cue carrier number slash
         unit]{0,3} $"""
 )
+ASIDE = pattern("[open comma colon] [participle onset]? preposition? $")
+"""As in "stroke (1998)" and "stroke, treated in 1998"."""
+ENDS = pattern("symbol $")
 ALTERNATIVE = pattern("(or | slash) $")
 LISTED = pattern("close? (?P<comma> comma)? (?P<word> [and or slash open])? [article word participle]{0,3} $")
 LINK = pattern(
     """[article adverb of preposition to word participle place region copula carrier number cue degree
         open close onset span unit symbol measure harmless]{0,8}
        ([cause and] [article word abnormal place]{1,3} copula{1,2} | question article)?
-       [colon dash question]? adverb? $"""
+       [colon dash question]{0,2} adverb? $"""
 )
 
 
@@ -70,11 +73,10 @@ class Clauses:
     def around(self, first: int, last: int) -> tuple[list[Mention], list[Mention]]:
         """The mentions that an adverbial may belong to: those before it in its clause, and those after."""
         classes, start = self.kinds, self._clause_start(first)
-        if start == first > self.lo and classes[first - 1] in kinds("open comma colon"):
-            aside = last == self.hi or classes[last] in BOUNDS  # "stroke (1998)"
-            before = self.back(first - 1, whole_list=False) if aside else []
-        else:
-            before = self._between(start, first)
+        before = self._between(start, first)
+        if not before and start > self.lo and ASIDE.match(classes, start - 1, first):
+            closed = last >= self.hi or classes[last] in BOUNDS or ENDS.match(classes, last, self.hi)
+            before = self.back(start - 1, whole_list=False) if closed else []
         end = last + (start == self.lo and classes[last] == COMMA)  # "In 1998, ..."
         while end < min(self.hi, last + LONGEST_CLAUSE) and classes[end] not in BOUNDS:
             if (classes[end] == AND and classes[end + 1] in FINITE) or (
@@ -100,3 +102,8 @@ class Clauses:
 
     def _between(self, first: int, last: int) -> list[Mention]:
         return self.mentions[bisect_left(self.heads, first) : bisect_left(self.heads, last)]
+
+
+def is_known(scan: Scan, mention: Mention, cue: int) -> bool:
+    """In "possibly related to her lupus", the doubt is not about the lupus."""
+    return any(scan.entry(i).value == "known" for i in range(max(cue + 1, mention.first - 2), mention.first))

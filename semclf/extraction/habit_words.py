@@ -11,6 +11,10 @@ OTHER_OBJECT = pattern("[word gerund harmless problem measure] | article (?! [un
 OTHER_SUBJECT = pattern("[word harmless problem measure gerund] adverb? copula{0,2} adverb? $")
 HARMLESS_OBJECT = pattern("[number article about dose of some word to or]{0,5} harmless")
 COUNTED = pattern("(number | article | dose of) (about | word)? $")
+LATER = pattern(
+    "[preposition number year month unit ago age about lately comma]{1,6} cause [number unit of]{0,3} $"
+)
+ANSWER = pattern("carrier? [colon dash] [cue comma frequency]{0,2} $")
 MEASURED = pattern("frequency | about{0,2} (number | article dose) | cue")
 
 
@@ -22,20 +26,18 @@ def select(
     sure = any(not scan.entry(mention.head).needs for mention in habits)
     in_company = social or sure or before is not None or len({m.problem.habit for m in habits}) > 1
     mentions = [m for m in mentions if not m.problem.habit or _is_habit(scan, m.head, lo, hi, in_company)]
-    kept = []
+    kept: list[Mention] = []
     for mention, following in zip_longest(mentions, mentions[1:]):
         if is_bare(scan, mention):
-            if (
-                following
-                and following.problem.habit
-                and OBJECT.match(scan.kinds, mention.last, following.first)
-            ):
+            if following and following.problem.habit and _looks_ahead(scan, mention, following, before):
                 mention.problem = following.problem
             elif before and _refers_back(scan, mention.head, lo, hi):
                 mention.problem = before
             else:
                 continue
         elif mention.problem.habit:
+            if kept and _answers_for(scan, kept[-1], mention):
+                mention.problem = kept[-1].problem
             before = mention.problem
         kept.append(mention)
     return kept
@@ -44,7 +46,19 @@ def select(
 def is_bare(scan: Scan, mention: Mention) -> bool:
     """Whether its head is a word such as "quit", which names no habit itself."""
     entry = scan.entry(mention.head)
-    return entry.problem == HABIT and entry.cue is not None
+    return entry.problem == HABIT and entry.kind != KINDS["problem"]
+
+
+def _looks_ahead(scan: Scan, verb: Mention, habit: Mention, before: Problem | None) -> bool:
+    """As in "quit smoking" and, where no habit came before, "quit in May after smoking for years"."""
+    gap = verb.last, habit.first
+    return bool(OBJECT.match(scan.kinds, *gap) or (not before and LATER.match(scan.kinds, *gap)))
+
+
+def _answers_for(scan: Scan, label: Mention, verb: Mention) -> bool:
+    """In "Cannabis: smokes daily", the label is the verb's object."""
+    labelled = label.problem.habit == "drug use" and ANSWER.match(scan.kinds, label.last, verb.head)
+    return bool(labelled) and scan.entry(verb.head).value == "takes"
 
 
 def _refers_back(scan: Scan, i: int, lo: int, hi: int) -> bool:
@@ -63,7 +77,9 @@ def _is_habit(scan: Scan, i: int, lo: int, hi: int, in_company: bool) -> bool:
         return True
     if entry.kind == KINDS["rate"]:  # "2 ppd", and not a PPD skin test
         counted = COUNTED.search(classes, max(lo, i - 4), i)
-        return bool(counted) and scan.words(i - 1, i + 1).lower() not in ("a ppd", "the ppd")
+        return counted is not None and not (
+            counted[0][0] == KINDS["article"] and scan.words(i).lower() == "ppd"
+        )
     if entry.value == "takes" and HARMLESS_OBJECT.match(classes, i + 1, hi):
         return False
     if in_company or (i == lo and following in kinds("colon cue question")):
@@ -73,7 +89,9 @@ def _is_habit(scan: Scan, i: int, lo: int, hi: int, in_company: bool) -> bool:
         following in SEPARATORS + kinds("contrast colon dash cue question"),
         any(other.cue for other in before),
     )
-    if any(other.value == "uses" for other in (*before, scan.entry(i + 1))):
+    if any(other.value == "uses" for other in (*before, scan.entry(i + 1))) or any(
+        other.problem == HABIT for other in before
+    ):
         return closed or entry.problem != "drug use"
     verb = entry.kind == KINDS["verb"] or (i > lo and classes[i - 1] in kinds("copula pronoun"))
     if entry.value == "takes" and entry.kind == KINDS["problem"] and before and before[-1].cue:

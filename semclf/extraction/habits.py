@@ -2,15 +2,13 @@
 
 from itertools import pairwise
 
-from msgspec.structs import replace
-
 from semclf.extraction.assertion import say
 from semclf.extraction.clauses import Clauses
 from semclf.extraction.grammar import KINDS, kinds, pattern
+from semclf.extraction.habit_status import WHEN, count_since, elided, read_denial, read_sequel
 from semclf.extraction.habit_words import OBJECT, is_bare
 from semclf.extraction.modifiers import NAMES
 from semclf.extraction.scan import MOST_MODIFIERS, Mention
-from semclf.notes import Modifier
 
 ONE_PHRASE = pattern(
     """(number ((to | or | and article? | slash | dash) number){0,3}
@@ -19,7 +17,8 @@ ONE_PHRASE = pattern(
 )
 LABEL = pattern("[cue word and slash comma problem carrier]{0,5} colon")
 ADVICE = pattern("[number dash symbol close order]{0,3} $")
-WHEN = "ago", "date", "age"
+VERBS = "order", "topic", "clause"
+"""Scopes whose cues are no answer to a label."""
 MOST_ENDED = 8
 
 
@@ -34,13 +33,17 @@ def conclude(clauses: Clauses, planned: bool) -> list[Mention]:
                 if habits and (doubted or habits[-1].value("certainty") == "hypothetical"):
                     continue  # "unclear whether he has stopped", "if you smoke, stop"
                 if mention.value("change"):  # "sober for a year"
-                    _since(mention, [m for m in mention.modifiers if m.name == "duration"])
+                    count_since(mention, [m for m in mention.modifiers if m.name == "duration"])
                 if _end_earlier(mention, habits[-MOST_ENDED:]):
                     continue
             elif habits and habits[-1] is mentions[-1] and _join(clauses, habits[-1], mention):
                 continue
             habits.append(mention)
         mentions.append(mention)
+    if habits and habits[-1] is mentions[-1]:
+        unspoken = elided(clauses, habits[-1])
+        mentions += unspoken
+        habits += unspoken
     for mention in habits:
         _add_frequency(clauses, mention)
         if (
@@ -50,7 +53,8 @@ def conclude(clauses: Clauses, planned: bool) -> list[Mention]:
             and ADVICE.match(clauses.kinds, clauses.lo, mention.head)
         ):
             mention.said["status"] = "now", *mention.said["change"][1:]
-        _read_denial(clauses, mention)
+        read_sequel(clauses, mention)
+        read_denial(clauses, mention)
         for rate in mention.modifiers:  # "1 ppd" is no history, whatever its section
             if rate.name == "frequency" or "/" in (rate.unit or ""):
                 mention.said.setdefault("status", ("unk", rate.start, rate.end))
@@ -104,7 +108,7 @@ def _join(clauses: Clauses, first: Mention, second: Mention) -> bool:
         first.problem = second.problem
     elif not (scan.entry(second.head).value == "takes" and second.first == first.last):  # "marijuana smoker"
         return False
-    if second.value("status") in ("previous", "now"):
+    if second.value("status") in ("previous", "now") and scan.entry(first.head - 1).value != "tries":
         first.said["status"] = second.said["status"]
     first.said = second.said = second.said | first.said
     first.modifiers = list(dict.fromkeys(first.modifiers + second.modifiers))[:MOST_MODIFIERS]
@@ -118,32 +122,6 @@ def _add_frequency(clauses: Clauses, mention: Mention) -> None:
     for i in range(max(clauses.lo, mention.first - 1), min(clauses.hi, behind)):
         if classes[i] in kinds("frequency degree"):
             mention.modifiers.append(clauses.scan.modifier(NAMES[classes[i]], i))
-
-
-def _read_denial(clauses: Clauses, mention: Mention) -> None:
-    """Some denials tell of a habit: "not ready to quit", "no longer drinks", "no cigarette in ten years"."""
-    scan, said = clauses.scan, mention.said
-    if mention.value("status") == "now":
-        said.pop("change", None)
-    if mention.value("certainty") != "no":
-        return
-    _, start, end = said["certainty"]
-    if is_bare(scan, mention) and mention.value("status") in ("now", "previous"):
-        mention.said = {"certainty": ("high", start, end), "status": ("now", start, end)}
-        return
-    if "change" in said and start != said["change"][1] < scan.starts[mention.head]:
-        del said["change"]  # "denies former smoking"
-    spans = [m for m in mention.modifiers if m.name == "duration" and (m.start > start or start - m.end < 2)]
-    since = KINDS["onset"] in clauses.kinds[mention.last : min(clauses.hi, mention.last + 2)]
-    if (spans or since or "change" in said) and not scan.text[start:end].lower().startswith("never"):
-        for field, value in ("certainty", "high"), ("status", "previous"), ("change", "stopped"):
-            said[field] = value, start, end
-        _since(mention, spans)
-
-
-def _since(mention: Mention, spans: list[Modifier]) -> None:
-    if not any(modifier.name in WHEN for modifier in mention.modifiers):
-        mention.modifiers = [replace(m, name="ago") if m in spans else m for m in mention.modifiers]
 
 
 def _is_heading(clauses: Clauses, label: Mention) -> bool:
@@ -161,7 +139,7 @@ def _is_heading(clauses: Clauses, label: Mention) -> bool:
         return True
     if any(start > scan.starts[found.end() - 1] for _, start, _ in label.said.values()):
         return False
-    if cues := [i for i in answers if scan.entry(i).cue and not others]:
+    if cues := [i for i in answers if (cue := scan.entry(i).cue) and cue.scope not in VERBS and not others]:
         say(scan, label, cues[0])
         return False
     if label.value("status") == "history" and KINDS["frequency"] in classes[answers.start : answers.stop]:

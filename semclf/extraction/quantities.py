@@ -17,7 +17,7 @@ DATE = """(number ordinal? of?)? month ((number ordinal? comma? | of)? year | nu
     | year (number number)? (?! [unit dose slash]) | (?<!number) tick number (?! [unit dose])"""
 AGE = "age about{0,2} (?P<years> number) (?P<ageunit> unit)? | (?<=article) about? decade"
 TIME = f"""(?P<lead> [span preposition onset])? about{{0,3}} (?P<times> {COUNT})? about? (?P<unit> unit)
-    (?P<ago> ago | onset (?=pronoun))?"""
+    (?P<ago> ago | onset (?=[pronoun article]))?"""
 OPENING = "[number article month year tick age about decade span preposition onset unit lately]"
 """Every class with which a quantity can begin. Looking for one first spares the rest at most phrases."""
 QUANTITY = pattern(
@@ -31,6 +31,8 @@ PERIODS = {"packs": ("day", 365.25), "drinks": ("week", 365.25 / 7)}
 NUMBER, MONTH, YEAR = kinds("number month year")
 SOME = 3.0
 """How many "years ago" is taken to be."""
+LESS = 0.9
+"""How many years "less than a year ago" is."""
 LAST_YEAR_OF_2000S = 39
 """In a note without a date, a later year in two digits is one of the 1900s."""
 
@@ -126,7 +128,8 @@ def _time(scan: Scan, found: re.Match[str]) -> Reading:
         )
         counted = NUMBER in (found["times"] or "")
         if found["ago"]:
-            yield "ago", "", years, "years"
+            less = any(scan.entry(i).value == "less" for i in range(found.start(), unit))
+            yield "ago", "", years * (LESS if less else 1), "years"
         elif found["lead"] or counted:
             yield "duration", "", years, "years"
 

@@ -15,6 +15,7 @@ from semclf.extraction.knowledge import HABIT
 from semclf.extraction.lists import list_cues
 from semclf.extraction.mentions import compose
 from semclf.extraction.quantities import TRIGGER
+from semclf.extraction.relatives import antecedent, owned
 from semclf.extraction.scan import Mention, Problem, Scan
 from semclf.extraction.spans import Span, adopt, anchor
 from semclf.extraction.timing import apply_quantities
@@ -104,8 +105,12 @@ class Reading:
         timed = TRIGGER.search(scan.kinds, lo, hi)
         habit = [mention.problem for mention in mentions if mention.problem.habit]
         alternatives = len(mentions) > 1 and KINDS["or"] in scan.kinds[lo:hi]
-        if cues or timed or habit or alternatives:
+        relative = antecedent(scan, sentence) if sentence and scan.kinds[lo] == KINDS["pronoun"] else None
+        if cues or timed or habit or alternatives or relative is not None:
             clauses = Clauses(scan, mentions, lo, hi)
+            if relative is not None:
+                for mention in owned(clauses, lo):
+                    say(scan, mention, relative)
             if cues:
                 apply_cues(clauses, cues)
             if alternatives:

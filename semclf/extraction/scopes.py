@@ -1,16 +1,19 @@
 """Which mentions a cue reaches: one function for each scope of the cue file."""
 
+import re
 from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from semclf.extraction.clauses import Clauses
-from semclf.extraction.cues import CueRule
+from semclf.extraction import frames
+from semclf.extraction.clauses import Clauses, is_known
+from semclf.extraction.cues import HEDGES, CueRule
 from semclf.extraction.grammar import KINDS, kinds, pattern
 from semclf.extraction.relatives import owned
 from semclf.extraction.scan import Mention, Scan
 from semclf.extraction.signs import signed
-from semclf.extraction.walk import Walk
+from semclf.extraction.timing import CHRONIC
+from semclf.extraction.walk import CLOSED_LIST, Walk
 
 PREDICATE = pattern(
     """[adverb copula carrier lately verb report]{0,5}
@@ -25,21 +28,23 @@ TIMED = pattern("([number article about] unit word? | number slash number) $")
 DURATION = pattern("about? [number article]{1,2} unit")
 RELATIVE = pattern("comma? which [pronoun copula adverb onset degree]{0,3} $")
 NARRATED = pattern("[participle low cause per] | word (?! [problem of span])")
-ORDERED = pattern("[article word to or order pronoun adverb number slash place]{0,8} (span | with)")
+DATED = pattern("carrier cue symbol? $")
+VERDICT = pattern("comma cue symbol? $")
+HYPHENED = re.compile(r"(?<=\w-)neg", re.IGNORECASE)
+UNABLE = re.compile(
+    r"\b(cannot|can't|could not|unable to|not able to)( (?!and|but)\w+){1,4} $", re.IGNORECASE
+)
 MARKS = kinds("colon dash question")
 
 
-def is_known(scan: Scan, mention: Mention, cue: int) -> bool:
-    """In "possibly related to her lupus", the doubt is not about the lupus."""
-    return any(scan.entry(i).value == "known" for i in range(max(cue + 1, mention.first - 2), mention.first))
-
-
-def _turn_back(clauses: Clauses, cue: int) -> list[Mention]:
+def _turn_back(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     """For a cue with nothing after it: "drugs were denied", "effusion is not seen"."""
     if not PREDICATE.match(clauses.kinds, cue + 1, clauses.hi):
         return []
     if clauses.kinds[cue] == KINDS["report"]:  # ", which she denies"
         cue = _before_relative(clauses, cue)
+    elif VERDICT.match(clauses.kinds, cue - 1, clauses.hi) and (rule.value in HEDGES or rule.scope == "next"):
+        return clauses.back(cue - 1, whole_list=False)  # "dementia, suspected"
     return clauses.back(cue, whole_list=clauses.kinds[cue - 1] not in MARKS)
 
 
@@ -54,19 +59,29 @@ def _is_answer(clauses: Clauses, cue: int) -> bool:
     if cue - 2 < clauses.lo or classes[cue - 1] not in MARKS:
         return False
     asked = cue + 1 in clauses.at and classes[clauses.at[cue + 1].last] == classes[cue - 1]
-    return asked or bool(PREDICATE.match(classes, cue + 1, clauses.hi))
+    return asked or bool(
+        PREDICATE.match(classes, cue + 1, clauses.hi) or DATED.match(classes, cue + 1, clauses.hi)
+    )
+
+
+def _is_doubled(scan: Scan, cue: int) -> bool:
+    """One who "cannot walk without pain" has pain."""
+    start = scan.starts[cue]
+    return scan.words(cue) == "without" and bool(UNABLE.search(scan.text, max(0, start - 50), start))
 
 
 def _list(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     classes = clauses.kinds
     if _is_answer(clauses, cue):
         return clauses.back(cue, whole_list=False)
+    if _is_doubled(clauses.scan, cue):
+        return []
     if rule.value == "hypothetical" and clauses.scan.words(cue).endswith("for"):
         if DURATION.match(classes, cue + 1):  # "observed for an hour", "DVT prophylaxis for a week"
             return _last(clauses, cue, rule)
         return Walk(clauses, cue, rule).mentions() or _last(clauses, cue, rule)
     if rule.field != "certainty" and classes[cue + 1] == KINDS["comma"]:
-        return _turn_back(clauses, cue)  # an item of a list itself: "age, family history, smoking"
+        return _turn_back(clauses, cue, rule)  # an item of a list itself: "age, family history, smoking"
     if rule.value == "history":
         if " " not in clauses.scan.words(cue) and (cue - 1 in clauses.at or NARRATED.match(classes, cue + 1)):
             return _last(clauses, cue, rule)[:1]  # "smoking history", "history limited by pain"
@@ -74,42 +89,43 @@ def _list(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
             kinds("number slash"), cue + 1
         ):
             # "A 3-day history of cough" is the present illness; "a 30-year history of smoking" is not.
-            return [mention for mention in Walk(clauses, cue, rule).mentions() if mention.problem.habit]
-    if classes[cue - 1] in kinds("copula adverb") and (reached := _turn_back(clauses, cue)):
+            reached = Walk(clauses, cue, rule).mentions()
+            return [mention for mention in reached if mention.problem.habit or mention.problem.is_a(CHRONIC)]
+    if classes[cue - 1] in kinds("copula adverb") and (reached := _turn_back(clauses, cue, rule)):
         return reached
-    return Walk(clauses, cue, rule).mentions() or _turn_back(clauses, cue)
+    return Walk(clauses, cue, rule).mentions() or _turn_back(clauses, cue, rule)
 
 
 def _verb(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     """A "not" denies a problem through "have" or "show", and not through "help" or "take"."""
     direct = cue + 1 in clauses.at or (cue + 2 in clauses.at and clauses.kinds[cue + 1] == KINDS["word"])
-    if (direct and rule.scope == "verb") or CARRIED.match(clauses.kinds, cue + 1, clauses.hi):
+    used = clauses.scan.entry(cue + 1 + (clauses.kinds[cue + 1] == KINDS["adverb"])).value == "uses"
+    if (direct and rule.scope == "verb") or used or CARRIED.match(clauses.kinds, cue + 1, clauses.hi):
         return _list(clauses, cue, rule)
-    return _turn_back(clauses, cue)
-
-
-def _opening(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
-    """For "should": "should fever develop" is a condition, and "she should rest" is not."""
-    opens = cue == clauses.lo or clauses.kinds[cue - 1] in kinds("comma contrast") or clauses.next(cue)
-    return Walk(clauses, cue, rule).mentions() if opens else []
-
-
-def _order(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
-    """To "call the office for fever" is a precaution, and to "return in a week for acne" an appointment."""
-    found = ORDERED.match(clauses.kinds, cue + 1, clauses.hi)
-    told = cue == clauses.lo or clauses.kinds[cue - 1] in kinds(
-        "to order and or comma copula cue close number"
-    )
-    if not (found and told):
-        return []
-    reached = Walk(clauses, found.end() - 1, rule).mentions()
-    return [mention for mention in reached if not is_known(clauses.scan, mention, cue)]
+    return _turn_back(clauses, cue, rule)
 
 
 def _next(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
-    if _is_answer(clauses, cue):
+    classes = clauses.kinds
+    if _is_answer(clauses, cue) or _trails(clauses, cue, rule):
         return clauses.back(cue, whole_list=False)
-    return clauses.next(cue) or _turn_back(clauses, cue)
+    if HYPHENED.match(clauses.scan.text, clauses.scan.starts[cue]):
+        return _last(clauses, cue, rule)  # "HER2-negative breast cancer"
+    reached = clauses.next(cue)
+    if reached and rule.value == "no":
+        if is_known(clauses.scan, reached[0], cue):
+            return []  # "margins were negative as the tumor was small"
+        listed = classes[reached[0].last] == KINDS["comma"] and CLOSED_LIST.match(classes, reached[0].last)
+        if classes[cue + 1] == KINDS["colon"] or (listed and cue + 1 == reached[0].first):
+            return Walk(clauses, cue, rule).mentions()  # "Neg: fever, rash"
+    return reached or _turn_back(clauses, cue, rule)
+
+
+def _trails(clauses: Clauses, cue: int, rule: CueRule) -> bool:
+    """In "fever (-) cough (+)", the last mark shows that each stands behind its problem."""
+    last = clauses.scan.entry(clauses.mentions[-1].last).cue
+    alike = last and last.scope == "next" and last.field == rule.field == "certainty"
+    return bool(alike) and cue - 1 in clauses.at and cue < clauses.heads[-1]
 
 
 def _answer(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
@@ -149,11 +165,17 @@ def _around(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     before, after = clauses.around(cue, cue + 1)
     ahead = clauses.kinds[cue + 1] in kinds("with report verb copula carrier cue") or cue + 1 in clauses.at
     reached = after if after and (ahead or not before) else before
+    if rule.value == "now" and reached is after and after and after[0].value("change"):
+        return []  # "has now quit"
+    if rule.value == "previous" and KINDS["onset"] in clauses.kinds[max(clauses.lo, cue - 5) : cue]:
+        reached = [mention for mention in reached if not mention.problem.habit]  # "began smoking in college"
     return [mention for mention in reached if mention.value("certainty") != "hypothetical"]
 
 
 REACH: dict[str, Callable[[Clauses, int, CueRule], list[Mention]]] = {
-    "list": _list, "phrase": _list, "verb": _verb, "able": _verb, "opening": _opening, "order": _order,
+    "list": _list, "phrase": _list, "verb": _verb, "able": _verb,
     "next": _next, "prefix": _prefix, "answer": _answer, "sign": signed,
     "back": _back, "last": _last, "both": _both, "around": _around, "person": owned,
+    "opening": frames.opening, "order": frames.order, "clause": frames.clause, "topic": frames.topic,
+    "workup": frames.workup,
 }  # fmt: skip

@@ -27,6 +27,7 @@ class Splitter:
         words = {role: items(listed) for role, listed in shipped("layout", "role", "words")}
         self._unfinished, self._continuing = set(words["unfinished"]), set(words["continuing"])
         self._answers = {*words["answer"], *"0123456789"}
+        answer = "|".join(map(re.escape, words["answer"]))
         self._breaks = re.compile(
             rf"""[.!?\r\n•]
             (?! (?<=\.)(?: \d (?<=[\d\s]\.\d)             # 1.5
@@ -37,7 +38,7 @@ class Splitter:
                          | (?=[ ]?[a-z\d(]) (?: (?<=\b[A-Za-z]\.) | (?i:{_after(words["abbreviation"])}) )
                          | (?=[ ]?\w) {_after(words["title"])} )
               | (?<=\?)(?: (?<![\w)]\?) | [,)]            # ?fracture
-                         | (?: [ \t]* | \s*A:[ ]* ) (?i:{"|".join(words["answer"])})\b (?![ ]*[a-z]) ) )
+                         | (?: [ \t]* | \s*A:[ ]* ) (?i:{answer})\b (?![ ]*[a-z]) ) )
             (?: (?<=[.!?]) [.!?"'”’)\]]* )? (\s*)""",
             re.VERBOSE,
         )

@@ -20,7 +20,7 @@ def signed(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
             return []
     elif before.isalnum() and not after.isalpha():
         return [] if scan.entry(cue + 1).cue else clauses.back(cue, whole_list=False)
-    return clauses.next(cue)[:1]
+    return clauses.next(cue)[: None if rule.value == "low" else 1]
 
 
 def _is_bullet(clauses: Clauses, dash: int) -> bool:

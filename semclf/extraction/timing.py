@@ -15,6 +15,7 @@ LONGEST_LIST = 20
 CHRONIC = "chronic illness"
 UP_TO_NOW = re.compile(r"\b(past|last)\b", re.IGNORECASE)
 ENDED = pattern("[to span dash]? [number age]")
+EVENT = pattern("problem? (?P<cause> cause) [^ comma contrast and ]{1,12} $")
 ONSET = KINDS["onset"]
 
 
@@ -29,6 +30,8 @@ def apply_quantities(clauses: Clauses) -> None:
             # A bare age before a problem is the patient's age now.
             if not owners and (name != "age" or first == clauses.lo):
                 owners = after
+        if name in ("ago", "date"):
+            owners = [*owners, *_ended_then(clauses, first, owners)]
         onset = ONSET in clauses.kinds[max(clauses.lo, first - 7) : first + 1]
         if clauses.scan.entry(first).value == "from":  # "from age 18", but not "from age 18 to 40"
             onset = not ENDED.match(clauses.kinds, last, clauses.hi)
@@ -41,8 +44,25 @@ def apply_quantities(clauses: Clauses) -> None:
                 mention.said["certainty"] = "no", modifiers[0].start, modifiers[0].end
             elif name == "duration":
                 _last(clauses, mention, modifiers[0])
+            elif mention.problem.habit and clauses.scan.entry(first - 1).value == "until":
+                mention.said["status"] = "previous", modifiers[0].start, modifiers[0].end
             elif name != "amount":
                 _date(mention, modifiers[-1], onset)
+
+
+def _ended_then(clauses: Clauses, time: int, owners: list[Mention]) -> list[Mention]:
+    """In "quit smoking after his stroke in May", the event dates the end of the habit too."""
+    index = bisect_left(clauses.heads, time)
+    return [
+        mention
+        for mention in clauses.mentions[max(0, index - 3) : index]
+        if mention.value("change")
+        and mention.problem.habit
+        and not mention.modifiers
+        and mention not in owners
+        and (event := EVENT.match(clauses.kinds, mention.last, time))
+        and clauses.scan.entry(event.start("cause")).value == "then"
+    ]
 
 
 def _last(clauses: Clauses, mention: Mention, duration: Modifier) -> None:

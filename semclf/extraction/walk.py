@@ -3,6 +3,7 @@
 A walk ends at the next cue of its own sort, which takes over, so the work is linear in the sentence.
 """
 
+import re
 from bisect import bisect_left
 
 from semclf.extraction.clauses import FINITE, Clauses
@@ -10,19 +11,26 @@ from semclf.extraction.cues import HEDGES, CueRule
 from semclf.extraction.grammar import KINDS, SEPARATORS, kinds, pattern
 from semclf.extraction.scan import Mention
 
-COMMA, AND, OR, OPEN, WHICH, SHIELD, CARRIER = kinds("comma and or open which shield carrier")
+COMMA, AND, OR, OPEN, WHICH, SHIELD, CARRIER, WORD = kinds("comma and or open which shield carrier word")
 CLOSED_LIST = pattern("[^ contrast who verb copula report pronoun colon ]{0,80}? or")
 """A list that ends in "or" is one list, whatever its items begin with."""
 FRESH_ITEM = pattern("and? (degree | some | frequency | number | cue | with | lately | adverb)")
+ASIDE = pattern("(copula | comma [^ problem comma end ]{1,5}) comma (?= article)")
+"""As in "denies, for now, any pain"."""
+STATEMENT = pattern("problem (adverb participle | [adverb word]? change) | carrier participle")
+RISK_ITEM = pattern("[^ contrast verb copula report pronoun order ]{1,12} (contrast | $)")
 BARE_ITEM = pattern("and? [course region place]{0,2} problem ([contrast comma] | $)")
-NOUN_THEN_CLAUSE = pattern("[word place gerund] [verb pronoun] | cue (verb | copula [participle carrier])")
+NOUN_THEN_CLAUSE = pattern(
+    "[word place gerund dose] [verb pronoun] | cue (verb | copula [participle carrier])"
+)
 SUBJECT = pattern(
     """[article degree course region place word]{0,3} [problem word] (and place? problem)?
        adverb? [copula verb]"""
 )
 ACTS = pattern("participle (preposition | to | article | pronoun | with | adverb | number | region word)")
+RISKS = re.compile("risks|such as|includ", re.IGNORECASE)
 DEEPEST = 3
-WALKING = "list", "phrase", "both", "verb"
+WALKING = "list", "phrase", "both", "verb", "clause", "workup"
 
 
 class Walk:
@@ -41,7 +49,8 @@ class Walk:
 
     def mentions(self) -> list[Mention]:
         at, scan, classes = self.clauses.at, self.clauses.scan, self.kinds
-        for i in range(self.cue + 1, self.clauses.heads[-1] + 1):
+        aside = ASIDE.match(classes, self.cue + 1)
+        for i in range(aside.end() if aside else self.cue + 1, self.clauses.heads[-1] + 1):
             joint = JOINTS.get(classes[i])
             if joint and joint(self, i):
                 break
@@ -49,16 +58,25 @@ class Walk:
             if other and other.scope in WALKING and not self.depth and self._rival(i, other):
                 break
             if i in at and not self.paused:
+                if self.reached and self.value == "no" and "change" in at[i].said:
+                    break  # "denies smoking (quit in May)"
                 self.reached.append(at[i])
         return self.reached
 
     def _contrast(self, i: int) -> bool:
         """In brackets it only opens an aside, and semicolons may divide a list."""
-        listing = self.value == "history" or self.kinds[self.cue + 1] == KINDS["colon"]
-        if listing and self.clauses.scan.entry(i).value == "hard" and not self.depth:
-            return not BARE_ITEM.match(self.kinds, i + 1, self.clauses.hi)
+        scan = self.clauses.scan
+        if scan.entry(i).value == "hard" and not self.depth:
+            if self._lists_risks():
+                self.paused = ""
+                return not RISK_ITEM.match(self.kinds, i + 1, self.clauses.hi)
+            if self.value == "history" or self.kinds[self.cue + 1] == KINDS["colon"]:
+                return not BARE_ITEM.match(self.kinds, i + 1, self.clauses.hi)
         self.paused = OPEN
         return not self.depth
+
+    def _lists_risks(self) -> bool:
+        return self.value == "hypothetical" and bool(RISKS.search(self.clauses.scan.words(self.cue)))
 
     def _finite(self, i: int) -> bool:
         """A new clause, unless it is the cue's own: "denies that he has", "no reported"."""
@@ -73,7 +91,10 @@ class Walk:
         if self.paused == WHICH or (before == OR and kind == KINDS["verb"]):
             return False
         after_noun = i > self.cue + 1 and NOUN_THEN_CLAUSE.match(self.kinds, i - 1) is not None
-        return bool(self.reached) or before in SEPARATORS or (after_noun and self.value == "no")
+        after_noun = (
+            after_noun and self.value == "no" and self.clauses.scan.words(self.cue).lower() != "neither"
+        )
+        return bool(self.reached) or before in SEPARATORS or after_noun
 
     def _participle(self, i: int) -> bool:
         """As in "no LOC, landed on his arm"."""
@@ -82,6 +103,11 @@ class Walk:
     def _gerund(self, i: int) -> bool:
         """In "may be aggravating the pain", the pain is not in doubt."""
         return self.value in HEDGES and self.kinds[i - 1] == KINDS["copula"] and i not in self.clauses.at
+
+    def _article(self, i: int) -> bool:
+        """In "nothing eases the pain", the pain is not denied."""
+        unknown = self.value == "no" and not self.reached and self.kinds[i - 1] == WORD
+        return unknown and self.clauses.scan.entry(i).value == "known"
 
     def _order(self, i: int) -> bool:
         before = self.kinds[i - 1]
@@ -107,7 +133,7 @@ class Walk:
         """In "denies fever and the cough is better", the cue's clause has had its verb."""
         if self.value == "hypothetical":
             return False
-        if self.value == "no" and self.clauses.scan.entry(i).value in ("known", "one"):
+        if self.value == "no" and self.clauses.scan.entry(i).value in ("known", "one", "only"):
             return True
         own = self.kinds[max(self.clauses.lo, self.cue - 3) : self.cue + 1]
         return bool(SUBJECT.match(self.kinds, i, self.clauses.hi)) and any(kind in own for kind in FINITE)
@@ -117,9 +143,13 @@ class Walk:
         if self.rule.scope in ("phrase", "both") or self._qualifies():
             return True
         if self.value == "hypothetical":  # the main clause, after its condition
-            return self.kinds[comma + 1] == CARRIER
-        if self.value != "no":
-            return False
+            return self.kinds[comma + 1] == CARRIER or self.clauses.scan.words(comma + 1).lower() == "will"
+        if self.value != "no":  # in "smoker, family history of stroke, obesity", the cue has one item
+            return self.value == "family" and self.kinds.endswith(kinds("problem comma"), 0, self.cue)
+        if self.kinds[comma - 1] in kinds("course degree participle region") and not self.reached:
+            return False  # "no acute, displaced fracture"
+        if STATEMENT.match(self.kinds, comma + 1):
+            return True  # "no allergies, asthma well controlled"
         if self.kinds[comma - 1] == CARRIER or FRESH_ITEM.match(self.kinds, comma + 1):
             return True  # "no effusion seen, ..." and "no fever, mild cough"
         head = self.clauses.heads[bisect_left(self.clauses.heads, comma)]
@@ -133,7 +163,11 @@ class Walk:
     def _pause(self, i: int) -> bool:
         """In "no pain with coughing or fever", the cough is not denied."""
         kind, value = self.kinds[i], self.value
+        if value == "history" and self.reached and self.clauses.scan.entry(i + 1).value in ("new", "worse"):
+            return True  # "history of stroke with new weakness"
         if self.paused == SHIELD or i in self.clauses.at or value in ("history", "family"):
+            return False
+        if self._lists_risks() and self.kinds.find(COMMA, i, min(i + 8, self.clauses.hi)) > 0:
             return False
         if kind == SHIELD:
             applies = value != "hypothetical"
@@ -165,7 +199,7 @@ class Walk:
         value, field = self.value, self.rule.field
         if (other.value, other.scope) == (value, self.rule.scope):
             return True
-        opens_item = field == "status" and other.scope == "list" and other.value in ("low", "no")
+        opens_item = field == "status" and other.scope in ("list", "workup") and other.value in ("low", "no")
         if other.value == "unk" or (opens_item and self.reached):
             return value != "hypothetical" and (bool(self.reached) or i > self.cue + 2)  # "presents with"
         if other.field != field:
@@ -184,6 +218,7 @@ JOINTS = {
         (FINITE, Walk._finite),
         (kinds("participle"), Walk._participle),
         (kinds("gerund"), Walk._gerund),
+        (kinds("article"), Walk._article),
         (kinds("order"), Walk._order),
         (SEPARATORS, Walk._separator),
         (kinds("cause with which onset span shield"), Walk._pause),

@@ -52,6 +52,33 @@ def test_a_year_is_measured_against_the_notes_date_alone():
         ("PLAN: Quit smoking.", "CURRENT SMOKER"),
         ("Tobacco: [ ] Never [ ] Former [x] Current", "CURRENT SMOKER"),
         ("History of smoking for the past 12 years.", "CURRENT SMOKER"),
+        ("His partner smokes, and so does he.", "CURRENT SMOKER"),
+        ("Her son does not smoke, but she does.", "CURRENT SMOKER"),
+        ("A former smoker who is smoking again.", "CURRENT SMOKER"),
+        ("Stopped smoking after a stroke 3 months ago.", "CURRENT SMOKER"),
+        ("Gave up smoking almost a year ago.", "CURRENT SMOKER"),
+        ("She just stopped smoking.", "CURRENT SMOKER"),
+        ("Smoked until yesterday.", "CURRENT SMOKER"),
+        ("Attempted to stop smoking in 2011.", "CURRENT SMOKER"),
+        ("Has no thought of stopping smoking.", "CURRENT SMOKER"),
+        ("Began smoking as a teenager.", "CURRENT SMOKER"),
+        ("Does not smoke more than ten cigarettes a day.", "CURRENT SMOKER"),
+        ("Smoked from 20 to 35.", "PAST SMOKER"),
+        ("He gave up the pipe when he married.", "PAST SMOKER"),
+        ("Doesn't smoke, though he used to.", "PAST SMOKER"),
+        ("Does he use tobacco? Not anymore.", "PAST SMOKER"),
+        ("Hx of smoking, stopped.", "PAST SMOKER"),
+        ("He has now quit smoking.", "PAST SMOKER"),
+        ("Denies tobacco (quit 1979).", "PAST SMOKER"),
+        ("Has not used tobacco for nine years.", "PAST SMOKER"),
+        ("Six years since her last cigarette.", "PAST SMOKER"),
+        ("Quit in 1994 after smoking for a decade.", "PAST SMOKER"),
+        ("Her sister smokes but she doesn't.", "NON-SMOKER"),
+        ("Neither he nor his wife smokes.", "NON-SMOKER"),
+        ("Her father is 70. He smokes cigars.", "UNKNOWN"),
+        ("Nobody at home smokes.", "UNKNOWN"),
+        ("Cannabis: smokes most days.", "UNKNOWN"),
+        ("He had a recent PPD.", "UNKNOWN"),
         ("Smoked 2 ppd, quit 9 years ago.", "PAST SMOKER"),
         ("Quit smoking 2 years ago and has not relapsed.", "PAST SMOKER"),
         ("A nonsmoker for 12 years.", "PAST SMOKER"),
@@ -87,3 +114,7 @@ def test_quit_takes_the_habit_named_last():
 
 def test_a_drink_of_water_is_no_habit():
     assert semclf.extract("SOCIAL HISTORY: Drinks four cups of coffee.").findings == ()
+
+
+def test_stopping_something_else_is_no_habit():
+    assert semclf.extract("The machine stops at night.").findings == ()
