@@ -1,5 +1,7 @@
 """Whether a habit goes on, where no cue says so outright: "smoking again", "none in years"."""
 
+import re
+
 from msgspec.structs import replace
 
 from semclf.extraction.assertion import say
@@ -9,7 +11,13 @@ from semclf.extraction.habit_words import is_bare
 from semclf.extraction.scan import Mention
 from semclf.notes import Modifier
 
-AGES = pattern("cause about? number [to span dash] about? number (?! [dose rate unit problem per slash])")
+AGES = pattern(
+    """[cause preposition] [article age word of about]{0,3} [number year] [to span dash and] about?
+       [number year] (?! [dose rate unit problem per slash])"""
+)
+TEACHING = re.compile("educat|handout|information|teaching|taught", re.IGNORECASE)
+CESSATION = re.compile("cessation|quitting|stopping", re.IGNORECASE)
+MUCH = re.compile(r" (much|often|heavily|regularly|daily|every day)\b", re.IGNORECASE)
 ELIDED = pattern(
     """((?P<contrast> contrast) | comma | and) article? (?P<pronoun> pronoun{1,2})?
        (?P<rest> [copula cue adverb]{1,4}) symbol? $"""
@@ -22,6 +30,10 @@ def read_sequel(clauses: Clauses, mention: Mention) -> None:
     scan, after = clauses.scan, mention.last
     if mention.value("status") == "history" and (ages := AGES.match(clauses.kinds, after, clauses.hi)):
         mention.said["status"] = "previous", scan.starts[after], scan.ends[ages.end() - 1]
+    doubt, start, end = mention.said.get("certainty", ("", 0, 0))
+    taught = doubt == "hypothetical" and TEACHING.search(scan.text, start, end)
+    if taught and CESSATION.search(scan.words(mention.first, after)):  # only a smoker is taught to quit
+        mention.said |= {"certainty": ("high", start, end), "status": ("now", start, end)}
     again = after + (clauses.kinds[after] == KINDS["frequency"])
     if scan.words(again).lower() == "again" and not mention.said.keys() & {"certainty", "change"}:
         mention.said["status"] = "now", scan.starts[again], scan.ends[again]
@@ -38,15 +50,16 @@ def read_denial(clauses: Clauses, mention: Mention) -> None:
     if is_bare(scan, mention) and mention.value("status") in ("now", "previous"):
         mention.said = {"certainty": ("high", start, end), "status": ("now", start, end)}
         return
+    never = scan.text[start:end].lower().startswith("never")
     rates = (m for m in mention.modifiers if "/" in (m.unit or ""))
-    if any(scan.text.endswith("more than ", 0, rate.start) for rate in rates):
-        del said["certainty"]  # "does not smoke more than five cigarettes a day"
+    limited = any(scan.text.endswith("more than ", 0, rate.start) for rate in rates)
+    if limited or (not never and "change" not in said and MUCH.match(scan.text, scan.ends[mention.last - 1])):
+        del said["certainty"]  # "does not smoke much", or "more than five cigarettes a day"
         return
     if "change" in said and start != said["change"][1] < scan.starts[mention.head]:
         del said["change"]  # "denies former smoking"
     spans = [m for m in mention.modifiers if m.name == "duration" and (m.start > start or start - m.end < 2)]
     since = KINDS["onset"] in clauses.kinds[mention.last : min(clauses.hi, mention.last + 2)]
-    never = scan.text[start:end].lower().startswith("never")
     if scan.words(mention.last).lower() == "again" or ((spans or since or "change" in said) and not never):
         for field, value in ("certainty", "high"), ("status", "previous"), ("change", "stopped"):
             said[field] = value, start, end

@@ -76,6 +76,8 @@ def _is_habit(scan: Scan, i: int, lo: int, hi: int, in_company: bool) -> bool:
     if not entry.needs:
         return True
     if entry.kind == KINDS["rate"]:  # "2 ppd", and not a PPD skin test
+        if " " in scan.words(i) and classes[i - 1] == KINDS["colon"]:
+            return True
         counted = COUNTED.search(classes, max(lo, i - 4), i)
         return counted is not None and not (
             counted[0][0] == KINDS["article"] and scan.words(i).lower() == "ppd"

@@ -8,7 +8,7 @@ from semclf.extraction.grammar import KINDS, kinds, pattern
 from semclf.extraction.habit_status import WHEN, count_since, elided, read_denial, read_sequel
 from semclf.extraction.habit_words import OBJECT, is_bare
 from semclf.extraction.modifiers import NAMES
-from semclf.extraction.scan import MOST_MODIFIERS, Mention
+from semclf.extraction.scan import MOST_MODIFIERS, Mention, Scan
 
 ONE_PHRASE = pattern(
     """(number ((to | or | and article? | slash | dash) number){0,3}
@@ -108,12 +108,18 @@ def _join(clauses: Clauses, first: Mention, second: Mention) -> bool:
         first.problem = second.problem
     elif not (scan.entry(second.head).value == "takes" and second.first == first.last):  # "marijuana smoker"
         return False
-    if second.value("status") in ("previous", "now") and scan.entry(first.head - 1).value != "tries":
+    if second.value("status") in ("previous", "now") and not _goes_on(scan, first):
         first.said["status"] = second.said["status"]
     first.said = second.said = second.said | first.said
     first.modifiers = list(dict.fromkeys(first.modifiers + second.modifiers))[:MOST_MODIFIERS]
     first.last = second.last
     return True
+
+
+def _goes_on(scan: Scan, verb: Mention) -> bool:
+    """A date ends the habit in "chose to quit smoking in May", and not after "tried to quit" or "resumed"."""
+    chosen = scan.words(verb.head).lower().startswith("to ") and scan.entry(verb.head - 1).value != "tries"
+    return is_bare(scan, verb) and verb.value("status") == "now" and not chosen
 
 
 def _add_frequency(clauses: Clauses, mention: Mention) -> None:
@@ -128,7 +134,9 @@ def _is_heading(clauses: Clauses, label: Mention) -> bool:
     """A label such as "Tobacco:" is a finding only if it is answered, and not by a mention of tobacco."""
     classes, scan = clauses.kinds, clauses.scan
     found = LABEL.match(classes, label.last, clauses.hi)
-    if not found or label.value("change"):
+    if not found:  # "smoking status reviewed"
+        return scan.words(label.head).lower().endswith(" status") and not (label.said or label.modifiers)
+    if label.value("change"):
         return False
     answers = range(found.end(), min(clauses.hi, found.end() + 12))
     others = [

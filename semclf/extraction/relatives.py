@@ -8,15 +8,17 @@ from semclf.extraction.grammar import KINDS, kinds, pattern
 from semclf.extraction.scan import Mention, Scan
 
 ROLE = pattern(
-    "(?P<role> [with span to per of verb participle gerund report preposition open dash])? article{0,3} $"
+    """(?P<role> [with span to per of verb participle gerund report preposition open dash])?
+       [article number]{0,3} $"""
 )
 REPORTS = pattern(
     "(and article? cue | adverb | copula | open word close | comma){0,4} (report | gerund | order)"
 )
 PERCEIVES = pattern("[adverb copula cue]{0,3} carrier (?! to)")
 OWNS = pattern(
-    """(and article? cue | adverb){0,3} ($ | [copula verb with dash colon who problem cue comma open number
-        age place region course high low degree carrier dose onset participle month]
+    """(and article? cue | adverb | lately){0,3}
+       ($ | [copula verb with dash colon who problem cue comma open number
+             age place region course high low degree carrier dose onset participle month]
         | preposition article? [word place]{1,2} [copula verb problem])"""
 )
 JOINT = pattern("pronoun [and or] article $")

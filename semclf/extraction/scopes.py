@@ -20,7 +20,7 @@ PREDICATE = pattern(
        ($ | [comma and contrast close open preposition span dash which symbol] | region $)"""
 )
 CARRIED = pattern(
-    """[adverb pronoun]{0,2} copula (?! participle | gerund)
+    """[adverb pronoun]{0,2} copula (?! adverb? [participle gerund])
      | [adverb copula article pronoun to cue]{0,5}
        [carrier report problem degree high low abnormal place dose]"""
 )

@@ -88,6 +88,8 @@ def _date(mention: Mention, when: Modifier, onset: bool) -> None:
     else:
         # Without the note's own date, a day may well belong to the present illness.
         past = when.name == "age" or len(when.value) < len("YYYY-MM-DD") or status == "history"
+    if not past and status == "history" and mention.problem.habit:
+        mention.said["status"] = "unk", when.start, when.end  # "smoked yesterday"
     if not past or status in ("now", "previous") or (status == "unk" and mention.problem.habit):
         return
     if mention.problem.is_a(CHRONIC):

@@ -31,6 +31,8 @@ ACTS = pattern("participle (preposition | to | article | pronoun | with | adverb
 RISKS = re.compile("risks|such as|includ", re.IGNORECASE)
 DEEPEST = 3
 WALKING = "list", "phrase", "both", "verb", "clause", "workup"
+FRAMED = "opening", "order", "topic"
+"""Such a word may be no cue, so a walk of its sort goes on past it and speaks for it."""
 
 
 class Walk:
@@ -55,8 +57,11 @@ class Walk:
             if joint and joint(self, i):
                 break
             other = scan.entries[scan.values[i]].cue
-            if other and other.scope in WALKING and not self.depth and self._rival(i, other):
+            rival = other and (other.scope in WALKING or other.scope == self.rule.scope == "next")
+            if other and rival and not self.depth and self._rival(i, other):
                 break
+            if other and other.scope == self.rule.scope and other.scope in FRAMED:
+                self.clauses.muted.add(i)
             if i in at and not self.paused:
                 if self.reached and self.value == "no" and "change" in at[i].said:
                     break  # "denies smoking (quit in May)"
@@ -158,7 +163,8 @@ class Walk:
 
     def _qualifies(self) -> bool:
         """As in a coder's list of diagnoses: "CONCUSSION W/O LOC, WRIST SPRAIN"."""
-        return self.cue - 1 in self.clauses.at and self.clauses.scan.words(self.cue).isupper()
+        coded = self.reached and self.reached[0].problem.is_a("complication")
+        return self.cue - 1 in self.clauses.at and bool(coded or self.clauses.scan.words(self.cue).isupper())
 
     def _pause(self, i: int) -> bool:
         """In "no pain with coughing or fever", the cough is not denied."""

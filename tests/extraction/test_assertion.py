@@ -111,6 +111,12 @@ CASES = {
     "pronoun of the dead": "Father died at home. He had {emphysema|family}.",
     "pronoun of the patient": "Her mother died. She has {insomnia}.",
     "pronoun that reports": "His wife is here. She says he has {gout}.",
+    "not yet": "He has not yet had a {seizure|no}. {Sepsis|low} is not yet excluded.",
+    "as needed": "Senna for {constipation|hypothetical} if needed.",
+    "uncomplicated": "{Gout} without {complications|no}, {asthma}.",
+    "counted relatives": "{Melanoma|family} in three cousins. A friend recently had {measles|other}.",
+    "worry": "We are concerned that he has {meningitis|low}.",
+    "comparison": "{Gout|low} is more likely than {cellulitis|low}.",
     "swallowed cue": "Legs show {no edema|no}.",
 }
 
