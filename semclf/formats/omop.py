@@ -4,17 +4,18 @@ import datetime
 import re
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
-from itertools import chain, count
+from itertools import count
 from typing import Any
 
 import msgspec
+from msgspec import Struct
 
 from semclf.errors import RecordError
 from semclf.formats.results import DECISIONS, OutputPlan, Result
 from semclf.formats.tables import Rows, Schema, TableWriter, carried, store_name
 from semclf.notes import Finding, Note, Rejected
 
-SYSTEM = "semclf"
+SYSTEM, CLEARED = "semclf", "cleared"
 SCHEMA: Schema = {
     "note_nlp_id": int,
     "note_id": int,
@@ -31,8 +32,18 @@ SCHEMA: Schema = {
     "term_temporal": str,
     "term_modifiers": str,
 }
-_SHORT, _LONG = 250, 2000
+_SHORT, _LONG, _BATCH = 250, 2000, 1000
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")
+"""What a spreadsheet leaves of a long id."""
+
+
+class Converted(Struct, array_like=True):
+    id: Any
+    rows: Rows
+
+    def __bool__(self) -> bool:
+        return bool(self.rows)
 
 
 class NoteNlp(TableWriter):
@@ -45,31 +56,50 @@ class NoteNlp(TableWriter):
         self._typed = store_name(plan) in ("parquet", "sql")
         others = {carried(name, SCHEMA): str for name in plan.keep}
         super().__init__(plan, SCHEMA | {"note_id": int if self._typed else str} | others, for_people=False)
-        self._day = plan.nlp_date or datetime.date.today()
+        self._day, self._system = plan.nlp_date or datetime.date.today(), f"{SYSTEM} {version('semclf')}"
 
-    def convert(self, result: Result | Rejected) -> Rows:
+    def convert(self, result: Result | Rejected) -> Converted:
         id: Any = result.id if isinstance(result, Rejected) else result.note.id
         if self._typed:
             id = int(id) if _WHOLE_NUMBER.fullmatch(id) else None
+        elif _ROUNDED.fullmatch(id):
+            id = None
         if isinstance(result, Rejected):
-            row = [id, None, None, "", 0, None, None, f"error={result.error}"[:_LONG]]
-            return [] if id is None else [row + [None] * len(self.plan.keep)]
+            return Converted(id, [] if id is None else [self._bare(f"error={result.error}"[:_LONG])])
         if id is None:
-            raise RecordError("NOTE_NLP needs an id that is a whole number. Choose one with --id-column")
+            raise RecordError(
+                "NOTE_NLP needs an id that is a whole number, with no leading zero or exponent. "
+                "Choose one with --id-column"
+            )
         kept = self.kept(result.note)
-        return [[id, *_cells(result.note, finding), *kept] for finding in result.note.findings]
+        return Converted(id, [[*_cells(result.note, finding), *kept] for finding in result.note.findings])
 
-    def pack(self, converted: list[Rows]) -> bytes:
-        return msgspec.msgpack.encode(list(chain.from_iterable(converted)))
+    def pack(self, converted: list[Any]) -> bytes:
+        return msgspec.msgpack.encode(converted)
 
     def finish(self, chunks: Iterable[bytes], first: int = 1) -> Iterator[bytes]:
-        numbers, system = count(first), f"{SYSTEM} {version('semclf')}"
+        """After earlier rows, each note without findings gets a last row, `CLEARED`, to replace its own."""
+        numbers, cleared = count(first), []
         for chunk in chunks:
-            rows: Rows = [
-                [next(numbers), id, 0, snippet, offset, variant, concept, 0, system, self._day, None, *rest]
-                for id, snippet, offset, variant, concept, *rest in msgspec.msgpack.decode(chunk)
+            notes = msgspec.msgpack.decode(chunk, type=list[Converted])
+            cleared += [note.id for note in notes if first > 1 and not note and note.id is not None]
+            yield self._numbered(notes, numbers)
+        for start in range(0, len(cleared), _BATCH):
+            notes = [Converted(id, [self._bare(CLEARED)]) for id in cleared[start : start + _BATCH]]
+            yield self._numbered(notes, numbers)
+
+    def _bare(self, modifiers: str) -> list[Any]:
+        return [None, None, "", 0, None, None, modifiers, *[None] * len(self.plan.keep)]
+
+    def _numbered(self, notes: list[Converted], numbers: Iterator[int]) -> bytes:
+        made = self._system, self._day, None
+        return self.store.pack(
+            [
+                [next(numbers), note.id, 0, snippet, offset, variant, concept, 0, *made, *rest]
+                for note in notes
+                for snippet, offset, variant, concept, *rest in note.rows
             ]
-            yield self.store.pack(rows)
+        )
 
 
 def _cells(note: Note, finding: Finding) -> list[Any]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from semclf.errors import SemclfError
-from semclf.formats.omop import SYSTEM, NoteNlp
+from semclf.formats.omop import CLEARED, SYSTEM, NoteNlp
 from semclf.formats.records import ColumnMap, ReadOptions, Record
 from semclf.formats.sources import InputFile
 from semclf.formats.tables import TableWriter
@@ -96,6 +96,9 @@ class Table:
                 redone = table.c.note_id.in_(sa.select(new.c.note_id).where(new.c.note_nlp_id > last))
                 ours = table.c.nlp_system.startswith(f"{SYSTEM} ")
                 connection.execute(table.delete().where(table.c.note_nlp_id <= last, ours, redone))
+                connection.execute(
+                    table.delete().where(table.c.note_nlp_id > last, table.c.term_modifiers == CLEARED)
+                )
 
 
 def _cell(value: Any) -> Any:

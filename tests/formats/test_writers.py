@@ -124,6 +124,18 @@ def test_omop_in_and_out_of_one_database_doubles_nothing(cli):
     assert rows[1]["nlp_date"] == datetime.date.today().isoformat()
 
 
+def test_a_note_that_now_has_no_findings_loses_its_omop_rows(cli, save):
+    for text in "Pneumonia.", "Written in error.":
+        notes = save("notes.csv", f"id,text\n1,{text}\n2,Cough.\n")
+        assert cli("extract", notes, "--format", "omop", "-o", "out.db").status == 0
+    assert [(row["note_nlp_id"], row["note_id"]) for row in query("SELECT * FROM note_nlp")] == [(3, 2)]
+
+
+def test_omop_rejects_an_id_that_a_spreadsheet_rounded(cli, save):
+    ran = cli("extract", save("notes.csv", "id,text\n4.2E+11,Cough.\n"), "--format", "omop", "-o", "out.csv")
+    assert (ran.status, table("out.csv")) == (1, [])
+
+
 def valid(resource):
     get_fhir_model_class(resource["resourceType"]).model_validate(resource)
     return resource
