@@ -34,6 +34,8 @@ _PARTICULAR = {
     *["@text", "@value", "@id", "@date", "@n", "@sentence", "@start", "@end", "@body"],
 }
 """A tree that holds any of these is unlikely to recur, and may quote the note."""
+_WHOLE_VARIABLE = re.compile(r"\$([\w.-]++)(?!\s*[\[/!]|\s*(?:except|intersect)\b)")
+"""One that is not narrowed. Its elements are the evidence of a rule that gives only true."""
 _REMEMBERED_NODES = 30
 _EVALUATING = Lock()
 """A parsed expression is shared, and elementpath keeps the arguments of some calls in it."""
@@ -128,6 +130,9 @@ class XPathEvaluator:
             for name, expression in rule.needs:
                 context.variables[name] = _evaluate(expression, context, rule.id)
             items = _evaluate(rule.when, context, rule.id)
+            if len(items) == 1 and items[0] is True:
+                tested: Any = (context.variables.get(n, ()) for n in _WHOLE_VARIABLE.findall(rule.when))
+                items = [item for own in tested for item in own if isinstance(item, XPathNode)] or items
             selections.append([_refer(item, positions) for item in items if _counts(item)])
             if selections[-1] and not exhaustive:
                 break
