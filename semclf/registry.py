@@ -61,8 +61,9 @@ class Registry:
     `plugin_files`, which the caller asked for by name, are an error.
     """
 
-    def __init__(self, plugin_files: Iterable[str | Path] = ()) -> None:
-        self.plugin_files = tuple(dict.fromkeys(Path(file).resolve() for file in plugin_files))
+    def __init__(self, plugin_files: str | Path | Iterable[str | Path] = ()) -> None:
+        files = [plugin_files] if isinstance(plugin_files, str | Path) else plugin_files
+        self.plugin_files = tuple(dict.fromkeys(Path(file).resolve() for file in files))
         self.problems: list[str] = []
         self._offers: dict[str, dict[str, list[Offer]]] = {kind: {} for kind in KINDS}
         self._add("semclf", Builtins)

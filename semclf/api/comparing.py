@@ -50,7 +50,8 @@ def compare(
 
     A list may be one string with commas. The settings are the fields of `Study`.
     """
-    study, chosen = Study(**settings), _listed("document,sentence" if levels == "both" else levels)
+    study = Study.of(settings, "features", "classifiers", "levels", "filters", "folds", "repeats")
+    chosen = _listed("document,sentence" if levels == "both" else levels)
     filters = list(FILTERS) if filters == "both" else filters
     if test is not None and study.split:
         raise SemclfError("Give --test or --split, not both.")
@@ -100,9 +101,9 @@ def evaluate(
 ) -> Comparison:
     """Scores a rule file, a trained model, or both. With a `split`, only its test notes count.
 
-    A model that was trained with a split uses that column again, if the notes have it.
+    A model's label column is the default, and its split column is used again, if the notes have it.
     """
-    study, fixed, trained_on = Study(**settings), [], None
+    study, fixed, trained_on = Study.of(settings, "rules", "model", "level"), [], None
     warnings: list[str] = []
     if rules is not None:
         fixed.append(Fixed.of_rules(study, rules, [level or "document"]))
@@ -111,6 +112,7 @@ def evaluate(
         fixed.append(Fixed.of_model(study, loaded, level))
         warnings += loaded.level_warnings(level)
         trained_on = loaded.training.split
+        study.label = settings.get("label", loaded.training.label)
     if not fixed:
         raise SemclfError("Give --rules or --model.")
     examples = study.examples(notes, labels)

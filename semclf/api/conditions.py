@@ -3,12 +3,12 @@
 import logging
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from semclf.columns import MISSING
 from semclf.errors import SemclfError
 from semclf.formats.records import as_text
-from semclf.notes import Note
+from semclf.notes import Note, Rejected
 
 COMPARISONS = {
     "!=": operator.ne,
@@ -49,6 +49,11 @@ class Where:
         self.columns = [condition.column for condition in self.conditions]
         self._unseen = [condition for condition in self.conditions if not condition.orders]
         self._read = self._kept = 0
+
+    def select(self, records: Iterable[Note | Rejected]) -> Iterator[Note | Rejected]:
+        """Bad records pass, to be reported. The counts are logged at the end."""
+        yield from (record for record in records if isinstance(record, Rejected) or self.keeps(record))
+        self.report()
 
     def keeps(self, note: Note) -> bool:
         self._unseen = [condition for condition in self._unseen if condition.cell(note) != condition.value]

@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from semclf.api.conditions import Where
+from semclf.api.frames import frame_notes
 from semclf.api.patients import Patients, find_patients
 from semclf.api.reading import read_notes
 from semclf.columns import find_column
@@ -22,7 +23,7 @@ from semclf.learning.examples import Example
 from semclf.notes import Note, Rejected, Task
 
 Notes = str | os.PathLike[str] | Iterable[Note | Rejected | str | os.PathLike[str]]
-"""A path, paths or Notes. Where labels are given beside them, strings are texts."""
+"""A path, paths, a DataFrame or Notes. Where labels are given beside them, strings are texts."""
 
 SPLITS = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -91,6 +92,9 @@ def split_of(note: Note, column: str) -> str | None:
 
 
 def _records(notes: Notes, reading: ReadOptions, plugins: Sequence[Path]) -> Iterator[Note | Rejected]:
+    if hasattr(notes, "columns"):
+        yield from frame_notes(notes, reading)
+        return
     for item in [notes] if isinstance(notes, str | os.PathLike) else notes:
         if isinstance(item, Note | Rejected):
             yield item
@@ -103,6 +107,10 @@ def _records(notes: Notes, reading: ReadOptions, plugins: Sequence[Path]) -> Ite
 
 
 def _zipped(notes: Notes, labels: Iterable[object], column: str) -> Iterator[Note]:
+    if hasattr(notes, "columns") or (isinstance(labels, str) and isinstance(notes, str | os.PathLike)):
+        raise SemclfError(
+            'Labels beside the notes are one for each text. Name a column as in label="admitted".'
+        )
     items, given = [notes] if isinstance(notes, str | os.PathLike) else list(notes), list(labels)
     if len(items) != len(given):
         raise SemclfError(f"There are {len(items)} notes but {len(given)} labels.")

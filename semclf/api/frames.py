@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from msgspec.structs import replace
+
 from semclf.api.jobs import Classification, Extraction, Job
 from semclf.errors import SemclfError
 from semclf.formats import limits
@@ -70,16 +72,29 @@ def classify_frame(frame: Any, classifier: Any, *, level: Level | None = None, *
     return _apply(Classification(classifier, level), frame, columns)
 
 
+def frame_notes(native: Any, reading: ReadOptions) -> Iterator[Note | Rejected]:
+    frame = _wrapped(native)
+    rows = enumerate(zip(*(_values(frame[name]) for name in frame.columns), strict=True))
+    for row, record in settled(ColumnMap(frame.columns, reading).records(rows), reading.date_order):
+        yield _within_limits(replace(record, id=record.id or str(row)))
+
+
+def _wrapped(native: Any) -> Any:
+    import narwhals as nw
+
+    frame = nw.from_native(native, eager_only=True, pass_through=True)
+    if not isinstance(frame, nw.DataFrame):
+        raise SemclfError(f"A pandas or Polars DataFrame is needed, not a {type(native).__name__}.")
+    return frame.rename({name: str(name) for name in frame.columns})
+
+
 def _apply(job: Job, native: Any, columns: dict[str, Any]) -> Any:
     import narwhals as nw
     import pyarrow as pa
 
     from semclf.formats.parquet import arrow_batch, arrow_schema
 
-    frame = nw.from_native(native, eager_only=True, pass_through=True)
-    if not isinstance(frame, nw.DataFrame):
-        raise SemclfError(f"A pandas or Polars DataFrame is needed, not a {type(native).__name__}.")
-    frame = frame.rename({name: str(name) for name in frame.columns})
+    frame = _wrapped(native)
     work = FrameJob(job, frame.columns, **columns)
     positions, rows = [], []
     for at, tidy in work(zip(*(_values(frame[name]) for name in work.needed), strict=True)):

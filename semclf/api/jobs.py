@@ -77,6 +77,8 @@ def _read_spans(value: Any) -> list[tuple[int, int]]:
 class Classification(Job):
     def __init__(self, classifier: Any, level: Level | None = None, explain: bool = False) -> None:
         """`classifier` is what `load_rules`, `train` or `load_model` returns."""
+        if not hasattr(classifier, "classify_all"):
+            raise TypeError("A classifier is what semclf.load_rules, train or load_model returns.")
         self._classifier, self.kind, self.labels = classifier, classifier.kind, classifier.labels
         self._options = {"explain": explain} | ({"level": level} if level else {})
         self.fingerprint = f"{classifier.fingerprint} {self._options}"

@@ -32,10 +32,10 @@ def load_rules(
     terms: Sequence[Any] = (),
     cues: Sequence[Any] = (),
     sections: Sequence[Any] = (),
-    plugins: Sequence[Name] = (),
+    plugins: Sequence[str | Path] = (),
 ) -> "Rules | RuleFolder":
     """A rule file or a folder of them, by path or by its name in the library. Faults raise RuleError."""
-    registry = Registry(map(Path, plugins))
+    registry = Registry(plugins)
     path, members = rule_paths(name_or_path, registry)
     loaders = [partial(engine(member, registry), read_source(member)) for member in members]
     kind = RuleFolder if path.is_dir() else Rules

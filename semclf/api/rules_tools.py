@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from semclf.api.rules import Rules, RuleSet, library
+from semclf.api.scoring import Labels
 from semclf.errors import RecordError, SemclfError
 from semclf.extraction.extractor import Extractor
 from semclf.files import atomic, shipped
@@ -24,6 +25,7 @@ from semclf.query.xpath.engine import build
 
 SCHEMA = "semclf-rules.schema.json"
 STATED = "Seen for {}."
+NO_LABELS = Labels(None, {})
 
 
 def catalogue() -> Iterator[tuple[str, str]]:
@@ -105,14 +107,14 @@ class Survey(Struct):
 def survey(
     rules: RuleSet[Any],
     records: Iterable[Note | Rejected],
-    label: str | None = None,
+    truths: Labels = NO_LABELS,
     before: RuleSet[Any] | None = None,
     level: Level = "document",
 ) -> Survey:
-    """`label` names the column of true labels. `before` is an earlier version of the rules."""
+    """`before` is an earlier version of the rules."""
     earlier = _counterparts(rules, before) if before else {}
     result = Survey([Coverage.of(file, name in earlier) for name, file in rules.files.items()], [])
-    for record in _with_labels(records, rules, label):
+    for record in _with_labels(records, rules, truths):
         if isinstance(record, Rejected):
             result.rejected.append(record)
             continue
@@ -125,7 +127,8 @@ def survey(
             continue
         for coverage in result.tasks:
             was = old[earlier[coverage.task]].label if coverage.task in earlier else None
-            coverage.count(decisions[coverage.task], truth, was)
+            decision = decisions[coverage.task]
+            coverage.count(decision, truth and truths.answer(truth, decision.label, rules.task.labels), was)
     return result
 
 
@@ -141,17 +144,17 @@ def _counterparts(rules: RuleSet[Any], before: RuleSet[Any]) -> dict[str, str]:
 
 
 def _with_labels(
-    records: Iterable[Note | Rejected], rules: RuleSet[Any], column: str | None
+    records: Iterable[Note | Rejected], rules: RuleSet[Any], truths: Labels
 ) -> Iterator[tuple[Note, str | None] | Rejected]:
-    if column is None:
+    if (column := truths.column) is None:
         yield from (record if isinstance(record, Rejected) else (record, None) for record in records)
         return
-    labels = rules.task.labels
+    labels = list(dict.fromkeys(map(truths.name, rules.task.labels)))
     for record in labelled(records, column, labels):
         if isinstance(record, Rejected) or record[1] in labels:
             yield record
         else:
-            cause = f"its '{column}' is not one of the task's labels: {', '.join(labels)}."
+            cause = f"its '{column}' is not one of the task's labels: {', '.join(labels)}. See --relabel."
             yield _rejected(record[0].id, cause)
 
 

@@ -69,10 +69,10 @@ class Labels(Struct, frozen=True):
             return [None] * len(notes)
         records = labelled(notes, self.column, map(self.name, answers))
         truths = [None if isinstance(record, Rejected) else record[1] for record in records]
-        return [
-            next((answer for answer in (own, *answers) if answer and self.name(answer) == truth), None)
-            for own, truth in zip(given, truths, strict=True)
-        ]
+        return [self.answer(truth, own, answers) for own, truth in zip(given, truths, strict=True)]
+
+    def answer(self, truth: str | None, given: str | None, answers: Sequence[str]) -> str | None:
+        return next((answer for answer in (given, *answers) if answer and self.name(answer) == truth), None)
 
 
 class Run:

@@ -3,10 +3,10 @@
 import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from msgspec.structs import replace
 
@@ -49,6 +49,14 @@ class Study(LabelColumns):
     groupings: list[str] = field(default_factory=list, init=False)
     """In words, how the patients of each set of notes were found."""
 
+    @classmethod
+    def of(cls, settings: Mapping[str, Any], *others: str) -> Self:
+        """`others` are the caller's own keywords, which a wrong one may have been meant for."""
+        known = [each.name for each in fields(cls) if each.init]
+        for name in settings.keys() - known:
+            raise TypeError(f"There is no keyword '{name}'.{did_you_mean(name, [*known, *others])}")
+        return cls(**settings)
+
     @cached_property
     def registry(self) -> Registry:
         return Registry(self.plugins)
@@ -90,6 +98,11 @@ class Study(LabelColumns):
 
     def recipe(self, features: str, classifier: str, level: Level, filtered: bool) -> Recipe:
         task = self.resolved_task
+        if not (isinstance(features, str) and isinstance(classifier, str)):
+            raise SemclfError(
+                'Name features and classifier, as in features="words+triples", classifier="logistic". '
+                "An estimator of your own is registered as a plugin."
+            )
         if (self.gate or self.hotspot) and not task.default:
             raise SemclfError(
                 "A gate or a hot spot needs a label for the notes it stops. Give --default or --task."

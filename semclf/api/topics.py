@@ -41,25 +41,27 @@ def top_topics(model: Model, notes: Iterable[str | Note], most: int = 3, words: 
     ]
 
 
-class WithTopics:
-    """A model whose decisions carry their notes' most probable topics."""
+class Ranker:
+    """A model whose decisions carry their notes' most probable topics.
+
+    A note without words is rejected, and so comes first, and not last as one of low risk.
+    """
 
     kind = Model.kind
 
     def __init__(self, model: Model) -> None:
-        self.model, self.labels, self.fingerprint = model, model.labels, f"{model.fingerprint} topics"
+        self.model, self.labels, self.fingerprint = model, model.labels, f"{model.fingerprint} ranks"
 
     def classify_all(self, notes: Sequence[Note], **options: Any) -> list[Decision | Rejected]:
-        if not (found := topic_feature(self.model)):
-            return self.model.classify_all(notes, **options)
-        notes = _prepared(self.model, found[1], notes)
-        decisions = self.model.classify_all(notes, **options)
-        return [
-            each
-            if isinstance(each, Rejected)
-            else replace(each, topics={t.name: round(t.share, 4) for t in top})
-            for each, top in zip(decisions, top_topics(self.model, notes), strict=True)
-        ]
+        found = topic_feature(self.model)
+        notes = _prepared(self.model, found[1], notes) if found else notes
+        results = self.model.classify_all(notes, **options)
+        for row, (note, top) in enumerate(zip(notes, top_topics(self.model, notes), strict=True)):
+            if not any(map(str.isalpha, note.text)):
+                results[row] = Rejected(note.id, "it has no words, so it cannot be ranked")
+            elif found and isinstance(results[row], Decision):
+                results[row] = replace(results[row], topics={t.name: round(t.share, 4) for t in top})
+        return results
 
 
 def topics(

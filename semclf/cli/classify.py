@@ -54,10 +54,10 @@ def classify(
             raise SemclfError("--terms, --cues, --sections and --roll-up go with --rules, not with a model.")
         classifier = load_model(model[0], plugins=source.plugin or ())
         if rank:
-            from semclf.api.topics import WithTopics
+            from semclf.api.topics import Ranker
 
             classifier, regrouping = (
-                WithTopics(classifier),
+                Ranker(classifier),
                 Ranking(rank, classifier.labels, to.patient_column),
             )
             to.keep = [*filter(None, [to.patient_column]), *(to.keep or ())]

@@ -17,6 +17,13 @@ if TYPE_CHECKING:
 
 
 @dataclass
+class Scoring(Labelling):
+    label: Annotated[
+        str, Option(help="The column of labels. Default: the model's, or label.", metavar="COLUMN")
+    ] = ""
+
+
+@dataclass
 class Report:
     output: Annotated[
         list[Path] | None,
@@ -93,7 +100,7 @@ def train(
 @grouped
 def evaluate(
     source: Input,
-    labelling: Labelling,
+    labelling: Scoring,
     report: Report,
     rules: Annotated[str | None, Option(help="A rule file to score.", metavar="NAME|PATH")] = None,
     model: Annotated[Path | None, Option(help="A model file to score.")] = None,
@@ -101,12 +108,14 @@ def evaluate(
     relabel: Relabel = None,
 ) -> None:
     """Score a rule file or a model on labelled notes."""
-    from semclf.api import comparing
+    from semclf.api import comparing, models
 
     report.check(source, rules, model, *labelling.paths())
+    loaded = model and models.load_model(model, plugins=source.plugin or ())
+    labelling.label = labelling.label or (loaded.training.label if loaded else Labelling.label)
     notes, settings = labelling.notes(source), labelling.settings(source)
     report.write(
-        comparing.evaluate(notes, rules=rules, model=model, level=level, relabel=pairs(relabel), **settings)
+        comparing.evaluate(notes, rules=rules, model=loaded, level=level, relabel=pairs(relabel), **settings)
     )
     labelling.finish()
 

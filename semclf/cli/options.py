@@ -86,9 +86,14 @@ class Input:
         )
         return Corpus(self.inputs, reading, self.plugin or ())
 
-    def notes(self, require: Sequence[str] = ()) -> "Iterator[Note | Rejected]":
+    def notes(self, *require: str | None, where: Sequence[str] = ()) -> "Iterator[Note | Rejected]":
         """A `require`d column is in `Note.metadata` under that name, whatever its header's case."""
-        return iter(self.corpus(require))
+        from semclf.api.conditions import Where
+
+        conditions = Where(where)
+        return conditions.select(
+            self.corpus(list(dict.fromkeys(filter(None, [*require, *conditions.columns]))))
+        )
 
     def check_output(self, path: Path, *others: str | Path | None) -> None:
         """Before the work, which may be long. `others` are the files and folders that it reads besides."""

@@ -11,6 +11,7 @@ from typer import Argument, Exit, Option, Typer
 from semclf.cli.console import warn
 from semclf.cli.options import Input, KnowledgeFiles, Level, Plugins, grouped
 from semclf.cli.rules_output import Report
+from semclf.cli.study import Conditions, Relabel, pairs
 from semclf.errors import SemclfError
 
 if TYPE_CHECKING:
@@ -97,6 +98,8 @@ def coverage(
     before: Annotated[
         str | None, Option(help="An earlier version, to show which notes moved.", metavar="NAME|PATH")
     ] = None,
+    relabel: Relabel = None,
+    where: Conditions = None,
     level: Level = None,
     show: Annotated[int, Option(min=0, help="How many notes to list for each rule or move.")] = 5,
 ) -> None:
@@ -104,18 +107,21 @@ def coverage(
     from tqdm import tqdm
 
     from semclf.api.rules_tools import survey
+    from semclf.api.scoring import Labels
     from semclf.cli.rules_reports import show_survey
 
     loaded = knowledge.load(rules, source.plugin)
     earlier = knowledge.load(before, source.plugin) if before else None
-    corpus = source.corpus([label] if label else ())
     with to.printing("text", source, *knowledge.paths(), *_paths(loaded, earlier)) as format:
-        notes = tqdm(iter(corpus), unit=" notes", delay=1, leave=False, disable=None)
-        result = survey(loaded, notes, label, earlier, level or "document")
+        notes = tqdm(
+            source.notes(label, where=where or ()), unit=" notes", delay=1, leave=False, disable=None
+        )
+        result = survey(loaded, notes, Labels(label, pairs(relabel)), earlier, level or "document")
+        if not result.tasks[0].notes:
+            first = [f"The first: {rejected.error}" for rejected in result.rejected[:1]]
+            raise SemclfError(" ".join(["No note could be used, so nothing was measured.", *first]))
         for rejected in result.rejected:
             warn(rejected.error)
-        if not result.tasks[0].notes:
-            raise SemclfError("No note could be used, so nothing was measured.")
         show_survey(result, format, show)
     if result.rejected:
         warn(f"{len(result.rejected):,} records were rejected, and are not counted.")

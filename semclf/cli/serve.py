@@ -100,13 +100,10 @@ def serve(
 
 
 def _usable(source: Input, conditions: list[str], *columns: str | None) -> Iterator["Note"]:
-    from semclf.api.conditions import Where
     from semclf.notes import Rejected
 
-    where = Where(conditions)
-    for record in source.notes(list(dict.fromkeys(filter(None, [*columns, *where.columns])))):
+    for record in source.notes(*columns, where=conditions):
         if isinstance(record, Rejected):
             warn(f"Left out: {record.error}")
-        elif where.keeps(record):
+        else:
             yield record
-    where.report()

@@ -45,7 +45,7 @@ class Labelling(KnowledgeFiles):
         from semclf.api.examples import LabelColumns
 
         yield from source.notes(
-            LabelColumns(self.label, self.patient_column, self.where or (), self.split).required()
+            *LabelColumns(self.label, self.patient_column, self.where or (), self.split).required()
         )
 
     def settings(self, source: Input) -> dict[str, Any]:

@@ -109,7 +109,7 @@ def infection(
 
     if output:
         source.check_output(output, diagnoses, mapping)
-    records = list(source.notes(() if diagnoses else [code_column]))
+    records = list(source.notes(None if diagnoses else code_column))
     notes = [record for record in records if isinstance(record, Note)]
     notes = list(
         label_infection(

@@ -50,4 +50,8 @@ class MissingColumnError(SemclfError):
             found = f"The columns are: {listed}.{did_you_mean(name, shown)}"
         else:
             found = "The first row must name the columns" + f" (it has {hidden})" * bool(named) + "."
-        super().__init__(f"there is no column '{name}'. {found}" + (option and f" Choose one with {option}."))
+        keyword = option.lstrip("-").replace("-", "_")
+        super().__init__(
+            f"there is no column '{name}'. {found}"
+            + (option and f" Choose one with {option} ({keyword} in Python).")
+        )

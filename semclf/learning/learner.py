@@ -164,5 +164,5 @@ def blame(part: str) -> Iterator[None]:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         raise RecordError(
             f"'{part}' failed with {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}. "
-            "In Python, this error's __cause__ has the details."
+            "If it is a plugin, check it with semclf.testing: a feature is given Notes, not strings."
         ) from error

@@ -36,6 +36,7 @@ SCORES = re.compile(
 )
 """The only functions that a model may name: those by which SelectKBest and its kin score features."""
 REMEDY = " Call it from a scikit-learn estimator class in the plugin's file, which stores only its data."
+SAME_NAME = " If that is a plugin file's class, give the file the name that it had in training."
 
 
 class Training(msgspec.Struct, frozen=True):
@@ -89,9 +90,8 @@ def read_learner(data: bytes, source: str, blank: Learner) -> Learner:
     import skops.io
 
     with _damage(source):
-        features, classifier, widths = skops.io.loads(
-            data, _trusted(data, blank, f"Refusing to load {source}")
-        )
+        trusted = _trusted(data, blank, f"Refusing to load {source}", SAME_NAME)
+        features, classifier, widths = skops.io.loads(data, trusted)
         return Learner(dict(zip(blank.features, features, strict=True)), classifier, widths)
 
 

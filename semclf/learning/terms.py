@@ -12,13 +12,15 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from semclf.errors import SemclfError
+from semclf.learning.additions import Additions
 from semclf.learning.tokens import BASE, BREAK, Tokens, gather, rows_between
-from semclf.notes import Finding, Note
+from semclf.notes import Finding, Note, as_note
 
 OWNER = "semclf.owner"
 """The metadata key that says whose a training instance is."""
 WEIGHTINGS = ("binary", "count", "tfidf")
 LONGEST = 10
+PLAIN = Additions()
 
 
 class Places(NamedTuple):
@@ -41,8 +43,14 @@ def owners(notes: Sequence[Note]) -> np.ndarray:
     return np.array([numbers[note.metadata.get(OWNER, note.text)] for note in notes], dtype=np.int64)
 
 
-def as_notes(notes: Iterable[Note | str]) -> list[Note]:
-    return [note if isinstance(note, Note) else Note("", note) for note in notes]
+def as_notes(notes: Iterable[Note | str], findings: bool = False) -> list[Note]:
+    """With `findings`, plain ones are extracted. A model extracts its own, by its own lexicon."""
+    if isinstance(notes, str | Note) or len(getattr(notes, "shape", ())) > 1:
+        raise SemclfError("A feature takes a sequence of texts or Notes, such as one column of a table.")
+    given = [note if isinstance(note, Note) else as_note(note) for note in notes]
+    return (
+        [n if n.sentences or n.findings else PLAIN.extractor.extract(n) for n in given] if findings else given
+    )
 
 
 class Terms(TransformerMixin, BaseEstimator):
@@ -77,7 +85,7 @@ class Terms(TransformerMixin, BaseEstimator):
             raise SemclfError(f"ngrams must be a whole number from 1 to {LONGEST}, not '{self.ngrams}'.")
         if not isinstance(self.min_patients, Integral):
             raise SemclfError(f"min_patients must be a whole number, not '{self.min_patients}'.")
-        instances = as_notes(notes)
+        instances = as_notes(notes, getattr(self, "needs_findings", True))
         (forms, numbers, rows), _ = self.read(instances)
         owner = owners(instances)[rows]
         seen = sorted(set(forms) - {BREAK})
@@ -97,7 +105,7 @@ class Terms(TransformerMixin, BaseEstimator):
 
     def trace(self, notes: Iterable[Note | str]) -> tuple[sparse.csr_matrix, Locate | None]:
         """The matrix, and a way to find where the term of a cell first stands in its note."""
-        instances = as_notes(notes)
+        instances = as_notes(notes, getattr(self, "needs_findings", True))
         (forms, numbers, rows), place = self.read(instances)
         cells, starts = self._find_terms(_look_up(forms, _places(self.words_))[numbers], rows)
         counts = self._count(cells, len(instances))

@@ -16,6 +16,7 @@ from semclf.learning.words import Words
 
 class Spaced(Terms):
     ngrams, weighting, min_patients = 4, "binary", 1
+    needs_findings = False
 
     def tokens(self, note):
         return note.text.split()

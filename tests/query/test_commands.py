@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -151,3 +152,24 @@ def test_a_report_replaces_no_input_and_a_failed_one_leaves_nothing(semclf, writ
     assert "give --format" in semclf(*command, "-o", "o.xlsx")[1]
     assert semclf(*command, "-o", "o.json", "--text-column", "body")[0] == 2
     assert {path.name: path.read_text() for path in folder.iterdir()} == {"t.yaml": TASK, "n.csv": NOTES}
+
+
+def test_coverage_takes_the_labels_and_conditions_of_evaluate(semclf):
+    Path("notes.csv").write_text("text,smokes,ward\nSmokes daily.,1,a\nNever smoked.,0,a\nSmokes.,0,b\n")
+    command = "rules", "coverage", "smoking", "notes.csv", "--label", "smokes"
+    status, said = semclf(*command)
+    assert (status, said.count("--relabel")) == (2, 1)
+    names = "--relabel", "CURRENT SMOKER=1", "--relabel", "NON-SMOKER=0"
+    assert "Mistakes of" in semclf(*command, *names)[1]
+    status, said = semclf(*command, *names, "--where", "ward=a")
+    assert status == 0 and "Mistakes of" not in said
+
+
+def test_a_rule_that_gives_true_cites_its_variables():
+    Path("both.yaml").write_text(
+        "labels: [both, other]\ndefault: other\n"
+        "let: {fall: \"//problem[is-a('fall')]\", pain: \"//problem[is-a('pain')]\", all: //problem}\n"
+        "rules: [{id: both, label: both, when: \"$fall and $pain and $all[is-a('cough')]\"}]"
+    )
+    decision = load_rules("both.yaml").classify("He fell. Has pain, cough and a rash.")
+    assert [item.text for item in decision.evidence] == ["fell", "pain"]

@@ -6,6 +6,7 @@ import pytest
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
+import semclf
 from semclf.errors import SemclfError
 from semclf.learning.tokens import BREAK
 from semclf.learning.topics import FEATURES
@@ -29,7 +30,7 @@ def test_each_keeps_the_plugin_contract(name):
 
 
 def tokens(input, note):
-    (forms, numbers, _), _ = Vocabulary(input).read([note])
+    (forms, numbers, _), _ = Vocabulary(input).read([semclf.extract(note)])
     return [forms[number] for number in numbers if forms[number] != BREAK]
 
 

@@ -1,18 +1,13 @@
 """What a topic model reads: a note's words, with or without the extractor's findings."""
 
 import re
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from semclf.errors import SemclfError
 from semclf.learning.terms import Terms
 from semclf.learning.tokens import BREAK, Tokens, gather, split
 from semclf.learning.words import SIGNS
 from semclf.notes import Note
-
-if TYPE_CHECKING:
-    from semclf.extraction.extractor import Extractor
 
 INPUTS = "words", "findings", "both"
 STOP_WORDS = frozenset(Path(__file__).with_name("stop-words.txt").read_text("utf-8").splitlines()[1:])
@@ -33,13 +28,15 @@ class Vocabulary(Terms):
         self.weighting = weighting
         self.min_patients = min_patients
 
+    @property
+    def needs_findings(self) -> bool:
+        return self.input != "words"
+
     def read(self, notes: list[Note]) -> tuple[Tokens, None]:
         if self.input not in INPUTS:
             raise SemclfError(f"input must be one of {', '.join(INPUTS)}, not '{self.input}'.")
         if self.input == "words":
             return _words([note.text for note in notes]), None
-        # Notes may come straight to the transformer. A model extracts its own, with its own lexicon.
-        notes = [n if n.sentences or n.findings else _extractor().extract(n) for n in notes]
         names = gather(
             [QUALIFIERS.get(f.certainty, "") + f.problem.replace(" ", "_") for f in note.findings]
             for note in notes
@@ -58,10 +55,3 @@ class Vocabulary(Terms):
 def _words(texts: list[str]) -> Tokens:
     forms, numbers, rows = split([HYPHENS.sub(" ", text) for text in texts], SIGNS).tokens
     return Tokens([BREAK if form in STOP_WORDS else form for form in forms], numbers, rows)
-
-
-@cache
-def _extractor() -> "Extractor":
-    from semclf.extraction.extractor import Extractor
-
-    return Extractor()
