@@ -20,6 +20,7 @@ STRONGER = {
 """A value, and those that may not replace it from behind the mention, or as the word's own status."""
 UNDONE = {"excludes": "low", "denies": "high"}
 AUXILIARY = pattern("[copula adverb]{0,3} $")
+MONTH = KINDS["month"]
 BOX = pattern("[ticked unticked]")
 
 
@@ -28,32 +29,40 @@ def say(scan: Scan, mention: Mention, cue: int, rule: CueRule | None = None) -> 
     if rule and (not rule.only or mention.problem.is_a(rule.only)):
         said = mention.said
         for field, value in rule.values:
-            own = field == "status" and field in said and said[field][1] == scan.starts[mention.head]
-            yields = own or ((cue > mention.head or value == "unk") and field in said)
-            if yields and said[field][0] == "hypothetical":  # an answer settles a question, or a screen
-                yields = scan.kinds[cue - 1] not in MARKS and said[field][1] < scan.starts[mention.head]
-            if not (yields and value in STRONGER.get(said[field][0], ())):
+            if field not in said or not _yields(scan, mention, cue, field, value):
                 said[field] = value, scan.starts[cue], scan.ends[cue]
+
+
+def _yields(scan: Scan, mention: Mention, cue: int, field: str, value: str) -> bool:
+    held, start, _ = mention.said[field]
+    if value not in STRONGER.get(held, ()):
+        return False
+    head = scan.starts[mention.head]
+    if held == "hypothetical":  # an answer settles a question, or a screen
+        return cue > mention.head and scan.kinds[cue - 1] not in MARKS and start < head
+    return cue > mention.head or value == "unk" or (field == "status" and start == head)
 
 
 def apply_cues(clauses: Clauses, cues: list[int]) -> None:
     """A word's own cue comes first; then the others in order, so that the nearer has the last word."""
-    scan, outer = clauses.scan, []
+    scan = clauses.scan
+    outer: list[tuple[int, CueRule]] = []
     for cue in cues:
-        rule = scan.entries[scan.values[cue]].cue
-        if rule and rule.scope != "self":
-            outer.append((cue, rule))
+        entry = scan.entries[scan.values[cue]]
+        if (rule := entry.cue) and rule.scope != "self":
+            if outer and entry.value in UNDONE:
+                rule = _undone(clauses, outer[-1], cue, rule)
+            if entry.kind != MONTH or not _is_date(clauses, cue):
+                outer.append((cue, rule))
         elif cue in clauses.at:
             say(scan, clauses.at[cue], cue)
     boxed = BOX.search(clauses.kinds, clauses.lo, clauses.hi)
     answers = read_boxes(clauses) if boxed else []
-    for index, (cue, rule) in enumerate(outer):
-        if scan.entries[scan.values[cue]].value in UNDONE and index:
-            outer[index] = cue, _undone(clauses, outer[index - 1], cue, rule)
     for cue, rule in outer:
-        if cue not in clauses.muted and not _is_month(clauses, cue):
-            for mention in REACH[rule.scope](clauses, cue, rule):
-                if not (rule.value in HEDGES and is_known(scan, mention, cue)):
+        if cue not in clauses.muted and (reached := REACH[rule.scope](clauses, cue, rule)):
+            hedge = rule.value in HEDGES
+            for mention in reached:
+                if not (hedge and is_known(scan, mention, cue)):
                     say(scan, mention, cue, rule)
     for head, cue in answers:
         say(scan, clauses.at[head], cue)
@@ -77,8 +86,6 @@ def doubt_alternatives(clauses: Clauses) -> None:
                 one.said["certainty"] = other.said["certainty"] = cue
 
 
-def _is_month(clauses: Clauses, cue: int) -> bool:
-    before, kind, after = clauses.kinds[cue - 1], clauses.kinds[cue], clauses.kinds[cue + 1]
-    return kind == KINDS["month"] and (
-        after in kinds("number year") or before in kinds("preposition of onset number")
-    )
+def _is_date(clauses: Clauses, may: int) -> bool:
+    before, after = clauses.kinds[may - 1], clauses.kinds[may + 1]
+    return after in kinds("number year") or before in kinds("preposition of onset number")

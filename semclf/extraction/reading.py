@@ -8,7 +8,7 @@ from typing import Any
 from semclf.extraction.assertion import apply_cues, doubt_alternatives, say
 from semclf.extraction.clauses import Clauses
 from semclf.extraction.cues import Values
-from semclf.extraction.grammar import KINDS
+from semclf.extraction.grammar import kinds
 from semclf.extraction.habit_words import select
 from semclf.extraction.habits import conclude
 from semclf.extraction.knowledge import HABIT
@@ -23,6 +23,7 @@ from semclf.notes import Cue, Finding, Modifier, Note, Section
 
 SOCIAL, PROCEDURE = "social history", "procedure"
 UNSAID: dict[str, Any] = {"certainty": "high", "status": "unk", "subject": "patient"}
+OR, PRONOUN = kinds("or pronoun")
 PLANS = "plan", "instructions"
 
 
@@ -104,8 +105,8 @@ class Reading:
         cues = scan.cues[bisect_left(scan.cues, lo) : bisect_left(scan.cues, hi)]
         timed = TRIGGER.search(scan.kinds, lo, hi)
         habit = [mention.problem for mention in mentions if mention.problem.habit]
-        alternatives = len(mentions) > 1 and KINDS["or"] in scan.kinds[lo:hi]
-        relative = antecedent(scan, sentence) if sentence and scan.kinds[lo] == KINDS["pronoun"] else None
+        alternatives = len(mentions) > 1 and OR in scan.kinds[lo:hi]
+        relative = antecedent(scan, sentence) if sentence and scan.kinds[lo] == PRONOUN else None
         if cues or timed or habit or alternatives or relative is not None:
             clauses = Clauses(scan, mentions, lo, hi)
             if relative is not None:

@@ -10,7 +10,7 @@ from semclf.extraction.clauses import Clauses, is_known
 from semclf.extraction.cues import HEDGES, CueRule
 from semclf.extraction.grammar import KINDS, kinds, pattern
 from semclf.extraction.relatives import owned
-from semclf.extraction.scan import Mention, Scan
+from semclf.extraction.scan import Mention
 from semclf.extraction.signs import signed
 from semclf.extraction.timing import CHRONIC
 from semclf.extraction.walk import CLOSED_LIST, Walk
@@ -34,6 +34,7 @@ HYPHENED = re.compile(r"(?<=\w-)neg", re.IGNORECASE)
 UNABLE = re.compile(
     r"\b(cannot|can't|could not|unable to|not able to)( (?!and|but)\w+){1,4} $", re.IGNORECASE
 )
+BEFORE_PREDICATE = kinds("copula adverb")
 MARKS = kinds("colon dash question")
 
 
@@ -64,25 +65,22 @@ def _is_answer(clauses: Clauses, cue: int) -> bool:
     )
 
 
-def _is_doubled(scan: Scan, cue: int) -> bool:
-    """One who "cannot walk without pain" has pain."""
-    start = scan.starts[cue]
-    return scan.words(cue) == "without" and bool(UNABLE.search(scan.text, max(0, start - 50), start))
-
-
 def _list(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
-    classes = clauses.kinds
-    if _is_answer(clauses, cue):
+    classes, scan, value = clauses.kinds, clauses.scan, rule.value
+    if classes[cue - 1] in MARKS and _is_answer(clauses, cue):
         return clauses.back(cue, whole_list=False)
-    if _is_doubled(clauses.scan, cue):
-        return []
-    if rule.value == "hypothetical" and clauses.scan.words(cue).endswith("for"):
+    start = scan.starts[cue]
+    if scan.entries[scan.values[cue]].value == "without" and UNABLE.search(
+        scan.text, max(0, start - 50), start
+    ):
+        return []  # "cannot walk without pain"
+    if value == "hypothetical" and scan.words(cue).endswith("for"):
         if DURATION.match(classes, cue + 1):  # "observed for an hour", "DVT prophylaxis for a week"
             return _last(clauses, cue, rule)
         return Walk(clauses, cue, rule).mentions() or _last(clauses, cue, rule)
-    if rule.field != "certainty" and classes[cue + 1] == KINDS["comma"]:
+    if classes[cue + 1] == KINDS["comma"] and rule.field != "certainty":
         return _turn_back(clauses, cue, rule)  # an item of a list itself: "age, family history, smoking"
-    if rule.value == "history":
+    if value == "history":
         if " " not in clauses.scan.words(cue) and (cue - 1 in clauses.at or NARRATED.match(classes, cue + 1)):
             return _last(clauses, cue, rule)[:1]  # "smoking history", "history limited by pain"
         if TIMED.search(classes, max(clauses.lo, cue - 3), cue) or classes.startswith(
@@ -91,9 +89,10 @@ def _list(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
             # "A 3-day history of cough" is the present illness; "a 30-year history of smoking" is not.
             reached = Walk(clauses, cue, rule).mentions()
             return [mention for mention in reached if mention.problem.habit or mention.problem.is_a(CHRONIC)]
-    if classes[cue - 1] in kinds("copula adverb") and (reached := _turn_back(clauses, cue, rule)):
+    if classes[cue - 1] in BEFORE_PREDICATE and (reached := _turn_back(clauses, cue, rule)):
         return reached
-    return Walk(clauses, cue, rule).mentions() or _turn_back(clauses, cue, rule)
+    ahead = cue < clauses.heads[-1] and Walk(clauses, cue, rule).mentions()
+    return ahead or _turn_back(clauses, cue, rule)
 
 
 def _verb(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:

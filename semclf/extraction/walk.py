@@ -15,6 +15,7 @@ COMMA, AND, OR, OPEN, WHICH, SHIELD, CARRIER, WORD = kinds("comma and or open wh
 CLOSED_LIST = pattern("[^ contrast who verb copula report pronoun colon ]{0,80}? or")
 """A list that ends in "or" is one list, whatever its items begin with."""
 FRESH_ITEM = pattern("and? (degree | some | frequency | number | cue | with | lately | adverb)")
+INTERRUPTS = kinds("copula comma")
 ASIDE = pattern("(copula | comma [^ problem comma end ]{1,5}) comma (?= article)")
 """As in "denies, for now, any pain"."""
 STATEMENT = pattern("problem (adverb participle | [adverb word]? change) | carrier participle")
@@ -51,17 +52,13 @@ class Walk:
 
     def mentions(self) -> list[Mention]:
         at, scan, classes = self.clauses.at, self.clauses.scan, self.kinds
-        aside = ASIDE.match(classes, self.cue + 1)
+        entries, values = scan.entries, scan.values
+        aside = classes[self.cue + 1] in INTERRUPTS and ASIDE.match(classes, self.cue + 1)
         for i in range(aside.end() if aside else self.cue + 1, self.clauses.heads[-1] + 1):
-            joint = JOINTS.get(classes[i])
-            if joint and joint(self, i):
+            if classes[i] in JOINTS and JOINTS[classes[i]](self, i):
                 break
-            other = scan.entries[scan.values[i]].cue
-            rival = other and (other.scope in WALKING or other.scope == self.rule.scope == "next")
-            if other and rival and not self.depth and self._rival(i, other):
+            if (other := entries[values[i]].cue) and self._meets(i, other):
                 break
-            if other and other.scope == self.rule.scope and other.scope in FRAMED:
-                self.clauses.muted.add(i)
             if i in at and not self.paused:
                 if self.reached and self.value == "no" and "change" in at[i].said:
                     break  # "denies smoking (quit in May)"
@@ -140,8 +137,9 @@ class Walk:
             return False
         if self.value == "no" and self.clauses.scan.entry(i).value in ("known", "one", "only"):
             return True
-        own = self.kinds[max(self.clauses.lo, self.cue - 3) : self.cue + 1]
-        return bool(SUBJECT.match(self.kinds, i, self.clauses.hi)) and any(kind in own for kind in FINITE)
+        if not SUBJECT.match(self.kinds, i, self.clauses.hi):
+            return False
+        return any(kind in FINITE for kind in self.kinds[max(self.clauses.lo, self.cue - 3) : self.cue + 1])
 
     def _list_ends(self, comma: int) -> bool:
         """At a comma that no "or" follows."""
@@ -199,6 +197,13 @@ class Walk:
         self.depth -= 1
         self.paused = "" if self.paused == OPEN else self.paused
         return self.depth < 0
+
+    def _meets(self, i: int, other: CueRule) -> bool:
+        alike = other.scope == self.rule.scope
+        if alike and other.scope in FRAMED:
+            self.clauses.muted.add(i)
+        walks = other.scope in WALKING or (alike and other.scope == "next")
+        return walks and not self.depth and self._rival(i, other)
 
     def _rival(self, i: int, other: CueRule) -> bool:
         """Whether another cue ends this one. A weaker one in its scope is muted."""
