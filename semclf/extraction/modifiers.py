@@ -8,7 +8,8 @@ REACH = 9
 """The most phrases that may describe a head on one side."""
 NAMES = {KINDS[name]: name for name in ("region", "degree", "course", "frequency", "change")}
 NAMES |= {KINDS["place"]: "bodyloc", KINDS["high"]: "change", KINDS["low"]: "change"}
-PLACE = KINDS["place"]
+PLACE, COLON = kinds("place colon")
+JOINS = kinds("and or slash")
 
 SITE = "((region slash? | number | ordinal){0,3} place{1,3})"
 BEFORE = pattern(
@@ -43,9 +44,9 @@ def describe(scan: Scan, mention: Mention, free: int, hi: int) -> bool:
     if classes[head + 1] in BEGINS_AFTER and (found := AFTER.match(classes, head + 1, hi)):
         mention.last = found.end()
     modify(scan, mention, range(mention.first, mention.last))
-    if (colon := classes.find(KINDS["colon"], mention.first, head)) >= 0:
+    if mention.first < head and (colon := classes.find(COLON, mention.first, head)) >= 0:
         mention.first = head if classes[colon + 1] == KINDS["cue"] else colon + 1  # "Abdomen: tender"
-    elif mention.first > free and classes[mention.first - 1] in kinds("and or slash"):
+    elif mention.first > free and classes[mention.first - 1] in JOINS:
         _share(scan, mention, free, placed)
     return placed or PLACE in classes[head + 1 : mention.last]
 

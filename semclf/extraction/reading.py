@@ -104,9 +104,12 @@ class Reading:
                 say(scan, mention, cue)
         cues = scan.cues[bisect_left(scan.cues, lo) : bisect_left(scan.cues, hi)]
         timed = TRIGGER.search(scan.kinds, lo, hi)
-        habit = [mention.problem for mention in mentions if mention.problem.habit]
+        habit = None
+        for mention in mentions:
+            if mention.problem.habit:
+                habit = mention.problem
         alternatives = len(mentions) > 1 and OR in scan.kinds[lo:hi]
-        relative = antecedent(scan, sentence) if sentence and scan.kinds[lo] == PRONOUN else None
+        relative = antecedent(scan, sentence) if scan.kinds[lo] == PRONOUN and sentence else None
         if cues or timed or habit or alternatives or relative is not None:
             clauses = Clauses(scan, mentions, lo, hi)
             if relative is not None:
@@ -119,7 +122,7 @@ class Reading:
             if timed:
                 apply_quantities(clauses)
             if habit:
-                self._last_habit = sentence, habit[-1]
+                self._last_habit = sentence, habit
                 return conclude(clauses, section is not None and section.name in PLANS)
         return mentions
 
