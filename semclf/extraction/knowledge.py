@@ -88,7 +88,9 @@ def compile_knowledge(added: Iterable[Concept], cues: Iterable[tuple[str, CueRul
             raise SemclfError(f"The cue '{phrase}' is only for '{cue.only}', which is no concept.{advice}")
         phrase = plain(phrase) if phrase[0].isalnum() and phrase[-1].isalnum() else phrase
         entry = phrases.get(phrase, Entry(KINDS["cue"]))
-        if cue.scope == "stop":
+        if (cue.scope, cue.only) == ("self", HABIT):  # "quit" and its like
+            entry = replace(words.get(phrase, Entry(KINDS["participle"])), problem=HABIT)
+        elif cue.scope == "stop":
             entry = replace(entry, kind=KINDS["contrast"])
         phrases[phrase] = replace(entry, cue=cue if cue.values else None)
 
@@ -100,8 +102,9 @@ def compile_knowledge(added: Iterable[Concept], cues: Iterable[tuple[str, CueRul
     entries = [Entry(KINDS[kind]) for kind in SHAPES]
     entries += dict.fromkeys([*phrases.values(), *endings.values()])
     number = {entry: i for i, entry in enumerate(entries)}
+    verbs = [phrase for phrase, entry in phrases.items() if entry.problem == HABIT and entry.cue]
     clinical = words_of(
-        [*places, *(plain(term) for concept in ours.concepts.values() for term in terms(concept))]
+        [*places, *verbs, *(plain(term) for concept in ours.concepts.values() for term in terms(concept))]
     )
     ordinary = set((DATA / "ordinary-words.txt").read_text(encoding="utf-8").split())
     matcher = Matcher.build(
@@ -144,8 +147,6 @@ def _problem_entries(
             needs = "capitals" if term.strip(MARKS).isupper() else "context"
         # A word keeps its class. So does a place or measure that is only sometimes a problem.
         other = words.get(phrase) or (needs and phrases.get(phrase)) or Entry(KINDS["problem"])
-        if concept.name == HABIT and term != HABIT:  # "quit" and its like
-            other = words.get(phrase, Entry(KINDS["participle"]))
         cue = DENIAL if term.startswith(marks.DENIES) else None
         kind = KINDS["problem"] if other.kind == KINDS["harmless"] and not needs else other.kind
         yield phrase, Entry(kind, other.value, concept.name, needs, cue)

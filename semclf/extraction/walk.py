@@ -157,7 +157,13 @@ class Walk:
             return True  # "no effusion seen, ..." and "no fever, mild cough"
         head = self.clauses.heads[bisect_left(self.clauses.heads, comma)]
         alone = self.kinds.find(COMMA, comma + 1, min(head, comma + 20)) < 0 and self.kinds[head + 1] != AND
-        return alone and not self.reached  # "no pets, smoker"
+        return alone and (not self.reached or self._turns_to_wound(head))  # "no pets, smoker"
+
+    def _turns_to_wound(self, head: int) -> bool:
+        """An account of an accident denies a blackout, and goes on: "no LOC, scalp laceration"."""
+        following = self.clauses.at[head].problem
+        wound = any(map(following.is_a, ("injury", "hematoma"))) and not following.name.endswith("injury")
+        return wound and self.reached[-1].problem.is_a("loss of consciousness")
 
     def _qualifies(self) -> bool:
         """As in a coder's list of diagnoses: "CONCUSSION W/O LOC, WRIST SPRAIN"."""
