@@ -203,7 +203,7 @@ def test_the_board_follows_arrivals_changes_and_discharges(page, server):
     expect(page.get_by_text("A research aid")).to_be_visible()
     ids, chart = page.locator("#patients .id"), page.locator("#chart")
     send("PUT", "a", f"ANKLE INJURY. twisted it at soccer. {MARKUP}")
-    send("PUT", "b", "Cough for a week.")
+    send("PUT", "b", "Fever and productive cough for a week.")
     expect(ids).to_have_text(["b", "a"])
     ids.last.click()
     expect(chart).to_contain_text(MARKUP)
