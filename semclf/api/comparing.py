@@ -50,7 +50,7 @@ def compare(
 
     A list may be one string with commas. The settings are the fields of `Study`.
     """
-    study = Study.of(settings, "features", "classifiers", "levels", "filters", "folds", "repeats")
+    study = Study.of(settings, compare)
     chosen = _listed("document,sentence" if levels == "both" else levels)
     filters = list(FILTERS) if filters == "both" else filters
     if test is not None and study.split:
@@ -103,7 +103,7 @@ def evaluate(
 
     A model's label column is the default, and its split column is used again, if the notes have it.
     """
-    study, fixed, trained_on = Study.of(settings, "rules", "model", "level"), [], None
+    study, fixed, trained_on = Study.of(settings, evaluate), [], None
     warnings: list[str] = []
     if rules is not None:
         fixed.append(Fixed.of_rules(study, rules, [level or "document"]))

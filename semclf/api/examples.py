@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -15,7 +14,7 @@ from semclf.api.conditions import Where
 from semclf.api.frames import frame_notes
 from semclf.api.patients import Patients, find_patients
 from semclf.api.reading import read_notes
-from semclf.columns import find_column
+from semclf.columns import cell_of
 from semclf.errors import SemclfError, did_you_mean
 from semclf.formats.labels import labelled
 from semclf.formats.records import ReadOptions, as_text, with_required
@@ -158,14 +157,7 @@ def _refuse_strays(rows: dict[int, Example], known: Sequence[str]) -> None:
 
 
 def _cell(note: Note, name: str) -> str:
-    column = _column(tuple(note.metadata), name)
-    return "" if column is None else as_text(note.metadata[column]).strip()
-
-
-@lru_cache
-def _column(header: tuple[str, ...], name: str) -> str | None:
-    place = find_column(header, name)
-    return None if place is None else header[place]
+    return as_text(cell_of(note.metadata, name)).strip()
 
 
 def _split(note: Note, column: str | None) -> str | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from semclf.api.reading import read_notes
-from semclf.columns import find_column
+from semclf.columns import cell_of
 from semclf.errors import RecordError, SemclfError
 from semclf.files import read_text
 from semclf.formats.records import as_text
@@ -42,7 +42,8 @@ def label_infection(
         )
     visits: dict[object, list[Code]] = defaultdict(list)
     for number, (row, cell) in enumerate(zip(rows, cells, strict=True)):
-        visits[row.id if diagnoses else number] += [Code.parse(text, _version(row)) for text in cell]
+        version = as_text(cell_of(row.metadata, "icd_version"))
+        visits[row.id if diagnoses else number] += [Code.parse(text, version) for text in cell]
     if diagnoses and notes and not any(note.id in visits for note in notes):
         raise SemclfError(f"No note's id is in {diagnoses}. Give --id-column, a column that both files have.")
     mixed = any(code.versions == {10} for codes in visits.values() for code in codes)
@@ -65,11 +66,6 @@ def _diagnoses(path: str | os.PathLike[str], id_column: str | None, code_column:
 def _cell_codes(cell: object) -> list[str]:
     text = " ".join(map(as_text, cell)) if isinstance(cell, list) else as_text(cell)
     return re.findall(r"[^\s,;|]+", re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", text.strip()))  # a decimal comma
-
-
-def _version(row: Note) -> str:
-    place = find_column(list(row.metadata), "icd_version")
-    return "" if place is None else as_text(list(row.metadata.values())[place])
 
 
 def as_table(notes: list[Note]) -> tuple[Schema, Rows]:

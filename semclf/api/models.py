@@ -72,7 +72,7 @@ def train(
     The settings are the fields of `Study`, such as `task`, `label` and `options`. With a `split`, it learns
     from the train rows, tunes on the validate rows, and leaves the test rows alone.
     """
-    study = Study.of(settings, "features", "classifier", "level", "filtered")
+    study = Study.of(settings, train)
     answers = study.given_task.labels
     for answer in study.relabel or ():
         if answer not in answers:

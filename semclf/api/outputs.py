@@ -13,6 +13,7 @@ from typing import IO, Any
 from semclf.api.journal import Journal
 from semclf.api.workers import WorkerError
 from semclf.errors import SemclfError
+from semclf.files import spare_inputs
 from semclf.formats.locations import is_database, public_name
 from semclf.formats.results import FolderWriter, Writer
 
@@ -103,8 +104,7 @@ class File(_Resumable):
             raise SemclfError("The format sql needs a database's URL, such as -o sqlite:///results.db.")
         if not path.exists():
             return
-        if any(each.exists() and path.samefile(each) for each in inputs):
-            raise SemclfError(f"{self.name} is an input, and is never overwritten. Choose another output.")
+        spare_inputs(Path(self.name), inputs)
         if not isinstance(writer, FolderWriter):
             if path.is_dir():
                 raise SemclfError(f"{self.name} is a folder. Name a file.")

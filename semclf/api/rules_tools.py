@@ -14,6 +14,7 @@ from semclf.errors import RecordError, SemclfError
 from semclf.extraction.extractor import Extractor
 from semclf.files import atomic, shipped
 from semclf.formats.labels import labelled
+from semclf.formats.rejections import rejection
 from semclf.notes import Decision, Level, Note, Rejected
 from semclf.query.coverage import Coverage
 from semclf.query.diagnostics import Located, RuleText
@@ -96,7 +97,7 @@ def search(query: Rules, records: Iterable[Note | Rejected]) -> Iterator[tuple[N
         try:
             yield record if isinstance(record, Rejected) else (record, query.classify(record))
         except RecordError as error:
-            yield _rejected(record.id, error)
+            yield rejection("", record.id, str(error))
 
 
 class Survey(Struct):
@@ -123,7 +124,7 @@ def survey(
             decisions = rules.decisions(note, level, explain=True, exhaustive=True)
             old = before.decisions(note, level) if before else {}
         except RecordError as error:
-            result.rejected.append(_rejected(note.id, error))
+            result.rejected.append(rejection("", note.id, str(error)))
             continue
         for coverage in result.tasks:
             was = old[earlier[coverage.task]].label if coverage.task in earlier else None
@@ -155,8 +156,4 @@ def _with_labels(
             yield record
         else:
             cause = f"its '{column}' is not one of the task's labels: {', '.join(labels)}. See --relabel."
-            yield _rejected(record[0].id, cause)
-
-
-def _rejected(id: str, cause: object) -> Rejected:
-    return Rejected(id, f"id {id}: {cause}")
+            yield rejection("", record[0].id, cause)

@@ -2,9 +2,10 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from inspect import getfullargspec
 from pathlib import Path
 from typing import Any, Self
 
@@ -50,11 +51,12 @@ class Study(LabelColumns):
     """In words, how the patients of each set of notes were found."""
 
     @classmethod
-    def of(cls, settings: Mapping[str, Any], *others: str) -> Self:
-        """`others` are the caller's own keywords, which a wrong one may have been meant for."""
+    def of(cls, settings: Mapping[str, Any], caller: Callable[..., Any]) -> Self:
+        """A wrong keyword may have been meant for one of the `caller`'s own."""
         known = [each.name for each in fields(cls) if each.init]
         for name in settings.keys() - known:
-            raise TypeError(f"There is no keyword '{name}'.{did_you_mean(name, [*known, *others])}")
+            own = getfullargspec(caller).kwonlyargs
+            raise TypeError(f"There is no keyword '{name}'.{did_you_mean(name, [*known, *own])}")
         return cls(**settings)
 
     @cached_property

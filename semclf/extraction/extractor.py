@@ -88,14 +88,12 @@ class Extractor:
         """As `extract`, in the note's own sentences and sections. `defaults` is what each section says."""
         wanted = tuple(concepts)
         scan = Scan(self._scanner, note, wanted)
-        findings: list[Finding] = []
-        if spans is not None or scan.leads:
-            reading = Reading(scan, note, defaults or self.layout.defaults)
-            if spans is not None:
-                findings = reading.findings_at(checked(spans, note.text))
-            else:
-                findings = reading.findings(scan.leads)
-                findings = [finding for finding in findings if finding.is_a(*wanted)] if wanted else findings
+        defaults = defaults or self.layout.defaults
+        if spans is not None:
+            findings = Reading(scan, note, defaults).findings_at(checked(spans, note.text))
+        else:
+            findings = Reading(scan, note, defaults).findings(scan.leads) if scan.leads else []
+            findings = [finding for finding in findings if finding.is_a(*wanted)] if wanted else findings
         if self.negex:
             findings = self._negex.judge(note, findings)
         return replace(note, findings=tuple(findings), lexicon=None if wanted else self.fingerprint)

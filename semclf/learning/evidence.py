@@ -42,7 +42,7 @@ class Explainer:
         A class is a place in the classifier's `classes_`.
         """
         rows, columns, values = self._contributions(vectors.X, classes)
-        if self._blank.any():
+        if self._has_prior:
             values = values * self._informed(vectors.X)[rows, self._owners[columns]]
         steps = np.rint(values * STEPS)
         kept = (steps if against else steps > 0).nonzero()[0]
@@ -92,6 +92,10 @@ class Explainer:
         informed = np.zeros((X.shape[0], len(self.learner.features)), dtype=bool)
         informed[rows[differs], self._owners[columns[differs]]] = True
         return informed
+
+    @cached_property
+    def _has_prior(self) -> bool:
+        return bool(self._blank.any())
 
     @cached_property
     def _blank(self) -> np.ndarray:

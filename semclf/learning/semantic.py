@@ -17,8 +17,6 @@ KINDS = 2
 
 
 class Semantic(Terms):
-    needs_findings = True
-
     def phrase(self, finding: Finding) -> list[str]:
         raise NotImplementedError
 

@@ -63,6 +63,7 @@ class Terms(TransformerMixin, BaseEstimator):
     ngrams = 1
     weighting = "count"
     min_patients = 2
+    needs_findings = True
     words_: str
     keys_: list[np.ndarray]
     idf_: np.ndarray
@@ -85,7 +86,7 @@ class Terms(TransformerMixin, BaseEstimator):
             raise SemclfError(f"ngrams must be a whole number from 1 to {LONGEST}, not '{self.ngrams}'.")
         if not isinstance(self.min_patients, Integral):
             raise SemclfError(f"min_patients must be a whole number, not '{self.min_patients}'.")
-        instances = as_notes(notes, getattr(self, "needs_findings", True))
+        instances = as_notes(notes, self.needs_findings)
         (forms, numbers, rows), _ = self.read(instances)
         owner = owners(instances)[rows]
         seen = sorted(set(forms) - {BREAK})
@@ -105,7 +106,7 @@ class Terms(TransformerMixin, BaseEstimator):
 
     def trace(self, notes: Iterable[Note | str]) -> tuple[sparse.csr_matrix, Locate | None]:
         """The matrix, and a way to find where the term of a cell first stands in its note."""
-        instances = as_notes(notes, getattr(self, "needs_findings", True))
+        instances = as_notes(notes, self.needs_findings)
         (forms, numbers, rows), place = self.read(instances)
         cells, starts = self._find_terms(_look_up(forms, _places(self.words_))[numbers], rows)
         counts = self._count(cells, len(instances))

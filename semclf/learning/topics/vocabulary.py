@@ -29,7 +29,7 @@ class Vocabulary(Terms):
         self.min_patients = min_patients
 
     @property
-    def needs_findings(self) -> bool:
+    def needs_findings(self) -> bool:  # type: ignore[override]
         return self.input != "words"
 
     def read(self, notes: list[Note]) -> tuple[Tokens, None]:
