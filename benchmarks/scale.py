@@ -37,12 +37,12 @@ from common import CORPORA, SEMCLF, seconds, show, spark_session
 from lxml import etree
 from python_calamine import CalamineWorkbook
 
-from semclf.api.jobs import Extraction
-from semclf.api.reading import Corpus, read_notes
-from semclf.api.running import run
 from semclf.formats.records import ReadOptions
 from semclf.formats.results import OutputPlan, Result
 from semclf.registry import Registry
+from semclf.runtime.corpus import Corpus, read_notes
+from semclf.runtime.jobs import Extraction
+from semclf.runtime.running import run
 
 SAMPLE, LONG_SAMPLE = 20_000, 400
 BESIDE = {

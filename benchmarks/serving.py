@@ -20,7 +20,7 @@ import requests
 from common import CORPORA, ROOT, Client, seconds, serving
 
 import semclf
-from semclf.api.reading import read_notes
+from semclf.runtime.corpus import read_notes
 
 NOTES = CORPORA / "smoking/notes.jsonl"
 CLIENTS, REQUESTS = 32, 20_000

@@ -12,13 +12,13 @@ _HOMES = {
     "hookimpl": "hookspecs",
     "extract": "api.extracting",
     "load": "api.extracting",
-    "read_notes": "api.reading",
-    "extract_frame": "api.frames",
-    "classify_frame": "api.frames",
-    "load_rules": "api.rules",
-    "train": "api.models",
-    "load_model": "api.models",
-    "compare": "api.comparing",
+    "read_notes": "runtime.corpus",
+    "extract_frame": "runtime.frames",
+    "classify_frame": "runtime.frames",
+    "load_rules": "runtime.rulesets",
+    "train": "experiments.training",
+    "load_model": "experiments.training",
+    "compare": "experiments.comparing",
 }
 __all__ = list(_HOMES)
 

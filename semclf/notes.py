@@ -8,6 +8,8 @@ from msgspec import Struct
 Certainty = Literal["high", "moderate", "low", "no", "hypothetical"]
 Status = Literal["now", "history", "previous", "unk"]
 Subject = Literal["patient", "family", "other"]
+MedicationState = Literal["current", "past", "considered", "no", "allergy"]
+ProcedureState = Literal["done", "planned", "no"]
 Level = Literal["document", "sentence"]
 
 FIELDS: dict[str, tuple[str, ...]] = {
@@ -48,7 +50,7 @@ class Sentence(Struct, frozen=True, gc=False):
 
 
 class Cue(Struct, frozen=True, gc=False):
-    """The words that set one of a finding's `FIELDS`."""
+    """The words that set one field of a mention, such as a finding's certainty or a drug's dose."""
 
     field: str
     start: int
@@ -92,7 +94,111 @@ class Finding(Struct, frozen=True, gc=False):
         return self.problem, self.certainty, self.status
 
     def is_a(self, *concepts: str) -> bool:
-        return any(concept == self.problem or concept in self.ancestors for concept in concepts)
+        return _is_a(self.problem, self.ancestors, concepts)
+
+
+class Code(Struct, frozen=True, gc=False):
+    """What one vocabulary, such as RxNorm or OMOP, calls a concept."""
+
+    vocabulary: str
+    code: str
+
+
+class Medication(Struct, frozen=True, gc=False, omit_defaults=True):
+    """One mention of a drug, vaccine, supplement or class of drugs."""
+
+    name: str
+    state: MedicationState
+    subject: Subject
+    start: int
+    end: int
+    text: str
+    sentence: int
+    section: str | None = None
+    ancestors: tuple[str, ...] = ()
+    """Its classes and, for a combination, its ingredients."""
+    codes: tuple[Code, ...] = ()
+    dose: float | None = None
+    unit: str | None = None
+    route: str | None = None
+    frequency: float | None = None
+    """Times a day."""
+    as_needed: bool = False
+    duration: float | None = None
+    """In days."""
+    action: Literal["start", "stop", "change"] | None = None
+    cues: tuple[Cue, ...] = ()
+
+    def is_a(self, *concepts: str) -> bool:
+        return _is_a(self.name, self.ancestors, concepts)
+
+
+class Measurement(Struct, frozen=True, gc=False, omit_defaults=True):
+    """One result of a vital sign, test or score. Its offsets run from its name to its result."""
+
+    name: str
+    value: float | None
+    """In `unit`. None for a result in words, and where the note's unit cannot be told."""
+    unit: str | None
+    """The one unit of every measurement that has this name."""
+    subject: Subject
+    start: int
+    end: int
+    text: str
+    sentence: int
+    section: str | None = None
+    ancestors: tuple[str, ...] = ()
+    codes: tuple[Code, ...] = ()
+    written: str | None = None
+    """The result as the note has it, such as `102.4 F`."""
+    comparator: Literal["<", "<=", ">", ">="] | None = None
+    result: str | None = None
+    """A result in words, by its normal form: `positive`, `negative`, `normal` and so on."""
+    flag: Literal["high", "low", "abnormal"] | None = None
+    """The note's own judgement of the value."""
+    specimen: str | None = None
+    date: str | None = None
+    """As YYYY, YYYY-MM or YYYY-MM-DD."""
+    cues: tuple[Cue, ...] = ()
+
+    def is_a(self, *concepts: str) -> bool:
+        return _is_a(self.name, self.ancestors, concepts)
+
+
+class Procedure(Struct, frozen=True, gc=False, omit_defaults=True):
+    """One mention of an operation, an invasive treatment, an imaging study or a tracing."""
+
+    name: str
+    state: ProcedureState
+    subject: Subject
+    start: int
+    end: int
+    text: str
+    sentence: int
+    section: str | None = None
+    ancestors: tuple[str, ...] = ()
+    codes: tuple[Code, ...] = ()
+    bodyloc: str | None = None
+    region: str | None = None
+    date: str | None = None
+    """As YYYY, YYYY-MM or YYYY-MM-DD."""
+    cues: tuple[Cue, ...] = ()
+
+    def is_a(self, *concepts: str) -> bool:
+        return _is_a(self.name, self.ancestors, concepts)
+
+
+class Patient(Struct, frozen=True, gc=False):
+    """What the text says of the patient."""
+
+    age: float | None = None
+    """In years, at the time of the note."""
+    sex: Literal["female", "male"] | None = None
+    cues: tuple[Cue, ...] = ()
+
+
+def _is_a(name: str, ancestors: tuple[str, ...], concepts: tuple[str, ...]) -> bool:
+    return name in concepts or any(concept in ancestors for concept in concepts)
 
 
 class Note(Struct, frozen=True):
@@ -106,6 +212,12 @@ class Note(Struct, frozen=True):
     findings: tuple[Finding, ...] = ()
     lexicon: str | None = None
     """The fingerprint of the knowledge that made the findings; None before extraction."""
+    medications: tuple[Medication, ...] = ()
+    measurements: tuple[Measurement, ...] = ()
+    procedures: tuple[Procedure, ...] = ()
+    patient: Patient = Patient()
+    time: datetime.time | None = None
+    """The time of day on `date`."""
 
     def _repr_html_(self) -> str:
         """Jupyter shows the findings in the text."""
@@ -149,6 +261,9 @@ class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
     weight: float | None = None
     term: str | None = None
     """The model's own term, such as `smoking#no#unk`."""
+    medication: Medication | None = None
+    measurement: Measurement | None = None
+    procedure: Procedure | None = None
 
 
 class Step(Struct, frozen=True, omit_defaults=True):

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
-from semclf.api.frames import FrameJob
-from semclf.api.jobs import Classification, Extraction, Job
 from semclf.errors import SemclfError
 from semclf.notes import Level
+from semclf.runtime.frames import FrameJob
+from semclf.runtime.jobs import Classification, Extraction, Job
 
 try:
     from pyspark.sql import DataFrame, types

@@ -6,8 +6,8 @@ import os
 import pytest
 import sqlalchemy as sa
 
-from semclf.api import batches
 from semclf.cli import run
+from semclf.runtime import batches
 
 CDM = """
 DROP SCHEMA public CASCADE; CREATE SCHEMA public;

@@ -1,1 +1,1 @@
-"""Turns names into objects and joins the layers."""
+"""The public functions."""

@@ -4,8 +4,8 @@ import datetime
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from semclf.api.rules_terms import with_rule_terms
 from semclf.notes import Note, as_note
+from semclf.runtime.rule_terms import with_rule_terms
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -23,7 +23,7 @@ def extract(
 
 def load(**knowledge: Any) -> "Language":
     """A spaCy pipeline that fills `doc.spans["findings"]`. The keywords are those of `Extractor`."""
-    from semclf.extraction.components import pipeline
+    from semclf.extraction.spacy.components import pipeline
 
     return pipeline(**_resolved(knowledge))
 

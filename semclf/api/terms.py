@@ -4,12 +4,12 @@ import csv
 from collections.abc import Iterable
 from pathlib import Path
 
-from semclf.api.rules_terms import with_rule_terms
 from semclf.extraction.extractor import Extractor
-from semclf.extraction.lexicon import plain, terms
-from semclf.extraction.ontologies import COLUMNS, vocabulary
+from semclf.extraction.lexicon.concepts import plain, terms
+from semclf.extraction.lexicon.ontologies import COLUMNS, vocabulary
 from semclf.files import atomic, spare_inputs
 from semclf.notes import Concept, Note
+from semclf.runtime.rule_terms import with_rule_terms
 
 
 def look_up(

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
-from semclf.api.models import Model, blank_models, check_classes, load_model
-from semclf.api.reading import read_notes
-from semclf.api.study import Study
-from semclf.api.views import Topic
 from semclf.errors import SemclfError
+from semclf.experiments.study import Study
+from semclf.experiments.training import Model, blank_models, check_classes, load_model
 from semclf.learning.topics.base import Supervised
 from semclf.learning.topics.features import Topics
 from semclf.notes import Decision, Note, Rejected, as_note
+from semclf.runtime.corpus import read_notes
 
 if TYPE_CHECKING:
     from semclf.evaluation.topics import TopicReport
@@ -23,6 +23,16 @@ if TYPE_CHECKING:
 Notes = str | os.PathLike[str] | Iterable[Note | Rejected | str]
 """A path, or notes. Without a label they may be texts."""
 NO_LABEL = "semclf.unlabelled"
+
+
+class Topic(Struct, frozen=True, gc=False):
+    """One of a note's topics."""
+
+    number: int
+    name: str
+    share: float
+    words: dict[str, float]
+    """The topic's most probable words, with their probabilities."""
 
 
 def top_topics(model: Model, notes: Iterable[str | Note], most: int = 3, words: int = 8) -> list[list[Topic]]:

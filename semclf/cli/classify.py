@@ -32,8 +32,8 @@ def classify(
     ] = None,
 ) -> None:
     """Label notes by rules or a trained model, with evidence."""
-    from semclf.api.jobs import Classification
-    from semclf.api.regrouping import Ranking, Regrouping, RollUp
+    from semclf.runtime.jobs import Classification
+    from semclf.runtime.regrouping import Ranking, Regrouping, RollUp
 
     classifier: Any
     regrouping: Regrouping | None = None
@@ -48,7 +48,7 @@ def classify(
                 raise SemclfError("--roll-up cannot --keep a note's columns.")
             regrouping = RollUp(classifier.tasks, to.patient_column, roll_up)
     elif model and not rules:
-        from semclf.api.models import load_model
+        from semclf.experiments.training import load_model
 
         if knowledge.paths() or roll_up:
             raise SemclfError("--terms, --cues, --sections and --roll-up go with --rules, not with a model.")

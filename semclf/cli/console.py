@@ -10,9 +10,9 @@ from typer import Exit
 from semclf.cli.options import Destination, Input
 
 if TYPE_CHECKING:
-    from semclf.api.jobs import Job
-    from semclf.api.regrouping import Regrouping
-    from semclf.api.running import Tally
+    from semclf.runtime.jobs import Job
+    from semclf.runtime.regrouping import Regrouping
+    from semclf.runtime.running import Tally
 
 
 def warn(message: str) -> None:
@@ -31,7 +31,7 @@ def run_job(
     """Runs with progress shown, accounts for every record, and exits 1 if any record was rejected."""
     from tqdm import tqdm
 
-    from semclf.api.running import run
+    from semclf.runtime.running import run
 
     live = sys.stderr.isatty()
     # A log gets an occasional line. Where results scroll by on the same terminal, they are the progress.

@@ -20,6 +20,6 @@ def extract(
     negex: Annotated[bool, Option("--negex", help="Judge negation by the NegEx baseline.")] = False,
 ) -> None:
     """Find problems, with their certainty, status and subject."""
-    from semclf.api.jobs import Extraction
+    from semclf.runtime.jobs import Extraction
 
     run_job(source, Extraction(spans, negex=negex, **knowledge.options()), to, protect=knowledge.paths())

@@ -14,9 +14,9 @@ from typer import Argument, Option
 from semclf.errors import SemclfError
 
 if TYPE_CHECKING:
-    from semclf.api.reading import Corpus
-    from semclf.api.rules import RuleSet
     from semclf.notes import Note, Rejected
+    from semclf.runtime.corpus import Corpus
+    from semclf.runtime.rulesets import RuleSet
 
 Inputs = Annotated[
     list[str], Argument(help="Files, folders, a database URL, demo:NAME, or - for stdin.", metavar="IN")
@@ -77,8 +77,8 @@ class Input:
     plugin: Plugins = None
 
     def corpus(self, require: Sequence[str] = ()) -> "Corpus":
-        from semclf.api.reading import Corpus
         from semclf.formats.records import ReadOptions
+        from semclf.runtime.corpus import Corpus
 
         columns = self.text_column, self.id_column, self.date_column
         reading = ReadOptions(
@@ -88,7 +88,7 @@ class Input:
 
     def notes(self, *require: str | None, where: Sequence[str] = ()) -> "Iterator[Note | Rejected]":
         """A `require`d column is in `Note.metadata` under that name, whatever its header's case."""
-        from semclf.api.conditions import Where
+        from semclf.runtime.conditions import Where
 
         conditions = Where(where)
         return conditions.select(
@@ -119,7 +119,7 @@ class KnowledgeFiles:
         return [path for paths in self.options().values() for path in paths]
 
     def load(self, name: str, plugins: Plugins) -> "RuleSet[Any]":
-        from semclf.api.rules import load_rules
+        from semclf.runtime.rulesets import load_rules
 
         return load_rules(name, plugins=plugins or (), **self.options())
 

@@ -15,8 +15,8 @@ from semclf.cli.study import Conditions, Relabel, pairs
 from semclf.errors import SemclfError
 
 if TYPE_CHECKING:
-    from semclf.api.rules import RuleSet
     from semclf.notes import Decision, Note
+    from semclf.runtime.rulesets import RuleSet
 
 app = Typer(no_args_is_help=True, help="Write, check, test and measure rule files.")
 
@@ -26,8 +26,8 @@ Names = Annotated[list[str], Argument(help="Library tasks, rule files or folders
 @app.command("list")
 def list_() -> None:
     """Show the library."""
-    from semclf.api.rules_tools import catalogue
     from semclf.cli.rules_reports import show_library
+    from semclf.experiments.authoring import catalogue
 
     show_library(catalogue())
 
@@ -40,7 +40,7 @@ def new(
     ] = None,
 ) -> None:
     """Write a working rule file to start from, with the JSON Schema that editors read."""
-    from semclf.api.rules_tools import write_starter
+    from semclf.experiments.authoring import write_starter
 
     written = write_starter(path, concept or ["fracture"])
     print(f"Wrote {written}. Edit it, then run: semclf rules test {written}")
@@ -75,8 +75,8 @@ def check(names: Names, knowledge: KnowledgeFiles, plugin: Plugins = None) -> No
 @grouped
 def test(names: Names, knowledge: KnowledgeFiles, plugin: Plugins = None) -> None:
     """Run the examples of rule files. A failure shows the findings and each rule tried."""
-    from semclf.api.rules_tools import try_examples
     from semclf.cli.rules_reports import show_trial
+    from semclf.experiments.authoring import try_examples
 
     trials = [(name, try_examples(knowledge.load(name, plugin))) for name in names]
     for name, trial in trials:
@@ -106,9 +106,9 @@ def coverage(
     """Show how often each rule fires on a corpus, where it is wrong, and what a change does."""
     from tqdm import tqdm
 
-    from semclf.api.rules_tools import survey
-    from semclf.api.scoring import Labels
     from semclf.cli.rules_reports import show_survey
+    from semclf.experiments.authoring import survey
+    from semclf.experiments.scoring import Labels
 
     loaded = knowledge.load(rules, source.plugin)
     earlier = knowledge.load(before, source.plugin) if before else None
@@ -140,8 +140,8 @@ def query(
     ] = None,
 ) -> None:
     """Run one expression over a corpus, and show what it selects in each note."""
-    from semclf.api.rules_tools import query_rules, search
     from semclf.cli.rules_reports import show_selections
+    from semclf.experiments.authoring import query_rules, search
     from semclf.notes import Rejected
 
     within = knowledge.load(rules, source.plugin) if rules else None

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from semclf import highlight
-from semclf.api.rules_tools import Survey
+from semclf.experiments.authoring import Survey
 from semclf.highlight import printable
 from semclf.notes import Decision, Evidence, Finding, Note
 from semclf.query.coverage import DEFAULT, Case, Coverage

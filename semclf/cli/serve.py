@@ -75,8 +75,8 @@ def serve(
     from semclf.web.server import Server
 
     server = Server(network.host, network.port, network.allow_host or ())
-    from semclf.api import serving
-    from semclf.api.patients import latest_notes
+    from semclf.runtime.patients import latest_notes
+    from semclf.web import offer as serving
 
     notes = _usable(source, where or [], label, patient_column) if source.inputs else ()
     offer = (

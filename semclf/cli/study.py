@@ -42,7 +42,7 @@ class Labelling(KnowledgeFiles):
         self.rejected: list[Rejected] = []
 
     def notes(self, source: Input) -> "Iterator[Note | Rejected]":
-        from semclf.api.examples import LabelColumns
+        from semclf.experiments.labelled import LabelColumns
 
         yield from source.notes(
             *LabelColumns(self.label, self.patient_column, self.where or (), self.split).required()

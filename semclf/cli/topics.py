@@ -52,8 +52,8 @@ def topics(
     from rich.console import Console
 
     from semclf.api import topics as api
-    from semclf.api.tables import TABLES, write_table
     from semclf.learning.recipes import parse_option
+    from semclf.runtime.tables import TABLES, write_table
 
     for path in output or ():
         source.check_output(path, model, *selection.paths())
@@ -103,9 +103,9 @@ def infection(
     ] = None,
 ) -> None:
     """Label notes as infection or not, from ICD-9 codes by the Angus list."""
-    from semclf.api.infection import DOUBT, LABEL, as_table, label_infection
-    from semclf.api.tables import write_table
+    from semclf.experiments.infection import DOUBT, LABEL, as_table, label_infection
     from semclf.notes import Note, Rejected
+    from semclf.runtime.tables import write_table
 
     if output:
         source.check_output(output, diagnoses, mapping)

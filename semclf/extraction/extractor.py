@@ -11,16 +11,16 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from semclf.extraction.cache import cached
-from semclf.extraction.cues import Values, read_cues
-from semclf.extraction.knowledge import compile_knowledge
-from semclf.extraction.lexicon import Lexicon
-from semclf.extraction.negex import NegEx
-from semclf.extraction.ontologies import read_concepts, vocabulary
-from semclf.extraction.reading import UNSAID, Reading
-from semclf.extraction.scan import Scan, Scanner
-from semclf.extraction.sections import Layout
-from semclf.extraction.spans import checked
+from semclf.extraction.assertion.negex import NegEx
+from semclf.extraction.layout.sections import Layout
+from semclf.extraction.lexicon.concepts import Lexicon
+from semclf.extraction.lexicon.cues import Values, read_cues
+from semclf.extraction.lexicon.ontologies import read_concepts, vocabulary
+from semclf.extraction.problems.findings import UNSAID, Reading
+from semclf.extraction.problems.spans import checked
+from semclf.extraction.scan.cache import cached
+from semclf.extraction.scan.knowledge import compile_knowledge
+from semclf.extraction.scan.phrases import Scan, Scanner
 from semclf.files import Source
 from semclf.notes import Concept, Finding, Note
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from semclf.errors import SemclfError, did_you_mean
 from semclf.files import Source
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parent
 SEPARATORS = "\t;,"
 
 

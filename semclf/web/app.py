@@ -13,13 +13,13 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
-from semclf.api.editing import StaleError
-from semclf.api.serving import Offer
 from semclf.errors import SemclfError
 from semclf.highlight import printable
-from semclf.web import notes, workbench
+from semclf.web.editing import StaleError
 from semclf.web.guard import Guard, problem
 from semclf.web.messages import Schemas, reply
+from semclf.web.offer import Offer
+from semclf.web.routes import notes, workbench
 from semclf.web.runners import Isolated, Local
 
 STATIC = Path(__file__).with_name("static")
@@ -65,7 +65,7 @@ def create_app(offer: Offer, token: str, hosts: Iterable[str] = (), time_limit: 
     app.include_router(notes.router(offer, schemas, local, rules))
     app.include_router(workbench.router(offer, bench))
     if offer.board and offer.model_name:
-        from semclf.web import board
+        from semclf.web.routes import board
 
         app.include_router(board.router(offer.board, offer.model_name, schemas, local))
     else:

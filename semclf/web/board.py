@@ -1,60 +1,130 @@
-"""The routes that admit, update, list and discharge the board's patients."""
+"""The patients who are present, in order of a model's risk (Halpern et al. 2012, Figures 2 and 3)."""
 
-from typing import Annotated, Any
+import datetime
+import sys
+from typing import Any
 
-from fastapi import APIRouter, HTTPException, Path, Request, Response
+import numpy as np
 from msgspec import Struct
 
-from semclf.api.board import Board, Chart, Patient
-from semclf.web.messages import Given, Schemas, read, reply
-from semclf.web.runners import Local
+from semclf.api.topics import Topic, top_topics
+from semclf.errors import SemclfError, did_you_mean
+from semclf.experiments.training import Model
+from semclf.formats.results import Result
+from semclf.notes import Evidence, Note
+from semclf.runtime.jobs import Classification
+from semclf.web.views import Marked, marked
 
-Id = Annotated[str, Path(min_length=1, max_length=200, description="The patient, or the visit.")]
-_EXAMPLES = {
-    "a triage note": {"text": "FEVER, CONFUSION. shaking chills, lethargic.", "metadata": {"age": 84}}
-}
-
-
-class Ranking(Struct):
-    model: str
-    label: str
-    outcome: str
-    patients: list[Patient]
+PATIENTS, CHARACTERS = 1000, 100_000
+"""How many patients the board holds, and how long the note of each may be, with its other columns."""
+DRIVERS, OPENING = 8, 200
+_AFFIRMATIVE = {"1", "true", "yes", "y", "present", "positive"}
 
 
-def router(board: Board, model: str, schemas: Schemas, local: Local) -> APIRouter:
-    routes = APIRouter(prefix="/api/patients", tags=["board"])
-
-    @routes.get("", **schemas.route(Ranking))
-    async def list_patients() -> Response:
-        """The patients who are present, the highest risk first. Any without a score come before them."""
-        return reply(Ranking(model, board.label, board.outcome, board.ranking()))
-
-    @routes.put("/{id:path}", **schemas.route(Patient, body=Given, examples=_EXAMPLES))
-    async def admit_or_update(id: Id, request: Request) -> Response:
-        """Sets a patient's note. One that cannot be scored gets 422, and the patient is listed as such."""
-        note = (await read(request, Given)).note(id)
-        if note.id != id:
-            raise HTTPException(422, "The `id` in the body is not the one in the address.")
-        patient = await local(board.put, note, size=len(note.text))
-        if patient.error:
-            raise HTTPException(422, f"{patient.error} The patient is on the board, without a score.")
-        return reply(patient)
-
-    @routes.get("/{id:path}", **schemas.route(Chart))
-    async def view_patient(id: Id) -> Response:
-        """The note with its findings, its most probable topics, and what drove the score."""
-        return _if_present(await local(board.chart, id))
-
-    @routes.delete("/{id:path}", **schemas.route(Patient))
-    async def discharge(id: Id) -> Response:
-        """Takes a patient off the board, and forgets their note."""
-        return _if_present(await local(board.discharge, id, size=0))
-
-    return routes
+class Patient(Struct, frozen=True):
+    id: str
+    risk: float | None
+    """The model's score for the label that the board ranks by. None if the note could not be scored."""
+    error: str | None
+    opening: str
+    """The start of the note."""
+    metadata: dict[str, Any]
+    arrived: datetime.datetime
+    updated: datetime.datetime
+    previous: float | None
+    """The risk before the latest change."""
 
 
-def _if_present(answer: Any) -> Response:
-    if answer is None:
-        raise HTTPException(404, "No patient with that id is on the board.")
-    return reply(answer)
+class Chart(Struct, frozen=True):
+    """A patient's view."""
+
+    patient: Patient
+    note: Marked
+    topics: list[Topic]
+    drivers: list[Evidence]
+    """The terms that moved the risk most. A positive weight raised it."""
+
+
+def risk_label(model: Model, chosen: str | None) -> str | None:
+    """Only a label that plainly means yes is assumed: a wrong guess would turn the board upside down."""
+    if chosen is not None and chosen not in model.labels:
+        known = f"Its labels are {', '.join(model.labels)}.{did_you_mean(chosen, model.labels)}"
+        raise SemclfError(f"The model has no label '{chosen}'. {known}")
+    plain = [label for label in model.labels if label.casefold() in _AFFIRMATIVE and len(model.labels) == 2]
+    return chosen or (plain[0] if len(plain) == 1 else None)
+
+
+class Board:
+    """It is held in memory alone. One thread may change it while others read."""
+
+    def __init__(self, model: Model, label: str) -> None:
+        self.model, self.label, self._classify = model, label, Classification(model)
+        self._present: dict[str, tuple[Patient, Note]] = {}
+
+    @property
+    def outcome(self) -> str:
+        """What the risk is of, such as `admitted = 1`."""
+        column = self.model.training.label
+        return f"{column if column != 'label' else self.model.task.name or column} = {self.label}"
+
+    def put(self, note: Note) -> Patient:
+        """Admits the patient with the note's id, or replaces their note. No score outlives its note."""
+        earlier = self._present[note.id][0] if note.id in self._present else None
+        if not earlier and len(self._present) >= PATIENTS:
+            raise SemclfError(f"The board holds {PATIENTS:,} patients. Discharge some first.")
+        error: str | None
+        if len(note.text) + len(str(note.metadata)) > CHARACTERS:
+            note, risk, error = Note(note.id, ""), None, f"The note is over {CHARACTERS:,} characters."
+        else:
+            risk, error = self._risk(note)
+        now = datetime.datetime.now(datetime.UTC)
+        arrived, previous = (earlier.arrived, earlier.risk) if earlier else (now, None)
+        patient = Patient(note.id, risk, error, note.text[:OPENING], note.metadata, arrived, now, previous)
+        self._present[note.id] = patient, note
+        return patient
+
+    def discharge(self, id: str) -> Patient | None:
+        return self._present.pop(id)[0] if id in self._present else None
+
+    def ranking(self) -> list[Patient]:
+        """Those without a score come first, so that none is lost at the bottom. Ties go by arrival."""
+        patients = [patient for patient, _ in self._present.copy().values()]
+        return sorted(patients, key=lambda patient: (patient.risk is not None, -(patient.risk or 0)))
+
+    def chart(self, id: str) -> Chart | None:
+        if id not in self._present:
+            return None
+        patient, note = self._present[id]
+        note = self.model.additions.extractor.extract(note)
+        drivers = [] if patient.risk is None else self._drivers(note)
+        return Chart(patient, marked(note, drivers), top_topics(self.model, [note])[0], drivers)
+
+    def _risk(self, note: Note) -> tuple[float | None, str | None]:
+        if not note.text.strip():
+            return None, "The note is empty."
+        try:
+            (result,) = self._classify([note])
+        except SemclfError as error:
+            return None, str(error)
+        if not isinstance(result, Result):
+            return None, result.error
+        if not self._knows(note):
+            return None, "The model knows none of the note's words."
+        return next(
+            decision.scores[self.label] for _, decision in result.decisions() if decision.scores
+        ), None
+
+    def _knows(self, note: Note) -> bool:
+        """A note that the task's filters pass over has the default, which is an answer."""
+        instances = self.model.instances([note])
+        return not instances or bool(self.model.explainer.knows(self.model.vectors(instances).X).any())
+
+    def _drivers(self, note: Note) -> list[Evidence]:
+        """A decision cites what speaks for its own label; the board needs both sides of the risk's."""
+        model, classes = self.model, list(self.model.learner.classifier.classes_)
+        if self.label not in classes or not (instances := model.instances([note])):
+            return []
+        risk = np.full(len(instances), classes.index(self.label))
+        cited = model.explainer.cite(model.vectors(instances), risk, sys.maxsize, against=True)
+        placed = [instance.place(e) for instance, own in zip(instances, cited, strict=True) for e in own]
+        return sorted(placed, key=lambda e: -abs(e.weight or 0))[:DRIVERS]

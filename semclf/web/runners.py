@@ -7,9 +7,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from semclf.api.workers import WorkerError, Workers
 from semclf.errors import SemclfError
 from semclf.registry import Registry
+from semclf.runtime.workers import WorkerError, Workers
 
 Answer = TypeVar("Answer")
 MEMORY = 4 << 30

@@ -17,8 +17,8 @@ except ImportError:
         'The server needs the `web` extra. In a clone of semclf: pip install ".[web]"'
     ) from None
 
-from semclf.api.serving import Offer
 from semclf.web.app import NO_BOARD, create_app
+from semclf.web.offer import Offer
 
 
 class Server:

@@ -1,85 +1,171 @@
-"""The routes behind the workbench. They are the page's own, and no part of the documented API."""
+"""Shows what the unsaved text of a rule file does: to one note, to its examples and to a corpus."""
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache, cached_property, lru_cache
+from importlib import import_module
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from lxml import etree
 from msgspec import Struct
 
-from semclf.api.editing import Document
-from semclf.api.serving import Offer
-from semclf.notes import Note
-from semclf.query.diagnostics import RuleText, unknown
-from semclf.web.messages import Given, read, reply
-from semclf.web.runners import Isolated
+from semclf import markup
+from semclf.errors import RecordError, SemclfError
+from semclf.experiments.scoring import Labels, Run, Scores
+from semclf.extraction.extractor import Extractor
+from semclf.notes import Concept, Decision, Level, Note
+from semclf.query.diagnostics import Diagnostic, Place, RuleError, RuleText
+from semclf.query.examples import run_examples
+from semclf.query.reading import MAX_BYTES, read_source
+from semclf.query.rulefile import RuleFile
+from semclf.registry import Registry
+from semclf.runtime.rule_terms import with_rule_terms
+from semclf.runtime.rulesets import engine
+from semclf.web.editing import with_example
+from semclf.web.views import Marked, marked
+
+SLICE = 0.5
+"""Seconds of scoring between answers, so that a later edit need not wait for a large corpus."""
+Terms = tuple[Concept, ...]
 
 
-class Draft(Struct, forbid_unknown_fields=True):
-    """The editor's text. `file` is one of the names that the server gave out, never a path."""
+class Tried(Struct, frozen=True):
+    """An example, and what it got."""
 
-    file: str
+    line: int
     text: str
+    date: str | None
+    expected: str
+    passed: bool
+    decision: Decision | None
+    error: str | None
 
 
-class Saving(Draft):
-    version: str
+class Inspection(Struct, frozen=True):
+    """A faulty file gives diagnostics and the note's findings, but nothing that its rules decide."""
+
+    note: Marked
+    xml: str
+    diagnostics: Sequence[Diagnostic] = ()
+    labels: Sequence[str] = ()
+    rules: dict[str, Place] = {}
+    examples: Sequence[Tried] = ()
+    decision: Decision | None = None
+    error: str | None = None
+    truth: str | None = None
 
 
-class Trying(Draft):
-    note: Given | int
-    """A note, or its position in the corpus."""
+class Progress(Struct, frozen=True):
+    share: float
+    scores: Scores | None = None
 
 
-class Exemplifying(Trying):
-    label: str
+class Workbench:
+    """The keywords are those of `Extractor`."""
+
+    def __init__(
+        self, notes: Sequence[Note], truth: Labels, level: Level, registry: Registry, **knowledge: Any
+    ) -> None:
+        self.notes, self.truth, self.level, self.registry = notes, truth, level, registry
+        self._terms, self._knowledge = with_rule_terms(knowledge.pop("terms", ())), knowledge
+
+    def warm(self) -> None:
+        self._extractor(()).extract(Note("", "No fever."))
+        if self.truth.column:
+            import_module("sklearn.metrics")
+
+    def inspect(self, source: RuleText, note: Note) -> Inspection:
+        try:
+            file = self._load(source)
+        except RuleError as error:
+            return Inspection(*_shown(self._extractor(()).extract(note)), error.diagnostics)
+        extractor, decision, failure = self._extractor(file.task.terms), None, None
+        note = extractor.extract(note)
+        try:
+            decision = file.decide(note, self.level, explain=True)
+        except RecordError as error:
+            failure = str(error)
+        trial = run_examples({file.task.name: file}, lambda _, example: extractor.extract(example))
+        examples = [
+            Tried(
+                outcome.example.text.place().line,
+                outcome.note.text,
+                outcome.example.date,
+                outcome.example.label + (f" by {outcome.example.rule}" if outcome.example.rule else ""),
+                outcome.passed,
+                outcome.decision,
+                outcome.error,
+            )
+            for outcome in trial.outcomes
+        ]
+        return Inspection(
+            *_shown(note, decision),
+            labels=file.task.labels,
+            rules={str(rule.id): rule.id.place() for rule in file.spec.rules},
+            examples=examples,
+            decision=decision,
+            error=failure,
+            truth=self.truth.as_answers([note], [decision.label if decision else None], file.task.labels)[0],
+        )
+
+    def add_example(self, source: RuleText, note: Note, label: str) -> str:
+        """The text with the note as an example. Nothing is written."""
+        self._load(source)
+        if not note.text.strip():
+            raise SemclfError("An empty note cannot be an example.")
+        edited = with_example(source.text, note.text, label, note.date)
+        self._load(RuleText(source.path, edited))
+        return edited
+
+    def score(self, source: RuleText) -> Progress:
+        """Compares with the file on disk, unless that is faulty. Call again until there are scores."""
+        draft = saved = self._run(self._load(source))
+        with suppress(SemclfError):
+            saved = self._run(self._load(read_source(source.path)))
+        deadline = monotonic() + SLICE
+        if draft.advance(deadline) and saved.advance(deadline):
+            return Progress(1, draft.scores(saved))
+        return Progress((len(draft.results) + len(saved.results)) / (2 * len(self.notes)))
+
+    def _load(self, source: RuleText) -> RuleFile:
+        if len(source.text) > MAX_BYTES:
+            raise source.error(0, f"A rule file may hold {MAX_BYTES:,} bytes.")
+        file = engine(source.path, self.registry)(source, lambda own: self._extractor(own).lexicon)
+        if not file.spec.rules:
+            raise source.error(0, "This file has no `rules` yet.")
+        return file
+
+    def _run(self, file: RuleFile) -> Run:
+        # The spec is part of the key, since an included file may have changed.
+        runs = self._runs(file.source.path, file.source.text, repr(file.spec))
+        if not runs:
+            extracted = self._extracted(file.task.terms, file.task.concepts)
+            runs.append(Run(file, self.notes, extracted, self.truth, self.level))
+        return runs[0]
+
+    @cached_property
+    def _runs(self) -> Callable[[Path, str, str], list[Run]]:
+        return lru_cache(4)(lambda *_: [])
+
+    @cached_property
+    def _extractor(self) -> Callable[[Terms], Extractor]:
+        return lru_cache(4)(lambda own: Extractor(terms=(*self._terms, *own), **self._knowledge))
+
+    @cached_property
+    def _extracted(self) -> Callable[[Terms, tuple[str, ...]], Callable[[int], Note]]:
+        """The corpus is extracted once for all the versions that have the same terms and concepts."""
+
+        def corpus(terms: Terms, concepts: tuple[str, ...]) -> Callable[[int], Note]:
+            extractor = self._extractor(terms)
+            return cache(lambda position: extractor.extract(self.notes[position], concepts=concepts))
+
+        return lru_cache(3)(corpus)
 
 
-def router(offer: Offer, bench: Isolated) -> APIRouter:
-    routes, notes = APIRouter(prefix="/api/workbench", include_in_schema=False), offer.workbench.notes
-
-    def document(name: str) -> Document:
-        if name not in offer.documents:
-            raise HTTPException(404, unknown("rule file", name[:100], offer.documents))
-        return offer.documents[name]
-
-    def source(draft: Draft) -> RuleText:
-        return RuleText(document(draft.file).path, draft.text)
-
-    def note(given: Given | int) -> Note:
-        if isinstance(given, int) and given not in range(len(notes)):
-            raise HTTPException(404, f"The corpus has {len(notes):,} notes, counted from 0.")
-        return notes[given] if isinstance(given, int) else given.note()
-
-    @routes.get("")
-    async def outline() -> Response:
-        files = {
-            name: {"path": each.path, "writable": each.writable} for name, each in offer.documents.items()
-        }
-        return reply({"files": files, "notes": len(notes), "labelled": bool(offer.workbench.truth.column)})
-
-    @routes.get("/notes/{position}")
-    async def corpus_note(position: int) -> Response:
-        found = note(position)
-        return reply(Given(found.text, found.id, found.date, found.metadata))
-
-    @routes.get("/file")
-    async def open_file(name: str) -> Response:
-        return reply(document(name).read())
-
-    @routes.put("/file")
-    async def save(request: Request) -> Response:
-        given = await read(request, Saving)
-        return reply(document(given.file).save(given.text, given.version))
-
-    @routes.post("/inspect")
-    async def inspect(request: Request) -> Response:
-        given = await read(request, Trying)
-        return reply(await bench("inspect", source(given), note(given.note)))
-
-    @routes.post("/example")
-    async def add_example(request: Request) -> Response:
-        given = await read(request, Exemplifying)
-        return reply({"text": await bench("add_example", source(given), note(given.note), given.label)})
-
-    @routes.post("/score")
-    async def score(request: Request) -> Response:
-        return reply(await bench("score", source(await read(request, Draft))))
-
-    return routes
+def _shown(note: Note, decision: Decision | None = None) -> tuple[Marked, str]:
+    evidence = [item for step in (decision and decision.trace) or () for item in step.evidence]
+    return marked(note, evidence), etree.tostring(
+        markup.to_element(note), encoding="unicode", pretty_print=True
+    )

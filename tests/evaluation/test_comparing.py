@@ -6,10 +6,10 @@ import lxml.html
 import pytest
 
 import semclf
-from semclf.api.comparing import evaluate
 from semclf.cli import run
 from semclf.errors import SemclfError
 from semclf.evaluation.reports import as_json
+from semclf.experiments.comparing import evaluate
 from semclf.extraction.extractor import Extractor
 from semclf.notes import Note
 

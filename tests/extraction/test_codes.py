@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import simple_icd_10_cm as icd
 
-FILES = sorted((Path(__file__).parents[2] / "semclf/extraction/data/problems").glob("*.tsv"))
+FILES = sorted((Path(__file__).parents[2] / "semclf/extraction/lexicon/problems").glob("*.tsv"))
 STEM_LENGTH = 6
 # Words that unrelated titles share, and so show nothing about the fit.
 FILLER = """

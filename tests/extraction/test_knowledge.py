@@ -9,7 +9,7 @@ import semclf
 from semclf.cli import run
 from semclf.extraction import extractor as module
 from semclf.extraction.extractor import Extractor
-from semclf.extraction.lexicon import plain, terms
+from semclf.extraction.lexicon.concepts import plain, terms
 from semclf.extraction.tables import items, shipped
 
 
@@ -30,13 +30,15 @@ def test_the_lexicon_is_consistent():
     assert [phrase for phrase, count in phrases.items() if count > 1] == []
     assert [c.name for c in concepts if any(c.name in lexicon.ancestors(p) for p in c.parents)] == []
     assert {c.place for c in concepts if c.place} <= lexicon.places.keys()
-    named = {name for row in shipped("measures", "name", "high", "low") for name in row[1:] if name}
-    named |= {name for _, listed in shipped("shorthand", "phrases", "problems") for name in items(listed)}
+    named = {name for row in shipped("lexicon/measures", "name", "high", "low") for name in row[1:] if name}
+    named |= {
+        name for _, listed in shipped("lexicon/shorthand", "phrases", "problems") for name in items(listed)
+    }
     assert named <= lexicon.concepts.keys()
 
 
 def test_no_cue_is_listed_twice():
-    cues = Counter(cue for (listed,) in shipped("cues", "cue") for cue in items(listed))
+    cues = Counter(cue for (listed,) in shipped("assertion/cues", "cue") for cue in items(listed))
     assert [cue for cue, count in cues.items() if count > 1] == []
 
 

@@ -4,14 +4,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import semclf
-from semclf.extraction import quantities
 from semclf.extraction.extractor import Extractor
-from semclf.extraction.grammar import KINDS, pattern
+from semclf.extraction.problems import quantities
+from semclf.extraction.scan.grammar import KINDS, pattern
 from semclf.extraction.tables import items, shipped
 
 WORDS = [
-    *(cue for (cues,) in shipped("cues", "cue") for cue in items(cues)[:3]),
-    *(word for _, words in shipped("words", "class", "words") for word in items(words)[:2]),
+    *(cue for (cues,) in shipped("assertion/cues", "cue") for cue in items(cues)[:3]),
+    *(word for _, words in shipped("scan/words", "class", "words") for word in items(words)[:2]),
     *["cough", "pain", "knee", "smokes", "quit", "tobacco", "drinks", "sodium", "n/v", "PE", "ppd"] * 12,
     *["PMH:", "Plan:", "1998", "3", "0", "1.2.3", "1/0", "99999999999999999999", "\n", "\n\n", ".", ","] * 6,
 ]

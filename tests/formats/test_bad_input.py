@@ -4,12 +4,12 @@ import zipfile
 
 import pytest
 
-from semclf.api.jobs import Job
-from semclf.api.reading import read_notes
 from semclf.errors import SemclfError
 from semclf.formats import limits
 from semclf.formats.results import Result
 from semclf.notes import Note, Rejected
+from semclf.runtime.corpus import read_notes
+from semclf.runtime.jobs import Job
 
 
 def test_bad_records_keep_their_place_and_never_get_a_label(cli, save):

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 import semclf
-from semclf.api.frames import classify_frame, extract_frame
-from semclf.api.reading import read_notes
+from semclf.runtime.corpus import read_notes
+from semclf.runtime.frames import classify_frame, extract_frame
 
 
 def test_the_demo_corpus_gets_its_labels(cli):
@@ -112,7 +112,7 @@ def semclf_writers():
 
 
 def test_a_plugin_s_formats_work_in_workers_too(cli, save, monkeypatch):
-    monkeypatch.setattr("semclf.api.batches.NOTES", 1)
+    monkeypatch.setattr("semclf.runtime.batches.NOTES", 1)
     notes, plugin = save("a.lines", "Cough and fever.\nWell.\nRash.\n"), save("mine.py", PLUGIN)
     assert cli("extract", notes, "--plugin", plugin, "--format", "counts", "--jobs", 2).out == "1:2 2:0 3:1 "
 

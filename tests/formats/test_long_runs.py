@@ -10,13 +10,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from semclf.api import batches, capacity, journal
+from semclf.runtime import batches, capacity, journal
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="uses /proc, /dev/full and resource limits")
 TEXTS = ["No fever.", "Quit smoking in 1990.", "Chest pain, r/o MI.", "Well."]
 NOTES = 4000  # more than the buffer of standard input holds
 MAIN = """
-from semclf.api import batches, journal
+from semclf.runtime import batches
+from semclf.runtime import journal
 batches.NOTES, journal.SAVE_EVERY = 100, 0
 from semclf.cli import main
 main()

@@ -12,12 +12,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from semclf import highlight
-from semclf.api.jobs import Extraction
-from semclf.api.reading import Corpus, read_notes
-from semclf.api.running import run
 from semclf.formats.records import ReadOptions
 from semclf.markup import legal
 from semclf.notes import Finding, Note
+from semclf.runtime.corpus import Corpus, read_notes
+from semclf.runtime.jobs import Extraction
+from semclf.runtime.running import run
 
 PHRASES = [
     "No fever",

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 import xlsxwriter
 
-from semclf.api.reading import read_notes
-from semclf.api.regrouping import Ranking
 from semclf.formats.results import Result
 from semclf.notes import Decision, Note
+from semclf.runtime.corpus import read_notes
+from semclf.runtime.regrouping import Ranking
 
 ROLL_UP = "--rules", "smoking", "--roll-up", "date"
 

@@ -12,10 +12,10 @@ import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
-from semclf.api.reading import read_notes
 from semclf.errors import SemclfError
 from semclf.formats.labels import labelled
 from semclf.notes import Note, Rejected
+from semclf.runtime.corpus import read_notes
 
 FIRST, SECOND = 'Café; “no” fever, "mild"\ncough', "NA"
 CLEAN = 'id,text,label\n007,"Café; “no” fever, ""mild""\ncough",no\n12345678901234567890,NA,NA\n'

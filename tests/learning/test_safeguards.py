@@ -6,11 +6,11 @@ import json
 import pytest
 
 import semclf
-from semclf.api.comparing import evaluate
-from semclf.api.patients import find_patients
 from semclf.cli import run
 from semclf.errors import SemclfError
+from semclf.experiments.comparing import evaluate
 from semclf.notes import Note
+from semclf.runtime.patients import find_patients
 
 BAD, MILD = "Broken hip", "Cut finger"
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from semclf import load_rules
-from semclf.api.rules import library
+from semclf.runtime.rulesets import library
 
 TASK = """\
 labels: [yes, no]

@@ -2,8 +2,8 @@ import csv
 
 import pytest
 
-from semclf.api.infection import label_infection
 from semclf.cli import run
+from semclf.experiments.infection import label_infection
 from semclf.learning.topics.angus import PREFIXES
 from semclf.notes import Note
 

@@ -4,10 +4,10 @@ import pytest
 from starlette.testclient import TestClient
 
 import semclf
-from semclf.api.reading import read_notes
-from semclf.api.serving import Offer
 from semclf.files import shipped
+from semclf.runtime.corpus import read_notes
 from semclf.web.app import create_app
+from semclf.web.offer import Offer
 
 TOKEN = "a-token-for-the-tests"
 

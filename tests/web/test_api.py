@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from semclf.api.serving import Offer
 from semclf.cli import run
 from semclf.files import shipped
+from semclf.web.offer import Offer
 
 NOTES = [json.loads(line) for line in (shipped("corpora") / "smoking.jsonl").read_text("utf-8").splitlines()]
 BATCH = [{key: value for key, value in note.items() if key != "label"} for note in NOTES]

@@ -1,10 +1,10 @@
 import pytest
 
 import semclf
-from semclf.api import board
-from semclf.api.serving import Offer
 from semclf.errors import SemclfError
 from semclf.notes import Note
+from semclf.web import board
+from semclf.web.offer import Offer
 
 SEPTIC, SPRAIN = "FEVER, CONFUSION. shaking chills, cloudy urine.", "ANKLE INJURY. twisted it at soccer."
 

@@ -12,9 +12,9 @@ from urllib.request import urlopen
 
 import pytest
 
-from semclf.api import serving
 from semclf.cli import run
 from semclf.query.reading import read_source
+from semclf.web import offer as serving
 from semclf.web import server
 
 PAGE = (Path(__file__).parents[2] / "docs/serving.md").read_text("utf-8")
@@ -107,7 +107,7 @@ def test_the_board_has_each_patient_once(started, model, caplog, column, options
 
 
 def test_too_many_patients_are_told_of_where(started, model, capsys, monkeypatch):
-    monkeypatch.setattr("semclf.api.board.PATIENTS", 5)
+    monkeypatch.setattr("semclf.web.board.PATIENTS", 5)
     model.save("m.model")
     assert run(["serve", "demo:triage", "--model", "m.model", "--port", "0"]) == 2
     assert "--where" in capsys.readouterr().err

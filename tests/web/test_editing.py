@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from semclf.api.editing import Document, with_example
 from semclf.errors import SemclfError
 from semclf.query.diagnostics import RuleText
 from semclf.query.reading import read_spec
+from semclf.web.editing import Document, with_example
 
 LAYOUTS = [
     "labels: [a]  # no examples, and no last line end",

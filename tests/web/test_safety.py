@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from semclf.api.service import NoteService
-from semclf.api.serving import Offer
+from semclf.web.answers import NoteService
+from semclf.web.offer import Offer
 
 NO_TOKEN = {"Authorization": ""}
 GUARDED = [

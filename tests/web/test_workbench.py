@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from semclf.api import workbench
-from semclf.api.reading import read_notes
-from semclf.api.serving import Offer
 from semclf.cli import run
 from semclf.notes import Note
 from semclf.query.diagnostics import RuleText
+from semclf.runtime.corpus import read_notes
+from semclf.web import workbench
+from semclf.web.offer import Offer
 
 LATER = "ago < 1", "ago < 40"
 

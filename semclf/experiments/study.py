@@ -1,0 +1,140 @@
+"""The settings that training, evaluating and comparing share, and the labelled notes that they select."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from inspect import getfullargspec
+from pathlib import Path
+from typing import Any, Self
+
+from msgspec.structs import replace
+
+from semclf.errors import SemclfError, did_you_mean
+from semclf.experiments.labelled import LabelColumns, Notes, read_examples
+from semclf.learning.additions import Additions
+from semclf.learning.examples import Example
+from semclf.learning.model import NO_TASK
+from semclf.learning.recipes import Recipe
+from semclf.notes import Concept, Level, Rejected, Task
+from semclf.registry import Registry
+from semclf.runtime.rule_terms import with_rule_terms
+
+Name = str | os.PathLike[str]
+
+
+@dataclass
+class Study(LabelColumns):
+    """Each field is a keyword of `train`, `evaluate` and `compare`, and an option of their commands."""
+
+    task: Name | Task | None = None
+    """A rule file, whose labels, default, filters and terms are taken."""
+    default: str | None = None
+    hotspot: str | None = None
+    precedence: Sequence[str] = ()
+    gate: str | None = None
+    relabel: Mapping[str, str] | None = None
+    """From the answers of a task, a rule file or a model to the labels that the notes have."""
+    merge: str | None = None
+    """By default `confident` where a filter chooses the sentences, and else `strongest`."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    seed: int = 0
+    jobs: int | None = None
+    terms: Sequence[Concept | Path] = ()
+    cues: Sequence[Path] = ()
+    sections: Sequence[Path] = ()
+    plugins: Sequence[Path] = ()
+    rejected: list[Rejected] = field(default_factory=list)
+    """Pass a list to be given the records that were left out."""
+    groupings: list[str] = field(default_factory=list, init=False)
+    """In words, how the patients of each set of notes were found."""
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any], caller: Callable[..., Any]) -> Self:
+        """A wrong keyword may have been meant for one of the `caller`'s own."""
+        known = [each.name for each in fields(cls) if each.init]
+        for name in settings.keys() - known:
+            own = getfullargspec(caller).kwonlyargs
+            raise TypeError(f"There is no keyword '{name}'.{did_you_mean(name, [*known, *own])}")
+        return cls(**settings)
+
+    @cached_property
+    def registry(self) -> Registry:
+        return Registry(self.plugins)
+
+    @cached_property
+    def given_task(self) -> Task:
+        task = self.task or NO_TASK
+        return task if isinstance(task, Task) else self.load_rules(task).task
+
+    @cached_property
+    def resolved_task(self) -> Task:
+        """The task in the notes' labels, with what `default`, `hotspot` and `precedence` override."""
+        task = self.given_task
+        names = (self.relabel or {}) if task.labels else {}
+        own, first, (default,) = (
+            [names.get(label, label) for label in labels]
+            for labels in (task.labels, self.precedence, [self.default or task.default])
+        )
+        for label in filter(None, [self.default and default, *first]) if own else ():
+            if label not in own:
+                raise SemclfError(f"The task has no label '{label}'.{did_you_mean(label, own)}")
+        labels = tuple(dict.fromkeys([*first, *own]))
+        return replace(task, labels=labels, default=default, hotspot=self.hotspot or task.hotspot)
+
+    @cached_property
+    def additions(self) -> Additions:
+        return replace(self._added, terms=self._added.terms + self.resolved_task.terms)
+
+    @cached_property
+    def _added(self) -> Additions:
+        return Additions.read(with_rule_terms(self.terms), self.cues, self.sections)
+
+    def load_rules(self, name: Name) -> Any:
+        from semclf.runtime.rulesets import load_rules
+
+        return load_rules(
+            name, terms=self._added.terms, cues=self.cues, sections=self.sections, plugins=self.plugins
+        )
+
+    def recipe(self, features: str, classifier: str, level: Level, filtered: bool) -> Recipe:
+        task = self.resolved_task
+        if not (isinstance(features, str) and isinstance(classifier, str)):
+            raise SemclfError(
+                'Name features and classifier, as in features="words+triples", classifier="logistic". '
+                "An estimator of your own is registered as a plugin."
+            )
+        if (self.gate or self.hotspot) and not task.default:
+            raise SemclfError(
+                "A gate or a hot spot needs a label for the notes it stops. Give --default or --task."
+            )
+        filtered = filtered and bool(task.hotspot or task.concepts)
+        merge = self.merge or ("confident" if filtered else "strongest")
+        recipe = Recipe(
+            features, classifier, level, filtered, self.gate, merge, dict(self.options), self.seed
+        )
+        for spec in recipe.feature_specs():
+            if spec.name == "columns" and self.label.lower() in [
+                str(name).lower() for name in spec.arguments
+            ]:
+                raise SemclfError(f"'{self.label}' is the label, so it cannot be a feature too.")
+        return recipe
+
+    def examples(self, notes: Notes, labels: Iterable[object] | None = None) -> list[Example]:
+        """The usable labelled notes. The others are logged, and kept in `rejected`."""
+        examples, patients = read_examples(
+            notes, labels, self, self.resolved_task, self.plugins, self._reject
+        )
+        self.groupings.append(str(patients))
+        if not examples:
+            raise SemclfError(
+                "There is no note with a label" + (" that meets --where." if self.where else ".")
+            )
+        if self.default and all(example.label != self.resolved_task.default for example in examples):
+            logging.getLogger("semclf").warning("No note has the default label, '%s'.", self.default)
+        return examples
+
+    def _reject(self, record: Rejected) -> None:
+        self.rejected.append(record)
+        logging.getLogger("semclf").warning("Left out: %s", record.error)

@@ -1,0 +1,1 @@
+"""Decides what a note says of each mention: whether it is so, when, and whose it is."""

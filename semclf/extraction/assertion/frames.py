@@ -1,0 +1,57 @@
+"""The scopes of words that are cues only in a certain frame: "should", "call", "think", "discussed"."""
+
+import re
+
+from semclf.extraction.assertion.clauses import Clauses, is_known
+from semclf.extraction.assertion.walk import Walk
+from semclf.extraction.lexicon.cues import CueRule
+from semclf.extraction.scan.grammar import kinds, pattern
+from semclf.extraction.scan.phrases import Mention
+
+ORDERED = pattern("[article word to or order pronoun adverb number slash place]{0,8} (span | with)")
+CLAUSE = pattern("which? [article pronoun word harmless measure]{1,3} adverb? [copula verb]{1,2}")
+SIGNS_OF = re.compile(
+    r"(,? \w+){0,5} (?<!her )(?<!his )(signs|(the|and) symptoms|risk factors) (of|such as)\b", re.IGNORECASE
+)
+RESULT = re.compile(r"\b(pos|neg)(itive|ative)?\b", re.IGNORECASE)
+SYMPTOMS = "R"
+"""The chapter of ICD-10 that holds symptoms and signs."""
+
+
+def opening(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+    """For "should": "should fever develop" is a condition, and "she should rest" is not."""
+    opens = cue == clauses.lo or clauses.kinds[cue - 1] in kinds("comma contrast order")
+    opens = opens or (" " not in clauses.scan.words(cue) and bool(clauses.next(cue)))
+    return Walk(clauses, cue, rule).mentions() if opens else []
+
+
+def order(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+    """To "call the office for fever" is a precaution, and to "return in a week for acne" an appointment."""
+    found = ORDERED.match(clauses.kinds, cue + 1, clauses.hi)
+    told = cue == clauses.lo or clauses.kinds[cue - 1] in kinds(
+        "to order and or comma copula cue close number"
+    )
+    if not (found and told):
+        return []
+    reached = Walk(clauses, found.end() - 1, rule).mentions()
+    return [mention for mention in reached if not is_known(clauses.scan, mention, cue)]
+
+
+def clause(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+    """As in "I think it is gout" and "none of the films showed a fracture"."""
+    found = CLAUSE.match(clauses.kinds, cue + 1, clauses.hi)
+    return clauses.next(found.end() - 1) if found else []
+
+
+def topic(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+    """To discuss "the signs of sepsis" is to teach, and to discuss "her gout" is not."""
+    taught = SIGNS_OF.match(clauses.scan.text, clauses.scan.ends[cue])
+    return Walk(clauses, cue, rule).mentions() if taught else []
+
+
+def workup(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+    """One "worked up for lupus" may have it, and one "worked up for syncope" has had it."""
+    if RESULT.search(clauses.scan.words(max(clauses.lo, cue - 3), cue + 1)):
+        return []  # "a positive culture for pertussis"
+    reached = Walk(clauses, cue, rule).mentions()
+    return [mention for mention in reached if not (mention.problem.code or "").startswith(SYMPTOMS)]

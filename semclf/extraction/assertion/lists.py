@@ -1,0 +1,40 @@
+"""A line such as "Denies:" or "Return if you have:" governs the list below it."""
+
+from collections.abc import Container, Iterator
+
+from semclf.extraction.layout.sentences import BULLET
+from semclf.extraction.scan.grammar import kinds
+from semclf.extraction.scan.phrases import Scan
+from semclf.notes import Note
+
+COLON, CONTRAST = kinds("colon contrast")
+
+
+def list_cues(scan: Scan, note: Note, header_ends: Container[int]) -> dict[int, list[int]]:
+    """For each sentence that is a line of such a list, the cues of the line that opens it."""
+    governed: dict[int, list[int]] = {}
+    for opener, bound in enumerate(scan.bounds[1:-1]):
+        if scan.kinds[bound - 2] == COLON and note.sentences[opener].end not in header_ends:
+            cues = _open_cues(scan, *scan.sentence(opener))
+            governed |= dict.fromkeys(_lines(scan, note, opener + 1) if cues else (), cues)
+    return governed
+
+
+def _open_cues(scan: Scan, lo: int, hi: int) -> list[int]:
+    clause = range(max(lo, scan.kinds.rfind(CONTRAST, lo, hi)), hi)
+    return [i for i in clause if (rule := scan.entry(i).cue) and rule.scope in ("list", "order", "back")]
+
+
+def _lines(scan: Scan, note: Note, first: int) -> Iterator[int]:
+    """Bulleted lines, or else plain ones up to a full stop or a blank line. A label ends either."""
+    sentences, text = note.sentences, note.text
+    bulleted = BULLET.match(text, sentences[first].start)
+    for line in range(first, len(sentences)):
+        above, start = sentences[line - 1].end, sentences[line].start
+        if bulleted:
+            goes_on = bool(BULLET.match(text, start))
+        else:
+            goes_on = line == first or (text.count("\n", above, start) == 1 and text[above - 1] != ".")
+        if not goes_on or COLON in scan.kinds[scan.bounds[line] : scan.bounds[line + 1]]:
+            return
+        yield line

@@ -1,0 +1,1 @@
+"""Reads the use of tobacco, alcohol and drugs."""

@@ -1,0 +1,1 @@
+"""Cuts a note into sections and sentences."""

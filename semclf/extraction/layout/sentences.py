@@ -1,0 +1,97 @@
+"""Cuts a note into sentences, reading its layout as well as its punctuation."""
+
+import re
+from itertools import groupby
+
+from semclf.extraction.tables import items, shipped
+
+BOX = re.compile(r"\[[ xX_]?\]|[☐☑☒]")
+BULLET = re.compile(rf"[-*•·▪●◦>#+]|\(?\d\d?[.)](?!\d)|\(?[a-z][.)]\s|{BOX.pattern}")
+LABEL = re.compile(r"[A-Za-z][\w/&' -]{0,30}:")
+LINE = re.compile(r"[^\r\n]{0,200}")
+CLOSED = re.compile(r"(?:[^\r\n.]{30,200}\r?\n){0,8}[^\r\n.]{0,200}\.")
+"""The rest of a sentence of prose: full lines, and then a full stop."""
+LONGEST_ANSWER = 30
+NARROWEST_PROSE, NARROWEST_PAGE, WIDEST_PAGE = 20, 55, 140
+
+
+def _after(words: tuple[str, ...]) -> str:
+    """Matches just behind the full stop of any of the words. A look-behind must have one length."""
+    groups = ("|".join(group) for _, group in groupby(sorted(words, key=len), len))
+    behinds = (rf"(?<=\b(?:{group}){stop})" for group in groups for stop in (r"\.", r" \."))
+    return f"(?:{'|'.join(behinds)})"
+
+
+class Splitter:
+    def __init__(self) -> None:
+        words = {role: items(listed) for role, listed in shipped("layout/layout", "role", "words")}
+        self._unfinished, self._continuing = set(words["unfinished"]), set(words["continuing"])
+        self._answers = {*words["answer"], *"0123456789"}
+        answer = "|".join(map(re.escape, words["answer"]))
+        self._breaks = re.compile(
+            rf"""[.!?\r\n•]
+            (?! (?<=\.)(?: \d (?<=[\d\s]\.\d)             # 1.5
+                         | [ ]\d (?<=\d[ ]\.[ ]\d)        # 1 . 5, in tokenised text
+                         | [A-Za-z]\b (?<=\b[A-Za-z]\..)  # b.i.d
+                         | [,;:]
+                         | \.{{3}} | (?<=\.{{2}})\.{{0,2}} (?<=\.{{4}})  # a row of dots that leads to a value
+                         | (?=[ ]?[a-z\d(]) (?: (?<=\b[A-Za-z]\.) | (?i:{_after(words["abbreviation"])}) )
+                         | (?=[ ]?\w) {_after(words["title"])} )
+              | (?<=\?)(?: (?<![\w)]\?) | [,)]            # ?fracture
+                         | (?: [ \t]* | \s*A:[ ]* ) (?i:{answer})\b (?![ ]*[a-z]) ) )
+            (?: (?<=[.!?]) [.!?"'”’)\]]* )? (\s*)""",
+            re.VERBOSE,
+        )
+
+    def split(self, text: str) -> list[tuple[int, int]]:
+        """The start and end of each sentence. Only white space lies between them."""
+        spans = []
+        start = len(text) - len(text.lstrip())
+        for found in self._breaks.finditer(text, start):
+            mark, end, following = found.start(), *found.span(1)
+            if text[mark] in "\r\n•":
+                if text[mark] == "•":
+                    following = mark
+                elif self._wrapped(text, mark, following):
+                    continue
+                end = mark
+                while end > start and text[end - 1].isspace():
+                    end -= 1
+            elif mark - start < 3 and text[start:mark].isdigit() and "\n" not in found[1]:
+                continue  # the number of a list item
+            if end > start:
+                spans.append((start, end))
+            start = following
+        if (end := len(text.rstrip())) > start:
+            spans.append((start, end))
+        return spans
+
+    def _wrapped(self, text: str, mark: int, following: int) -> bool:
+        """Whether this line break falls inside a sentence."""
+        gap = text[mark:following]
+        if text[mark - 1] == "?" and text.startswith("A:", following):
+            return True
+        if max(gap.count("\n"), gap.count("\r")) > 1 or LABEL.match(text, following):
+            return False
+        line = text[max(0, mark - 200) : mark].replace("\r", "\n").rpartition("\n")[2].rstrip()
+        below = LINE.match(text, following)[0]  # type: ignore[index]
+        if not line or not below:
+            return False
+        if BULLET.match(below):  # the options of one question belong together
+            return bool(BOX.match(below) and (line[-1] in ":?" or BOX.search(line)))
+        last, first = line.rsplit(None, 1)[-1], below.split(None, 1)[0]
+        if line[-1] == ":":
+            return len(below) < LONGEST_ANSWER and not self._answers.isdisjoint(
+                (first[0], first.lower().strip(".,"))
+            )
+        if line[-1] in ",/&(" or (
+            last.lower() in self._unfinished and not last.istitle() and ": " + last not in line
+        ):
+            return True
+        if first in self._continuing or (first.lower() in self._continuing and line.isupper()):
+            return True
+        if first.istitle() or len(line) + len(first) < 0.75 * len(below):
+            return False
+        if NARROWEST_PAGE <= len(line) + len(first) <= WIDEST_PAGE and CLOSED.match(text, following):
+            return True
+        return first.islower() and len(line) >= NARROWEST_PROSE and bool(CLOSED.match(text, following))

@@ -1,0 +1,131 @@
+"""The problems that can be named: their synonyms, and which is a kind of which."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from semclf.errors import SemclfError, did_you_mean
+from semclf.extraction.lexicon.variants import forms
+from semclf.extraction.tables import shipped
+from semclf.notes import Concept
+
+DENIES, NEEDS_CONTEXT, NEEDS_PLACE = "!?@"
+LONGEST_SHORT_FORM = 5
+MARKS = DENIES + NEEDS_CONTEXT + NEEDS_PLACE
+
+
+def terms(concept: Concept) -> Iterator[str]:
+    """The phrases for a concept, with their marks. The name comes first, so that a synonym can mark it."""
+    yield concept.name
+    yield from concept.synonyms
+
+
+def plain(phrase: str) -> str:
+    return " ".join(phrase.strip(MARKS).lower().replace("-", " ").split())
+
+
+class Lexicon:
+    def __init__(self, concepts: Iterable[Concept]) -> None:
+        """A concept that is given twice has the synonyms and parents of both."""
+        self.concepts: dict[str, Concept] = {}
+        self._ancestors: dict[str, tuple[str, ...]] = {}
+        for concept in concepts:
+            if old := self.concepts.pop(concept.name, None):
+                concept = Concept(
+                    concept.name,
+                    tuple(dict.fromkeys(old.synonyms + concept.synonyms)),
+                    tuple(dict.fromkeys(old.parents + concept.parents)),
+                    old.code or concept.code,
+                    concept.place or old.place,
+                )
+            self.concepts[concept.name] = concept
+
+    def extended(self, added: Iterable[Concept]) -> "Lexicon":
+        """Rules on our concepts must still reach the mentions that an added concept takes over.
+
+        So one that is named by our synonym joins our concept. One that only shares a synonym with ours, or
+        is ours in a place ("knee pain"), becomes a kind of it.
+        """
+        ours = {plain(t): c.name for c in self.concepts.values() for t in terms(c) if t == t.strip(MARKS)}
+
+        def name(phrase: str) -> str:
+            phrase = " ".join(phrase.lower().split())
+            return phrase if phrase in self.concepts else ours.get(plain(phrase), phrase)
+
+        def joined(new: Concept) -> Concept:
+            own, parents = name(new.name), list(map(name, new.parents))
+            if own not in self.concepts:
+                place, _, head = own.rpartition(" ")
+                shared = [plain(synonym) for synonym in new.synonyms if len(synonym) > LONGEST_SHORT_FORM]
+                parents += [ours[t] for t in [*shared, head * (place in self.places)] if t in ours]
+            kept = tuple(dict.fromkeys(parent for parent in parents if parent != own))
+            return Concept(own, new.synonyms, kept, new.code, new.place)
+
+        lexicon = Lexicon([*self.concepts.values(), *map(joined, added)])
+        for concept in lexicon.concepts.values():
+            for parent in concept.parents:
+                if parent not in lexicon.concepts:
+                    advice = did_you_mean(parent, self.concepts) or " Add it as a term of its own."
+                    raise SemclfError(f"The term '{concept.name}' has an unknown parent '{parent}'.{advice}")
+        return lexicon
+
+    def ancestors(self, name: str) -> tuple[str, ...]:
+        """Every concept that this one is a kind of, nearest first."""
+        if name not in self._ancestors:
+            lineage = [name]
+            for member in lineage:
+                lineage += [parent for parent in self.concepts[member].parents if parent not in lineage]
+            self._ancestors[name] = tuple(lineage[1:])
+        return self._ancestors[name]
+
+    def kinds_of(self, names: Iterable[str]) -> set[str]:
+        """These concepts, and all that are kinds of them."""
+        children: dict[str, list[str]] = {}
+        for concept in self.concepts.values():
+            for parent in concept.parents:
+                children.setdefault(parent, []).append(concept.name)
+        found = [name for name in names if name in self.concepts]
+        for name in found:
+            found += children.pop(name, ())
+        return set(found)
+
+    def lookup(self, phrase: str) -> Concept | None:
+        """The concept that has this name or synonym, in any case or number."""
+        return self.concepts.get(phrase) or self._by_phrase.get(plain(phrase))
+
+    @cached_property
+    def _by_phrase(self) -> dict[str, Concept]:
+        listed = {plain(term): concept for concept in self.concepts.values() for term in terms(concept)}
+        return {form: concept for term, concept in listed.items() for form in forms(term)} | listed
+
+    @cached_property
+    def places(self) -> dict[str, str]:
+        """The names of the body parts, each with the one that it lies in."""
+        return {row[0]: row[1] for row in shipped("lexicon/places", "name", "parent")}
+
+    def wholes(self, place: str) -> tuple[str, ...]:
+        """The places that this one is part of, nearest first."""
+        whole = self.places.get(place)
+        return (whole, *self.wholes(whole)) if whole else ()
+
+    @cached_property
+    def section_names(self) -> list[str]:
+        return [name for (name,) in shipped("layout/sections", "section") if name != "part"]
+
+    @cached_property
+    def regions(self) -> list[str]:
+        return [value for kind, value in shipped("scan/words", "class", "value") if kind == "region"]
+
+    @cached_property
+    def measures(self) -> list[str]:
+        return [name for (name,) in shipped("lexicon/measures", "name")]
+
+    @cached_property
+    def units(self) -> list[str]:
+        """Those of an amount."""
+        from semclf.extraction.problems.quantities import (
+            PERIODS,  # which, by way of the scanner, imports this module
+        )
+
+        sizes = (value for kind, value in shipped("scan/words", "class", "value") if kind in ("dose", "rate"))
+        rates = {f"{unit}/{period}" for unit, (period, _) in PERIODS.items()}
+        return sorted({size.partition(" ")[2] for size in sizes if size} | rates)

@@ -1,0 +1,68 @@
+"""Other ways to write a term, which the lexicon need not list."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from semclf.extraction.tables import shipped
+
+SHORTEST_FUSED = 8
+SHORTEST_MISSPELT = 7
+VOWELS = "aeiouy"
+
+
+def plural(word: str) -> str:
+    if word.endswith("is"):
+        return word[:-2] + "es"
+    if word.endswith("y") and word[-2] not in VOWELS:
+        return word[:-1] + "ies"
+    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")
+
+
+def forms(phrase: str) -> Iterator[str]:
+    """The plural, and the phrase without its apostrophe or its space."""
+    head, of, rest = phrase.partition(" of ")
+    last = head.rpartition(" ")[2]
+    if len(last) > 2 and last.isalpha():
+        yield plural(head) + of + rest
+    if "'" in phrase:
+        yield phrase.replace("'", "")
+    words = phrase.replace("-", " ").split()
+    if len(words) == 2 and len(phrase) > SHORTEST_FUSED and min(map(len, words)) > 2:
+        yield "".join(words)
+
+
+def slips(word: str) -> Iterator[str]:
+    """The word with one letter dropped, doubled or swapped, or one vowel changed. The ends stay."""
+    for i in range(1, len(word) - 1):
+        before, letter, after = word[:i], word[i], word[i + 1 :]
+        yield before + letter * 2 + after
+        yield before + after[0] + letter + after[1:]
+        if len(word) > SHORTEST_MISSPELT or letter == after[0]:
+            yield before + after
+        if letter in VOWELS and i > 1:
+            yield from (before + vowel + after for vowel in VOWELS)
+
+
+def words_of(phrases: Iterable[str]) -> set[str]:
+    return set(re.findall("[a-z]+", " ".join(phrases)))
+
+
+def spellings(words: set[str], known: set[str]) -> dict[str, str]:
+    """British and mistaken spellings of the words. One that is `known`, or fits two words, is left alone."""
+    meant: dict[str, str] = {}
+    for word in sorted(words, key=lambda word: (len(word), word)):
+        if len(word) >= SHORTEST_MISSPELT:
+            for slip in slips(word):
+                rival = meant.setdefault(slip, word)
+                if rival[:-2] != word[: len(rival) - 2]:  # two inflections of one word are no rivals
+                    meant[slip] = ""
+    british = shipped("lexicon/spellings", "american", "british")
+    for word in sorted(words):
+        respelt = {word}
+        for ours, theirs in british:
+            if ours in word:
+                respelt |= {form.replace(ours, theirs) for form in respelt}
+        meant |= dict.fromkeys(respelt, word)
+    return {
+        slip: word for slip, word in meant.items() if word and slip not in known and not slip.endswith("dx")
+    }

@@ -1,0 +1,1 @@
+"""Builds the mentions of problems, with their places, dates and amounts."""

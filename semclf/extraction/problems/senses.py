@@ -1,0 +1,46 @@
+"""Decides whether a form with two senses, such as ALL, PE or cold, names the problem."""
+
+from semclf.extraction.scan.grammar import KINDS, SEPARATORS, kinds, pattern
+from semclf.extraction.scan.phrases import Mention, Scan
+
+INTRODUCED = pattern("[cue report] [article of with colon carrier adverb word place]{0,3} $")
+LED = pattern("[with shield span of cause article colon dash verb open symbol close comma] $")
+LISTED_AFTER = pattern("problem close? [comma and or slash]{1,2} article? $")
+LISTED_BEFORE = pattern("[comma and or slash]{1,2} problem")
+NUMBERED = pattern("(dash | symbol | number close?)? $")
+ENDS_PHRASE = SEPARATORS + kinds(
+    """contrast open close with cause preposition which cue question ticked unticked span onset dash adverb
+    lately copula carrier verb"""
+)
+PROBLEM, COLON = kinds("problem colon")
+
+
+def is_problem(scan: Scan, mention: Mention, lo: int, hi: int, surgical: bool) -> bool:
+    """`surgical`: in an account of a procedure, an aspiration or a dissection is the surgeon's."""
+    classes, head, first, last = scan.kinds, mention.head, mention.first, mention.last
+    window, written = max(lo, first - 4), scan.words(head)
+    closed = last == hi or classes[last] in ENDS_PHRASE
+    described = last - first > 1
+    cued = (first > lo and scan.entry(first - 1).cue) or INTRODUCED.search(classes, window, first)
+    listed = LISTED_AFTER.search(classes, window, first) or LISTED_BEFORE.match(classes, last, hi)
+    if scan.entry(head).needs == "context":
+        if surgical or classes[head] != PROBLEM:
+            return bool(closed and (cued or (described and not surgical)))
+        acted = first > lo and (
+            classes[first - 1] in kinds("to pronoun") or scan.words(first - 1).lower() == "the"
+        )
+        return bool((closed or classes[last] == COLON) and (cued or listed or described or not acted))
+
+    if classes[head + 1] in kinds("colon number") and head + 1 < hi:
+        return False  # a header or a reading: "PE:", "RA 12"
+    around = scan.text[max(0, scan.starts[head] - 60) : scan.ends[head] + 60]
+    opens = NUMBERED.match(classes, lo, first)
+    if written.removesuffix("s").isupper() and not written.istitle() and not around.isupper():
+        led = described or opens or len(written) > 2 or LED.search(classes, window, first)
+        return bool(listed or (cued and (closed or classes[first - 1] != KINDS["word"])) or (closed and led))
+    # The case tells nothing.
+    if classes[head] != PROBLEM:
+        return bool(written.isupper() and cued and (last == hi or classes[last] in SEPARATORS))
+    if written.istitle() and len(written) == 2:
+        return False  # Ms or Mr
+    return bool(closed and (cued or listed or described or opens or classes[first - 1] == KINDS["with"]))

@@ -1,0 +1,60 @@
+"""Brings in the entities of another tool: each span gets one finding, whether or not the lexicon knows it."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+import msgspec
+
+from semclf.errors import RecordError
+from semclf.extraction.scan.grammar import kinds
+from semclf.extraction.scan.phrases import Mention, Problem, Scan
+
+Span = tuple[int, int]
+NO_HEADS = kinds(
+    "cue article pronoun copula adverb of to preposition with comma dash symbol open close colon"
+)
+
+
+def checked(spans: object, text: str) -> list[Span]:
+    try:
+        pairs = msgspec.convert(spans, list[Span])
+    except msgspec.ValidationError:
+        raise RecordError("the spans must be a list of [start, end] pairs of whole numbers") from None
+    for start, end in pairs:
+        if not 0 <= start < end <= len(text):
+            raise RecordError(f"the span [{start}, {end}] does not lie in the note's {len(text)} characters")
+    return pairs
+
+
+def anchor(scan: Scan, span: Span) -> range:
+    """The phrases that the span touches."""
+    return range(bisect_right(scan.ends, span[0]), bisect_left(scan.starts, span[1]))
+
+
+def adopt(scan: Scan, mentions: list[Mention], spans: Sequence[range], hi: int) -> list[Mention]:
+    """The mention for each span. Those that the lexicon lacks are added to `mentions`."""
+    heads = {mention.head: mention for mention in mentions}
+    covering = {i: mention for mention in mentions for i in range(mention.first, mention.last)}
+    adopted = []
+    for whole in spans:
+        phrases = range(whole.start, min(whole.stop, hi))
+        head = next((i for i in phrases if i in heads), None)
+        if head is None:
+            head = next((i for i in phrases if scan.entry(i).problem), None)
+        if head is None:
+            head = next((i for i in phrases if scan.kinds[i] not in NO_HEADS), phrases[-1])
+        if head not in heads and head in covering:
+            head = covering[head].head
+        elif head not in heads:
+            entry = scan.entry(head)
+            if entry.problem and entry.needs != "ending":
+                problem = scan.scanner.problems[entry.problem]
+            else:
+                problem = Problem(" ".join(scan.words(head, phrases.stop).lower().split()), ())
+            last = next(
+                (i for i in range(head + 1, phrases.stop) if scan.entry(i).cue or i in heads), phrases.stop
+            )
+            heads[head] = Mention(problem, head, head, last)
+        adopted.append(heads[head])
+    mentions[:] = [heads[head] for head in sorted(heads)]
+    return adopted

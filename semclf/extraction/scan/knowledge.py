@@ -1,0 +1,167 @@
+"""Compiles the data files and a user's additions into the tables that extraction runs on."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from semclf.errors import SemclfError, did_you_mean
+from semclf.extraction.lexicon import concepts as marks
+from semclf.extraction.lexicon.concepts import MARKS, Lexicon, plain, terms
+from semclf.extraction.lexicon.cues import CueRule, read_cues
+from semclf.extraction.lexicon.ontologies import read_concepts
+from semclf.extraction.lexicon.variants import forms, spellings, words_of
+from semclf.extraction.scan.grammar import KINDS
+from semclf.extraction.scan.matcher import Matcher
+from semclf.extraction.tables import DATA, items, own, shipped
+from semclf.files import Source
+from semclf.notes import Concept
+
+SHAPES = "word", "word", "number", "symbol", "year", "dash", "symbol", "end"
+"""The class of an unknown token, by its shape."""
+HABIT = "substance use"
+DENIAL = CueRule((("certainty", "no"),), "self")
+
+
+class Entry(Struct, frozen=True, array_like=True, gc=False):
+    """All that a phrase can mean: `smoked` is a verb, a problem and a cue."""
+
+    kind: str = KINDS["word"]
+    value: str = ""
+    """The normal name of a place, measure or modifier, or a quantity."""
+    problem: str = ""
+    needs: str = ""
+    """What it takes to be the problem: a `place`, `context`, `capitals` and context, or just its `ending`."""
+    cue: CueRule | None = None
+    others: tuple[str, ...] = ()
+    """The further problems of shorthand such as n/v/d."""
+
+
+class Knowledge(Struct, frozen=True, array_like=True):
+    concepts: list[Concept]
+    entries: list[Entry]
+    placed: dict[str, dict[str, str]]
+    """For a problem and a place, the concept that they make together: pain in the head is headache."""
+    heads: dict[str, str]
+    """The single words that make such concepts, each with its problem."""
+    results: dict[str, tuple[str, str]]
+    """The problems that a high and a low result of each measure amount to."""
+    tables: list[bytearray]
+
+    def matcher(self) -> Matcher:
+        return Matcher(*(np.frombuffer(table, np.int64).reshape(-1, 2) for table in self.tables))
+
+
+def compile_knowledge(added: Iterable[Concept], cues: Iterable[tuple[str, CueRule]]) -> Knowledge:
+    files = map(Source.read, sorted((DATA / "lexicon/problems").glob("*.tsv")))
+    ours = Lexicon(concept for file in files for concept in read_concepts(file))
+    lexicon = ours.extended(added)
+    measures = shipped("lexicon/measures", "name", "high", "low", "synonyms")
+    anatomy = shipped("lexicon/places", "name", "counts as", "synonyms")
+    places = {plain(phrase): name for name, _, synonyms in anatomy for phrase in (*items(synonyms), name)}
+
+    nouns = {
+        plain(phrase): Entry(KINDS["measure"], name)
+        for name, _, _, synonyms in measures
+        for phrase in (*items(synonyms), name)
+    }
+    nouns |= {phrase: Entry(KINDS["place"], name) for phrase, name in places.items()}
+    nouns |= {
+        plain(phrase): Entry(KINDS["harmless"]) for (phrase,) in shipped("lexicon/lookalikes", "phrase")
+    }
+    words = {
+        phrase.replace("-", " ") if phrase[0].isalnum() else phrase: Entry(KINDS[kind], value)
+        for kind, value, phrases in shipped("scan/words", "class", "value", "words")
+        for phrase in items(phrases)
+    }
+    # A user's terms come last, so that they win a phrase from ours.
+    phrases = _with_forms(nouns) | words
+    for concept in lexicon.concepts.values():
+        phrases.update(_problem_entries(concept, phrases, words))
+    problems = {phrase: entry for phrase, entry in phrases.items() if entry.problem}
+    phrases = _with_forms(problems) | phrases
+    for listed, named in shipped("lexicon/shorthand", "phrases", "problems"):
+        first, *others = items(named)
+        phrases |= dict.fromkeys(items(listed), Entry(KINDS["problem"], problem=first, others=tuple(others)))
+    for phrase, cue in [*read_cues(own("assertion/cues")), *cues]:
+        if cue.only and cue.only not in lexicon.concepts:
+            advice = did_you_mean(cue.only, ours.concepts)
+            raise SemclfError(f"The cue '{phrase}' is only for '{cue.only}', which is no concept.{advice}")
+        phrase = plain(phrase) if phrase[0].isalnum() and phrase[-1].isalnum() else phrase
+        entry = phrases.get(phrase, Entry(KINDS["cue"]))
+        if (cue.scope, cue.only) == ("self", HABIT):  # "quit" and its like
+            entry = replace(words.get(phrase, Entry(KINDS["participle"])), problem=HABIT)
+        elif cue.scope == "stop":
+            entry = replace(entry, kind=KINDS["contrast"])
+        phrases[phrase] = replace(entry, cue=cue if cue.values else None)
+
+    endings = {
+        ending: Entry(KINDS[kind], problem=parent, needs="ending" if parent else "")
+        for listed, kind, parent in shipped("lexicon/endings", "endings", "class", "parent")
+        for ending in items(listed)
+    }
+    entries = [Entry(KINDS[kind]) for kind in SHAPES]
+    entries += dict.fromkeys([*phrases.values(), *endings.values()])
+    number = {entry: i for i, entry in enumerate(entries)}
+    verbs = [phrase for phrase, entry in phrases.items() if entry.problem == HABIT and entry.cue]
+    clinical = words_of(
+        [*places, *verbs, *(plain(term) for concept in ours.concepts.values() for term in terms(concept))]
+    )
+    ordinary = set((DATA / "lexicon/ordinary-words.txt").read_text(encoding="utf-8").split())
+    matcher = Matcher.build(
+        {phrase: number[entry] for phrase, entry in phrases.items()},
+        {ending: number[entry] for ending, entry in endings.items()},
+        spellings(clinical | {"history", "negative", "possible"}, ordinary | words_of(phrases)),
+    )
+    placed = _placed(problems, places)
+    for wholes in placed.values():  # a nodule in a lobe is a pulmonary nodule
+        wholes |= {
+            part: wholes[organ] for part, organ, _ in anatomy if organ in wholes and part not in wholes
+        }
+    return Knowledge(
+        list(lexicon.concepts.values()),
+        entries,
+        placed,
+        {word: e.problem for word, e in problems.items() if e.problem in placed and " " not in word},
+        {name: (high, low) for name, high, low, _ in measures},
+        [bytearray(table) for table in matcher],
+    )
+
+
+def _with_forms(entries: dict[str, Entry]) -> dict[str, Entry]:
+    made = {
+        form: entry
+        for phrase, entry in entries.items()
+        for form in ([phrase + "s"] if entry.needs == "capitals" else forms(phrase))
+    }
+    return made | entries
+
+
+def _problem_entries(
+    concept: Concept, phrases: dict[str, Entry], words: dict[str, Entry]
+) -> Iterator[tuple[str, Entry]]:
+    for term in terms(concept):
+        phrase, needs = plain(term), ""
+        if term.endswith(marks.NEEDS_PLACE):
+            needs = "place"
+        elif term.endswith(marks.NEEDS_CONTEXT):
+            needs = "capitals" if term.strip(MARKS).isupper() else "context"
+        # A word keeps its class. So does a place or measure that is only sometimes a problem.
+        other = words.get(phrase) or (needs and phrases.get(phrase)) or Entry(KINDS["problem"])
+        cue = DENIAL if term.startswith(marks.DENIES) else None
+        kind = KINDS["problem"] if other.kind == KINDS["harmless"] and not needs else other.kind
+        yield phrase, Entry(kind, other.value, concept.name, needs, cue)
+
+
+def _placed(problems: dict[str, Entry], places: dict[str, str]) -> dict[str, dict[str, str]]:
+    """Each term that is a place and then a problem teaches the other ways to say it."""
+    placed: dict[str, dict[str, str]] = {}
+    for phrase, whole in problems.items():
+        place, _, head = phrase.rpartition(" ")
+        if place in places and head in problems and not whole.needs and not whole.cue:
+            known = placed.setdefault(problems[head].problem, {})
+            # The head's own name is the best witness: "head pain" before "head ache".
+            if head == problems[head].problem or places[place] not in known:
+                known[places[place]] = whole.problem
+    return placed

@@ -1,0 +1,158 @@
+"""A note as the grammar sees it: a row of phrases, each with a class and a meaning."""
+
+import numpy as np
+from msgspec import Struct
+from numba import njit
+
+from semclf.extraction.lexicon.concepts import Lexicon
+from semclf.extraction.scan.grammar import KINDS
+from semclf.extraction.scan.knowledge import HABIT, Entry, Knowledge
+from semclf.extraction.scan.matcher import match
+from semclf.extraction.scan.tokens import code_points, tokenize
+from semclf.notes import Modifier, Note
+
+MOST_MODIFIERS = 16
+ABNORMAL_RESULT = "abnormal result"
+HEAD, LEAD, CUE = 1 << 8, 1 << 9, 1 << 10
+"""What an entry can be, as flags above the letter of its class."""
+
+
+class Problem(Struct, frozen=True, gc=False):
+    """What the lexicon says of a problem."""
+
+    name: str
+    ancestors: tuple[str, ...]
+    code: str | None = None
+    place: str | None = None
+    habit: str | None = None
+    """The kind of substance use that it belongs to."""
+
+    def is_a(self, concept: str) -> bool:
+        return concept == self.name or concept in self.ancestors
+
+
+class Mention(Struct, gc=False):
+    """A finding in the making. Its phrases run from `first` to before `last`."""
+
+    problem: Problem
+    first: int
+    head: int
+    last: int
+    modifiers: list[Modifier] = []
+    said: dict[str, tuple[str, int, int]] = {}
+    """For each field, its value and the offsets of its cue."""
+    twins: "tuple[Mention, ...]" = ()
+    """Others that share the head, and so all that is said of it: "head and neck pain"."""
+    span: tuple[int, int] | None = None
+    """Its offsets, where it is only a part of a phrase."""
+
+    def value(self, field: str) -> str:
+        return self.said[field][0] if field in self.said else ""
+
+
+class Problems(dict[str, Problem]):
+    """Looks each problem up once."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+
+    def __missing__(self, name: str) -> Problem:
+        concept, ancestors = self.lexicon.concepts[name], self.lexicon.ancestors(name)
+        habits = (c for c in (name, *ancestors) if HABIT in self.lexicon.concepts[c].parents)
+        self[name] = Problem(name, ancestors, concept.code, concept.place, next(habits, None))
+        return self[name]
+
+    def kind_of(self, parent: str, name: str) -> Problem:
+        """A problem that the lexicon does not list."""
+        return Problem(name, (parent, *self[parent].ancestors))
+
+
+class Scanner:
+    def __init__(self, knowledge: Knowledge) -> None:
+        self.knowledge, self.matcher = knowledge, knowledge.matcher()
+        self.problems = Problems(Lexicon(knowledge.concepts))
+        self._traits: dict[tuple[str, ...], np.ndarray] = {}
+
+    def traits(self, concepts: tuple[str, ...]) -> np.ndarray:
+        """For each entry, the letter of its class with its flags."""
+        if concepts not in self._traits:
+            problems, measures = self._origins(concepts) if concepts else (set(), set())
+
+            def flags(entry: Entry) -> int:
+                measure = entry.kind == KINDS["measure"]
+                if not (entry.problem or measure):
+                    return 0
+                named = not problems.isdisjoint((entry.problem, *entry.others))
+                return HEAD | LEAD * (not concepts or named or (measure and entry.value in measures))
+
+            entries = self.knowledge.entries
+            self._traits[concepts] = np.array(
+                [ord(e.kind) | flags(e) | CUE * (e.cue is not None) for e in entries], np.uint16
+            )
+        return self._traits[concepts]
+
+    def _origins(self, concepts: tuple[str, ...]) -> tuple[set[str], set[str]]:
+        """The problems and the measures from which the concepts or their kinds can be composed."""
+        kinds_of, placed = self.problems.lexicon.kinds_of, self.knowledge.placed
+        known = kinds_of(concepts)
+        if HABIT in known or any(self.problems[name].habit for name in known):
+            known |= kinds_of([HABIT])  # "quit" refers to the last habit of any kind
+        heads = known | {head for head, wholes in placed.items() if not known.isdisjoint(wholes.values())}
+        wholes = {whole for head in heads for whole in placed.get(head, {}).values()}
+        results = self.knowledge.results.items()
+        return heads | wholes, {m for m, named in results if not known.isdisjoint((*named, ABNORMAL_RESULT))}
+
+    def head_of(self, phrase: str) -> Problem | None:
+        """The problem that is left when a term such as "chest pain" loses its place."""
+        place, _, head = phrase.lower().rpartition(" ")
+        name = self.knowledge.heads.get(head) if place else None
+        return self.problems[name] if name else None
+
+
+class Scan:
+    __slots__ = ("bounds", "cues", "date", "ends", "entries", "heads", "kinds", "leads",
+                 "scanner", "starts", "text", "values")  # fmt: skip
+
+    def __init__(self, scanner: Scanner, note: Note, concepts: tuple[str, ...] = ()) -> None:
+        self.scanner, self.entries = scanner, scanner.knowledge.entries
+        self.text, self.date = note.text, note.date
+        sentence_ends = np.array([sentence.end for sentence in note.sentences], np.int64)
+        found, kinds, bounds, heads, leads = _scan(
+            code_points(note.text), sentence_ends, *scanner.matcher, scanner.traits(concepts)
+        )
+        view, size = found.data, len(kinds)
+        self.starts, self.ends, self.values = view[:size], view[size : 2 * size], view[2 * size : 3 * size]
+        self.kinds: str = kinds.tobytes().decode()
+        listed: list[int] = view[3 * size :].tolist()
+        self.bounds = listed[:bounds]
+        """Where each sentence's phrases begin."""
+        self.heads, self.cues = listed[bounds:heads], listed[leads:]
+        self.leads = listed[heads:leads]
+        """The heads that can give rise to the `concepts` or their kinds. With no concepts, all can."""
+
+    def sentence(self, index: int) -> tuple[int, int]:
+        """Its phrases. One of the class `end` follows, so that a look to either side meets no other's."""
+        return self.bounds[index], self.bounds[index + 1] - 1
+
+    def entry(self, i: int) -> Entry:
+        return self.entries[self.values[i]]
+
+    def words(self, first: int, last: int | None = None) -> str:
+        return self.text[self.starts[first] : self.ends[first if last is None else last - 1]]
+
+    def modifier(self, name: str, i: int) -> Modifier:
+        return Modifier(name, self.entries[self.values[i]].value, self.starts[i], self.ends[i])
+
+
+@njit(cache=True)
+def _scan(
+    codes: np.ndarray, sentence_ends: np.ndarray,
+    phrases: np.ndarray, endings: np.ndarray, spellings: np.ndarray, traits: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, int, int, int]:  # fmt: skip
+    """Packs its lists into one array, since handing back each takes as long as matching a sentence."""
+    starts, ends, values, bounds = match(tokenize(codes), sentence_ends, phrases, endings, spellings)
+    own = traits[values]
+    heads, leads, cues = [np.flatnonzero(own & trait).astype(np.int32) for trait in (HEAD, LEAD, CUE)]
+    packed = np.concatenate((starts, ends, values, bounds, heads, leads, cues))
+    cut = len(bounds) + len(heads)
+    return packed, own.astype(np.uint8), len(bounds), cut, cut + len(leads)

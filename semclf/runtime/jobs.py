@@ -1,0 +1,91 @@
+"""The work of a run, as one function over a batch. Files, frames and Spark all go through it."""
+
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+
+from semclf.errors import RecordError, SemclfError
+from semclf.formats.results import Result
+from semclf.notes import Level, Note, Rejected
+from semclf.runtime.rule_terms import with_rule_terms
+
+
+class Job:
+    kind: Literal["findings", "rules", "folder", "model"]
+    fingerprint: str
+    """Jobs that have the same one give the same results."""
+    labels: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    """What it needs in `Note.metadata`."""
+
+    def __call__(self, records: Sequence[Note | Rejected]) -> list[Result | Rejected]:
+        """One result for each record, in order."""
+        results = iter(self._isolating([record for record in records if isinstance(record, Note)]))
+        return [next(results) if isinstance(record, Note) else record for record in records]
+
+    def _isolating(self, notes: list[Note]) -> list[Result | Rejected]:
+        """A note that trips a fault must not take its batch with it, nor show its text."""
+        try:
+            return self._process(notes) if notes else []
+        except (SemclfError, MemoryError):
+            raise
+        except Exception as error:
+            if half := len(notes) // 2:
+                return self._isolating(notes[:half]) + self._isolating(notes[half:])
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            place = f"{Path(frame.filename).name}:{frame.lineno}"
+            return [Rejected(notes[0].id, f"it could not be processed ({type(error).__name__} at {place})")]
+
+    def _process(self, notes: list[Note]) -> list[Result | Rejected]:
+        raise NotImplementedError
+
+
+class Extraction(Job):
+    kind = "findings"
+
+    def __init__(self, spans: str | None = None, terms: Any = (), **knowledge: Any) -> None:
+        """`spans` names a column of `[[start, end], ...]`. The keywords are those of `Extractor`."""
+        from semclf.extraction.extractor import Extractor
+
+        self._extractor, self._spans = Extractor(with_rule_terms(terms), **knowledge), spans
+        self.columns = (spans,) if spans else ()
+        self.fingerprint = f"{self._extractor.fingerprint} {spans}"
+
+    def _process(self, notes: list[Note]) -> list[Result | Rejected]:
+        results: list[Result | Rejected] = []
+        for note in notes:
+            try:
+                spans = _read_spans(note.metadata[self._spans]) if self._spans else None
+                results.append(Result(self._extractor.extract(note, spans)))
+            except RecordError as error:
+                results.append(Rejected(note.id, str(error)))
+        return results
+
+
+def _read_spans(value: Any) -> list[tuple[int, int]]:
+    try:
+        if isinstance(value, str):
+            value = msgspec.json.decode(value.replace("(", "[").replace(")", "]").strip() or "[]")
+        return msgspec.convert([] if value is None else value, list[tuple[int, int]], strict=False)
+    except (msgspec.DecodeError, RecursionError):
+        raise RecordError("its spans are not a list of [start, end] pairs") from None
+
+
+class Classification(Job):
+    def __init__(self, classifier: Any, level: Level | None = None, explain: bool = False) -> None:
+        """`classifier` is what `load_rules`, `train` or `load_model` returns."""
+        if not hasattr(classifier, "classify_all"):
+            raise TypeError("A classifier is what semclf.load_rules, train or load_model returns.")
+        self._classifier, self.kind, self.labels = classifier, classifier.kind, classifier.labels
+        self._options = {"explain": explain} | ({"level": level} if level else {})
+        self.fingerprint = f"{classifier.fingerprint} {self._options}"
+
+    def _process(self, notes: list[Note]) -> list[Result | Rejected]:
+        decisions = self._classifier.classify_all(notes, **self._options)
+        return [
+            decision if isinstance(decision, Rejected) else Result(note, decision)
+            for note, decision in zip(notes, decisions, strict=True)
+        ]

@@ -1,0 +1,133 @@
+"""Turns the names that a server is started with into what it serves."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from semclf.errors import SemclfError
+from semclf.experiments.scoring import Labels
+from semclf.notes import Level, Note
+from semclf.registry import Registry
+from semclf.runtime.corpus import read_notes
+from semclf.runtime.rulesets import rule_paths
+from semclf.web.answers import NoteService, RuleService
+from semclf.web.editing import Document
+from semclf.web.workbench import Workbench
+
+if TYPE_CHECKING:
+    from semclf.experiments.training import Model
+    from semclf.web.board import Board
+
+NOTES, CHARACTERS = 50_000, 200_000_000
+"""The most that the workbench holds."""
+DEMO_PATIENTS = 24
+DEMO_COLUMNS = "age", "sex", "temperature", "heartrate", "sbp", "o2sat"
+
+
+class Offer:
+    """Rule files for the workbench, a model for the board, and both for the API, each by name."""
+
+    def __init__(
+        self,
+        rules: Sequence[str] = (),
+        model: "tuple[str, Model] | None" = None,
+        *,
+        notes: Iterable[Note] = (),
+        label: str | None = None,
+        relabel: Mapping[str, str] | None = None,
+        level: Level | None = None,
+        patients: Iterable[Note] = (),
+        rank: str | None = None,
+        plugins: Sequence[Path] = (),
+        **knowledge: Any,
+    ) -> None:
+        """`notes` and their `label` column are the workbench's. `patients` start on the board."""
+        self.registry, self.level = Registry(plugins), level
+        self.model_name: str | None
+        self.model_name, trained = model or (None, None)
+        self.rules: dict[str, Path] = {}
+        self.documents: dict[str, Document] = {}
+        members = dict(map(self._open, rules))
+        self.rule_service = RuleService(members, plugins, **knowledge)
+        self.note_service = NoteService(trained, level, **knowledge)
+        self.workbench = Workbench(
+            _held(notes), Labels(label, relabel or {}), level or "document", self.registry, **knowledge
+        )
+        self.board = _board(trained, rank, patients) if trained else None
+
+    @property
+    def classifiers(self) -> list[str]:
+        return [*self.rules, *filter(None, [self.model_name])]
+
+    @property
+    def pages(self) -> list[str]:
+        return ["workbench"] * bool(self.rules) + ["board"] * bool(self.board) + ["docs"]
+
+    def _open(self, given: str) -> tuple[Path, list[Path]]:
+        """A file is writable if it was given by its path, and not by its name in the library."""
+        path, members = rule_paths(given, self.registry)
+        name = path.resolve().name if path.is_dir() else path.stem
+        if name in self.classifiers:
+            raise SemclfError(f"Two of the rule files, folders and models are named '{name}'. Rename one.")
+        self.rules[name] = path
+        for member in members:
+            shown = f"{name}/{member.name}" if path.is_dir() else member.name
+            self.documents[shown] = Document(member, writable=path == Path(given))
+        return path, members
+
+
+def named_model(path: Path, plugins: Sequence[Path]) -> "tuple[str, Model]":
+    from semclf.experiments.training import load_model
+
+    return path.stem, load_model(path, plugins=plugins)
+
+
+def demo() -> Offer:
+    """The smoking rules on their demo corpus, and a board of patients whom its model has not seen."""
+    from semclf.experiments.training import train
+
+    model = train("demo:triage", label="icu", split="split", features="lda:12", classifier="auc-svm")
+    triage, smoking = (
+        [note for note in read_notes(name) if isinstance(note, Note)]
+        for name in ("demo:triage", "demo:smoking")
+    )
+    patients = (
+        replace(note, metadata={column: note.metadata[column] for column in DEMO_COLUMNS})
+        for note in triage
+        if note.metadata["split"] == "test"
+    )
+    present = islice(patients, DEMO_PATIENTS)
+    return Offer(["smoking"], ("icu", model), notes=smoking, label="label", patients=present)
+
+
+def _held(notes: Iterable[Note]) -> list[Note]:
+    held, characters = [], 0
+    for note in notes:
+        held.append(note)
+        characters += len(note.text)
+        if len(held) > NOTES or characters > CHARACTERS:
+            raise SemclfError(
+                f"The workbench holds {NOTES:,} notes, of {CHARACTERS:,} characters in all. "
+                "Choose some with --where, and measure the whole with `semclf rules coverage`."
+            )
+    return held
+
+
+def _board(model: "Model", rank: str | None, patients: Iterable[Note]) -> "Board | None":
+    from semclf.web.board import PATIENTS, Board, risk_label
+
+    if len(patients := list(patients)) > PATIENTS:
+        raise SemclfError(
+            f"The board holds {PATIENTS:,} patients, and the notes have {len(patients):,}. "
+            "Choose some with --where, as in --where date=2024-01-08."
+        )
+    label = risk_label(model, rank)
+    board = None if label is None else Board(model, label)
+    for note in patients:
+        if board is None:
+            raise SemclfError(f"Say which label is the risk, with --rank: {', '.join(model.labels)}.")
+        board.put(note)
+    return board
