@@ -41,7 +41,7 @@ from semclf.formats.records import ReadOptions
 from semclf.formats.results import OutputPlan, Result
 from semclf.registry import Registry
 from semclf.runtime.corpus import Corpus, read_notes
-from semclf.runtime.jobs import Extraction
+from semclf.runtime.jobs import ExtractionJob
 from semclf.runtime.running import run
 
 SAMPLE, LONG_SAMPLE = 20_000, 400
@@ -99,7 +99,7 @@ def whole_runs(folder: Path, texts: list[str], full: bool) -> None:
 
 def against_extraction(folder: Path, name: str, texts: list[str]) -> None:
     table = write_csv(folder / "in.csv", texts, len(texts))
-    notes, job = list(read_notes(table)), Extraction()
+    notes, job = list(read_notes(table)), ExtractionJob()
     rows = [{"id": note.id, "date": "2014-01-31", "text": note.text} for note in notes]
     pq.write_table(pa.Table.from_pylist(rows), folder / "in.parquet")
     (folder / "in.jsonl").write_bytes(msgspec.json.Encoder().encode_lines(rows))
@@ -143,7 +143,7 @@ def other_inputs(folder: Path, texts: list[str]) -> dict:
     (folder / "a.hl7").write_text("\r".join(messages), "utf-8")
     corpus = Corpus(write_csv(folder / "a.csv", texts, min(len(texts), 5000)), ReadOptions())
     for format in ("i2b2", "xml", "medlee"):
-        assert not run(corpus, Extraction(), folder / f"{format}.xml", format=format, jobs=1).rejected
+        assert not run(corpus, ExtractionJob(), folder / f"{format}.xml", format=format, jobs=1).rejected
 
     def select(path: Path) -> None:
         with sqlalchemy.create_engine(f"sqlite:///{path}").connect() as connection:

@@ -34,7 +34,7 @@ def decoding(stream: io.BufferedReader) -> io.TextIOWrapper:
 
 
 def read_text(path: Path) -> str:
-    return Source.read(path).text()
+    return FileCopy.read(path).text()
 
 
 @contextmanager
@@ -60,14 +60,14 @@ def shipped(folder: str) -> Path:
     return package / folder if (package / folder).is_dir() else package.parent / folder
 
 
-class Source(NamedTuple):
+class FileCopy(NamedTuple):
     """A file by its content, so that it can travel to a worker or into a model."""
 
     name: str
     data: bytes
 
     @classmethod
-    def read(cls, path: str | PathLike[str]) -> "Source":
+    def read(cls, path: str | PathLike[str]) -> "FileCopy":
         try:
             return cls(str(path), Path(path).read_bytes())
         except OSError as error:

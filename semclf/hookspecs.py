@@ -24,6 +24,16 @@ def semclf_writers() -> Mapping[str, object]:
 
 
 @hookspec
+def semclf_stages() -> Mapping[str, object]:
+    """Factories of extraction stages, by name. A stage takes a list of Notes and returns one of equal length.
+
+    `--stage mine:3:strict=true` calls `factory(3, strict=True)`, and runs the result after our own stage. A
+    factory that has a parameter `extraction` is also given the `Extraction` that it is part of.
+    """
+    raise NotImplementedError
+
+
+@hookspec
 def semclf_rule_engines() -> Mapping[str, object]:
     """Loaders of rule files, by file suffix without its dot.
 

@@ -10,6 +10,7 @@ Status = Literal["now", "history", "previous", "unk"]
 Subject = Literal["patient", "family", "other"]
 MedicationState = Literal["current", "past", "considered", "no", "allergy"]
 ProcedureState = Literal["done", "planned", "no"]
+ConceptKind = Literal["problem", "medication", "measurement", "procedure"]
 Level = Literal["document", "sentence"]
 
 FIELDS: dict[str, tuple[str, ...]] = {
@@ -17,6 +18,9 @@ FIELDS: dict[str, tuple[str, ...]] = {
     "status": get_args(Status),
     "subject": get_args(Subject),
 }
+
+MENTION_FIELDS = "findings", "medications", "measurements", "procedures"
+"""The fields of a Note that hold mentions."""
 
 MODIFIERS = {
     "bodyloc": "the body part, by its normal name",
@@ -241,7 +245,7 @@ class Rejected(Struct, frozen=True):
     error: str
 
 
-class Concept(Struct, frozen=True, gc=False):
+class Concept(Struct, frozen=True, gc=False, omit_defaults=True):
     """One entry of a lexicon."""
 
     name: str
@@ -249,6 +253,11 @@ class Concept(Struct, frozen=True, gc=False):
     parents: tuple[str, ...] = ()
     code: str | None = None
     place: str | None = None
+    kind: ConceptKind = "problem"
+    unit: str | None = None
+    """A measurement's one standard unit."""
+    codes: tuple[Code, ...] = ()
+    """Its codes in vocabularies other than that of `code`."""
 
 
 class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):

@@ -4,7 +4,9 @@ import logging
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
-from importlib.metadata import entry_points
+from hashlib import sha256
+from importlib import import_module
+from importlib.metadata import entry_points, version
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from pkgutil import resolve_name
@@ -13,38 +15,14 @@ from typing import Any, NamedTuple
 
 import pluggy
 
-from semclf import formats, hookspecs, learning, query
+from semclf import hookspecs
 from semclf.errors import SemclfError, did_you_mean
-from semclf.hookspecs import hookimpl
-from semclf.learning import topics
 
-KINDS = ("classifiers", "features", "rule_engines", "readers", "writers")
+KINDS = ("classifiers", "features", "stages", "rule_engines", "readers", "writers")
 HOOKS = [f"semclf_{kind}" for kind in KINDS]
 
 
-class Builtins:
-    @hookimpl
-    def semclf_readers(self) -> Mapping[str, object]:
-        return formats.READERS
-
-    @hookimpl
-    def semclf_writers(self) -> Mapping[str, object]:
-        return formats.WRITERS
-
-    @hookimpl
-    def semclf_rule_engines(self) -> Mapping[str, object]:
-        return query.ENGINES
-
-    @hookimpl
-    def semclf_features(self) -> Mapping[str, object]:
-        return learning.FEATURES | topics.FEATURES
-
-    @hookimpl
-    def semclf_classifiers(self) -> Mapping[str, object]:
-        return learning.CLASSIFIERS | topics.CLASSIFIERS
-
-
-class Offer(NamedTuple):
+class Provision(NamedTuple):
     origin: str
     """A distribution's name, or a plugin file's path."""
     target: object
@@ -65,8 +43,8 @@ class Registry:
         files = [plugin_files] if isinstance(plugin_files, str | Path) else plugin_files
         self.plugin_files = tuple(dict.fromkeys(Path(file).resolve() for file in files))
         self.problems: list[str] = []
-        self._offers: dict[str, dict[str, list[Offer]]] = {kind: {} for kind in KINDS}
-        self._add("semclf", Builtins)
+        self._provisions: dict[str, dict[str, list[Provision]]] = {kind: {} for kind in KINDS}
+        self._add("semclf", partial(import_module, "semclf.builtin"))
         for entry in entry_points(group="semclf"):
             try:
                 self._add(entry.dist.name if entry.dist else entry.name, entry.load)
@@ -82,20 +60,26 @@ class Registry:
         return Registry, (self.plugin_files,)
 
     def names(self, kind: str) -> list[str]:
-        return sorted(self._offers[kind])
+        return sorted(self._provisions[kind])
 
     def origins(self, kind: str, name: str) -> list[str]:
-        return [offer.origin for offer in self._offers[kind].get(name, ())]
+        return [provision.origin for provision in self._provisions[kind].get(name, ())]
+
+    def version(self, kind: str, name: str) -> str:
+        """Changes when the plugin's file does, or its distribution's version."""
+        self.get(kind, name)
+        (origin,) = self.origins(kind, name)
+        return sha256(Path(origin).read_bytes()).hexdigest() if origin.endswith(".py") else version(origin)
 
     def get(self, kind: str, name: str) -> Any:
         origins, plural = self.origins(kind, name), kind.replace("_", " ")
         if not origins:
-            hint = did_you_mean(name, self._offers[kind]) or f" They are: {', '.join(self.names(kind))}."
+            hint = did_you_mean(name, self._provisions[kind]) or f" They are: {', '.join(self.names(kind))}."
             raise SemclfError(" ".join([f"'{name}' is not among the {plural}.{hint}", *self.problems]))
         if len(origins) > 1:
             owners = " and ".join(origins)
             raise SemclfError(f"Among the {plural}, '{name}' is claimed by {owners}. Rename or remove one.")
-        target = self._offers[kind][name][0].target
+        target = self._provisions[kind][name][0].target
         try:
             found = resolve_name(target) if isinstance(target, str) else target
         except SemclfError:
@@ -118,7 +102,7 @@ class Registry:
             return
         for kind, answer in answers.items():
             for name, target in answer.items():
-                self._offers[kind].setdefault(name, []).append(Offer(origin, target))
+                self._provisions[kind].setdefault(name, []).append(Provision(origin, target))
 
     def _report(self, problem: str) -> None:
         self.problems.append(problem)

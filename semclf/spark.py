@@ -1,14 +1,15 @@
 """Runs on Apache Spark: a DataFrame of notes becomes the tidy table of their findings or decisions."""
 
 import pickle
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import Any
 
 from semclf.errors import SemclfError
 from semclf.notes import Level
+from semclf.runtime.extractions import take_extraction
 from semclf.runtime.frames import FrameJob
-from semclf.runtime.jobs import Classification, Extraction, Job
+from semclf.runtime.jobs import ClassificationJob, ExtractionJob, Job
 
 try:
     from pyspark.sql import DataFrame, types
@@ -22,19 +23,15 @@ def extract(
     notes: DataFrame,
     *,
     spans: str | None = None,
-    terms: Sequence[Any] = (),
-    cues: Sequence[Any] = (),
-    sections: Sequence[Any] = (),
-    negex: bool = False,
     **columns: Any,
 ) -> DataFrame:
     """A row for each finding. The keywords are those of `semclf.extract_frame`."""
-    return _apply(Extraction(spans, terms=terms, cues=cues, sections=sections, negex=negex), notes, columns)
+    return _apply(ExtractionJob(take_extraction(columns), spans), notes, columns)
 
 
 def classify(notes: DataFrame, classifier: Any, *, level: Level | None = None, **columns: Any) -> DataFrame:
     """A row for each decision of loaded rules or a model. The keywords are those of `classify_frame`."""
-    return _apply(Classification(classifier, level), notes, columns)
+    return _apply(ClassificationJob(classifier, level), notes, columns)
 
 
 def _apply(job: Job, notes: DataFrame, columns: dict[str, Any]) -> DataFrame:

@@ -11,8 +11,8 @@ from scipy import sparse
 from sklearn.base import clone, is_classifier
 
 from semclf.errors import SemclfError
+from semclf.extraction.pipeline import DEFAULT
 from semclf.learning import storage
-from semclf.learning.additions import Additions
 from semclf.learning.examples import Example
 from semclf.learning.model import NO_TASK, Model
 from semclf.learning.recipes import Recipe, build
@@ -75,7 +75,7 @@ def _check(recipe: Recipe, factory: Factory, examples: list[Example]) -> Model:
             clone(part)
         model, twin = (_blank(recipe, factory).fit(examples, jobs=jobs) for jobs in (1, 2))
         decisions, data = model.decide(notes), _saved(model)
-        loaded = Model(model.task, recipe, model.additions, storage.read_learner(data, "The model", blank))
+        loaded = Model(model.task, recipe, model.extraction, storage.read_learner(data, "The model", blank))
         _require(data == _saved(twin), "The same seed must give the same model, with any number of jobs.")
         _require(loaded.decide(notes) == decisions, "It must decide alike after it is saved and loaded.")
         for note, decision in list(zip(notes, decisions, strict=True))[::8]:
@@ -107,11 +107,11 @@ def _spec(arguments: str) -> str:
 
 def _blank(recipe: Recipe, factory: Factory) -> Model:
     parts = build(recipe, lambda kind, name: factory if name == "plugin" else Registry().get(kind, name))
-    return Model(NO_TASK, recipe, Additions(), parts.learner)
+    return Model(NO_TASK, recipe, DEFAULT, parts.learner)
 
 
 def _saved(model: Model) -> bytes:
-    return storage.dump(storage.Header(model.task, model.recipe, model.additions, {}), model.learner)
+    return storage.dump(storage.Header(model.task, model.recipe, model.extraction, {}), model.learner)
 
 
 def _require(holds: object, otherwise: str) -> None:

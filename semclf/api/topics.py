@@ -129,7 +129,7 @@ def topic_feature(model: Model) -> tuple[str, Topics] | None:
 
 
 def _prepared(model: Model, feature: Topics, notes: Sequence[Note]) -> Sequence[Note]:
-    return [model.additions.extractor.extract(note) for note in notes] if feature.needs_findings else notes
+    return model.extraction.extract_all(notes) if feature.needs_findings else notes
 
 
 def _unlabelled(notes: Notes, study: Study) -> Iterable[Note | Rejected]:

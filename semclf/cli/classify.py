@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from semclf.cli.console import run_job
-from semclf.cli.options import Destination, Input, KnowledgeFiles, Level, grouped
+from semclf.cli.options import Destination, ExtractionOptions, Input, Level, grouped
 from semclf.errors import SemclfError
 
 
@@ -14,7 +14,7 @@ from semclf.errors import SemclfError
 def classify(
     source: Input,
     to: Destination,
-    knowledge: KnowledgeFiles,
+    extraction: ExtractionOptions,
     rules: Annotated[
         list[str] | None, Option(help="Shipped rules, a rule file or a folder of them.", metavar="NAME|PATH")
     ] = None,
@@ -32,7 +32,7 @@ def classify(
     ] = None,
 ) -> None:
     """Label notes by rules or a trained model, with evidence."""
-    from semclf.runtime.jobs import Classification
+    from semclf.runtime.jobs import ClassificationJob
     from semclf.runtime.regrouping import Ranking, Regrouping, RollUp
 
     classifier: Any
@@ -42,7 +42,7 @@ def classify(
     if rules and not model:
         if rank:
             raise SemclfError("--rank needs --model: rules give no scores.")
-        classifier = knowledge.load(rules[0], source.plugin)
+        classifier = extraction.load_rules(rules[0], source.plugin)
         if roll_up:
             if to.keep:
                 raise SemclfError("--roll-up cannot --keep a note's columns.")
@@ -50,8 +50,8 @@ def classify(
     elif model and not rules:
         from semclf.experiments.training import load_model
 
-        if knowledge.paths() or roll_up:
-            raise SemclfError("--terms, --cues, --sections and --roll-up go with --rules, not with a model.")
+        if extraction.keywords() or roll_up:
+            raise SemclfError("--roll-up, --terms, --stage and their like go with --rules, not with a model.")
         classifier = load_model(model[0], plugins=source.plugin or ())
         if rank:
             from semclf.api.topics import Ranker
@@ -63,5 +63,5 @@ def classify(
             to.keep = [*filter(None, [to.patient_column]), *(to.keep or ())]
     else:
         raise SemclfError("Give either --rules or --model, for example --rules smoking.")
-    read = [*(model or map(Path, rules or ())), *knowledge.paths()]
-    run_job(source, Classification(classifier, level, explain), to, read, regrouping)
+    read = [*(model or map(Path, rules or ())), *extraction.paths()]
+    run_job(source, ClassificationJob(classifier, level, explain), to, read, regrouping)

@@ -14,6 +14,7 @@ from typer import Argument, Option
 from semclf.errors import SemclfError
 
 if TYPE_CHECKING:
+    from semclf.extraction.pipeline import Extraction
     from semclf.notes import Note, Rejected
     from semclf.runtime.corpus import Corpus
     from semclf.runtime.rulesets import RuleSet
@@ -105,23 +106,38 @@ class Input:
 
 
 @dataclass
-class KnowledgeFiles:
-    """What a user adds to the extractor."""
+class ExtractionOptions:
+    """How notes are extracted."""
 
     terms: Terms = None
     cues: Cues = None
     sections: Sections = None
+    words: Annotated[
+        list[Path] | None, Option(help="More small words of the grammar: a TSV file.", metavar="FILE")
+    ] = None
+    stage: Annotated[
+        list[str] | None, Option(help="A plugin's stage, run after ours. May be repeated.", metavar="NAME")
+    ] = None
+    negex: Annotated[bool, Option("--negex", help="Short for --stage negex, the NegEx baseline.")] = False
 
-    def options(self) -> dict[str, Any]:
-        return {"terms": self.terms or (), "cues": self.cues or (), "sections": self.sections or ()}
+    def keywords(self, plugins: Plugins = None) -> dict[str, Any]:
+        """Those that were given, as Python names them."""
+        given = {field.name: getattr(self, field.name) for field in dataclasses.fields(ExtractionOptions)}
+        given |= {"stages": given.pop("stage"), "plugins": plugins}
+        return {key: value for key, value in given.items() if value}
 
     def paths(self) -> list[Path]:
-        return [path for paths in self.options().values() for path in paths]
+        return [path for paths in (self.terms, self.cues, self.sections, self.words) for path in paths or ()]
 
-    def load(self, name: str, plugins: Plugins) -> "RuleSet[Any]":
-        from semclf.runtime.rulesets import load_rules
+    def read(self, plugins: Plugins) -> "Extraction":
+        from semclf.runtime.extractions import read_extraction
 
-        return load_rules(name, plugins=plugins or (), **self.options())
+        return read_extraction(**self.keywords(plugins))
+
+    def load_rules(self, name: str, plugins: Plugins) -> "RuleSet[Any]":
+        from semclf.runtime.rulesets import open_rules
+
+        return open_rules(name, self.read(plugins))
 
 
 @dataclass

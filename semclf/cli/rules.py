@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option, Typer
 
 from semclf.cli.console import warn
-from semclf.cli.options import Input, KnowledgeFiles, Level, Plugins, grouped
+from semclf.cli.options import ExtractionOptions, Input, Level, Plugins, grouped
 from semclf.cli.rules_output import Report
 from semclf.cli.study import Conditions, Relabel, pairs
 from semclf.errors import SemclfError
@@ -56,14 +56,14 @@ def schema() -> None:
 
 @app.command(no_args_is_help=True)
 @grouped
-def check(names: Names, knowledge: KnowledgeFiles, plugin: Plugins = None) -> None:
+def check(names: Names, extraction: ExtractionOptions, plugin: Plugins = None) -> None:
     """Find the mistakes in rule files. Every command that loads one does the same."""
     from semclf.cli.rules_reports import say
 
     faults = []
     for name in names:
         try:
-            files = knowledge.load(name, plugin).files.values()
+            files = extraction.load_rules(name, plugin).files.values()
             say(f"{name}: no faults in {sum(len(file.spec.rules) for file in files)} rules.")
         except SemclfError as error:
             faults.append(str(error))
@@ -73,12 +73,12 @@ def check(names: Names, knowledge: KnowledgeFiles, plugin: Plugins = None) -> No
 
 @app.command(no_args_is_help=True)
 @grouped
-def test(names: Names, knowledge: KnowledgeFiles, plugin: Plugins = None) -> None:
+def test(names: Names, extraction: ExtractionOptions, plugin: Plugins = None) -> None:
     """Run the examples of rule files. A failure shows the findings and each rule tried."""
     from semclf.cli.rules_reports import show_trial
     from semclf.experiments.authoring import try_examples
 
-    trials = [(name, try_examples(knowledge.load(name, plugin))) for name in names]
+    trials = [(name, try_examples(extraction.load_rules(name, plugin))) for name in names]
     for name, trial in trials:
         show_trial(name, trial)
     if not all(trial.passed for _, trial in trials):
@@ -90,7 +90,7 @@ def test(names: Names, knowledge: KnowledgeFiles, plugin: Plugins = None) -> Non
 def coverage(
     rules: Annotated[str, Argument(help="A library task, rule file or folder.", metavar="NAME|PATH")],
     source: Input,
-    knowledge: KnowledgeFiles,
+    extraction: ExtractionOptions,
     to: Report,
     label: Annotated[
         str | None, Option(help="True labels, for each rule's precision and mistakes.", metavar="COLUMN")
@@ -110,9 +110,9 @@ def coverage(
     from semclf.experiments.authoring import survey
     from semclf.experiments.scoring import Labels
 
-    loaded = knowledge.load(rules, source.plugin)
-    earlier = knowledge.load(before, source.plugin) if before else None
-    with to.printing("text", source, *knowledge.paths(), *_paths(loaded, earlier)) as format:
+    loaded = extraction.load_rules(rules, source.plugin)
+    earlier = extraction.load_rules(before, source.plugin) if before else None
+    with to.printing("text", source, *extraction.paths(), *_paths(loaded, earlier)) as format:
         notes = tqdm(
             source.notes(label, where=where or ()), unit=" notes", delay=1, leave=False, disable=None
         )
@@ -133,7 +133,7 @@ def coverage(
 def query(
     expression: Annotated[str, Argument(help="XPath 3.1, as in a rule's `when`.")],
     source: Input,
-    knowledge: KnowledgeFiles,
+    extraction: ExtractionOptions,
     to: Report,
     rules: Annotated[
         str | None, Option(help="A rule file whose variables, concepts and terms apply.", metavar="NAME|PATH")
@@ -144,8 +144,8 @@ def query(
     from semclf.experiments.authoring import query_rules, search
     from semclf.notes import Rejected
 
-    within = knowledge.load(rules, source.plugin) if rules else None
-    loaded, corpus = query_rules(expression, within, **knowledge.options()), source.corpus()
+    within = extraction.load_rules(rules, source.plugin) if rules else None
+    loaded, corpus = query_rules(expression, within, extraction.read(source.plugin)), source.corpus()
     counts: Counter[str] = Counter()
     usual = "text" if sys.stdout.isatty() else "jsonl"
 
@@ -159,7 +159,7 @@ def query(
                 counts["selected"] += 1
                 yield result
 
-    with to.printing(usual, source, *knowledge.paths(), *_paths(within)) as format:
+    with to.printing(usual, source, *extraction.paths(), *_paths(within)) as format:
         show_selections(selections(), format)
     rejected = f" {counts['rejected']:,} were rejected." if counts["rejected"] else ""
     warn(f"Selected in {counts['selected']:,} of {counts['read']:,} notes.{rejected}")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from semclf.cli.console import warn
-from semclf.cli.options import Input, KnowledgeFiles, Level, grouped
+from semclf.cli.options import ExtractionOptions, Input, Level, grouped
 from semclf.cli.study import Conditions, PatientColumn, Relabel, pairs
 from semclf.errors import SemclfError
 
@@ -41,7 +41,7 @@ class Network:
 def serve(
     source: OptionalInput,
     network: Network,
-    knowledge: KnowledgeFiles,
+    extraction: ExtractionOptions,
     rules: Annotated[
         list[str] | None,
         Option(help="Rules to edit and serve. May be repeated. Default: smoking.", metavar="NAME|PATH"),
@@ -59,7 +59,7 @@ def serve(
 ) -> None:
     """Serve the rule workbench, the triage board and a JSON API."""
     rules, plugins = rules or ([] if model else ["smoking"]), source.plugin or []
-    others = source.inputs, model, rules != ["smoking"], label, rank, level, plugins, knowledge.paths()
+    others = source.inputs, model, rules != ["smoking"], label, rank, level, plugins, extraction.keywords()
     if demo and any(others):
         raise SemclfError("--demo brings its own notes, rules and model. Leave out the others.")
     if label and not (source.inputs and rules):
@@ -91,8 +91,7 @@ def serve(
             relabel=pairs(relabel),
             level=level,
             rank=rank,
-            plugins=plugins,
-            **knowledge.options(),
+            extraction=extraction.read(plugins),
         )
     )
     with suppress(KeyboardInterrupt):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Exit, Option
 
-from semclf.cli.options import Input, Jobs, KnowledgeFiles
+from semclf.cli.options import ExtractionOptions, Input, Jobs
 from semclf.errors import SemclfError
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ Conditions = Annotated[
 
 
 @dataclass
-class Labelling(KnowledgeFiles):
+class Labelling(ExtractionOptions):
     """Which notes count, and what is known of them."""
 
     label: Annotated[str, Option(help="The column of labels.", metavar="COLUMN")] = "label"
@@ -49,7 +49,8 @@ class Labelling(KnowledgeFiles):
         )
 
     def settings(self, source: Input) -> dict[str, Any]:
-        return _given(self) | {"plugins": source.plugin or (), "rejected": self.rejected}
+        own = {name: value for name, value in _given(self).items() if name != "stage"}
+        return own | self.keywords(source.plugin) | {"rejected": self.rejected}
 
     def finish(self) -> None:
         if self.rejected:
@@ -90,7 +91,7 @@ class Learning:
     jobs: Jobs = None
 
     def settings(self) -> dict[str, Any]:
-        from semclf.learning.recipes import parse_option
+        from semclf.specs import parse_option
 
         given = _given(self)
         given["options"] = dict(map(parse_option, given.pop("option", ())))

@@ -52,8 +52,8 @@ def topics(
     from rich.console import Console
 
     from semclf.api import topics as api
-    from semclf.learning.recipes import parse_option
     from semclf.runtime.tables import TABLES, write_table
+    from semclf.specs import parse_option
 
     for path in output or ():
         source.check_output(path, model, *selection.paths())

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from semclf.errors import RecordError, SemclfError
 from semclf.experiments.scoring import Labels
-from semclf.extraction.extractor import Extractor
+from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.files import atomic, shipped
 from semclf.formats.labels import labelled
 from semclf.formats.rejections import rejection
@@ -41,8 +41,7 @@ def write_starter(path: Path, phrases: Iterable[str]) -> Path:
     path = path if path.suffix in (".yaml", ".yml") else path.with_name(f"{path.name}.yaml")
     if path.exists():
         raise SemclfError(f"{path} exists. Choose another name.")
-    extractor = Extractor()
-    names = list(dict.fromkeys(_starting_concept(phrase, extractor) for phrase in phrases))
+    names = list(dict.fromkeys(_starting_concept(phrase) for phrase in phrases))
     blanks = {
         "about": " or ".join(names),
         "concepts": ", ".join(f'"{name}"' for name in names),
@@ -63,10 +62,11 @@ def write_starter(path: Path, phrases: Iterable[str]) -> Path:
     return path
 
 
-def _starting_concept(phrase: str, extractor: Extractor) -> str:
-    if (concept := extractor.lexicon.lookup(phrase)) is None:
-        raise SemclfError(concept_fault(phrase, extractor.lexicon))
-    if not extractor.extract(Note("", STATED.format(concept.name)), concepts=[concept.name]).findings:
+def _starting_concept(phrase: str) -> str:
+    lexicon = DEFAULT.extractor.lexicon
+    if (concept := lexicon.lookup(phrase)) is None:
+        raise SemclfError(concept_fault(phrase, lexicon))
+    if not DEFAULT.extract(Note("", STATED.format(concept.name)), concepts=[concept.name]).findings:
         remedy = f"Start from another concept, then put '{concept.name}' under `concepts`."
         raise SemclfError(f"'{concept.name}' needs a body part or context, which a starter lacks. {remedy}")
     return concept.name
@@ -76,7 +76,9 @@ def try_examples(rules: RuleSet[Any]) -> Trial:
     return run_examples(rules.files, lambda name, note: rules.extract(note, whole=True)[name])
 
 
-def query_rules(expression: str, within: RuleSet[Any] | None = None, **knowledge: Any) -> Rules:
+def query_rules(
+    expression: str, within: RuleSet[Any] | None = None, extraction: Extraction = DEFAULT
+) -> Rules:
     """An expression as a task of one rule. It may use the concepts, terms and variables of a rule file."""
     source = RuleText(Path("expression"), expression)
     selected, unselected, when = (Located.at(text, source, 0) for text in ("selected", "none", expression))
@@ -89,7 +91,7 @@ def query_rules(expression: str, within: RuleSet[Any] | None = None, **knowledge
         let=base.let,
         rules=[Rule(selected, selected, when)],
     )
-    return Rules([partial(build, spec, source)], **knowledge)
+    return Rules([partial(build, spec, source)], extraction)
 
 
 def search(query: Rules, records: Iterable[Note | Rejected]) -> Iterator[tuple[Note, Decision] | Rejected]:

@@ -178,11 +178,12 @@ def _check_split(examples: list[Example], groups: np.ndarray, fold: Fold) -> lis
 
 def _prepared(examples: list[Example], models: list[Model], study: Study) -> list[Example]:
     """Analyses each note once, as far as any model needs."""
+    notes = [example.note for example in examples]
     if any(model.selector.needs_findings for model in models):
-        return [replace(e, note=study.additions.extractor.extract(e.note)) for e in examples]
-    if selector := next((model.selector for model in models if model.selector.needs_sentences), None):
-        return [replace(e, note=selector.prepare(e.note, study.additions)) for e in examples]
-    return examples
+        notes = study.extraction.extract_all(notes)
+    elif selector := next((model.selector for model in models if model.selector.needs_sentences), None):
+        notes = selector.prepare(notes, study.extraction)
+    return [replace(example, note=note) for example, note in zip(examples, notes, strict=True)]
 
 
 def _learned(

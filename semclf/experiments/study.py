@@ -13,13 +13,13 @@ from msgspec.structs import replace
 
 from semclf.errors import SemclfError, did_you_mean
 from semclf.experiments.labelled import LabelColumns, Notes, read_examples
-from semclf.learning.additions import Additions
+from semclf.extraction.pipeline import Extraction
 from semclf.learning.examples import Example
 from semclf.learning.model import NO_TASK
 from semclf.learning.recipes import Recipe
 from semclf.notes import Concept, Level, Rejected, Task
 from semclf.registry import Registry
-from semclf.runtime.rule_terms import with_rule_terms
+from semclf.runtime.extractions import ExtractionKeywords, read_extraction
 
 Name = str | os.PathLike[str]
 
@@ -44,6 +44,9 @@ class Study(LabelColumns):
     terms: Sequence[Concept | Path] = ()
     cues: Sequence[Path] = ()
     sections: Sequence[Path] = ()
+    words: Sequence[Path] = ()
+    stages: Sequence[str] = ()
+    negex: bool = False
     plugins: Sequence[Path] = ()
     rejected: list[Rejected] = field(default_factory=list)
     """Pass a list to be given the records that were left out."""
@@ -84,19 +87,17 @@ class Study(LabelColumns):
         return replace(task, labels=labels, default=default, hotspot=self.hotspot or task.hotspot)
 
     @cached_property
-    def additions(self) -> Additions:
-        return replace(self._added, terms=self._added.terms + self.resolved_task.terms)
+    def extraction(self) -> Extraction:
+        return self._given_extraction.with_terms(self.resolved_task.terms)
 
     @cached_property
-    def _added(self) -> Additions:
-        return Additions.read(with_rule_terms(self.terms), self.cues, self.sections)
+    def _given_extraction(self) -> Extraction:
+        return read_extraction(**{key: getattr(self, key) for key in ExtractionKeywords.__annotations__})
 
     def load_rules(self, name: Name) -> Any:
-        from semclf.runtime.rulesets import load_rules
+        from semclf.runtime.rulesets import open_rules
 
-        return load_rules(
-            name, terms=self._added.terms, cues=self.cues, sections=self.sections, plugins=self.plugins
-        )
+        return open_rules(name, self._given_extraction)
 
     def recipe(self, features: str, classifier: str, level: Level, filtered: bool) -> Recipe:
         task = self.resolved_task

@@ -9,6 +9,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from semclf.errors import SemclfError, did_you_mean
 from semclf.experiments.labelled import Notes
 from semclf.experiments.study import Study
@@ -30,7 +32,7 @@ class Model(model.Model):
     kind = "model"
 
     def __init__(self, header: storage.Header, learner: Learner, registry: Registry) -> None:
-        super().__init__(header.task, header.recipe, header.additions, learner)
+        super().__init__(header.task, header.recipe, header.extraction, learner)
         self.origins, self.training, self.registry = header.origins, header.training, registry
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -38,7 +40,7 @@ class Model(model.Model):
 
     @property
     def header(self) -> storage.Header:
-        return storage.Header(self.task, self.recipe, self.additions, self.origins, self.training)
+        return storage.Header(self.task, self.recipe, self.extraction, self.origins, self.training)
 
     @cached_property
     def _bytes(self) -> bytes:
@@ -96,7 +98,7 @@ def blank_models(study: Study, recipes: Sequence[Recipe]) -> list[Model]:
     check_options(study.options, built)
     for recipe, parts in zip(recipes, built, strict=True):
         origins = {name: Path(registry.origins(kind, name)[0]).name for kind, name in recipe.plugins()}
-        header = storage.Header(study.resolved_task, recipe, study.additions, origins)
+        header = storage.Header(study.resolved_task, recipe, study.extraction, origins)
         models.append(Model(header, parts.learner, registry))
     return models
 
@@ -137,6 +139,7 @@ def _from_bytes(data: bytes, source: str, registry: Registry) -> Model:
                 " ".join([f"{source} needs the plugin '{name}'. {remedy}.", *registry.problems])
             )
     learner = storage.read_learner(data, source, build(header.recipe, registry.get).learner)
-    loaded = Model(header, learner, registry)
+    extraction = replace(header.extraction, plugins=tuple(map(str, registry.plugin_files)))
+    loaded = Model(replace(header, extraction=extraction), learner, registry)
     loaded._bytes = data
     return loaded

@@ -1,1 +1,3 @@
-"""Finds the problems in a note, and what the note says of each."""
+"""Finds what a note mentions, and what it says of each mention. `pipeline.py` is the way in."""
+
+STAGES = {"negex": "semclf.extraction.assertion.negex:NegEx"}

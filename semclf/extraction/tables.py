@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from semclf.errors import SemclfError, did_you_mean
-from semclf.files import Source
+from semclf.files import FileCopy
 
 DATA = Path(__file__).parent
 SEPARATORS = "\t;,"
 
 
-def rows(source: Source, *columns: str) -> Iterator[tuple[str, list[str]]]:
+def rows(source: FileCopy, *columns: str) -> Iterator[tuple[str, list[str]]]:
     """Each row's place, for messages, and its cells in these columns. The first column must be there.
 
     The header is the first line that names it, so a title may stand above, and it shows the separator.
@@ -45,8 +45,8 @@ def rows(source: Source, *columns: str) -> Iterator[tuple[str, list[str]]]:
         raise SemclfError(f"{path}, line {top + reader.line_num}: {error}. Check the quotes.") from None
 
 
-def own(name: str) -> Source:
-    return Source.read(DATA / f"{name}.tsv")
+def own(name: str) -> FileCopy:
+    return FileCopy.read(DATA / f"{name}.tsv")
 
 
 def shipped(name: str, *columns: str) -> list[list[str]]:

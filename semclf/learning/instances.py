@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from semclf.learning.additions import Additions
+from semclf.extraction.pipeline import Extraction
 from semclf.learning.recipes import Recipe, check_level, compile_pattern
 from semclf.learning.tokens import BREAK
 from semclf.notes import Evidence, Finding, Note, Sentence, Task
@@ -59,11 +59,13 @@ class Selector:
         self.needs_findings = semantic or bool(self.concepts)
         self.needs_sentences = self.by_sentence or self.filtered
 
-    def select(self, notes: Iterable[Note], additions: Additions) -> list[list[Instance]]:
+    def select(self, notes: Iterable[Note], extraction: Extraction) -> list[list[Instance]]:
         """Each note's instances. There are none only where the task has a default."""
         if not (self.needs_findings or self.needs_sentences or self.gate or self.task.default):
             return [[Instance(note, note)] for note in notes]
-        return [self._instances(self.prepare(n, additions)) if self._passes(n) else [] for n in notes]
+        given = [(note, self._passes(note)) for note in notes]
+        prepared = iter(self.prepare([note for note, passes in given if passes], extraction))
+        return [self._instances(next(prepared)) if passes else [] for _, passes in given]
 
     def _passes(self, note: Note) -> bool:
         """False for a note that is sure to have no instance, and so need not be extracted."""
@@ -71,11 +73,11 @@ class Selector:
             return False
         return not self.hotspot or bool(self.concepts) or bool(self.hotspot.search(note.text))
 
-    def prepare(self, note: Note, additions: Additions) -> Note:
-        """The note with no more analysis than the selection needs."""
+    def prepare(self, notes: list[Note], extraction: Extraction) -> list[Note]:
+        """The notes with no more analysis than the selection needs."""
         if self.needs_findings:
-            return additions.extractor.extract(note, concepts=self.concepts)
-        return additions.extractor.segment(note) if self.needs_sentences else note
+            return extraction.extract_all(notes, concepts=self.concepts or ["findings"])
+        return list(map(extraction.extractor.segment, notes)) if self.needs_sentences else notes
 
     def _instances(self, note: Note) -> list[Instance]:
         if not self.needs_sentences or not (note.sentences or self.filtered):

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from semclf.errors import RecordError, SemclfError, did_you_mean
-from semclf.learning.additions import Additions
+from semclf.extraction.pipeline import Extraction
 from semclf.learning.boosting import Rule
 from semclf.learning.evidence import Explainer
 from semclf.learning.examples import Example, rarest_first
@@ -35,11 +35,11 @@ class LevelWarning(UserWarning):
 
 
 class Model:
-    def __init__(self, task: Task, recipe: Recipe, additions: Additions, learner: Learner) -> None:
+    def __init__(self, task: Task, recipe: Recipe, extraction: Extraction, learner: Learner) -> None:
         if recipe.merge not in MERGES:
             hint = did_you_mean(recipe.merge, MERGES)
             raise SemclfError(f"Sentences merge by {', '.join(MERGES)}, not by '{recipe.merge}'.{hint}")
-        self.task, self.recipe, self.additions, self.learner = task, recipe, additions, learner
+        self.task, self.recipe, self.extraction, self.learner = task, recipe, extraction, learner
         self.selector = self._selector(recipe.level)
 
     @property
@@ -82,7 +82,7 @@ class Model:
         ]
 
     def instances(self, notes: Iterable[Note]) -> list[Instance]:
-        return list(chain.from_iterable(self.selector.select(notes, self.additions)))
+        return list(chain.from_iterable(self.selector.select(notes, self.extraction)))
 
     def vectors(self, instances: Sequence[Instance]) -> Vectors:
         return self.learner.transform([instance.note for instance in instances])
@@ -113,7 +113,7 @@ class Model:
         selector = self.selector if level in (None, self.recipe.level) else self._selector(level)
         for warning in self.level_warnings(level):
             warnings.warn(warning, LevelWarning, stacklevel=1)
-        selected = selector.select(notes, self.additions)
+        selected = selector.select(notes, self.extraction)
         judged = iter(self._judge(list(chain.from_iterable(selected)), explain))
         return [
             next(judged) if len(own) == 1 else self._merge(note, own, list(islice(judged, len(own))), explain)
@@ -176,7 +176,7 @@ class Model:
         return Selector(self.task, replace(self.recipe, level=level), *self.learner.reads())
 
     def _labelled(self, examples: Sequence[Example]) -> Labelled:
-        selected = self.selector.select([example.owned for example in examples], self.additions)
+        selected = self.selector.select([example.owned for example in examples], self.extraction)
         labels = [e.label_of(instance) for e, own in zip(examples, selected, strict=True) for instance in own]
         return [instance.note for own in selected for instance in own], np.array(labels, dtype=str)
 

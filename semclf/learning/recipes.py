@@ -1,7 +1,6 @@
 """How a model is made, and how specs such as `words+lda:50:alpha=0.1` become estimators."""
 
 import inspect
-import json
 import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ from msgspec import Struct
 from semclf.errors import SemclfError, did_you_mean
 from semclf.learning.learner import Learner
 from semclf.notes import Level
+from semclf.specs import PluginSpec
 
 Lookup = Callable[[str, str], Any]
 """From a kind and a name to a factory."""
@@ -28,26 +28,13 @@ class Recipe(Struct, frozen=True):
     """By `part.option`, or by `option` for each part that names it."""
     seed: int = 0
 
-    def feature_specs(self) -> list["Spec"]:
-        return [Spec.parse(text) for text in self.features.split("+")]
+    def feature_specs(self) -> list[PluginSpec]:
+        return [PluginSpec.parse(text) for text in self.features.split("+")]
 
     def plugins(self) -> list[tuple[str, str]]:
         """The kind and name of each part."""
         features = [("features", spec.name) for spec in self.feature_specs()]
-        return [*features, ("classifiers", Spec.parse(self.classifier).name)]
-
-
-class Spec(NamedTuple):
-    text: str
-    name: str
-    arguments: list[Any]
-    options: dict[str, Any]
-
-    @classmethod
-    def parse(cls, text: str) -> "Spec":
-        name, *rest = [part.strip() for part in text.split(":")]
-        options = dict(parse_option(part) for part in rest if "=" in part)
-        return cls(text.strip(), name, [_value(part) for part in rest if "=" not in part], options)
+        return [*features, ("classifiers", PluginSpec.parse(self.classifier).name)]
 
 
 class Parts(NamedTuple):
@@ -58,19 +45,12 @@ class Parts(NamedTuple):
     """Every option that some part would take, with and without the part's name."""
 
 
-def parse_option(text: str) -> tuple[str, Any]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise SemclfError(f"The option '{text}' needs a value, as in rounds=100.")
-    return key.strip(), _value(value.strip())
-
-
 def build(recipe: Recipe, lookup: Lookup) -> Parts:
     """The recipe's estimators, not yet fitted."""
     used: set[str] = set()
     known: set[str] = set()
 
-    def make(kind: str, spec: Spec, suited: Mapping[str, Any]) -> Any:
+    def make(kind: str, spec: PluginSpec, suited: Mapping[str, Any]) -> Any:
         factory = lookup(kind, spec.name)
         takes = _options(factory, spec)
         known.update(takes, (f"{spec.name}.{option}" for option in takes))
@@ -88,7 +68,7 @@ def build(recipe: Recipe, lookup: Lookup) -> Parts:
         seeds = {option: recipe.seed for option in takes if option.endswith("random_state")}
         return _call(factory, spec, seeds | {k: v for k, v in suited.items() if k in takes} | given)
 
-    classifier = make("classifiers", Spec.parse(recipe.classifier), {})
+    classifier = make("classifiers", PluginSpec.parse(recipe.classifier), {})
     suited = getattr(classifier, "feature_options", {})
     features = {
         spec.text: make("features", spec, suited.get(spec.name, {})) for spec in recipe.feature_specs()
@@ -118,7 +98,7 @@ def compile_pattern(pattern: str, what: str) -> re.Pattern[str]:
         raise SemclfError(f"The {what} is not a regular expression: {error}.") from None
 
 
-def _options(factory: Any, spec: Spec) -> set[str]:
+def _options(factory: Any, spec: PluginSpec) -> set[str]:
     """What the factory names and what its estimator's `set_params` takes, less the spec's arguments."""
     signature = inspect.signature(factory)
     named = {
@@ -128,7 +108,7 @@ def _options(factory: Any, spec: Spec) -> set[str]:
     return (named | set(estimator.get_params())) - set(signature.bind_partial(*spec.arguments).arguments)
 
 
-def _call(factory: Any, spec: Spec, options: dict[str, Any]) -> Any:
+def _call(factory: Any, spec: PluginSpec, options: dict[str, Any]) -> Any:
     named = inspect.signature(factory).parameters
     try:
         estimator = factory(*spec.arguments, **{k: v for k, v in options.items() if k in named})
@@ -140,11 +120,3 @@ def _call(factory: Any, spec: Spec, options: dict[str, Any]) -> Any:
             f"Cannot make '{spec.text}': {error}. `semclf plugins` lists the options."
         ) from error
     return estimator
-
-
-def _value(text: str) -> Any:
-    """JSON, Python's spelling of its three constants, or else a string."""
-    try:
-        return json.loads({"True": "true", "False": "false", "None": "null"}.get(text, text))
-    except ValueError:
-        return text

@@ -12,10 +12,11 @@ from itertools import count, filterfalse
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 from sklearn.base import BaseEstimator
 
 from semclf.errors import SemclfError
-from semclf.learning.additions import Additions
+from semclf.extraction.pipeline import Extraction
 from semclf.learning.learner import Learner
 from semclf.learning.recipes import Recipe
 from semclf.notes import Task
@@ -51,7 +52,7 @@ class Training(msgspec.Struct, frozen=True):
 class Header(msgspec.Struct, frozen=True):
     task: Task
     recipe: Recipe
-    additions: Additions
+    extraction: Extraction = msgspec.field(name="additions")
     origins: dict[str, str]
     """The plugin that provided each feature and the classifier."""
     training: Training = Training()
@@ -68,9 +69,10 @@ def dump(header: Header, learner: Learner) -> bytes:
             f"The model holds an object that cannot be saved without pickle.{REMEDY}"
         ) from error
     _trusted(state, learner, "Cannot save the model", REMEDY)
+    portable = replace(header, extraction=replace(header.extraction.portable(), plugins=()))
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, data in [(HEADER, msgspec.json.encode(header)), *_renumbered(state)]:
+        for name, data in [(HEADER, msgspec.json.encode(portable)), *_renumbered(state)]:
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
     return buffer.getvalue()
 

@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from semclf.errors import SemclfError
-from semclf.learning.additions import Additions
+from semclf.extraction.pipeline import DEFAULT
 from semclf.learning.tokens import BASE, BREAK, Tokens, gather, rows_between
 from semclf.notes import Finding, Note, as_note
 
@@ -20,7 +20,6 @@ OWNER = "semclf.owner"
 """The metadata key that says whose a training instance is."""
 WEIGHTINGS = ("binary", "count", "tfidf")
 LONGEST = 10
-PLAIN = Additions()
 
 
 class Places(NamedTuple):
@@ -48,9 +47,7 @@ def as_notes(notes: Iterable[Note | str], findings: bool = False) -> list[Note]:
     if isinstance(notes, str | Note) or len(getattr(notes, "shape", ())) > 1:
         raise SemclfError("A feature takes a sequence of texts or Notes, such as one column of a table.")
     given = [note if isinstance(note, Note) else as_note(note) for note in notes]
-    return (
-        [n if n.sentences or n.findings else PLAIN.extractor.extract(n) for n in given] if findings else given
-    )
+    return [n if n.sentences or n.findings else DEFAULT.extract(n) for n in given] if findings else given
 
 
 class Terms(TransformerMixin, BaseEstimator):

@@ -14,7 +14,8 @@ from semclf.formats.results import OutputPlan
 from semclf.formats.tables import carried
 from semclf.formats.tidy import TidyRows
 from semclf.notes import Level, Note, Rejected
-from semclf.runtime.jobs import Classification, Extraction, Job
+from semclf.runtime.extractions import take_extraction
+from semclf.runtime.jobs import ClassificationJob, ExtractionJob, Job
 
 _BATCH = 1000
 
@@ -57,19 +58,15 @@ def extract_frame(
     frame: Any,
     *,
     spans: str | None = None,
-    terms: Sequence[Any] = (),
-    cues: Sequence[Any] = (),
-    sections: Sequence[Any] = (),
-    negex: bool = False,
     **columns: Any,
 ) -> Any:
-    """A row for each finding. `columns` are `keep` and the column names and date order of `ReadOptions`."""
-    return _apply(Extraction(spans, terms=terms, cues=cues, sections=sections, negex=negex), frame, columns)
+    """A row for each finding. Takes `keep`, the columns of `read_notes`, and the keywords of `extract`."""
+    return _apply(ExtractionJob(take_extraction(columns), spans), frame, columns)
 
 
 def classify_frame(frame: Any, classifier: Any, *, level: Level | None = None, **columns: Any) -> Any:
     """A row for each decision of loaded rules or a model. `columns` are as for `extract_frame`."""
-    return _apply(Classification(classifier, level), frame, columns)
+    return _apply(ClassificationJob(classifier, level), frame, columns)
 
 
 def frame_notes(native: Any, reading: ReadOptions) -> Iterator[Note | Rejected]:

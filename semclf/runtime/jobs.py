@@ -8,9 +8,9 @@ from typing import Any, Literal
 import msgspec
 
 from semclf.errors import RecordError, SemclfError
+from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.formats.results import Result
 from semclf.notes import Level, Note, Rejected
-from semclf.runtime.rule_terms import with_rule_terms
 
 
 class Job:
@@ -30,11 +30,13 @@ class Job:
         """A note that trips a fault must not take its batch with it, nor show its text."""
         try:
             return self._process(notes) if notes else []
-        except (SemclfError, MemoryError):
-            raise
         except Exception as error:
+            if isinstance(error, SemclfError | MemoryError) and not isinstance(error, RecordError):
+                raise
             if half := len(notes) // 2:
                 return self._isolating(notes[:half]) + self._isolating(notes[half:])
+            if isinstance(error, RecordError):
+                return [Rejected(notes[0].id, str(error))]
             frame = traceback.extract_tb(error.__traceback__)[-1]
             place = f"{Path(frame.filename).name}:{frame.lineno}"
             return [Rejected(notes[0].id, f"it could not be processed ({type(error).__name__} at {place})")]
@@ -43,26 +45,18 @@ class Job:
         raise NotImplementedError
 
 
-class Extraction(Job):
+class ExtractionJob(Job):
     kind = "findings"
 
-    def __init__(self, spans: str | None = None, terms: Any = (), **knowledge: Any) -> None:
-        """`spans` names a column of `[[start, end], ...]`. The keywords are those of `Extractor`."""
-        from semclf.extraction.extractor import Extractor
-
-        self._extractor, self._spans = Extractor(with_rule_terms(terms), **knowledge), spans
+    def __init__(self, extraction: Extraction = DEFAULT, spans: str | None = None) -> None:
+        """`spans` names a column of `[[start, end], ...]`."""
+        self._extraction, self._spans = extraction, spans
         self.columns = (spans,) if spans else ()
-        self.fingerprint = f"{self._extractor.fingerprint} {spans}"
+        self.fingerprint = f"{extraction.fingerprint} {spans}"
 
     def _process(self, notes: list[Note]) -> list[Result | Rejected]:
-        results: list[Result | Rejected] = []
-        for note in notes:
-            try:
-                spans = _read_spans(note.metadata[self._spans]) if self._spans else None
-                results.append(Result(self._extractor.extract(note, spans)))
-            except RecordError as error:
-                results.append(Rejected(note.id, str(error)))
-        return results
+        spans = [_read_spans(note.metadata[self._spans]) for note in notes] if self._spans else None
+        return [Result(note) for note in self._extraction.extract_all(notes, spans)]
 
 
 def _read_spans(value: Any) -> list[tuple[int, int]]:
@@ -74,7 +68,7 @@ def _read_spans(value: Any) -> list[tuple[int, int]]:
         raise RecordError("its spans are not a list of [start, end] pairs") from None
 
 
-class Classification(Job):
+class ClassificationJob(Job):
     def __init__(self, classifier: Any, level: Level | None = None, explain: bool = False) -> None:
         """`classifier` is what `load_rules`, `train` or `load_model` returns."""
         if not hasattr(classifier, "classify_all"):

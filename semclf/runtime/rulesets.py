@@ -3,14 +3,14 @@
 import datetime
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, Unpack
 
 from semclf.errors import RecordError, SemclfError, did_you_mean
-from semclf.extraction.extractor import Extractor
+from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.files import shipped
 from semclf.notes import Decision, Level, Note, Rejected, Task, as_note
 from semclf.query.diagnostics import Diagnostic, RuleError
@@ -18,7 +18,7 @@ from semclf.query.reading import read_source
 from semclf.query.rulefile import RuleFile
 from semclf.query.vocabulary import Lexicons
 from semclf.registry import Registry
-from semclf.runtime.rule_terms import with_rule_terms
+from semclf.runtime.extractions import ExtractionKeywords, read_extraction
 
 Answer = TypeVar("Answer")
 Name = str | os.PathLike[str]
@@ -26,20 +26,17 @@ Loader = Callable[[Lexicons], RuleFile]
 XQUERY = ("xq", "xquery")
 
 
-def load_rules(
-    name_or_path: Name,
-    *,
-    terms: Sequence[Any] = (),
-    cues: Sequence[Any] = (),
-    sections: Sequence[Any] = (),
-    plugins: Sequence[str | Path] = (),
-) -> "Rules | RuleFolder":
+def load_rules(name_or_path: Name, **additions: Unpack[ExtractionKeywords]) -> "Rules | RuleFolder":
     """A rule file or a folder of them, by path or by its name in the library. Faults raise RuleError."""
-    registry = Registry(plugins)
+    return open_rules(name_or_path, read_extraction(**additions))
+
+
+def open_rules(name_or_path: Name, extraction: Extraction) -> "Rules | RuleFolder":
+    registry = Registry(extraction.plugins)
     path, members = rule_paths(name_or_path, registry)
     loaders = [partial(engine(member, registry), read_source(member)) for member in members]
     kind = RuleFolder if path.is_dir() else Rules
-    return kind(loaders, terms=terms, cues=cues, sections=sections)
+    return kind(loaders, extraction)
 
 
 def rule_paths(name_or_path: Name, registry: Registry) -> tuple[Path, list[Path]]:
@@ -63,26 +60,25 @@ def library() -> dict[str, Path]:
 class RuleSet(Generic[Answer]):
     """Rule files that share an extraction, but for those that add terms of their own."""
 
-    def __init__(self, loaders: Iterable[Loader], terms: Sequence[Any] = (), **knowledge: Any) -> None:
-        terms = with_rule_terms(terms)
-        extractor = cache(lambda own: Extractor(terms=(*terms, *own), **knowledge))
+    def __init__(self, loaders: Iterable[Loader], extraction: Extraction = DEFAULT) -> None:
+        extended = cache(extraction.with_terms)
         self.files: dict[str, RuleFile] = {}
         faults: list[Diagnostic] = []
         for load in loaders:
             try:
-                file = load(lambda own: extractor(own).lexicon)
+                file = load(lambda own: extended(own).extractor.lexicon)
                 self.files[file.task.name] = file
             except RuleError as error:
                 faults += error.diagnostics
         if faults:
             raise RuleError(faults)
         self.tasks = {name: file.task for name, file in self.files.items()}
-        self._groups: list[tuple[Extractor, tuple[str, ...], list[str]]] = []
+        self._groups: list[tuple[Extraction, tuple[str, ...], list[str]]] = []
         for own in dict.fromkeys(task.terms for task in self.tasks.values()):
             tasks = [task for task in self.tasks.values() if task.terms == own]
             concepts = {concept for task in tasks for concept in task.concepts}
             wanted = tuple(sorted(concepts)) if all(task.concepts for task in tasks) else ()
-            self._groups.append((extractor(own), wanted, [task.name for task in tasks]))
+            self._groups.append((extended(own), wanted, [task.name for task in tasks]))
 
     @property
     def task(self) -> Task:
@@ -93,15 +89,15 @@ class RuleSet(Generic[Answer]):
     @property
     def fingerprint(self) -> str:
         """Changes whenever a rule file, an included file or the lexicon does."""
-        parts = [extractor.fingerprint for extractor, _, _ in self._groups]
+        parts = [extraction.fingerprint for extraction, _, _ in self._groups]
         parts += [f"{name} {file.spec!r} {file.source.text}" for name, file in self.files.items()]
         return sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
 
     def extract(self, note: Note, whole: bool = False) -> dict[str, Note]:
         """The note with the findings that each file needs or, if `whole`, with all of them."""
         notes = dict.fromkeys(self.files, note)
-        for extractor, concepts, names in self._groups:
-            notes |= dict.fromkeys(names, extractor.extract(note, concepts=() if whole else concepts))
+        for extraction, concepts, names in self._groups:
+            notes |= dict.fromkeys(names, extraction.extract(note, concepts=() if whole else concepts))
         return notes
 
     def decisions(

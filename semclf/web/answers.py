@@ -1,18 +1,19 @@
 """Answers for a long-running server: the jobs of the command line, kept loaded."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from semclf.errors import SemclfError
+from semclf.extraction.pipeline import Extraction
 from semclf.formats.json import JsonLines
 from semclf.formats.results import OutputPlan
 from semclf.notes import Level, Note, Rejected
-from semclf.runtime.jobs import Classification, Extraction, Job
-from semclf.runtime.rulesets import load_rules
+from semclf.runtime.jobs import ClassificationJob, ExtractionJob, Job
+from semclf.runtime.rulesets import open_rules
 
 if TYPE_CHECKING:
     from semclf.experiments.training import Model
@@ -26,13 +27,13 @@ _TRIAL = Note("", "No fever.")
 class RuleService:
     """Classifies with rule files as they stand on disk. `members` lists the files of each file or folder."""
 
-    def __init__(self, members: dict[Path, list[Path]], plugins: Sequence[Path], **knowledge: Any) -> None:
-        self._options = {"plugins": plugins, **knowledge}
+    def __init__(self, members: dict[Path, list[Path]], extraction: Extraction) -> None:
+        self._extraction = extraction
         # The files beside them are watched too, since they may be included.
         self._watched = {path: [*{*own, *own[0].parent.glob("*.y*ml")}] for path, own in members.items()}
 
     def warm(self) -> None:
-        Extraction()([_TRIAL])
+        ExtractionJob()([_TRIAL])
 
     def classify(self, path: Path, notes: list[Note], level: Level | None, explain: bool) -> Answers:
         return _answers(self._job(path, level, explain, tuple(map(_state, self._watched[path]))), notes)
@@ -40,16 +41,18 @@ class RuleService:
     @cached_property
     def _job(self) -> Callable[..., Job]:
         return lru_cache(32)(
-            lambda path, level, explain, _: Classification(load_rules(path, **self._options), level, explain)
+            lambda path, level, explain, _: ClassificationJob(
+                open_rules(path, self._extraction), level, explain
+            )
         )
 
 
 class NoteService:
-    """Extracts, and applies a model. The keywords are those of `Extractor`."""
+    """Extracts, and applies a model."""
 
-    def __init__(self, model: "Model | None", level: Level | None, **knowledge: Any) -> None:
-        self.model, self._extraction = model, Extraction(**knowledge)
-        self._job = lru_cache(lambda level, explain: Classification(model, level, explain))
+    def __init__(self, model: "Model | None", level: Level | None, extraction: Extraction) -> None:
+        self.model, self._extraction = model, ExtractionJob(extraction)
+        self._job = lru_cache(lambda level, explain: ClassificationJob(model, level, explain))
         self.extract([_TRIAL])
         if model:
             self.classify([_TRIAL], level, False)

@@ -12,7 +12,7 @@ from semclf.errors import SemclfError, did_you_mean
 from semclf.experiments.training import Model
 from semclf.formats.results import Result
 from semclf.notes import Evidence, Note
-from semclf.runtime.jobs import Classification
+from semclf.runtime.jobs import ClassificationJob
 from semclf.web.views import Marked, marked
 
 PATIENTS, CHARACTERS = 1000, 100_000
@@ -58,7 +58,7 @@ class Board:
     """It is held in memory alone. One thread may change it while others read."""
 
     def __init__(self, model: Model, label: str) -> None:
-        self.model, self.label, self._classify = model, label, Classification(model)
+        self.model, self.label, self._classify = model, label, ClassificationJob(model)
         self._present: dict[str, tuple[Patient, Note]] = {}
 
     @property
@@ -95,7 +95,7 @@ class Board:
         if id not in self._present:
             return None
         patient, note = self._present[id]
-        note = self.model.additions.extractor.extract(note)
+        note = self.model.extraction.extract(note)
         drivers = [] if patient.risk is None else self._drivers(note)
         return Chart(patient, marked(note, drivers), top_topics(self.model, [note])[0], drivers)
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from semclf.errors import SemclfError
 from semclf.experiments.scoring import Labels
+from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.notes import Level, Note
 from semclf.registry import Registry
 from semclf.runtime.corpus import read_notes
@@ -41,20 +42,19 @@ class Offer:
         level: Level | None = None,
         patients: Iterable[Note] = (),
         rank: str | None = None,
-        plugins: Sequence[Path] = (),
-        **knowledge: Any,
+        extraction: Extraction = DEFAULT,
     ) -> None:
         """`notes` and their `label` column are the workbench's. `patients` start on the board."""
-        self.registry, self.level = Registry(plugins), level
+        self.registry, self.level = Registry(extraction.plugins), level
         self.model_name: str | None
         self.model_name, trained = model or (None, None)
         self.rules: dict[str, Path] = {}
         self.documents: dict[str, Document] = {}
         members = dict(map(self._open, rules))
-        self.rule_service = RuleService(members, plugins, **knowledge)
-        self.note_service = NoteService(trained, level, **knowledge)
+        self.rule_service = RuleService(members, extraction)
+        self.note_service = NoteService(trained, level, extraction)
         self.workbench = Workbench(
-            _held(notes), Labels(label, relabel or {}), level or "document", self.registry, **knowledge
+            _held(notes), Labels(label, relabel or {}), level or "document", self.registry, extraction
         )
         self.board = _board(trained, rank, patients) if trained else None
 

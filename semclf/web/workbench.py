@@ -6,7 +6,6 @@ from functools import cache, cached_property, lru_cache
 from importlib import import_module
 from pathlib import Path
 from time import monotonic
-from typing import Any
 
 from lxml import etree
 from msgspec import Struct
@@ -14,14 +13,13 @@ from msgspec import Struct
 from semclf import markup
 from semclf.errors import RecordError, SemclfError
 from semclf.experiments.scoring import Labels, Run, Scores
-from semclf.extraction.extractor import Extractor
+from semclf.extraction.pipeline import Extraction
 from semclf.notes import Concept, Decision, Level, Note
 from semclf.query.diagnostics import Diagnostic, Place, RuleError, RuleText
 from semclf.query.examples import run_examples
 from semclf.query.reading import MAX_BYTES, read_source
 from semclf.query.rulefile import RuleFile
 from semclf.registry import Registry
-from semclf.runtime.rule_terms import with_rule_terms
 from semclf.runtime.rulesets import engine
 from semclf.web.editing import with_example
 from semclf.web.views import Marked, marked
@@ -63,16 +61,14 @@ class Progress(Struct, frozen=True):
 
 
 class Workbench:
-    """The keywords are those of `Extractor`."""
-
     def __init__(
-        self, notes: Sequence[Note], truth: Labels, level: Level, registry: Registry, **knowledge: Any
+        self, notes: Sequence[Note], truth: Labels, level: Level, registry: Registry, extraction: Extraction
     ) -> None:
         self.notes, self.truth, self.level, self.registry = notes, truth, level, registry
-        self._terms, self._knowledge = with_rule_terms(knowledge.pop("terms", ())), knowledge
+        self._extraction = lru_cache(4)(extraction.with_terms)
 
     def warm(self) -> None:
-        self._extractor(()).extract(Note("", "No fever."))
+        self._extraction(()).extract(Note("", "No fever."))
         if self.truth.column:
             import_module("sklearn.metrics")
 
@@ -80,14 +76,14 @@ class Workbench:
         try:
             file = self._load(source)
         except RuleError as error:
-            return Inspection(*_shown(self._extractor(()).extract(note)), error.diagnostics)
-        extractor, decision, failure = self._extractor(file.task.terms), None, None
-        note = extractor.extract(note)
+            return Inspection(*_shown(self._extraction(()).extract(note)), error.diagnostics)
+        extraction, decision, failure = self._extraction(file.task.terms), None, None
+        note = extraction.extract(note)
         try:
             decision = file.decide(note, self.level, explain=True)
         except RecordError as error:
             failure = str(error)
-        trial = run_examples({file.task.name: file}, lambda _, example: extractor.extract(example))
+        trial = run_examples({file.task.name: file}, lambda _, example: extraction.extract(example))
         examples = [
             Tried(
                 outcome.example.text.place().line,
@@ -132,7 +128,7 @@ class Workbench:
     def _load(self, source: RuleText) -> RuleFile:
         if len(source.text) > MAX_BYTES:
             raise source.error(0, f"A rule file may hold {MAX_BYTES:,} bytes.")
-        file = engine(source.path, self.registry)(source, lambda own: self._extractor(own).lexicon)
+        file = engine(source.path, self.registry)(source, lambda own: self._extraction(own).extractor.lexicon)
         if not file.spec.rules:
             raise source.error(0, "This file has no `rules` yet.")
         return file
@@ -150,16 +146,12 @@ class Workbench:
         return lru_cache(4)(lambda *_: [])
 
     @cached_property
-    def _extractor(self) -> Callable[[Terms], Extractor]:
-        return lru_cache(4)(lambda own: Extractor(terms=(*self._terms, *own), **self._knowledge))
-
-    @cached_property
     def _extracted(self) -> Callable[[Terms, tuple[str, ...]], Callable[[int], Note]]:
         """The corpus is extracted once for all the versions that have the same terms and concepts."""
 
         def corpus(terms: Terms, concepts: tuple[str, ...]) -> Callable[[int], Note]:
-            extractor = self._extractor(terms)
-            return cache(lambda position: extractor.extract(self.notes[position], concepts=concepts))
+            extraction = self._extraction(terms)
+            return cache(lambda position: extraction.extract(self.notes[position], concepts=concepts))
 
         return lru_cache(3)(corpus)
 

@@ -8,9 +8,11 @@ import pytest
 import semclf
 from semclf.cli import run
 from semclf.extraction import extractor as module
-from semclf.extraction.extractor import Extractor
+from semclf.extraction import pipeline
 from semclf.extraction.lexicon.concepts import plain, terms
+from semclf.extraction.pipeline import DEFAULT
 from semclf.extraction.tables import items, shipped
+from semclf.runtime.extractions import read_extraction
 
 
 def found(text, **added):
@@ -23,7 +25,7 @@ def write(folder, name, text, encoding="utf-8"):
 
 
 def test_the_lexicon_is_consistent():
-    lexicon = Extractor().lexicon
+    lexicon = DEFAULT.extractor.lexicon
     concepts = lexicon.concepts.values()
     phrases = Counter(phrase for concept in concepts for phrase in set(map(plain, terms(concept))))
     assert len(concepts) > 3000
@@ -141,24 +143,25 @@ def test_omop_and_import(tmp_path):
 
 def test_knowledge_is_compiled_once_and_travels_by_content(tmp_path, monkeypatch):
     path = write(tmp_path, "terms.tsv", "name\nsnorfles\n")
-    first = Extractor([path])
+    first = read_extraction([path])
     note = first.extract(semclf.Note("1", "snorfles"))
     path.unlink()
+    pipeline._shelf.cache_clear()
     monkeypatch.delattr(module, "compile_knowledge")
     assert pickle.loads(pickle.dumps(first)).extract(semclf.Note("1", "snorfles")) == note
 
 
 def test_a_note_is_extracted_again_for_another_lexicon():
     note = semclf.extract("snorfles")
-    assert Extractor().extract(note) is note
-    assert Extractor([semclf.Concept("snorfles")]).extract(note).findings[0].problem == "snorfles"
+    assert DEFAULT.extract(note) is note
+    assert read_extraction([semclf.Concept("snorfles")]).extract(note).findings[0].problem == "snorfles"
 
 
 def test_a_saved_notes_additions_are_never_dropped_silently():
     note = semclf.extract("snorfles", terms=[semclf.Concept("snorfles")])
-    assert Extractor().extract(note) is note
+    assert DEFAULT.extract(note) is note
     with pytest.warns(UserWarning, match="extracted again"):
-        assert Extractor([semclf.Concept("wibbles")]).extract(note).findings == ()
+        assert read_extraction([semclf.Concept("wibbles")]).extract(note).findings == ()
 
 
 @pytest.mark.parametrize(
@@ -167,7 +170,7 @@ def test_a_saved_notes_additions_are_never_dropped_silently():
 )
 def test_medlees_names_become_ours(name, triple):
     theirs = semclf.Finding(name, "high", "unk", "patient", 0, 1, "x")
-    note = Extractor().extract(semclf.Note("1", "x", findings=(theirs,), lexicon="medlee"))
+    note = DEFAULT.extract(semclf.Note("1", "x", findings=(theirs,), lexicon="medlee"))
     assert note.findings[0].triple == triple
 
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import semclf
-from semclf.extraction.extractor import Extractor
+from semclf.extraction.pipeline import DEFAULT
 from semclf.extraction.problems import quantities
 from semclf.extraction.scan.grammar import KINDS, pattern
 from semclf.extraction.tables import items, shipped
@@ -19,13 +19,12 @@ clinical = st.lists(
     st.tuples(st.sampled_from(WORDS), st.sampled_from([" ", " ", " ", "", "-"])), max_size=25
 ).map(lambda parts: "".join(word + gap for word, gap in parts))
 texts = clinical | st.text(st.characters(), max_size=60)
-extractor = Extractor()
 
 
 @settings(max_examples=400)
 @given(texts, st.none() | st.dates())
 def test_offsets_point_at_their_text(text, date):
-    note = extractor.extract(semclf.Note("1", text, date))
+    note = DEFAULT.extract(semclf.Note("1", text, date))
     for finding in note.findings:
         sentence = note.sentences[finding.sentence]
         assert text[finding.start : finding.end] == finding.text != ""
@@ -37,7 +36,7 @@ def test_offsets_point_at_their_text(text, date):
 @settings(max_examples=200)
 @given(texts)
 def test_sentences_hold_all_but_white_space(text):
-    note = extractor.segment(semclf.Note("1", text))
+    note = DEFAULT.segment(semclf.Note("1", text))
     assert "".join("".join(text[s.start : s.end] for s in note.sentences).split()) == "".join(text.split())
     assert all(s.start < s.body <= s.end <= len(text) for s in note.sections)
 
@@ -54,8 +53,8 @@ def test_each_span_gets_one_finding(text, data):
 @given(clinical, st.sampled_from(["tobacco use", "pain", "chest pain", "abnormal result"]))
 def test_asking_for_a_concept_loses_none_of_it(text, concept):
     note = semclf.Note("1", text)
-    whole = tuple(finding for finding in extractor.extract(note).findings if finding.is_a(concept))
-    assert extractor.extract(note, concepts=[concept]).findings == whole
+    whole = tuple(finding for finding in DEFAULT.extract(note).findings if finding.is_a(concept))
+    assert DEFAULT.extract(note, concepts=[concept]).findings == whole
 
 
 def test_a_quantity_begins_only_with_a_listed_class():

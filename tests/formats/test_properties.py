@@ -16,7 +16,7 @@ from semclf.formats.records import ReadOptions
 from semclf.markup import legal
 from semclf.notes import Finding, Note
 from semclf.runtime.corpus import Corpus, read_notes
-from semclf.runtime.jobs import Extraction
+from semclf.runtime.jobs import ExtractionJob
 from semclf.runtime.running import run
 
 PHRASES = [
@@ -40,7 +40,7 @@ def there_and_back(texts, out, *, format=None, keep=(), **reading):
             {"id": f"00{n}", "text": text, "date": "2024-03-04", "body": text} for n, text in enumerate(texts)
         )
         source.write_text("\n".join(map(json.dumps, rows)))
-        job = Extraction()
+        job = ExtractionJob()
         assert run(Corpus(source, ReadOptions()), job, target, format=format, keep=keep).rejected == 0
         return [result.note for result in job(list(read_notes(source)))], list(read_notes(target, **reading))
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import semclf
-from semclf.learning.additions import Additions
+from semclf.extraction.pipeline import DEFAULT
 from semclf.learning.examples import Example
 from semclf.learning.instances import Selector
 from semclf.learning.merging import MERGES
@@ -18,7 +18,7 @@ TEXT = "Has a cough. Lives alone. He smokes. Works nights. Has a dog. Sleeps wel
 
 def select(text=TEXT, task=TASK, lexical=True, semantic=False, **recipe):
     selector, note = Selector(task, Recipe(**recipe), lexical, semantic), semclf.extract(text)
-    return selector.select([note], Additions())[0]
+    return selector.select([note], DEFAULT)[0]
 
 
 def texts(instances):

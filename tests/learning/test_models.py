@@ -50,7 +50,7 @@ def test_a_note_with_nothing_selected_never_reaches_the_classifier(notes, monkey
 
 
 def test_words_do_not_pay_for_extraction(notes, monkeypatch):
-    monkeypatch.delattr(Extractor, "extract")
+    monkeypatch.delattr(Extractor, "find")
     assert (
         semclf.train(notes, task="smoking", level="sentence").classify("He never smoked.").label
         == "NON-SMOKER"

@@ -1,12 +1,11 @@
 """negspacy's NegEx, as a baseline: it decides `no` against `high`, and nothing else."""
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from semclf.extraction.lexicon.cues import read_termset
-from semclf.files import Source
+from semclf.extraction.pipeline import Extraction
 from semclf.notes import Finding, Note
 
 if TYPE_CHECKING:
@@ -16,14 +15,16 @@ SPANS, FLAG = "targets", "semclf_negex"
 
 
 class NegEx:
-    def __init__(self, cues: Iterable[Source]) -> None:
+    """negspacy's NegEx sets every certainty, to `no` or `high`."""
+
+    def __init__(self, extraction: Extraction) -> None:
         """negspacy's clinical termset, with those among the cue files added."""
         import negspacy.negation  # noqa: F401  registers the factory
         import spacy
         from negspacy.termsets import termset
 
         patterns = {group: list(phrases) for group, phrases in termset("en_clinical").get_patterns().items()}
-        for file in cues:
+        for file in extraction.cues:
             if file.suffix == ".json":
                 for group, phrases in read_termset(file).items():
                     patterns[group] += phrases
@@ -32,8 +33,8 @@ class NegEx:
             "negex", config={"neg_termset": patterns, "extension_name": FLAG, "span_keys": [SPANS]}
         )
 
-    def judge(self, note: Note, findings: Iterable[Finding]) -> list[Finding]:
-        return [self._judged(note, finding) for finding in findings]
+    def __call__(self, notes: list[Note]) -> list[Note]:
+        return [replace(n, findings=tuple(self._judged(n, finding) for finding in n.findings)) for n in notes]
 
     def _judged(self, note: Note, finding: Finding) -> Finding:
         sentence = note.sentences[finding.sentence] if note.sentences else finding

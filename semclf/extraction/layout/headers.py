@@ -6,7 +6,7 @@ from fnmatch import translate
 
 from semclf.extraction.lexicon.cues import Values, parse_values
 from semclf.extraction.tables import items, own, rows
-from semclf.files import Source
+from semclf.files import FileCopy
 
 PART = "part"
 """The row of headers that always divide a section, such as `HEENT:`."""
@@ -21,7 +21,7 @@ LONGEST_INLINE = 40
 
 
 class Headers:
-    def __init__(self, files: Iterable[Source]) -> None:
+    def __init__(self, files: Iterable[FileCopy]) -> None:
         self.names: dict[str, str] = {}
         self.defaults: dict[str, Values] = {}
         """What each section says of the findings in it."""

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from semclf.extraction.layout.headers import PART, Headers
 from semclf.extraction.layout.sentences import BULLET, Splitter
-from semclf.files import Source
+from semclf.files import FileCopy
 from semclf.notes import Section, Sentence
 
 
@@ -20,7 +20,7 @@ class Open(Struct):
 
 
 class Layout:
-    def __init__(self, files: Iterable[Source] = ()) -> None:
+    def __init__(self, files: Iterable[FileCopy] = ()) -> None:
         self._splitter, self._headers = Splitter(), Headers(files)
         self.defaults = self._headers.defaults
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from semclf.errors import SemclfError, did_you_mean
 from semclf.extraction.lexicon.variants import forms
 from semclf.extraction.tables import shipped
@@ -30,12 +32,12 @@ class Lexicon:
         self._ancestors: dict[str, tuple[str, ...]] = {}
         for concept in concepts:
             if old := self.concepts.pop(concept.name, None):
-                concept = Concept(
-                    concept.name,
-                    tuple(dict.fromkeys(old.synonyms + concept.synonyms)),
-                    tuple(dict.fromkeys(old.parents + concept.parents)),
-                    old.code or concept.code,
-                    concept.place or old.place,
+                concept = replace(
+                    old,
+                    synonyms=tuple(dict.fromkeys(old.synonyms + concept.synonyms)),
+                    parents=tuple(dict.fromkeys(old.parents + concept.parents)),
+                    code=old.code or concept.code,
+                    place=concept.place or old.place,
                 )
             self.concepts[concept.name] = concept
 
@@ -58,7 +60,7 @@ class Lexicon:
                 shared = [plain(synonym) for synonym in new.synonyms if len(synonym) > LONGEST_SHORT_FORM]
                 parents += [ours[t] for t in [*shared, head * (place in self.places)] if t in ours]
             kept = tuple(dict.fromkeys(parent for parent in parents if parent != own))
-            return Concept(own, new.synonyms, kept, new.code, new.place)
+            return replace(new, name=own, parents=kept)
 
         lexicon = Lexicon([*self.concepts.values(), *map(joined, added)])
         for concept in lexicon.concepts.values():

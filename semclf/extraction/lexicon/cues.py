@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from semclf.errors import SemclfError, did_you_mean
 from semclf.extraction.tables import items, rows
-from semclf.files import Source
+from semclf.files import FileCopy
 from semclf.notes import FIELDS
 
 Scope = Literal[
@@ -76,7 +76,7 @@ def parse_values(cell: str, place: str) -> Values:
     return tuple((FIELD_OF[value], value) for value in values)
 
 
-def read_cues(source: Source) -> Iterator[tuple[str, CueRule]]:
+def read_cues(source: FileCopy) -> Iterator[tuple[str, CueRule]]:
     if source.suffix == ".json":
         for group, phrases in read_termset(source).items():
             yield from ((phrase.lower(), NEGSPACY[group]) for phrase in phrases)
@@ -91,7 +91,7 @@ def read_cues(source: Source) -> Iterator[tuple[str, CueRule]]:
         yield from ((phrase.lower(), rule) for phrase in items(listed))
 
 
-def read_termset(source: Source) -> dict[str, list[str]]:
+def read_termset(source: FileCopy) -> dict[str, list[str]]:
     """A negspacy termset, saved as JSON."""
     try:
         termset = msgspec.json.decode(source.text(), type=dict[str, list[str]])

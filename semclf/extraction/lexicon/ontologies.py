@@ -5,11 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast, get_args
 
 from semclf.errors import SemclfError
 from semclf.extraction.tables import items, rows
-from semclf.files import Source
-from semclf.notes import Concept
+from semclf.files import FileCopy
+from semclf.notes import Concept, ConceptKind
 
 COLUMNS = "name", "parents", "code", "place", "synonyms"
 DISORDERS = {"T019", "T020", "T033", "T037", "T046", "T047", "T048", "T049", "T050", "T184", "T190", "T191"}
@@ -63,9 +64,9 @@ def vocabulary(path: Path) -> list[Path]:
     return []
 
 
-def read_concepts(terms: Source | Path) -> Iterator[Concept]:
+def read_concepts(terms: FileCopy | Path) -> Iterator[Concept]:
     """A path is a vocabulary, which is too large to hold."""
-    if isinstance(terms, Source):
+    if isinstance(terms, FileCopy):
         if terms.suffix != ".obo":
             return _term_list(terms)
         name, graph = terms.name, _obo(terms)
@@ -80,14 +81,17 @@ def read_concepts(terms: Source | Path) -> Iterator[Concept]:
     return graph.concepts()
 
 
-def _term_list(source: Source) -> Iterator[Concept]:
-    for _, (name, parents, code, place, synonyms) in rows(source, *COLUMNS):
+def _term_list(source: FileCopy) -> Iterator[Concept]:
+    for where, (name, parents, code, place, synonyms, kind, unit) in rows(source, *COLUMNS, "kind", "unit"):
+        if (kind := kind.lower() or "problem") not in get_args(ConceptKind):
+            raise SemclfError(f"{where}: '{kind}' is no kind. Use: {', '.join(get_args(ConceptKind))}.")
         yield Concept(
-            name.lower(), items(synonyms), items(parents.lower()), code or None, place.lower() or None
-        )
+            name.lower(), items(synonyms), items(parents.lower()), code or None, place.lower() or None,
+            cast(ConceptKind, kind), unit or None,
+        )  # fmt: skip
 
 
-def _obo(source: Source) -> Graph:
+def _obo(source: FileCopy) -> Graph:
     """The terms in use, with their exact synonyms."""
     graph = Graph()
     for stanza in re.split(r"^(?=\[\w+\]\s*$)", source.text(), flags=re.M):

@@ -1,41 +1,31 @@
 """Reads a note sentence by sentence, and makes its findings."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
 
 from semclf.extraction.assertion.clauses import Clauses
-from semclf.extraction.assertion.lists import list_cues
-from semclf.extraction.assertion.precedence import apply_cues, doubt_alternatives, say
-from semclf.extraction.assertion.relatives import antecedent, owned
+from semclf.extraction.assertion.context import UNSAID, Context
+from semclf.extraction.assertion.precedence import doubt_alternatives
 from semclf.extraction.habits.conclusions import conclude
 from semclf.extraction.habits.words import select
-from semclf.extraction.lexicon.cues import Values
 from semclf.extraction.problems.mentions import compose
 from semclf.extraction.problems.quantities import TRIGGER
 from semclf.extraction.problems.spans import Span, adopt, anchor
 from semclf.extraction.problems.timing import apply_quantities
 from semclf.extraction.scan.grammar import kinds
 from semclf.extraction.scan.knowledge import HABIT
-from semclf.extraction.scan.phrases import Mention, Problem, Scan
-from semclf.notes import Cue, Finding, Modifier, Note, Section
+from semclf.extraction.scan.phrases import Mention, Problem
+from semclf.notes import Cue, Finding, Modifier, Section
 
 SOCIAL, PROCEDURE = "social history", "procedure"
-UNSAID: dict[str, Any] = {"certainty": "high", "status": "unk", "subject": "patient"}
-OR, PRONOUN = kinds("or pronoun")
+OR = kinds("or")
 PLANS = "plan", "instructions"
 
 
-class Reading:
-    def __init__(self, scan: Scan, note: Note, defaults: Mapping[str, Values]) -> None:
-        self.scan, self.note, self.defaults = scan, note, defaults
-        self._sections: list[Section] = []
-        for section in note.sections:
-            if not self._sections or section.start >= self._sections[-1].end:
-                self._sections.append(section)
-        self._section_starts = [section.start for section in self._sections]
-        self._list_cues = list_cues(scan, note, {s.body for s in self._sections if s.name in defaults})
+class ProblemReader:
+    def __init__(self, context: Context) -> None:
+        self.context, self.scan, self.note = context, context.scan, context.note
         self._last_habit: tuple[int, Problem | None] = -2, None
 
     def findings(self, heads: Sequence[int]) -> list[Finding]:
@@ -45,7 +35,7 @@ class Reading:
         for head in heads:
             if head >= hi:
                 sentence = bisect_right(bounds, head) - 1
-                hi, section = bounds[sentence + 1], self._section(starts[head])
+                hi, section = bounds[sentence + 1], self.context.section(starts[head])
                 if mentions := self._mentions(sentence, section):
                     for mention in self._assert(mentions, sentence, section):
                         for one in (*mention.twins, mention):
@@ -62,7 +52,7 @@ class Reading:
             worded, lambda span: bisect_right(scan.bounds, touched[span].start) - 1
         ):
             own = list(group)
-            section = self._section(scan.starts[touched[own[0]].start])
+            section = self.context.section(scan.starts[touched[own[0]].start])
             mentions = self._mentions(sentence, section)
             adopted = adopt(scan, mentions, [touched[span] for span in own], scan.sentence(sentence)[1])
             self._assert(mentions, sentence, section)
@@ -75,10 +65,6 @@ class Reading:
         sentence = max(0, bisect_right(self.note.sentences, start, key=lambda sentence: sentence.start) - 1)
         text = self.note.text[start:end]
         return Finding(text.strip(), **UNSAID, start=start, end=end, text=text, sentence=sentence)
-
-    def _section(self, offset: int) -> Section | None:
-        index = bisect_right(self._section_starts, offset) - 1
-        return self._sections[index] if index >= 0 and offset < self._sections[index].end else None
 
     def _mentions(self, sentence: int, section: Section | None) -> list[Mention]:
         scan = self.scan
@@ -99,24 +85,15 @@ class Reading:
     def _assert(self, mentions: list[Mention], sentence: int, section: Section | None) -> list[Mention]:
         scan = self.scan
         lo, hi = scan.sentence(sentence)
-        for cue in self._list_cues.get(sentence, ()):
-            for mention in mentions:
-                say(scan, mention, cue)
-        cues = scan.cues[bisect_left(scan.cues, lo) : bisect_left(scan.cues, hi)]
+        clauses = self.context.apply(mentions, sentence, self.context.cues(lo, hi))
         timed = TRIGGER.search(scan.kinds, lo, hi)
         habit = None
         for mention in mentions:
             if mention.problem.habit:
                 habit = mention.problem
         alternatives = len(mentions) > 1 and OR in scan.kinds[lo:hi]
-        relative = antecedent(scan, sentence) if scan.kinds[lo] == PRONOUN and sentence else None
-        if cues or timed or habit or alternatives or relative is not None:
-            clauses = Clauses(scan, mentions, lo, hi)
-            if relative is not None:
-                for mention in owned(clauses, lo):
-                    say(scan, mention, relative)
-            if cues:
-                apply_cues(clauses, cues)
+        if timed or habit or alternatives:
+            clauses = clauses or Clauses(scan, mentions, lo, hi)
             if alternatives:
                 doubt_alternatives(clauses)
             if timed:
@@ -129,14 +106,10 @@ class Reading:
     def _finding(
         self, mention: Mention, owner: Mention, start: int, end: int, sentence: int, section: Section | None
     ) -> Finding:
-        text, problem, said, modifiers = self.note.text, mention.problem, owner.said, mention.modifiers
+        text, problem, modifiers = self.note.text, mention.problem, mention.modifiers
         values = UNSAID.copy()
         cues = []
-        if section:
-            for field, value in self.defaults.get(section.name, ()):
-                if field not in said:
-                    said[field] = value, section.start, section.body
-        for field, (value, first, last) in said.items():
+        for field, (value, first, last) in self.context.with_defaults(owner.said, section).items():
             if field == "change":
                 modifiers = [*modifiers, Modifier(field, value, first, last)]
             else:

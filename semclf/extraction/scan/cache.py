@@ -2,19 +2,22 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 import msgspec
 from platformdirs import user_cache_path
 
+from semclf.extraction.fingerprints import digest_of_files
 from semclf.extraction.scan.knowledge import Knowledge
+from semclf.extraction.tables import DATA
 from semclf.files import atomic
 
-KEPT = 12
+KEPT = 48
 
 
-def cached(fingerprint: str, build: Callable[[], Knowledge]) -> Knowledge:
+def cached(key: str, build: Callable[[], Knowledge]) -> Knowledge:
     """A cache that is damaged or cannot be written costs time, nothing else."""
-    path = user_cache_path("semclf") / f"{fingerprint}.knowledge"
+    path = user_cache_path("semclf") / f"{key}-{_code()}.knowledge"
     with suppress(OSError, msgspec.DecodeError):
         return msgspec.msgpack.decode(path.read_bytes(), type=Knowledge)
     knowledge = build()
@@ -25,3 +28,9 @@ def cached(fingerprint: str, build: Callable[[], Knowledge]) -> Knowledge:
         for old in sorted(path.parent.glob("*.knowledge"), key=lambda file: file.stat().st_mtime)[:-KEPT]:
             old.unlink()
     return knowledge
+
+
+@cache
+def _code() -> str:
+    """The tables' layout is private to the code that compiles them, so any change there compiles anew."""
+    return digest_of_files(sorted(DATA.rglob("*.py")))

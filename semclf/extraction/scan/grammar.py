@@ -24,20 +24,26 @@ KINDS = {
 }  # fmt: skip
 
 
-@cache
-def kinds(names: str) -> str:
-    """The letters of the classes that are named."""
-    return "".join(KINDS[name] for name in names.split())
+class Grammar:
+    """The shared classes, and the `more` that one kind of mention adds."""
+
+    def __init__(self, more: str = "") -> None:
+        self.letters = KINDS | {name: chr(0xC0 + i) for i, name in enumerate(more.split())}
+        self.kinds, self.pattern = cache(self._kinds), cache(self._pattern)
+
+    def _kinds(self, names: str) -> str:
+        """The letters of the classes that are named."""
+        return "".join(self.letters[name] for name in names.split())
+
+    def _pattern(self, rule: str) -> re.Pattern[str]:
+        """Compiles a regular expression over the names of classes. Spaces are free; `( )` does not capture.
+
+        Repeats should be bounded, so that no sentence can make the work quadratic.
+        """
+        letters = re.sub(r"(?<![<\w])[a-z]+", lambda name: re.escape(self.letters[name[0]]), rule)
+        return re.compile(re.sub(r"\((?!\?)", "(?:", "".join(letters.split())))
 
 
-@cache
-def pattern(rule: str) -> re.Pattern[str]:
-    """Compiles a regular expression over the names of classes. Spaces are free, and `( )` does not capture.
-
-    Repeats should be bounded, so that no sentence can make the work quadratic.
-    """
-    letters = re.sub(r"(?<![<\w])[a-z]+", lambda name: re.escape(KINDS[name[0]]), rule)
-    return re.compile(re.sub(r"\((?!\?)", "(?:", "".join(letters.split())))
-
-
+SHARED = Grammar()
+kinds, pattern = SHARED.kinds, SHARED.pattern
 SEPARATORS = kinds("comma and or slash")

@@ -1,6 +1,6 @@
 """Compiles the data files and a user's additions into the tables that extraction runs on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 from msgspec import Struct
@@ -12,11 +12,11 @@ from semclf.extraction.lexicon.concepts import MARKS, Lexicon, plain, terms
 from semclf.extraction.lexicon.cues import CueRule, read_cues
 from semclf.extraction.lexicon.ontologies import read_concepts
 from semclf.extraction.lexicon.variants import forms, spellings, words_of
-from semclf.extraction.scan.grammar import KINDS
+from semclf.extraction.scan.grammar import KINDS, SHARED, Grammar
 from semclf.extraction.scan.matcher import Matcher
-from semclf.extraction.tables import DATA, items, own, shipped
-from semclf.files import Source
-from semclf.notes import Concept
+from semclf.extraction.tables import DATA, items, own, rows, shipped
+from semclf.files import FileCopy
+from semclf.notes import Concept, ConceptKind
 
 SHAPES = "word", "word", "number", "symbol", "year", "dash", "symbol", "end"
 """The class of an unknown token, by its shape."""
@@ -41,20 +41,22 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
 class Knowledge(Struct, frozen=True, array_like=True):
     concepts: list[Concept]
     entries: list[Entry]
-    placed: dict[str, dict[str, str]]
-    """For a problem and a place, the concept that they make together: pain in the head is headache."""
-    heads: dict[str, str]
-    """The single words that make such concepts, each with its problem."""
-    results: dict[str, tuple[str, str]]
-    """The problems that a high and a low result of each measure amount to."""
     tables: list[bytearray]
+    placed: dict[str, dict[str, str]] = {}
+    """For a problem and a place, the concept that they make together: pain in the head is headache."""
+    heads: dict[str, str] = {}
+    """The single words that make such concepts, each with its problem."""
+    results: dict[str, tuple[str, str]] = {}
+    """The problems that a high and a low result of each measure amount to."""
 
     def matcher(self) -> Matcher:
         return Matcher(*(np.frombuffer(table, np.int64).reshape(-1, 2) for table in self.tables))
 
 
-def compile_knowledge(added: Iterable[Concept], cues: Iterable[tuple[str, CueRule]]) -> Knowledge:
-    files = map(Source.read, sorted((DATA / "lexicon/problems").glob("*.tsv")))
+def compile_knowledge(
+    added: Iterable[Concept], cues: Iterable[tuple[str, CueRule]], word_files: Iterable[FileCopy]
+) -> Knowledge:
+    files = map(FileCopy.read, sorted((DATA / "lexicon/problems").glob("*.tsv")))
     ours = Lexicon(concept for file in files for concept in read_concepts(file))
     lexicon = ours.extended(added)
     measures = shipped("lexicon/measures", "name", "high", "low", "synonyms")
@@ -70,11 +72,7 @@ def compile_knowledge(added: Iterable[Concept], cues: Iterable[tuple[str, CueRul
     nouns |= {
         plain(phrase): Entry(KINDS["harmless"]) for (phrase,) in shipped("lexicon/lookalikes", "phrase")
     }
-    words = {
-        phrase.replace("-", " ") if phrase[0].isalnum() else phrase: Entry(KINDS[kind], value)
-        for kind, value, phrases in shipped("scan/words", "class", "value", "words")
-        for phrase in items(phrases)
-    }
+    words = read_words([own("scan/words"), *word_files])
     # A user's terms come last, so that they win a phrase from ours.
     phrases = _with_forms(nouns) | words
     for concept in lexicon.concepts.values():
@@ -101,19 +99,13 @@ def compile_knowledge(added: Iterable[Concept], cues: Iterable[tuple[str, CueRul
         for listed, kind, parent in shipped("lexicon/endings", "endings", "class", "parent")
         for ending in items(listed)
     }
-    entries = [Entry(KINDS[kind]) for kind in SHAPES]
-    entries += dict.fromkeys([*phrases.values(), *endings.values()])
-    number = {entry: i for i, entry in enumerate(entries)}
     verbs = [phrase for phrase, entry in phrases.items() if entry.problem == HABIT and entry.cue]
     clinical = words_of(
         [*places, *verbs, *(plain(term) for concept in ours.concepts.values() for term in terms(concept))]
     )
     ordinary = set((DATA / "lexicon/ordinary-words.txt").read_text(encoding="utf-8").split())
-    matcher = Matcher.build(
-        {phrase: number[entry] for phrase, entry in phrases.items()},
-        {ending: number[entry] for ending, entry in endings.items()},
-        spellings(clinical | {"history", "negative", "possible"}, ordinary | words_of(phrases)),
-    )
+    respelt = spellings(clinical | {"history", "negative", "possible"}, ordinary | words_of(phrases))
+    entries, tables = tabulate(phrases, endings, respelt)
     placed = _placed(problems, places)
     for wholes in placed.values():  # a nodule in a lobe is a pulmonary nodule
         wholes |= {
@@ -122,11 +114,43 @@ def compile_knowledge(added: Iterable[Concept], cues: Iterable[tuple[str, CueRul
     return Knowledge(
         list(lexicon.concepts.values()),
         entries,
+        tables,
         placed,
         {word: e.problem for word, e in problems.items() if e.problem in placed and " " not in word},
         {name: (high, low) for name, high, low, _ in measures},
-        [bytearray(table) for table in matcher],
     )
+
+
+def read_words(
+    files: Iterable[FileCopy], grammar: Grammar = SHARED, kind: ConceptKind | None = None
+) -> dict[str, Entry]:
+    """The small words of a grammar: the rows for one `kind` of mention, or else those that name none."""
+    words = {}
+    for file in files:
+        for place, (name, value, listed, serves) in rows(file, "class", "value", "words", "kind"):
+            if serves.lower() != (kind or ""):
+                continue
+            if (letter := grammar.letters.get(name.lower())) is None:
+                advice = did_you_mean(name, grammar.letters)
+                raise SemclfError(f"{place}: '{name}' is no word class.{advice}")
+            for phrase in items(listed):
+                words[phrase.replace("-", " ") if phrase[0].isalnum() else phrase] = Entry(letter, value)
+    return words
+
+
+def tabulate(
+    phrases: Mapping[str, Entry], endings: Mapping[str, Entry], respelt: Mapping[str, str]
+) -> tuple[list[Entry], list[bytearray]]:
+    """The distinct entries, and the matcher's tables, whose values are their numbers."""
+    entries = [Entry(KINDS[kind]) for kind in SHAPES]
+    entries += dict.fromkeys([*phrases.values(), *endings.values()])
+    number = {entry: i for i, entry in enumerate(entries)}
+    matcher = Matcher.build(
+        {phrase: number[entry] for phrase, entry in phrases.items()},
+        {ending: number[entry] for ending, entry in endings.items()},
+        respelt,
+    )
+    return entries, [bytearray(table) for table in matcher]
 
 
 def _with_forms(entries: dict[str, Entry]) -> dict[str, Entry]:

@@ -15,6 +15,8 @@ MOST_MODIFIERS = 16
 ABNORMAL_RESULT = "abnormal result"
 HEAD, LEAD, CUE = 1 << 8, 1 << 9, 1 << 10
 """What an entry can be, as flags above the letter of its class."""
+Said = dict[str, tuple[str, int, int]]
+"""For each field of a mention, its value and the offsets of its cue."""
 
 
 class Problem(Struct, frozen=True, gc=False):
@@ -39,8 +41,7 @@ class Mention(Struct, gc=False):
     head: int
     last: int
     modifiers: list[Modifier] = []
-    said: dict[str, tuple[str, int, int]] = {}
-    """For each field, its value and the offsets of its cue."""
+    said: Said = {}
     twins: "tuple[Mention, ...]" = ()
     """Others that share the head, and so all that is said of it: "head and neck pain"."""
     span: tuple[int, int] | None = None
@@ -122,7 +123,7 @@ class Scan:
         )
         view, size = found.data, len(kinds)
         self.starts, self.ends, self.values = view[:size], view[size : 2 * size], view[2 * size : 3 * size]
-        self.kinds: str = kinds.tobytes().decode()
+        self.kinds: str = kinds.tobytes().decode("latin-1")
         listed: list[int] = view[3 * size :].tolist()
         self.bounds = listed[:bounds]
         """Where each sentence's phrases begin."""

@@ -6,8 +6,10 @@ is kept in the span groups themselves, which spaCy saves with a Doc and sends be
 
 import datetime
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import msgspec
@@ -18,49 +20,47 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
 from semclf.errors import SemclfError
-from semclf.extraction.extractor import Extractor
 from semclf.extraction.lexicon.cues import Values
+from semclf.extraction.pipeline import Extraction
 from semclf.extraction.spacy.tokenizer import NAME as TOKENIZER
 from semclf.extraction.spacy.tokenizer import text_of
-from semclf.files import Source
+from semclf.files import FileCopy
 from semclf.notes import Concept, Finding, Note, Section, Sentence
 
 SECTIONS, FINDINGS = "sections", "findings"
-Saved = tuple[tuple[Concept, ...], tuple[Source, ...], tuple[Source, ...]]
+Saved = tuple[tuple[Concept, ...], tuple[FileCopy, ...], tuple[FileCopy, ...]]
 _LAYOUT = msgspec.msgpack.Decoder(tuple[tuple[Section, ...], tuple[Sentence, ...], dict[str, Values]])
 
 
-class Stage:
+class Component:
     """Saves what a user added with the pipeline, so that it loads where the files are gone."""
 
-    def __init__(self, **options: Any) -> None:
-        self._options = options
-        self._extractor: Extractor | None = None
+    def __init__(self, read: Callable[[], Extraction]) -> None:
+        self._read = read
 
-    @property
-    def extractor(self) -> Extractor:
-        if self._extractor is None:
-            self._extractor = Extractor(**self._options)
-        return self._extractor
+    @cached_property
+    def extraction(self) -> Extraction:
+        return self._read()
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return msgspec.msgpack.encode((self.extractor.terms, self.extractor.cues, self.extractor.sections))
+        kept = self.extraction.portable()
+        return msgspec.msgpack.encode((kept.terms, kept.cues, kept.sections))
 
-    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Stage":
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Component":
         saved: Saved = msgspec.msgpack.decode(data, type=Saved)
-        self._extractor = Extractor(*saved, negex=self._options.get("negex", False))
+        self.extraction = Extraction(*saved)
         return self
 
     def to_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).write_bytes(self.to_bytes())
 
-    def from_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> "Stage":
+    def from_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> "Component":
         return self.from_bytes(Path(path).read_bytes())
 
 
-class LayoutStage(Stage):
+class LayoutStage(Component):
     def __call__(self, doc: Doc) -> Doc:
-        layout = self.extractor.layout
+        layout = self.extraction.extractor.layout
         sections, sentences = layout.read(text_of(doc))
         if not doc.has_annotation("DEP"):  # a parser's sentences cannot be changed
             marks = np.full(len(doc), -1, np.int64)
@@ -75,9 +75,9 @@ class LayoutStage(Stage):
         return doc
 
 
-class FindingsStage(Stage):
-    def __init__(self, entities: bool | None, **options: Any) -> None:
-        super().__init__(**options)
+class FindingsStage(Component):
+    def __init__(self, entities: bool | None, read: Callable[[], Extraction]) -> None:
+        super().__init__(read)
         self._entities = entities
 
     def __call__(self, doc: Doc) -> Doc:
@@ -91,7 +91,7 @@ class FindingsStage(Stage):
             raise SemclfError("semclf_findings has entities=True. Add it after the entity recogniser.")
         spans = [(entity.start_char, entity.end_char) for entity in doc.ents] if given else None
         note, defaults = _laid_out(doc)
-        note = self.extractor.find(note, spans, defaults=defaults)
+        (note,) = self.extraction.finish([self.extraction.extractor.find(note, spans, defaults=defaults)])
         attrs = {"lexicon": note.lexicon, FINDINGS: list(map(msgspec.msgpack.encode, note.findings))}
         found = _spans(doc, note.findings, [finding.problem for finding in note.findings])
         doc.spans[FINDINGS] = SpanGroup(doc, name=FINDINGS, attrs=attrs, spans=found)
@@ -102,7 +102,7 @@ class FindingsStage(Stage):
     "semclf_layout", default_config={"sections": []}, assigns=["token.is_sent_start", "doc.spans"]
 )
 def make_layout(nlp: Language, name: str, sections: list[str]) -> LayoutStage:
-    return LayoutStage(sections=sections)
+    return LayoutStage(partial(_extraction, sections=sections))
 
 
 @Language.factory(
@@ -115,17 +115,19 @@ def make_findings(
     nlp: Language, name: str, terms: list[str], cues: list[str], negex: bool, entities: bool | None
 ) -> FindingsStage:
     """`entities`: judge `doc.ents` and not our own mentions. By default, where a Doc has been given any."""
-    return FindingsStage(entities, terms=terms, cues=cues, negex=negex)
+    return FindingsStage(entities, partial(_extraction, terms=terms, cues=cues, negex=negex))
 
 
-def pipeline(**options: Any) -> Language:
-    extractor = Extractor(**options)
+_extraction = resolve_name("semclf.runtime.extractions:read_extraction")
+
+
+def pipeline(extraction: Extraction) -> Language:
     nlp = spacy.blank("en", config={"nlp": {"tokenizer": {"@tokenizers": TOKENIZER}}})
     for stage in (
         nlp.add_pipe("semclf_layout"),
-        nlp.add_pipe("semclf_findings", config={"negex": extractor.negex}),
+        nlp.add_pipe("semclf_findings", config={"negex": "negex" in extraction.stages}),
     ):
-        stage._extractor = extractor  # type: ignore[attr-defined]
+        stage.extraction = extraction  # type: ignore[attr-defined]
     return nlp
 
 

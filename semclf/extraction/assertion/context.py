@@ -1,0 +1,88 @@
+"""One note's sections and cues, which say of a mention of any kind whether it is so, when, and whose."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from semclf.extraction.assertion.clauses import Clauses
+from semclf.extraction.assertion.lists import list_cues
+from semclf.extraction.assertion.precedence import apply_cues, say
+from semclf.extraction.assertion.relatives import antecedent, owned
+from semclf.extraction.lexicon.cues import Values
+from semclf.extraction.scan.grammar import KINDS
+from semclf.extraction.scan.phrases import Mention, Problem, Said, Scan
+from semclf.notes import Note, Section
+
+UNSAID: dict[str, Any] = {"certainty": "high", "status": "unk", "subject": "patient"}
+PRONOUN = KINDS["pronoun"]
+NO_PROBLEM = Problem("", ())
+
+
+class Context:
+    def __init__(self, scan: Scan, note: Note, defaults: Mapping[str, Values]) -> None:
+        self.scan, self.note, self._defaults = scan, note, defaults
+        self.found: dict[str, Any] = {}
+        """The fields of the Note that have been read so far."""
+        self._sections: list[Section] = []
+        for section in note.sections:
+            if not self._sections or section.start >= self._sections[-1].end:
+                self._sections.append(section)
+        self._section_starts = [section.start for section in self._sections]
+
+    def section(self, offset: int) -> Section | None:
+        """The outermost one there."""
+        index = bisect_right(self._section_starts, offset) - 1
+        return self._sections[index] if index >= 0 and offset < self._sections[index].end else None
+
+    def said_of(self, sentence: int, spans: Sequence[tuple[int, int]], only: str = "") -> list[Said]:
+        """What the cues and the section say of things that are no problems, by their offsets.
+
+        `only` names the one field that is needed, which is quicker. A field that is left out is `UNSAID`.
+        """
+        scan = self.scan
+        lo, hi = scan.sentence(sentence)
+        cues = self.cues(lo, hi)
+        if only:
+            cues = [i for i in cues if any(field == only for field, _ in scan.entry(i).cue.values)]  # type: ignore[union-attr]
+        heads = [min(bisect_right(scan.ends, start, lo, hi), hi - 1) for start, _ in spans]
+        mentions = {
+            head: Mention(NO_PROBLEM, head, head, max(head + 1, bisect_left(scan.starts, end, lo, hi)))
+            for head, (_, end) in sorted(zip(heads, spans, strict=True))
+        }
+        self.apply(list(mentions.values()), sentence, cues)
+        section = self.section(scan.starts[lo])
+        return [self.with_defaults(mentions[head].said, section) for head in heads]
+
+    def cues(self, lo: int, hi: int) -> list[int]:
+        return self.scan.cues[bisect_left(self.scan.cues, lo) : bisect_left(self.scan.cues, hi)]
+
+    def apply(self, mentions: list[Mention], sentence: int, cues: list[int]) -> Clauses | None:
+        """Lets the line above a list, a relative in the sentence before, and the sentence's cues speak."""
+        scan = self.scan
+        lo, hi = scan.sentence(sentence)
+        for cue in self._list_cues.get(sentence, ()):
+            for mention in mentions:
+                say(scan, mention, cue)
+        relative = antecedent(scan, sentence) if scan.kinds[lo] == PRONOUN and sentence else None
+        if not cues and relative is None:
+            return None
+        clauses = Clauses(scan, mentions, lo, hi)
+        if relative is not None:
+            for mention in owned(clauses, lo):
+                say(scan, mention, relative)
+        if cues:
+            apply_cues(clauses, cues)
+        return clauses
+
+    def with_defaults(self, said: Said, section: Section | None) -> Said:
+        """A section speaks where no cue has."""
+        if section:
+            for field, value in self._defaults.get(section.name, ()):
+                if field not in said:
+                    said[field] = value, section.start, section.body
+        return said
+
+    @cached_property
+    def _list_cues(self) -> dict[int, list[int]]:
+        return list_cues(self.scan, self.note, {s.body for s in self._sections if s.name in self._defaults})

@@ -1,0 +1,50 @@
+"""Compiles the names and small words of one kind of chart mention, for a scan of its own.
+
+A word may mean different things to each kind: "daily" is a dose's frequency, and "left" a procedure's side.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from semclf.extraction.lexicon.concepts import Lexicon
+from semclf.extraction.scan.cache import cached
+from semclf.extraction.scan.grammar import Grammar
+from semclf.extraction.scan.knowledge import Entry, Knowledge, read_words, tabulate
+from semclf.extraction.scan.phrases import Scanner
+from semclf.extraction.tables import own
+from semclf.files import FileCopy
+from semclf.notes import Concept, ConceptKind
+
+
+class Sources(NamedTuple):
+    """What a user adds to the shipped names and words. `key` changes with any of it."""
+
+    key: str
+    terms: Callable[[], Sequence[Concept]]
+    words: Sequence[FileCopy]
+
+    def added(self, kind: ConceptKind) -> list[Concept]:
+        return [concept for concept in self.terms() if concept.kind == kind]
+
+
+class Glossary(NamedTuple):
+    lexicon: Lexicon
+    names: Mapping[str, Entry]
+    """By phrase. An entry that has a `problem`, here the name of a concept, is one of the scan's heads."""
+    endings: Mapping[str, Entry] = {}
+    spellings: Mapping[str, str] = {}
+
+
+def chart_scanner(
+    sources: Sources, kind: ConceptKind, grammar: Grammar, build: Callable[[], Glossary]
+) -> Scanner:
+    """A phrase is a name before it is one of the kind's `words.tsv`, and that before it is a shared word."""
+
+    def compiled() -> Knowledge:
+        lexicon, names, endings, spellings = build()
+        words = read_words([own("scan/words"), *sources.words])
+        words |= read_words([own(f"{kind}s/words")], grammar) | read_words(sources.words, grammar, kind)
+        entries, tables = tabulate(words | dict(names), endings, spellings)
+        return Knowledge(list(lexicon.concepts.values()), entries, tables)
+
+    return Scanner(cached(f"{sources.key}-{kind}", compiled))

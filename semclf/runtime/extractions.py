@@ -1,0 +1,77 @@
+"""Makes an Extraction from the files and names that a user gives."""
+
+from collections.abc import Iterable
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, TypedDict
+
+from semclf.errors import SemclfError
+from semclf.extraction.lexicon.ontologies import vocabulary
+from semclf.extraction.pipeline import DEFAULT, Extraction
+from semclf.extraction.stages import Stage
+from semclf.files import FileCopy
+from semclf.notes import Concept
+
+FilePath = str | PathLike[str]
+
+
+class ExtractionKeywords(TypedDict, total=False):
+    """The keywords of `read_extraction`, for the public functions that pass them on."""
+
+    terms: Iterable[FilePath | Concept]
+    cues: Iterable[FilePath]
+    sections: Iterable[FilePath]
+    words: Iterable[FilePath]
+    stages: Iterable[str | Stage]
+    negex: bool
+    plugins: Iterable[FilePath]
+
+
+def read_extraction(
+    terms: Iterable[FilePath | Concept] = (),
+    cues: Iterable[FilePath] = (),
+    sections: Iterable[FilePath] = (),
+    words: Iterable[FilePath] = (),
+    stages: Iterable[str | Stage] = (),
+    negex: bool = False,
+    plugins: Iterable[FilePath] = (),
+) -> Extraction:
+    """One file or name may stand for a list of one. `negex` is short for the stage of that name."""
+    if not (terms or cues or sections or words or stages or negex or plugins):
+        return DEFAULT
+    return Extraction(
+        terms=tuple(each for term in _several(terms) for each in _read_terms(term)),
+        cues=tuple(map(FileCopy.read, _several(cues))),
+        sections=tuple(map(FileCopy.read, _several(sections))),
+        words=tuple(map(FileCopy.read, _several(words))),
+        stages=(*["negex"] * negex, *_several(stages)),
+        plugins=tuple(str(Path(file).resolve()) for file in _several(plugins)),
+    )
+
+
+def take_extraction(keywords: dict[str, Any]) -> Extraction:
+    """Removes those of `read_extraction` from a function's keywords."""
+    return read_extraction(
+        **{key: keywords.pop(key) for key in ExtractionKeywords.__annotations__ & keywords.keys()}
+    )
+
+
+def _several(given: Any) -> Iterable[Any]:
+    return [given] if isinstance(given, str | PathLike | Concept) or callable(given) else given
+
+
+def _read_terms(term: FilePath | Concept) -> Iterable[Concept | FileCopy | str]:
+    if isinstance(term, Concept):
+        return [term]
+    if Path(term).suffix.lower() in (".yaml", ".yml"):
+        return _rule_terms(Path(term))
+    return [fspath(term) if vocabulary(Path(term)) else FileCopy.read(term)]
+
+
+def _rule_terms(path: Path) -> tuple[Concept, ...]:
+    from semclf.query.reading import read_source, read_spec
+    from semclf.query.tasks import own_terms
+
+    if concepts := own_terms(read_spec(read_source(path))):
+        return concepts
+    raise SemclfError(f"{path} has no `terms`. Name a rule file that has some, or a term list.")
