@@ -65,7 +65,7 @@ class Workbench:
         self, notes: Sequence[Note], truth: Labels, level: Level, registry: Registry, extraction: Extraction
     ) -> None:
         self.notes, self.truth, self.level, self.registry = notes, truth, level, registry
-        self._extraction = lru_cache(4)(extraction.with_terms)
+        self._given = extraction
 
     def warm(self) -> None:
         self._extraction(()).extract(Note("", "No fever."))
@@ -144,6 +144,10 @@ class Workbench:
     @cached_property
     def _runs(self) -> Callable[[Path, str, str], list[Run]]:
         return lru_cache(4)(lambda *_: [])
+
+    @cached_property
+    def _extraction(self) -> Callable[[Terms], Extraction]:
+        return lru_cache(4)(self._given.with_terms)
 
     @cached_property
     def _extracted(self) -> Callable[[Terms, tuple[str, ...]], Callable[[int], Note]]:

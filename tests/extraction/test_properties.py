@@ -36,7 +36,7 @@ def test_offsets_point_at_their_text(text, date):
 @settings(max_examples=200)
 @given(texts)
 def test_sentences_hold_all_but_white_space(text):
-    note = DEFAULT.segment(semclf.Note("1", text))
+    note = DEFAULT.extractor.segment(semclf.Note("1", text))
     assert "".join("".join(text[s.start : s.end] for s in note.sentences).split()) == "".join(text.split())
     assert all(s.start < s.body <= s.end <= len(text) for s in note.sections)
 
