@@ -19,6 +19,12 @@ LOOK_AHEAD = 20_000
 
 _ABSENT = MISSING | {"nat", "none", "unknown", "\\n"}
 _TIME = re.compile(r"[ T]\d\d?:\d\d[\d:.]*( ?[AP]M)?$", re.IGNORECASE)
+_CLOCK = re.compile(
+    r"(?:^|[ T])(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?|(?= ?[AP]\.?M\b))"
+    r" ?(?:(?P<half>[AP])\.?M\b)?",
+    re.IGNORECASE,
+)
+_COMPACT_CLOCK = re.compile(r"\d{8}[T ]?(?P<hour>\d\d)(?P<minute>\d\d)?(?P<second>\d\d(?:\.\d+)?)?(?P<half>)")
 _SAS = re.compile(r"^(\d\d?[A-Z]{3}\d+):", re.IGNORECASE)  # 01JUN2023:08:00:00
 _LEAP_YEARS = datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 3)
 
@@ -39,14 +45,21 @@ def read_date(value: object) -> Any:
     return None if value is None else _spelt(_TIME.sub("", _tidied(value)))
 
 
-def read_time(value: object) -> datetime.time:
-    """The time of day in a date's cell, as written, or midnight."""
-    from dateutil import parser
-
+def read_time(value: object) -> datetime.time | None:
+    """The time of day in a date's cell, as written. Midnight is how tables write a date that has none."""
+    if isinstance(value, datetime.datetime):
+        value = value.time()
+    if isinstance(value, datetime.time):
+        return value.replace(tzinfo=None) if value.replace(tzinfo=None) != datetime.time() else None
+    if not (found := _CLOCK.search(text := _tidied(value)) or _COMPACT_CLOCK.match(text)):
+        return None
+    hour, half = int(found["hour"]), (found["half"] or "").upper()
+    hour = hour % 12 + 12 * (half == "P") if half and hour <= 12 else hour
     try:
-        return parser.parse(_tidied(value), ignoretz=True).time()
-    except (ValueError, ArithmeticError):
-        return datetime.time()
+        clock = f"{hour:02}:{found['minute'] or '00'}:{found['second'] or '00'}"
+        return read_time(datetime.time.fromisoformat(clock))
+    except ValueError:
+        return None
 
 
 def _tidied(value: object) -> str:

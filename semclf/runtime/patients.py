@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from semclf.columns import patient_columns
-from semclf.formats.records import patient_of
+from semclf.formats.identity import PatientKey, patient_ids
 from semclf.notes import Note
 
 
@@ -28,20 +27,11 @@ class Patients(NamedTuple):
 
 
 def find_patients(notes: Sequence[Note], column: str | None = None) -> Patients:
-    """Without a `column`, the fullest that has a usual name serves, and the others fill its gaps.
-
-    One with the same value throughout may hold a placeholder, and so comes last.
-    """
-    header = dict.fromkeys(name for note in notes for name in note.metadata)
-    names = [column] if column else patient_columns(header)
-    cells = {name: [patient_of(note.metadata, name) or None for note in notes] for name in names}
-    found = Patients([None] * len(notes), [])
-    for name in sorted(names, key=lambda name: (len(set(cells[name])) == 1, cells[name].count(None))):
-        gaps = [row for row, id in enumerate(cells[name]) if id and not found.ids[row]]
-        for row in gaps:
-            found.ids[row] = f"{name} {cells[name][row]}" if found.columns else cells[name][row]
-        found.columns.extend([name] if gaps else [])
-    return found
+    """From the `column`, or else from those with a usual name, as `PatientKey` chooses."""
+    given = [patient_ids(note.metadata, column) for note in notes]
+    key = PatientKey(given)
+    used = set(map(key.column, given))
+    return Patients(list(map(key, given)), [name for name in key.columns if name in used])
 
 
 def latest_notes(notes: Sequence[Note], column: str | None = None) -> list[Note]:
