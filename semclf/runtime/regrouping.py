@@ -41,7 +41,7 @@ class Regrouping:
         if isinstance(record, Note):
             kept = {name: as_text(metadata[name]) for name in columns}
             note = Note(record.id, record.text if self.needs_text else "", record.date, kept)
-        time = read_time(metadata[STAMP]) if STAMP in metadata else datetime.time()
+        time = read_time(metadata.get(STAMP)) or datetime.time()
         known = note, self._patient(metadata) or "", time
         if isinstance(result, Rejected):
             return Outcome(*known, rejected=Rejected(result.id, result.error))
