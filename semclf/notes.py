@@ -35,6 +35,7 @@ MODIFIERS = {
     "duration": "how long it lasted; the number is in years",
     "amount": "how much is used; the number is in the unit, such as packs/day or pack-years",
     "frequency": "how often it is used: daily, regular or occasional",
+    "entity": "the label of the spaCy entity that it came from",
 }
 
 
@@ -92,6 +93,11 @@ class Finding(Struct, frozen=True, gc=False):
     """Every concept that the problem is a kind of, nearest first."""
     modifiers: tuple[Modifier, ...] = ()
     cues: tuple[Cue, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """The problem, as the other kinds of mention call it."""
+        return self.problem
 
     @property
     def triple(self) -> tuple[str, Certainty, Status]:

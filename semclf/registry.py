@@ -130,7 +130,8 @@ def _ask(origin: str, plugin: object) -> dict[str, Mapping[str, object]]:
         if name not in HOOKS and manager.parse_hookimpl_opts(plugin, name) is not None:
             hint = did_you_mean(name, HOOKS) or f" The hooks are: {', '.join(HOOKS)}."
             raise HookError(f"The plugin {origin} has '{name}', which is not a hook.{hint}")
-    if not hooks:
+    # A file may be there only to define the components of a --spacy pipeline.
+    if not hooks and not any(hasattr(plugin, name) for name in ("spacy", "Language")):
         raise HookError(f"The plugin {origin} has no hooks. Mark each with @semclf.hookimpl.")
     answers = {}
     for hook in hooks:

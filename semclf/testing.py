@@ -3,21 +3,24 @@
 import io
 import zipfile
 from collections.abc import Callable
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
+import msgspec
 import numpy as np
+from msgspec.structs import replace
 from scipy import sparse
 from sklearn.base import clone, is_classifier
 
 from semclf.errors import SemclfError
-from semclf.extraction.pipeline import DEFAULT
+from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.learning import storage
 from semclf.learning.examples import Example
 from semclf.learning.model import NO_TASK, Model
 from semclf.learning.recipes import Recipe, build
 from semclf.notes import Note
 from semclf.registry import Registry
+from semclf.specs import PluginSpec
 
 Factory = Callable[..., Any]
 
@@ -64,6 +67,22 @@ def check_feature(factory: Factory, arguments: str = "") -> None:
     _require(len(model.learner.names) == X.shape[1], "get_feature_names_out must name each column.")
     gap = abs(sparse.csr_matrix(alone) - sparse.csr_matrix(X)[-1]).max()
     _require(gap < 1e-6, "A note's row must not depend on the other notes in the batch.")
+
+
+def check_stage(factory: Factory, arguments: str = "") -> None:
+    """Checks that a stage gives sound notes, the same in any batch, and that they can be saved."""
+    texts = [*chain(*COMPLAINTS.values()), "PMH: MI.\nMeds: aspirin 81 mg.\nT 38.5 C", "", "Zzyzx 漢字 ?"]
+    notes = [Note(str(number), text) for number, text in enumerate(texts)]
+    spec = PluginSpec.parse(_spec(arguments))
+    try:
+        first, second = (Extraction(stages=(DEFAULT.make_stage(factory, spec),)) for _ in range(2))
+        together = [replace(note, lexicon=None) for note in first.extract_all(notes)]
+        alone = [replace(second.extract(note), lexicon=None) for note in reversed(notes)]
+        saved = msgspec.json.decode(msgspec.json.encode(together), type=list[Note])
+    except (SemclfError, msgspec.ValidationError) as error:
+        raise AssertionError(str(error)) from error
+    _require(together == alone[::-1], "A note's result must not depend on the other notes, or on chance.")
+    _require(saved == together, "Its notes must be the same after they are saved. Use tuples, not lists.")
 
 
 def _check(recipe: Recipe, factory: Factory, examples: list[Example]) -> Model:

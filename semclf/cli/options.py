@@ -118,6 +118,10 @@ class ExtractionOptions:
     stage: Annotated[
         list[str] | None, Option(help="A plugin's stage, run after ours. May be repeated.", metavar="NAME")
     ] = None
+    spacy: Annotated[
+        str | None,
+        Option(help="A spaCy pipeline that supplies entities, or edits ours.", metavar="NAME|PATH"),
+    ] = None
     negex: Annotated[bool, Option("--negex", help="Short for --stage negex, the NegEx baseline.")] = False
 
     def keywords(self, plugins: Plugins = None) -> dict[str, Any]:

@@ -46,6 +46,7 @@ class Study(LabelColumns):
     sections: Sequence[Path] = ()
     words: Sequence[Path] = ()
     stages: Sequence[str] = ()
+    spacy: Name | None = None
     negex: bool = False
     plugins: Sequence[Path] = ()
     rejected: list[Rejected] = field(default_factory=list)

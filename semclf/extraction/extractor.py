@@ -110,10 +110,6 @@ class Extractor:
     def lexicon_of(self, field: str) -> Lexicon:
         return self.lexicon if field == "findings" else self._chart[field].lexicon
 
-    def ancestors(self, field: str, name: str) -> tuple[str, ...] | None:
-        lexicon = self.lexicon_of(field)
-        return lexicon.ancestors(name) if name in lexicon.concepts else None
-
     @cached_property
     def _scanner(self) -> Scanner:
         sources, cues = self._sources, (cue for file in self._cues for cue in read_cues(file))

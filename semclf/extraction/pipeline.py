@@ -4,6 +4,8 @@ import inspect
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
+from importlib.metadata import distributions
+from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,7 +15,7 @@ from msgspec.structs import replace
 from semclf.errors import SemclfError
 from semclf.extraction.fingerprints import digest, digest_of_files, shipped_fingerprint
 from semclf.extraction.lexicon.ontologies import read_concepts, vocabulary
-from semclf.extraction.stages import Stage, run_stage
+from semclf.extraction.stages import Stage, merged, run_stage
 from semclf.files import FileCopy
 from semclf.notes import Concept, Note
 from semclf.registry import Registry
@@ -22,7 +24,9 @@ from semclf.specs import PluginSpec
 if TYPE_CHECKING:
     from semclf.extraction.extractor import Extractor
 
-MEDLEE, ADDED = "medlee", "+"
+MEDLEE, EDITED, ADDED = "medlee", "edited", "+"
+"""What a note's `lexicon` says of mentions that are MedLEE's, edited in spaCy, or found with additions."""
+KNOWLEDGE = "terms", "cues", "sections", "words"
 AGAIN = (
     "Notes that were extracted with added terms, cues, sections or stages are being extracted again, "
     "with only those that are given now."
@@ -44,6 +48,8 @@ class Extraction(Struct, frozen=True, dict=True, omit_defaults=True):
     """Each is a name with its arguments, or a `Stage` itself."""
     plugins: tuple[str, ...] = ()
     """The plugin files in which to look for those names."""
+    spacy: str | None = None
+    """The name or folder of a spaCy pipeline, which runs before the `stages`."""
 
     def extract(self, note: Note, spans: object = None, concepts: Iterable[str] = ()) -> Note:
         return self.extract_all([note], None if spans is None else [spans], concepts)[0]
@@ -59,7 +65,7 @@ class Extraction(Struct, frozen=True, dict=True, omit_defaults=True):
         """
         results = list(notes) if spans is not None else [self._kept(note) for note in notes]
         todo = [i for i, result in enumerate(results) if spans is not None or result is None]
-        wanted = () if self.stages else tuple(concepts)  # a user's stage may need any mention
+        wanted = () if self.stages or self.spacy else tuple(concepts)  # a user's stage may need any mention
         batch = self.extractor([notes[i] for i in todo], spans, wanted) if todo else []
         for i, note in zip(todo, batch if wanted else self.finish(batch), strict=True):
             results[i] = note
@@ -68,18 +74,21 @@ class Extraction(Struct, frozen=True, dict=True, omit_defaults=True):
     def finish(self, notes: list[Note]) -> list[Note]:
         """Runs the user's stages on what our own has found, and gives the notes the fingerprint."""
         for name, stage in self._stages if notes else ():
-            notes = run_stage(name, stage, notes, self.extractor.ancestors)
+            notes = run_stage(name, stage, notes, self.extractor.lexicon_of)
         return [replace(note, lexicon=self.fingerprint) for note in notes]
 
     def with_terms(self, concepts: Iterable[Concept]) -> Self:
         return replace(self, terms=(*self.terms, *added)) if (added := tuple(concepts)) else self
 
+    def with_knowledge_of(self, other: "Extraction") -> Self:
+        return replace(self, **{kind: getattr(self, kind) + getattr(other, kind) for kind in KNOWLEDGE})
+
     def portable(self) -> Self:
         """As a model file keeps it: it needs no other file, and names none, as a path may name a person."""
         if not all(isinstance(stage, str) for stage in self.stages):
             raise SemclfError("A model keeps its stages by name. Offer yours through `semclf_stages`.")
-        if self.terms or self.cues or self.sections or self.words:
-            self.extract(Note("", ""))  # so that a faulty file is refused under its own name
+        if self._added:
+            self.extractor([Note("", "")])  # so that a faulty file is refused under its own name
         cues, sections, words = (
             tuple(FileCopy(f"{kind} file{file.suffix}", file.data) for file in files)
             for kind, files in (("cue", self.cues), ("section", self.sections), ("word", self.words))
@@ -102,6 +111,7 @@ class Extraction(Struct, frozen=True, dict=True, omit_defaults=True):
     def fingerprint(self) -> str:
         """Changes with anything that could change a mention."""
         stages = [self._stage_version(stage) for stage in self.stages]
+        stages += [_spacy_version(self.spacy)] if self.spacy else []
         added = ADDED + digest((self._added, stages)) if self._added or stages else ""
         return shipped_fingerprint() + added
 
@@ -117,7 +127,7 @@ class Extraction(Struct, frozen=True, dict=True, omit_defaults=True):
 
     @cached_property
     def _added(self) -> str:
-        groups = self.terms, self.cues, self.sections, self.words
+        groups = [getattr(self, kind) for kind in KNOWLEDGE]
         return digest([list(map(_content, group)) for group in groups]) if any(groups) else ""
 
     @cached_property
@@ -126,21 +136,30 @@ class Extraction(Struct, frozen=True, dict=True, omit_defaults=True):
 
     @cached_property
     def _stages(self) -> list[tuple[str, Stage]]:
-        return [
-            (stage, self._make(PluginSpec.parse(stage)))
+        stages = [
+            (stage, self._named_stage(PluginSpec.parse(stage)))
             if isinstance(stage, str)
             else (getattr(stage, "__name__", type(stage).__name__), stage)
             for stage in self.stages
         ]
+        if self.spacy:
+            make = self._registry.get("stages", "spacy")
+            stages.insert(0, (self.spacy, make(self.spacy, self)))
+        return stages
 
-    def _make(self, spec: PluginSpec) -> Stage:
-        factory = self._registry.get("stages", spec.name)
+    def _named_stage(self, spec: PluginSpec) -> Stage:
+        return self.make_stage(self._registry.get("stages", spec.name), spec)
+
+    def make_stage(self, factory: Callable[..., Stage], spec: PluginSpec) -> Stage:
         signature = inspect.signature(factory)
         options = spec.options | ({"extraction": self} if "extraction" in signature.parameters else {})
         try:
             signature.bind(*spec.arguments, **options)
         except TypeError as error:
-            raise SemclfError(f"Cannot make the stage '{spec.text}': {error}.") from None
+            raise SemclfError(
+                f"Cannot make the stage '{spec.text}': {error}. The hook gives a factory: a class, or a "
+                "function that returns the stage."
+            ) from None
         return factory(*spec.arguments, **options)
 
     def _stage_version(self, stage: str | Stage) -> str:
@@ -156,9 +175,29 @@ class Extraction(Struct, frozen=True, dict=True, omit_defaults=True):
             return note
         if note.lexicon == MEDLEE:
             return self.extractor.renamed(note)
+        if note.lexicon == EDITED:
+            return self._with_additions(note)
         if ADDED in note.lexicon:
             warnings.warn(AGAIN, stacklevel=1)
         return None
+
+    def _with_additions(self, edited: Note) -> Note:
+        """The edits stand. What the added knowledge changes among the other mentions is merged in."""
+        if self._added:
+            (plain,), (added,) = (extraction.extractor([edited]) for extraction in (DEFAULT, self))
+            edited = merged(plain, edited, added)
+        return self.finish([edited])[0] if self.stages else edited
+
+
+def term_file(path: str | PathLike[str]) -> FileCopy | str:
+    """A file of terms as `Extraction.terms` holds it."""
+    return fspath(path) if vocabulary(Path(path)) else FileCopy.read(path)
+
+
+def _spacy_version(name: str) -> str:
+    if Path(name).is_dir():
+        return digest_of_files(sorted(file for file in Path(name).rglob("*") if file.is_file()))
+    return f"{name} {[found.version for found in distributions(name=name)]}"
 
 
 def _content(added: Concept | FileCopy | str) -> object:

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from semclf.errors import SemclfError
-from semclf.extraction.lexicon.ontologies import vocabulary
-from semclf.extraction.pipeline import DEFAULT, Extraction
+from semclf.extraction.pipeline import DEFAULT, Extraction, term_file
 from semclf.extraction.stages import Stage
 from semclf.files import FileCopy
 from semclf.notes import Concept
@@ -23,6 +22,7 @@ class ExtractionKeywords(TypedDict, total=False):
     sections: Iterable[FilePath]
     words: Iterable[FilePath]
     stages: Iterable[str | Stage]
+    spacy: FilePath | None
     negex: bool
     plugins: Iterable[FilePath]
 
@@ -33,11 +33,12 @@ def read_extraction(
     sections: Iterable[FilePath] = (),
     words: Iterable[FilePath] = (),
     stages: Iterable[str | Stage] = (),
+    spacy: FilePath | None = None,
     negex: bool = False,
     plugins: Iterable[FilePath] = (),
 ) -> Extraction:
     """One file or name may stand for a list of one. `negex` is short for the stage of that name."""
-    if not (terms or cues or sections or words or stages or negex or plugins):
+    if not (terms or cues or sections or words or stages or spacy or negex or plugins):
         return DEFAULT
     return Extraction(
         terms=tuple(each for term in _several(terms) for each in _read_terms(term)),
@@ -46,6 +47,7 @@ def read_extraction(
         words=tuple(map(FileCopy.read, _several(words))),
         stages=(*["negex"] * negex, *_several(stages)),
         plugins=tuple(str(Path(file).resolve()) for file in _several(plugins)),
+        spacy=spacy and fspath(Path(spacy).resolve() if Path(spacy).is_dir() else spacy),  # type: ignore[arg-type]
     )
 
 
@@ -65,7 +67,7 @@ def _read_terms(term: FilePath | Concept) -> Iterable[Concept | FileCopy | str]:
         return [term]
     if Path(term).suffix.lower() in (".yaml", ".yml"):
         return _rule_terms(Path(term))
-    return [fspath(term) if vocabulary(Path(term)) else FileCopy.read(term)]
+    return [term_file(term)]
 
 
 def _rule_terms(path: Path) -> tuple[Concept, ...]:

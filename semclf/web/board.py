@@ -21,7 +21,7 @@ DRIVERS, OPENING = 8, 200
 _AFFIRMATIVE = {"1", "true", "yes", "y", "present", "positive"}
 
 
-class Patient(Struct, frozen=True):
+class Admission(Struct, frozen=True):
     id: str
     risk: float | None
     """The model's score for the label that the board ranks by. None if the note could not be scored."""
@@ -38,7 +38,7 @@ class Patient(Struct, frozen=True):
 class Chart(Struct, frozen=True):
     """A patient's view."""
 
-    patient: Patient
+    patient: Admission
     note: Marked
     topics: list[Topic]
     drivers: list[Evidence]
@@ -59,7 +59,7 @@ class Board:
 
     def __init__(self, model: Model, label: str) -> None:
         self.model, self.label, self._classify = model, label, ClassificationJob(model)
-        self._present: dict[str, tuple[Patient, Note]] = {}
+        self._present: dict[str, tuple[Admission, Note]] = {}
 
     @property
     def outcome(self) -> str:
@@ -67,7 +67,7 @@ class Board:
         column = self.model.training.label
         return f"{column if column != 'label' else self.model.task.name or column} = {self.label}"
 
-    def put(self, note: Note) -> Patient:
+    def put(self, note: Note) -> Admission:
         """Admits the patient with the note's id, or replaces their note. No score outlives its note."""
         earlier = self._present[note.id][0] if note.id in self._present else None
         if not earlier and len(self._present) >= PATIENTS:
@@ -79,14 +79,14 @@ class Board:
             risk, error = self._risk(note)
         now = datetime.datetime.now(datetime.UTC)
         arrived, previous = (earlier.arrived, earlier.risk) if earlier else (now, None)
-        patient = Patient(note.id, risk, error, note.text[:OPENING], note.metadata, arrived, now, previous)
+        patient = Admission(note.id, risk, error, note.text[:OPENING], note.metadata, arrived, now, previous)
         self._present[note.id] = patient, note
         return patient
 
-    def discharge(self, id: str) -> Patient | None:
+    def discharge(self, id: str) -> Admission | None:
         return self._present.pop(id)[0] if id in self._present else None
 
-    def ranking(self) -> list[Patient]:
+    def ranking(self) -> list[Admission]:
         """Those without a score come first, so that none is lost at the bottom. Ties go by arrival."""
         patients = [patient for patient, _ in self._present.copy().values()]
         return sorted(patients, key=lambda patient: (patient.risk is not None, -(patient.risk or 0)))

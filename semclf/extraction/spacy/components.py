@@ -1,35 +1,29 @@
-"""The stages of extraction as spaCy components.
+"""Extraction as two spaCy components. They read the text and not the tokens, so any tokenizer will do."""
 
-They read the text and not the tokens, so they give the same findings behind any tokenizer. What they find
-is kept in the span groups themselves, which spaCy saves with a Doc and sends between processes.
-"""
-
-import datetime
-from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import Any
+from typing import Literal, Self
 
 import msgspec
 import numpy as np
 import spacy
-from spacy.attrs import IDX, SENT_START
+from msgspec.structs import replace
+from spacy.attrs import SENT_START
 from spacy.language import Language
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc
+from spacy.util import minibatch
 
 from semclf.errors import SemclfError
-from semclf.extraction.lexicon.cues import Values
-from semclf.extraction.pipeline import Extraction
+from semclf.extraction.pipeline import EDITED, Extraction, term_file
+from semclf.extraction.spacy import documents
+from semclf.extraction.spacy.entities import is_problem, problem_entities, with_entities
 from semclf.extraction.spacy.tokenizer import NAME as TOKENIZER
 from semclf.extraction.spacy.tokenizer import text_of
 from semclf.files import FileCopy
-from semclf.notes import Concept, Finding, Note, Section, Sentence
+from semclf.notes import Note
 
-SECTIONS, FINDINGS = "sections", "findings"
-Saved = tuple[tuple[Concept, ...], tuple[FileCopy, ...], tuple[FileCopy, ...]]
-_LAYOUT = msgspec.msgpack.Decoder(tuple[tuple[Section, ...], tuple[Sentence, ...], dict[str, Values]])
+Entities = bool | Literal["both"] | None
 
 
 class Component:
@@ -44,129 +38,116 @@ class Component:
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         kept = self.extraction.portable()
-        return msgspec.msgpack.encode((kept.terms, kept.cues, kept.sections))
+        return msgspec.msgpack.encode(msgspec.structs.astuple(kept))
 
-    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "Component":
-        saved: Saved = msgspec.msgpack.decode(data, type=Saved)
-        self.extraction = Extraction(*saved)
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        fields = dict(zip(Extraction.__struct_fields__, msgspec.msgpack.decode(data), strict=False))
+        self.extraction = msgspec.convert(fields, Extraction)
         return self
 
     def to_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).write_bytes(self.to_bytes())
 
-    def from_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> "Component":
+    def from_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> Self:
         return self.from_bytes(Path(path).read_bytes())
 
 
-class LayoutStage(Component):
+class LayoutComponent(Component):
     def __call__(self, doc: Doc) -> Doc:
-        layout = self.extraction.extractor.layout
-        sections, sentences = layout.read(text_of(doc))
+        extractor = self.extraction.extractor
+        note = extractor.segment(Note("1", text_of(doc)))
         if not doc.has_annotation("DEP"):  # a parser's sentences cannot be changed
             marks = np.full(len(doc), -1, np.int64)
             marks[:1] = 1
-            for first, _ in _tokens(doc, sentences[1:]):
+            for first, _ in documents.token_bounds(doc, note.sentences[1:]):
                 marks[first] = 1
             doc.from_array([SENT_START], marks.view(np.uint64))  # type: ignore[arg-type]
-        names = [section.name for section in sections]
-        defaults = {name: layout.defaults[name] for name in names if name in layout.defaults}
-        attrs = {"layout": msgspec.msgpack.encode((sections, sentences, defaults))}
-        doc.spans[SECTIONS] = SpanGroup(doc, name=SECTIONS, attrs=attrs, spans=_spans(doc, sections, names))
+        documents.put_layout(doc, note, extractor.layout.defaults)
         return doc
 
 
-class FindingsStage(Component):
-    def __init__(self, entities: bool | None, read: Callable[[], Extraction]) -> None:
+class FindingsComponent(Component):
+    def __init__(
+        self, read: Callable[[], Extraction], nlp: Language, entities: Entities, labels: list[str] | None
+    ) -> None:
         super().__init__(read)
-        self._entities = entities
+        self._nlp, self._entities, self._labels = nlp, entities, labels
 
     def __call__(self, doc: Doc) -> Doc:
-        if SECTIONS not in doc.spans or "layout" not in doc.spans[SECTIONS].attrs:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
+        for batch in minibatch(docs, batch_size):
+            found = list(map(self._found, batch))
+            for doc, own, note in zip(batch, found, self.extraction.finish(found), strict=True):
+                documents.put_mentions(doc, replace(note, lexicon=EDITED) if own.lexicon else note)
+                yield doc
+
+    def _found(self, doc: Doc) -> Note:
+        if not documents.has_layout(doc):
             raise SemclfError(
                 "semclf_findings needs sections and sentences. "
                 "Add them first: nlp.add_pipe('semclf_layout', before='semclf_findings')."
             )
-        given = doc.has_annotation("ENT_IOB") if self._entities is None else self._entities
-        if given and not doc.has_annotation("ENT_IOB"):
+        recognised = self._entities is not False and doc.has_annotation("ENT_IOB")
+        if self._entities is True and not recognised:
             raise SemclfError("semclf_findings has entities=True. Add it after the entity recogniser.")
-        spans = [(entity.start_char, entity.end_char) for entity in doc.ents] if given else None
-        note, defaults = _laid_out(doc)
-        (note,) = self.extraction.finish([self.extraction.extractor.find(note, spans, defaults=defaults)])
-        attrs = {"lexicon": note.lexicon, FINDINGS: list(map(msgspec.msgpack.encode, note.findings))}
-        found = _spans(doc, note.findings, [finding.problem for finding in note.findings])
-        doc.spans[FINDINGS] = SpanGroup(doc, name=FINDINGS, attrs=attrs, spans=found)
-        return doc
+        note, defaults = documents.laid_out(doc)
+        note = self.extraction.extractor.find(note, defaults=defaults)
+        if not recognised:
+            return note
+        entities = problem_entities(doc, self._labels)
+        if self._entities is True or (self._entities is None and (entities or self._recognises_problems())):
+            note = replace(note, findings=())
+        elif not entities:
+            return note
+        return with_entities(note, entities, self.extraction.extractor, defaults)
+
+    def _recognises_problems(self) -> bool:
+        nlp = self._nlp
+        recognisers = (name for name in nlp.pipe_names if "doc.ents" in nlp.get_pipe_meta(name).assigns)
+        labels = (label for name in recognisers for label in getattr(nlp.get_pipe(name), "labels", ()))
+        return any(is_problem(label, self._labels) for label in labels)
 
 
 @Language.factory(
     "semclf_layout", default_config={"sections": []}, assigns=["token.is_sent_start", "doc.spans"]
 )
-def make_layout(nlp: Language, name: str, sections: list[str]) -> LayoutStage:
-    return LayoutStage(partial(_extraction, sections=sections))
+def make_layout(nlp: Language, name: str, sections: list[str]) -> LayoutComponent:
+    return LayoutComponent(partial(_read, sections=sections))
 
 
 @Language.factory(
     "semclf_findings",
-    default_config={"terms": [], "cues": [], "negex": False, "entities": None},
+    default_config={
+        "terms": [], "cues": [], "words": [], "stages": [], "negex": False, "entities": None, "labels": None,
+    },
     requires=["token.is_sent_start", "doc.spans"],
     assigns=["doc.spans"],
-)
+)  # fmt: skip
 def make_findings(
-    nlp: Language, name: str, terms: list[str], cues: list[str], negex: bool, entities: bool | None
-) -> FindingsStage:
-    """`entities`: judge `doc.ents` and not our own mentions. By default, where a Doc has been given any."""
-    return FindingsStage(entities, partial(_extraction, terms=terms, cues=cues, negex=negex))
+    nlp: Language,
+    name: str,
+    terms: list[str],
+    cues: list[str],
+    words: list[str],
+    stages: list[str],
+    negex: bool,
+    entities: Entities,
+    labels: list[str] | None,
+) -> FindingsComponent:
+    """docs/spacy.md describes the settings."""
+    read = partial(_read, terms=terms, cues=cues, words=words, stages=["negex"] * negex + stages)
+    return FindingsComponent(read, nlp, entities, labels)
 
 
-_extraction = resolve_name("semclf.runtime.extractions:read_extraction")
+def _read(terms: Iterable[str] = (), stages: Iterable[str] = (), **files: Iterable[str]) -> Extraction:
+    copies = {kind: tuple(map(FileCopy.read, paths)) for kind, paths in files.items()}
+    return Extraction(terms=tuple(map(term_file, terms)), stages=tuple(stages), **copies)  # type: ignore[arg-type]
 
 
 def pipeline(extraction: Extraction) -> Language:
     nlp = spacy.blank("en", config={"nlp": {"tokenizer": {"@tokenizers": TOKENIZER}}})
-    for stage in (
-        nlp.add_pipe("semclf_layout"),
-        nlp.add_pipe("semclf_findings", config={"negex": "negex" in extraction.stages}),
-    ):
-        stage.extraction = extraction  # type: ignore[attr-defined]
+    for name in "semclf_layout", "semclf_findings":
+        nlp.add_pipe(name).extraction = extraction  # type: ignore[attr-defined]
     return nlp
-
-
-def _tokens(doc: Doc, parts: Sequence[Any]) -> list[tuple[int, int]]:
-    """For each part, the first token that it touches and the one after its last."""
-    starts = doc.to_array(IDX).tolist() if parts else []
-    return [(bisect_right(starts, part.start) - 1, bisect_right(starts, part.end - 1)) for part in parts]
-
-
-def _spans(doc: Doc, parts: Sequence[Any], labels: list[str]) -> list[Span]:
-    """A span's id is its place in the list."""
-    return [Span(doc, start, end, labels[i], span_id=i) for i, (start, end) in enumerate(_tokens(doc, parts))]
-
-
-def _laid_out(doc: Doc) -> tuple[Note, dict[str, Values]]:
-    sections, sentences, defaults = _LAYOUT.decode(doc.spans[SECTIONS].attrs["layout"])
-    date = doc._.note_date and datetime.date.fromisoformat(str(doc._.note_date)[:10])
-    return Note("1", text_of(doc), date, {}, sections, sentences), defaults
-
-
-def _note(doc: Doc) -> Note | None:
-    if FINDINGS not in doc.spans:
-        return None
-    attrs = doc.spans[FINDINGS].attrs
-    findings = tuple(msgspec.msgpack.decode(data, type=Finding) for data in attrs[FINDINGS])
-    return msgspec.structs.replace(_laid_out(doc)[0], findings=findings, lexicon=attrs["lexicon"])
-
-
-def _finding(span: Span) -> Finding | None:
-    """For a span of `doc.spans["findings"]`, or any other with the same tokens, such as an entity."""
-    group = span.doc.spans.get(FINDINGS, ())
-    likely = [group[span.id]] if span.id < len(group) else []
-    for candidates in likely, group:
-        for other in candidates:
-            if (other.start, other.end) == (span.start, span.end):
-                return msgspec.msgpack.decode(group.attrs[FINDINGS][other.id], type=Finding)
-    return None
-
-
-Doc.set_extension("note_date", default=None, force=True)
-Doc.set_extension("note", getter=_note, force=True)
-Span.set_extension("finding", getter=_finding, force=True)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Path, Request, Response
 from msgspec import Struct
 
-from semclf.web.board import Board, Chart, Patient
+from semclf.web.board import Admission, Board, Chart
 from semclf.web.messages import Given, Schemas, read, reply
 from semclf.web.runners import Local
 
@@ -19,7 +19,7 @@ class Ranking(Struct):
     model: str
     label: str
     outcome: str
-    patients: list[Patient]
+    patients: list[Admission]
 
 
 def router(board: Board, model: str, schemas: Schemas, local: Local) -> APIRouter:
@@ -30,7 +30,7 @@ def router(board: Board, model: str, schemas: Schemas, local: Local) -> APIRoute
         """The patients who are present, the highest risk first. Any without a score come before them."""
         return reply(Ranking(model, board.label, board.outcome, board.ranking()))
 
-    @routes.put("/{id:path}", **schemas.route(Patient, body=Given, examples=_EXAMPLES))
+    @routes.put("/{id:path}", **schemas.route(Admission, body=Given, examples=_EXAMPLES))
     async def admit_or_update(id: Id, request: Request) -> Response:
         """Sets a patient's note. One that cannot be scored gets 422, and the patient is listed as such."""
         note = (await read(request, Given)).note(id)
@@ -46,7 +46,7 @@ def router(board: Board, model: str, schemas: Schemas, local: Local) -> APIRoute
         """The note with its findings, its most probable topics, and what drove the score."""
         return _if_present(await local(board.chart, id))
 
-    @routes.delete("/{id:path}", **schemas.route(Patient))
+    @routes.delete("/{id:path}", **schemas.route(Admission))
     async def discharge(id: Id) -> Response:
         """Takes a patient off the board, and forgets their note."""
         return _if_present(await local(board.discharge, id, size=0))
