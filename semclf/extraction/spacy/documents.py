@@ -132,7 +132,7 @@ def _number(group: SpanGroup, bounds: list[tuple[int, int]]) -> None:
     places = {bound: place for place, bound in enumerate(bounds)}
     for i, span in enumerate(group):
         span.id = places.get((span.start, span.end), 0)
-        group[i] = span
+        group[i] = span  # type: ignore[index]
 
 
 def _stored(field: str, span: Span) -> tuple[int, Any] | None:

@@ -24,7 +24,7 @@ class SpacyStage:
                 f"file that defines its own components with --plugin. {str(error).splitlines()[0]}"
             ) from None
         self._extractor = extraction.extractor
-        ours = [part for _, part in self._nlp.pipeline if isinstance(part, Component)]
+        ours: list[Component] = [part for _, part in self._nlp.pipeline if isinstance(part, Component)]
         for component in ours:
             component.extraction = component.extraction.with_knowledge_of(extraction)
         self._judges_entities = any(isinstance(component, FindingsComponent) for component in ours)
