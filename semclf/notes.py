@@ -12,6 +12,7 @@ MedicationState = Literal["current", "past", "considered", "no", "allergy"]
 ProcedureState = Literal["done", "planned", "no"]
 ConceptKind = Literal["problem", "medication", "measurement", "procedure"]
 Level = Literal["document", "sentence"]
+DateOrder = Literal["mdy", "dmy"]
 
 FIELDS: dict[str, tuple[str, ...]] = {
     "certainty": get_args(Certainty),
@@ -228,6 +229,8 @@ class Note(Struct, frozen=True):
     patient: Patient = Patient()
     time: datetime.time | None = None
     """The time of day on `date`."""
+    date_order: DateOrder | None = None
+    """Which comes first in a date of the text, such as 1/2/2024. By default, the month."""
 
     def _repr_html_(self) -> str:
         """Jupyter shows the findings in the text."""
@@ -244,11 +247,13 @@ def as_note(given: str | Note, date: datetime.date | str | None = None) -> Note:
     return Note("1", given, datetime.date.fromisoformat(date) if isinstance(date, str) else date)
 
 
-class Rejected(Struct, frozen=True):
+class Rejected(Struct, frozen=True, omit_defaults=True):
     """A record that could not be read or processed. It keeps its place in the output."""
 
     id: str
     error: str
+    metadata: dict[str, Any] = {}
+    """Those of its other columns that could be read, which tell whose it is."""
 
 
 class Concept(Struct, frozen=True, gc=False, omit_defaults=True):

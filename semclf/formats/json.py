@@ -15,7 +15,6 @@ from semclf.formats import limits
 from semclf.formats.fhir_notes import notes_in
 from semclf.formats.headers import MissingColumnError
 from semclf.formats.records import ColumnMap, ReadOptions, Record, as_text, unless_edited, with_required
-from semclf.formats.rejections import BadRow
 from semclf.formats.results import Result, Writer
 from semclf.formats.sources import InputFile
 from semclf.notes import Note, Rejected
@@ -130,9 +129,9 @@ def _records(values: Iterable[tuple[int, Any]], reading: ReadOptions) -> Iterato
         raise missing
 
 
-def _bad_row(value: dict[str, Any], cause: str, reading: ReadOptions) -> BadRow:
+def _bad_row(value: dict[str, Any], cause: str, reading: ReadOptions) -> Rejected:
     cells = {name: cell for name, cell in value.items() if type(cell) not in _NESTED}
-    return BadRow(as_text(cell_of(cells, *reading.id_names)), cause, cells)
+    return Rejected(as_text(cell_of(cells, *reading.id_names)), cause, cells)
 
 
 def _interpret(
@@ -174,7 +173,7 @@ def _ours(value: dict[str, Any]) -> Note | Rejected:
 class JsonLines(Writer):
     def convert(self, result: Result | Rejected) -> bytes:
         if isinstance(result, Rejected):
-            return _encode(result)[:-1] + _STAMP
+            return _encode(msgspec.structs.replace(result, metadata=self._saved(result)))[:-1] + _STAMP
         note, decision = result.note, result.decision
         kept = self.plan.kept(note) if self.plan.keep else None
         if decision is None:
@@ -185,6 +184,11 @@ class JsonLines(Writer):
         else:
             line = _encode(decision)
         return line[:-1] + b',"metadata":%b}\n' % _encode(kept) if kept else line + b"\n"
+
+    def _saved(self, bad: Rejected) -> dict[str, Any]:
+        """Among saved notes a bad record keeps the columns that a note would, and so its patient."""
+        names = (self.plan.keep or bad.metadata) if self.plan.kind == "findings" else ()
+        return {name: bad.metadata[name] for name in names if name in bad.metadata}
 
 
 class Json(JsonLines):

@@ -19,7 +19,7 @@ from semclf.formats.dates import settled
 from semclf.formats.detection import format_of
 from semclf.formats.locations import locate, public_name
 from semclf.formats.records import ReadOptions, Record
-from semclf.formats.rejections import BadRow, rejection
+from semclf.formats.rejections import rejection
 from semclf.formats.sources import InputFile, files_in, members, sources
 from semclf.notes import Note, Rejected
 from semclf.registry import Registry
@@ -112,9 +112,7 @@ class Corpus:
                 )
             if not isinstance(record, Note) or len(record.text) > longest:
                 cause = record.error if isinstance(record, Rejected) else limits.TOO_LONG
-                metadata = self.reading.by_patient and getattr(record, "metadata", None)
-                record = rejection(f"{name}, row {row}", record.id, cause)
-                record = BadRow(record.id, record.error, metadata) if metadata else record
+                record = rejection(f"{name}, row {row}", record.id, cause, record.metadata)
             yield name, row, record
 
     def _reader(self, source: InputFile) -> Any:
