@@ -16,8 +16,8 @@ _HOMES = {
     "extract_frame": "runtime.frames",
     "classify_frame": "runtime.frames",
     "load_rules": "runtime.rulesets",
-    "train": "experiments.training",
-    "load_model": "experiments.training",
+    "train": "api.models",
+    "load_model": "api.models",
     "compare": "experiments.comparing",
 }
 __all__ = list(_HOMES)

@@ -11,7 +11,7 @@ Subject = Literal["patient", "family", "other"]
 MedicationState = Literal["current", "past", "considered", "no", "allergy"]
 ProcedureState = Literal["done", "planned", "no"]
 ConceptKind = Literal["problem", "medication", "measurement", "procedure"]
-Level = Literal["document", "sentence"]
+Level = Literal["document", "sentence", "patient"]
 DateOrder = Literal["mdy", "dmy"]
 
 FIELDS: dict[str, tuple[str, ...]] = {
@@ -284,6 +284,10 @@ class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
     medication: Medication | None = None
     measurement: Measurement | None = None
     procedure: Procedure | None = None
+    note: str | None = None
+    """At patient level, the id of the note that it stands in."""
+    date: datetime.date | None = None
+    """That note's date."""
 
 
 class Step(Struct, frozen=True, omit_defaults=True):

@@ -7,6 +7,7 @@ from typing import Any
 
 from semclf.errors import SemclfError
 from semclf.notes import Level
+from semclf.runtime.classifier import Classifier
 from semclf.runtime.extractions import take_extraction
 from semclf.runtime.frames import FrameJob
 from semclf.runtime.jobs import ClassificationJob, ExtractionJob, Job
@@ -29,7 +30,9 @@ def extract(
     return _apply(ExtractionJob(take_extraction(columns), spans), notes, columns)
 
 
-def classify(notes: DataFrame, classifier: Any, *, level: Level | None = None, **columns: Any) -> DataFrame:
+def classify(
+    notes: DataFrame, classifier: Classifier, *, level: Level | None = None, **columns: Any
+) -> DataFrame:
     """A row for each decision of loaded rules or a model. The keywords are those of `classify_frame`."""
     return _apply(ClassificationJob(classifier, level), notes, columns)
 

@@ -62,8 +62,8 @@ def check_classifier(factory: Factory, arguments: str = "", *, multiclass: bool 
 def check_feature(factory: Factory, arguments: str = "") -> None:
     examples = _examples(2)
     model = _check(Recipe(_spec(arguments), "logistic"), factory, examples)
-    instances = model.instances(example.note for example in examples)
-    X, alone = model.vectors(instances).X, model.vectors(instances[-1:]).X
+    notes = model.selector.prepare([example.note for example in examples], DEFAULT)
+    X, alone = model.learner.transform(notes).X, model.learner.transform(notes[-1:]).X
     _require(len(model.learner.names) == X.shape[1], "get_feature_names_out must name each column.")
     gap = abs(sparse.csr_matrix(alone) - sparse.csr_matrix(X)[-1]).max()
     _require(gap < 1e-6, "A note's row must not depend on the other notes in the batch.")
@@ -93,9 +93,9 @@ def _check(recipe: Recipe, factory: Factory, examples: list[Example]) -> Model:
         for part in (*blank.features.values(), blank.classifier):
             clone(part)
         model, twin = (_blank(recipe, factory).fit(examples, jobs=jobs) for jobs in (1, 2))
-        decisions, data = model.decide(notes), _saved(model)
-        loaded = Model(model.task, recipe, model.extraction, storage.read_learner(data, "The model", blank))
-        _require(data == _saved(twin), "The same seed must give the same model, with any number of jobs.")
+        decisions, data = model.decide(notes), model.saved
+        loaded = Model(model.header, storage.read_learner(data, "The model", blank), model.registry)
+        _require(data == twin.saved, "The same seed must give the same model, with any number of jobs.")
         _require(loaded.decide(notes) == decisions, "It must decide alike after it is saved and loaded.")
         for note, decision in list(zip(notes, decisions, strict=True))[::8]:
             scores, alone = (list((d.scores or {}).values()) for d in (decision, model.classify(note)))
@@ -126,11 +126,7 @@ def _spec(arguments: str) -> str:
 
 def _blank(recipe: Recipe, factory: Factory) -> Model:
     parts = build(recipe, lambda kind, name: factory if name == "plugin" else Registry().get(kind, name))
-    return Model(NO_TASK, recipe, DEFAULT, parts.learner)
-
-
-def _saved(model: Model) -> bytes:
-    return storage.dump(storage.Header(model.task, model.recipe, model.extraction, {}), model.learner)
+    return Model(storage.ModelHeader(NO_TASK, recipe, DEFAULT, {}), parts.learner, Registry())
 
 
 def _require(holds: object, otherwise: str) -> None:

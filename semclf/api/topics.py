@@ -9,9 +9,11 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from semclf.api.models import load_model
 from semclf.errors import SemclfError
 from semclf.experiments.study import Study
-from semclf.experiments.training import Model, blank_models, check_classes, load_model
+from semclf.experiments.training import blank_models, check_classes
+from semclf.learning.model import Model
 from semclf.learning.topics.base import Supervised
 from semclf.learning.topics.features import Topics
 from semclf.notes import Decision, Note, Rejected, as_note
@@ -61,6 +63,7 @@ class Ranker:
 
     def __init__(self, model: Model) -> None:
         self.model, self.labels, self.fingerprint = model, model.labels, f"{model.fingerprint} ranks"
+        self.level, self.columns, self.classify_patients = model.level, model.columns, model.classify_patients
 
     def classify_all(self, notes: Sequence[Note], **options: Any) -> list[Decision | Rejected]:
         found = topic_feature(self.model)
@@ -116,7 +119,7 @@ def topics(
             logging.getLogger("semclf").warning(warning)
         trained.fit(training, [example for example in examples if example.split == "validate"], study.jobs)
     elif model is None:
-        feature.set_params(n_jobs=study.jobs or feature.n_jobs).fit([example.owned for example in training])
+        feature.set_params(n_jobs=study.jobs or feature.n_jobs).fit([n for e in training for n in e.owned])
 
     favoured, weights = _weights(trained, name)
     described, proportions = describe(feature, prepared, weights)

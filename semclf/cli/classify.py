@@ -48,7 +48,7 @@ def classify(
                 raise SemclfError("--roll-up cannot --keep a note's columns.")
             regrouping = RollUp(classifier.tasks, to.patient_column, roll_up)
     elif model and not rules:
-        from semclf.experiments.training import load_model
+        from semclf.api.models import load_model
 
         if extraction.keywords() or roll_up:
             raise SemclfError("--roll-up, --terms, --stage and their like go with --rules, not with a model.")

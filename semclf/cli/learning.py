@@ -75,8 +75,8 @@ def train(
     """Learn a model from labelled notes."""
     from rich.console import Console
 
+    from semclf.api import models
     from semclf.evaluation.terminal import plain, rules_table
-    from semclf.experiments import training as models
 
     source.check_output(output, learning.task, *labelling.paths())
     model = models.train(
@@ -108,8 +108,8 @@ def evaluate(
     relabel: Relabel = None,
 ) -> None:
     """Score a rule file or a model on labelled notes."""
+    from semclf.api import models
     from semclf.experiments import comparing
-    from semclf.experiments import training as models
 
     report.check(source, rules, model, *labelling.paths())
     loaded = model and models.load_model(model, plugins=source.plugin or ())

@@ -19,9 +19,10 @@ from semclf.evaluation.results import BASELINE, Comparison, System
 from semclf.experiments.labelled import Notes, split_of
 from semclf.experiments.study import Name, Study
 from semclf.experiments.systems import Fixed, fit_and_decide
-from semclf.experiments.training import Model, blank_models, check_classes, load_model
+from semclf.experiments.training import blank_models, check_classes
+from semclf.files import FileCopy
 from semclf.learning.examples import Example
-from semclf.learning.model import LevelWarning
+from semclf.learning.model import LevelWarning, Model
 from semclf.notes import Decision, Level
 
 Names = str | Sequence[str]
@@ -108,7 +109,7 @@ def evaluate(
     if rules is not None:
         fixed.append(Fixed.of_rules(study, rules, [level or "document"]))
     if model is not None:
-        loaded = model if isinstance(model, Model) else load_model(model, plugins=study.plugins)
+        loaded = model if isinstance(model, Model) else Model.load(FileCopy.read(model), study.registry)
         fixed.append(Fixed.of_model(study, loaded, level))
         warnings += loaded.level_warnings(level)
         trained_on = loaded.training.split

@@ -10,24 +10,28 @@ from semclf.errors import SemclfError
 from semclf.evaluation.analysis import Run
 from semclf.evaluation.results import System
 from semclf.experiments.study import Name, Study
-from semclf.experiments.training import Model
 from semclf.learning.boosting import Rule
 from semclf.learning.examples import Example
-from semclf.learning.recipes import build, check_level, compile_pattern
-from semclf.learning.storage import Header
+from semclf.learning.model import Model
+from semclf.learning.recipes import check_level, compile_pattern
+from semclf.learning.storage import ModelHeader
 from semclf.notes import Decision, Level, Note, Rejected
 from semclf.registry import Registry
 
 
 def fit_and_decide(
-    header: Header, registry: Registry, train: list[Example], validate: list[Example], test: list[Example]
+    header: ModelHeader,
+    registry: Registry,
+    train: list[Example],
+    validate: list[Example],
+    test: list[Example],
 ) -> tuple[list[Decision], list[Rule]]:
     """Builds the model anew, so that nothing learned passes from one fold to another."""
     recipe = header.recipe
-    model = Model(header, build(recipe, registry.get).learner, registry)
+    model = Model.blank(header, registry)
     try:
         model.fit(train, validate)
-        return model.decide([example.note for example in test]), model.rules()
+        return model.decide_examples(test), model.rules()
     except SemclfError as error:
         raise SemclfError(
             f"{recipe.features}, {recipe.classifier}, {recipe.level}: {error}"

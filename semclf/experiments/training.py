@@ -1,92 +1,42 @@
-"""Trains, saves and loads models."""
+"""Makes the models of a study, and trains one."""
 
 import logging
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 
 from semclf.errors import SemclfError, did_you_mean
 from semclf.experiments.labelled import Notes
 from semclf.experiments.study import Study
-from semclf.files import atomic
-from semclf.learning import model, storage
 from semclf.learning.examples import Example
-from semclf.learning.learner import Learner
+from semclf.learning.model import Model
 from semclf.learning.recipes import Recipe, build, check_options
-from semclf.notes import Level
-from semclf.registry import Registry
+from semclf.learning.storage import ModelHeader, Training, plugins_of
 
 RARE = 5
 """A class with fewer notes earns a warning."""
 
 
-class Model(model.Model):
-    """A model that knows its plugins, so that it can be saved, and sent to other processes."""
-
-    kind = "model"
-
-    def __init__(self, header: storage.Header, learner: Learner, registry: Registry) -> None:
-        super().__init__(header.task, header.recipe, header.extraction, learner)
-        self.origins, self.training, self.registry = header.origins, header.training, registry
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _from_bytes, (self._bytes, "the model", self.registry)
-
-    @property
-    def header(self) -> storage.Header:
-        return storage.Header(self.task, self.recipe, self.extraction, self.origins, self.training)
-
-    @cached_property
-    def _bytes(self) -> bytes:
-        return storage.dump(self.header, self.learner)
-
-    @property
-    def fingerprint(self) -> str:
-        return sha256(self._bytes).hexdigest()[:16]
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        data = self._bytes
-        try:
-            with atomic(Path(path)) as scratch:
-                scratch.write_bytes(data)
-        except OSError as error:
-            raise SemclfError(f"Cannot write {path}: {error.strerror}.") from None
-
-
-def train(
-    notes: Notes,
-    labels: Iterable[object] | None = None,
-    *,
-    features: str = "words",
-    classifier: str = "boostexter",
-    level: Level = "document",
-    filtered: bool = True,
-    **settings: Any,
-) -> Model:
-    """Learns from a file, from Notes with a `label` column, or from texts and their labels.
-
-    The settings are the fields of `Study`, such as `task`, `label` and `options`. With a `split`, it learns
-    from the train rows, tunes on the validate rows, and leaves the test rows alone.
-    """
-    study = Study.of(settings, train)
+def train_model(study: Study, recipe: Recipe, notes: Notes, labels: Iterable[object] | None) -> Model:
     answers = study.given_task.labels
     for answer in study.relabel or ():
         if answer not in answers:
             hint = did_you_mean(answer, answers) if answers else " Give --task."
             raise SemclfError(f"--relabel renames a task's labels, and '{answer}' is not one.{hint}")
-    (blank,) = blank_models(study, [study.recipe(features, classifier, level, filtered)])
+    (blank,) = blank_models(study, [recipe])
     examples = study.examples(notes, labels)
-    blank.training = storage.Training(study.label, study.split, study.groupings[0])
+    blank.header = replace(blank.header, training=Training(study.label, study.split, study.groupings[0]))
+    return fit_on_split(blank, examples, study.jobs)
+
+
+def fit_on_split(blank: Model, examples: Sequence[Example], jobs: int | None) -> Model:
+    """Learns from the train rows, tunes on the validate rows, and leaves the test rows alone."""
     training = [example for example in examples if example.split in (None, "train")]
     for warning in check_classes(training):
         logging.getLogger("semclf").warning(warning)
-    return blank.fit(training, [example for example in examples if example.split == "validate"], study.jobs)
+    return blank.fit(training, [example for example in examples if example.split == "validate"], jobs)
 
 
 def blank_models(study: Study, recipes: Sequence[Recipe]) -> list[Model]:
@@ -97,8 +47,11 @@ def blank_models(study: Study, recipes: Sequence[Recipe]) -> list[Model]:
     built = [build(recipe, registry.get) for recipe in recipes]
     check_options(study.options, built)
     for recipe, parts in zip(recipes, built, strict=True):
-        origins = {name: Path(registry.origins(kind, name)[0]).name for kind, name in recipe.plugins()}
-        header = storage.Header(study.resolved_task, recipe, study.extraction, origins)
+        plugins = plugins_of(recipe, study.extraction)
+        origins = {
+            name: Path(origin).name for kind, name in plugins for origin in registry.origins(kind, name)
+        }
+        header = ModelHeader(study.resolved_task, recipe, study.extraction, origins)
         models.append(Model(header, parts.learner, registry))
     return models
 
@@ -119,27 +72,3 @@ def check_classes(training: Sequence[Example]) -> list[str]:
         for label, n in counts.items()
         if n < RARE
     ]
-
-
-def load_model(path: str | os.PathLike[str], *, plugins: Iterable[str | Path] = ()) -> Model:
-    try:
-        data = Path(path).read_bytes()
-    except OSError as error:
-        raise SemclfError(f"Cannot read {path}: {error.strerror}.") from None
-    return _from_bytes(data, os.fspath(path), Registry(plugins))
-
-
-def _from_bytes(data: bytes, source: str, registry: Registry) -> Model:
-    header = storage.read_header(data, source)
-    for kind, name in header.recipe.plugins():
-        if name not in registry.names(kind):
-            origin = header.origins.get(name, "")
-            remedy = f"Add --plugin {origin}" if origin.endswith(".py") else f"Install or upgrade {origin}"
-            raise SemclfError(
-                " ".join([f"{source} needs the plugin '{name}'. {remedy}.", *registry.problems])
-            )
-    learner = storage.read_learner(data, source, build(header.recipe, registry.get).learner)
-    extraction = replace(header.extraction, plugins=tuple(map(str, registry.plugin_files)))
-    loaded = Model(replace(header, extraction=extraction), learner, registry)
-    loaded._bytes = data
-    return loaded

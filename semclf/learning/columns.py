@@ -88,6 +88,10 @@ class Columns(TransformerMixin, BaseEstimator):
             )
         return sparse.hstack(blocks, format="csr")
 
+    @property
+    def required_columns(self) -> list[str]:
+        return [name for name in self.names if name not in self.optional_]
+
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
         names = [
             f"{name}{end}" for name in self.moments_ for end in (("", " missing") if self.scale else ("",))

@@ -1,12 +1,13 @@
-"""A labelled note."""
+"""A labelled note or patient."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from semclf.learning.instances import Instance
+from semclf.learning.instances import Instance, joined
 from semclf.learning.terms import OWNER
 from semclf.notes import Note
 
@@ -19,6 +20,20 @@ class Example(Struct, frozen=True):
     """train, validate or test."""
     spans: tuple[tuple[int, int, str], ...] = ()
     """Labels of their own for the sentences that these spans touch."""
+    timeline: tuple[Note, ...] = ()
+    """A labelled patient's notes, oldest first. `note` then stands for them all."""
+
+    @classmethod
+    def of_patient(cls, patient: str, notes: Sequence[Note], label: str, split: str | None = None) -> Self:
+        return cls(joined(patient, notes), label, patient, split, timeline=tuple(notes))
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return self.timeline or (self.note,)
+
+    def with_notes(self, notes: Sequence[Note]) -> Self:
+        """With other forms of its `notes`, such as extracted ones."""
+        return replace(self, timeline=tuple(notes)) if self.timeline else replace(self, note=notes[0])
 
     def label_of(self, instance: Instance) -> str:
         if instance.sentence is None:
@@ -35,9 +50,10 @@ class Example(Struct, frozen=True):
         return " ".join(self.note.text.lower().split())
 
     @property
-    def owned(self) -> Note:
-        """The note, marked with whose it is."""
-        return replace(self.note, metadata=self.note.metadata | {OWNER: self.patient or self.wording})
+    def owned(self) -> list[Note]:
+        """The notes, marked with whose they are."""
+        owner = {OWNER: self.patient or self.wording}
+        return [replace(note, metadata=note.metadata | owner) for note in self.notes]
 
 
 def rarest_first(labels: Iterable[str]) -> tuple[str, ...]:

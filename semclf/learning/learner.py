@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import threadpool_limits
 
 from semclf.errors import RecordError, SemclfError
-from semclf.learning.terms import Locate
+from semclf.learning.terms import Locate, mention_fields
 from semclf.notes import Note
 
 Labelled = tuple[Sequence[Note], np.ndarray]
@@ -37,10 +38,10 @@ class Learner:
         self.widths = list(widths)
         """How many columns each feature gives, once fitted."""
 
-    def reads(self) -> tuple[bool, bool]:
-        """Whether some feature does without findings, and whether some feature needs them."""
-        needs = [getattr(feature, "needs_findings", True) for feature in self.features.values()]
-        return not all(needs), any(needs)
+    def reads(self) -> tuple[bool, tuple[str, ...]]:
+        """Whether some feature does without mentions, and the fields of a Note that the others need."""
+        needs = list(map(mention_fields, self.features.values()))
+        return not all(needs), tuple(dict.fromkeys(chain.from_iterable(needs)))
 
     def fit(self, training: Labelled, validation: Labelled | None = None, jobs: int | None = None) -> None:
         notes, labels = training

@@ -3,12 +3,13 @@
 import inspect
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from msgspec import Struct
 
 from semclf.errors import SemclfError, did_you_mean
 from semclf.learning.learner import Learner
+from semclf.learning.merging import MERGES
 from semclf.notes import Level
 from semclf.specs import PluginSpec
 
@@ -28,13 +29,13 @@ class Recipe(Struct, frozen=True):
     """By `part.option`, or by `option` for each part that names it."""
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        if self.merge not in MERGES:
+            hint = did_you_mean(self.merge, MERGES)
+            raise SemclfError(f"Sentences merge by {', '.join(MERGES)}, not by '{self.merge}'.{hint}")
+
     def feature_specs(self) -> list[PluginSpec]:
         return [PluginSpec.parse(text) for text in self.features.split("+")]
-
-    def plugins(self) -> list[tuple[str, str]]:
-        """The kind and name of each part."""
-        features = [("features", spec.name) for spec in self.feature_specs()]
-        return [*features, ("classifiers", PluginSpec.parse(self.classifier).name)]
 
 
 class Parts(NamedTuple):
@@ -86,8 +87,8 @@ def check_options(options: Mapping[str, Any], built: list[Parts]) -> None:
 
 
 def check_level(level: Level) -> Level:
-    if level not in ("document", "sentence"):
-        raise SemclfError(f"A level is document or sentence, not '{level}'.")
+    if level not in get_args(Level):
+        raise SemclfError(f"A level is sentence, document or patient, not '{level}'.")
     return level
 
 

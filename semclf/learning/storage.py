@@ -17,9 +17,12 @@ from sklearn.base import BaseEstimator
 
 from semclf.errors import SemclfError
 from semclf.extraction.pipeline import Extraction
+from semclf.files import FileCopy
 from semclf.learning.learner import Learner
-from semclf.learning.recipes import Recipe
+from semclf.learning.recipes import Recipe, build
 from semclf.notes import Task
+from semclf.registry import Registry
+from semclf.specs import PluginSpec
 
 VERSION = 1
 HEADER, SCHEMA = "model.json", "schema.json"
@@ -49,17 +52,30 @@ class Training(msgspec.Struct, frozen=True):
     """In words, how the patients were found."""
 
 
-class Header(msgspec.Struct, frozen=True):
+class ModelHeader(msgspec.Struct, frozen=True):
     task: Task
     recipe: Recipe
     extraction: Extraction = msgspec.field(name="additions")
     origins: dict[str, str]
-    """The plugin that provided each feature and the classifier."""
+    """The plugin that provided each feature, the classifier and each stage."""
     training: Training = Training()
     version: int = VERSION
 
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.task.labels if self.task.name else tuple(sorted(self.task.labels))
 
-def dump(header: Header, learner: Learner) -> bytes:
+
+def plugins_of(recipe: Recipe, extraction: Extraction) -> list[tuple[str, str]]:
+    """The kind and name of each part of a model."""
+    return [
+        *(("features", spec.name) for spec in recipe.feature_specs()),
+        ("classifiers", PluginSpec.parse(recipe.classifier).name),
+        *(("stages", PluginSpec.parse(stage).name) for stage in extraction.stages if isinstance(stage, str)),
+    ]
+
+
+def dump(header: ModelHeader, learner: Learner) -> bytes:
     import skops.io
 
     try:
@@ -77,14 +93,28 @@ def dump(header: Header, learner: Learner) -> bytes:
     return buffer.getvalue()
 
 
-def read_header(data: bytes, source: str) -> Header:
+def read(file: FileCopy, registry: Registry) -> tuple[ModelHeader, Learner]:
+    header = _read_header(file.data, file.name)
+    for kind, name in plugins_of(header.recipe, header.extraction):
+        if name not in registry.names(kind):
+            origin = header.origins.get(name, "the package that has it")
+            remedy = f"Add --plugin {origin}" if origin.endswith(".py") else f"Install or upgrade {origin}"
+            raise SemclfError(
+                " ".join([f"{file.name} needs the plugin '{name}'. {remedy}.", *registry.problems])
+            )
+    learner = read_learner(file.data, file.name, build(header.recipe, registry.get).learner)
+    extraction = replace(header.extraction, plugins=tuple(map(str, registry.plugin_files)))
+    return replace(header, extraction=extraction), learner
+
+
+def _read_header(data: bytes, source: str) -> ModelHeader:
     with _damage(source), zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > LARGEST:
             raise SemclfError(f"{source} unpacks to more than {LARGEST >> 30} GB, the limit for a model.")
         fields = msgspec.json.decode(archive.read(HEADER))
         if (version := fields["version"]) > VERSION:
             raise SemclfError(f"{source} is in a newer format, version {version}. Upgrade semclf.")
-        return msgspec.convert(fields, Header)
+        return msgspec.convert(fields, ModelHeader)
 
 
 def read_learner(data: bytes, source: str, blank: Learner) -> Learner:

@@ -42,6 +42,11 @@ def owners(notes: Sequence[Note]) -> np.ndarray:
     return np.array([numbers[note.metadata.get(OWNER, note.text)] for note in notes], dtype=np.int64)
 
 
+def mention_fields(feature: object) -> tuple[str, ...]:
+    """The kinds of mention that a feature reads."""
+    return getattr(feature, "mentions", ("findings",)) if getattr(feature, "needs_findings", True) else ()
+
+
 def as_notes(notes: Iterable[Note | str], findings: bool = False) -> list[Note]:
     """With `findings`, plain ones are extracted. A model extracts its own, by its own lexicon."""
     if isinstance(notes, str | Note) or len(getattr(notes, "shape", ())) > 1:

@@ -14,6 +14,7 @@ from semclf.formats.results import OutputPlan
 from semclf.formats.tables import carried
 from semclf.formats.tidy import TidyRows
 from semclf.notes import Level, Note, Rejected
+from semclf.runtime.classifier import Classifier
 from semclf.runtime.extractions import take_extraction
 from semclf.runtime.jobs import ClassificationJob, ExtractionJob, Job
 
@@ -64,7 +65,7 @@ def extract_frame(
     return _apply(ExtractionJob(take_extraction(columns), spans), frame, columns)
 
 
-def classify_frame(frame: Any, classifier: Any, *, level: Level | None = None, **columns: Any) -> Any:
+def classify_frame(frame: Any, classifier: Classifier, *, level: Level | None = None, **columns: Any) -> Any:
     """A row for each decision of loaded rules or a model. `columns` are as for `extract_frame`."""
     return _apply(ClassificationJob(classifier, level), frame, columns)
 

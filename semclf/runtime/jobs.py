@@ -11,6 +11,7 @@ from semclf.errors import RecordError, SemclfError
 from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.formats.results import Result
 from semclf.notes import Level, Note, Rejected
+from semclf.runtime.classifier import Classifier
 
 
 class Job:
@@ -69,9 +70,8 @@ def _read_spans(value: Any) -> list[tuple[int, int]]:
 
 
 class ClassificationJob(Job):
-    def __init__(self, classifier: Any, level: Level | None = None, explain: bool = False) -> None:
-        """`classifier` is what `load_rules`, `train` or `load_model` returns."""
-        if not hasattr(classifier, "classify_all"):
+    def __init__(self, classifier: Classifier, level: Level | None = None, explain: bool = False) -> None:
+        if not isinstance(classifier, Classifier):
             raise TypeError("A classifier is what semclf.load_rules, train or load_model returns.")
         self._classifier, self.kind, self.labels = classifier, classifier.kind, classifier.labels
         self._options = {"explain": explain} | ({"level": level} if level else {})

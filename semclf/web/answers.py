@@ -16,7 +16,7 @@ from semclf.runtime.jobs import ClassificationJob, ExtractionJob, Job
 from semclf.runtime.rulesets import open_rules
 
 if TYPE_CHECKING:
-    from semclf.experiments.training import Model
+    from semclf.learning.model import Model
 
 Answers = list[bytes | Rejected]
 """For each note, the JSON that the command line would write."""

@@ -1,16 +1,14 @@
 """The patients who are present, in order of a model's risk (Halpern et al. 2012, Figures 2 and 3)."""
 
 import datetime
-import sys
 from typing import Any
 
-import numpy as np
 from msgspec import Struct
 
 from semclf.api.topics import Topic, top_topics
 from semclf.errors import SemclfError, did_you_mean
-from semclf.experiments.training import Model
 from semclf.formats.results import Result
+from semclf.learning.model import Model
 from semclf.notes import Evidence, Note
 from semclf.runtime.jobs import ClassificationJob
 from semclf.web.views import Marked, marked
@@ -96,7 +94,7 @@ class Board:
             return None
         patient, note = self._present[id]
         note = self.model.extraction.extract(note)
-        drivers = [] if patient.risk is None else self._drivers(note)
+        drivers = [] if patient.risk is None else self.model.contributions(note, self.label)[:DRIVERS]
         return Chart(patient, marked(note, drivers), top_topics(self.model, [note])[0], drivers)
 
     def _risk(self, note: Note) -> tuple[float | None, str | None]:
@@ -108,23 +106,8 @@ class Board:
             return None, str(error)
         if not isinstance(result, Result):
             return None, result.error
-        if not self._knows(note):
+        if not self.model.knows([note])[0]:
             return None, "The model knows none of the note's words."
         return next(
             decision.scores[self.label] for _, decision in result.decisions() if decision.scores
         ), None
-
-    def _knows(self, note: Note) -> bool:
-        """A note that the task's filters pass over has the default, which is an answer."""
-        instances = self.model.instances([note])
-        return not instances or bool(self.model.explainer.knows(self.model.vectors(instances).X).any())
-
-    def _drivers(self, note: Note) -> list[Evidence]:
-        """A decision cites what speaks for its own label; the board needs both sides of the risk's."""
-        model, classes = self.model, list(self.model.learner.classifier.classes_)
-        if self.label not in classes or not (instances := model.instances([note])):
-            return []
-        risk = np.full(len(instances), classes.index(self.label))
-        cited = model.explainer.cite(model.vectors(instances), risk, sys.maxsize, against=True)
-        placed = [instance.place(e) for instance, own in zip(instances, cited, strict=True) for e in own]
-        return sorted(placed, key=lambda e: -abs(e.weight or 0))[:DRIVERS]

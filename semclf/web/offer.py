@@ -19,7 +19,7 @@ from semclf.web.editing import Document
 from semclf.web.workbench import Workbench
 
 if TYPE_CHECKING:
-    from semclf.experiments.training import Model
+    from semclf.learning.model import Model
     from semclf.web.board import Board
 
 NOTES, CHARACTERS = 50_000, 200_000_000
@@ -80,14 +80,14 @@ class Offer:
 
 
 def named_model(path: Path, plugins: Sequence[Path]) -> "tuple[str, Model]":
-    from semclf.experiments.training import load_model
+    from semclf.api.models import load_model
 
     return path.stem, load_model(path, plugins=plugins)
 
 
 def demo() -> Offer:
     """The smoking rules on their demo corpus, and a board of patients whom its model has not seen."""
-    from semclf.experiments.training import train
+    from semclf.api.models import train
 
     model = train("demo:triage", label="icu", split="split", features="lda:12", classifier="auc-svm")
     triage, smoking = (

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 import semclf
 from semclf.extraction.pipeline import DEFAULT
 from semclf.learning.examples import Example
-from semclf.learning.instances import Selector
 from semclf.learning.merging import MERGES
 from semclf.learning.recipes import Recipe
+from semclf.learning.selection import Selector
 from semclf.learning.terms import BREAK
 from semclf.notes import Evidence, Task
 
@@ -17,7 +17,7 @@ TEXT = "Has a cough. Lives alone. He smokes. Works nights. Has a dog. Sleeps wel
 
 
 def select(text=TEXT, task=TASK, lexical=True, semantic=False, **recipe):
-    selector, note = Selector(task, Recipe(**recipe), lexical, semantic), semclf.extract(text)
+    selector, note = Selector(task, Recipe(**recipe), lexical, ("findings",) * semantic), semclf.extract(text)
     return selector.select([note], DEFAULT)[0]
 
 

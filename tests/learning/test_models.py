@@ -102,7 +102,7 @@ def test_a_note_that_cannot_be_scored_is_rejected_alone(notes):
         ({"features": "words:99"}, "from 1 to 10"),
         ({"options": {"min_patients": "two"}}, "whole number"),
         ({"label": "id"}, "a label of their own"),
-        ({"level": "line"}, "document or sentence"),
+        ({"level": "line"}, "document or patient"),
         ({"features": "columns:label"}, "cannot be a feature"),
         ({"where": "label=unknown"}, "Every training note has the label 'UNKNOWN'"),
         ({"where": "label=other"}, "no note with a label that meets"),

@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
 
+from semclf.api.models import load_model, train
 from semclf.api.topics import top_topics, topics
 from semclf.cli import run
 from semclf.evaluation.topics import coherence
-from semclf.experiments.training import load_model, train
 from semclf.files import shipped
 
 
