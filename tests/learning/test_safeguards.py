@@ -61,8 +61,8 @@ def test_another_level_than_the_trained_one_gets_a_warning(saved, capsys):
 @pytest.mark.parametrize("name", ["mrn", "PAT_MRN_ID", "Patient No.", "PatientID", "Medical Record Number"])
 @pytest.mark.parametrize("blank", ["", "NA", None, "0"])
 def test_patients_are_found_beside_a_blank_column(name, blank):
-    found = find_patients(table("0011", person_id=lambda n: blank, **{name: lambda n: n // 2}))
-    assert found == (["0", "0", "1", "1"], [name])
+    found = find_patients(table("0011", person_id=lambda n: blank, **{name: lambda n: n // 2 + 1}))
+    assert found == (["1", "1", "2", "2"], [name])
 
 
 def test_one_patient_column_fills_the_gaps_of_another():
