@@ -36,14 +36,24 @@ class Glossary(NamedTuple):
 
 
 def chart_scanner(
-    sources: Sources, kind: ConceptKind, grammar: Grammar, build: Callable[[], Glossary]
+    sources: Sources,
+    kind: ConceptKind,
+    grammar: Grammar,
+    build: Callable[[], Glossary],
+    borrowed: Sequence[str] = (),
 ) -> Scanner:
-    """A phrase is a name before it is one of the kind's `words.tsv`, and that before it is a shared word."""
+    """A phrase is a name before it is one of the kind's `words.tsv`, and that before it is a shared word.
+
+    `borrowed` names more files of small words in the kind's grammar, which its own override.
+    """
 
     def compiled() -> Knowledge:
         lexicon, names, endings, spellings = build()
-        words = read_words([own("scan/words"), *sources.words])
-        words |= read_words([own(f"{kind}s/words")], grammar) | read_words(sources.words, grammar, kind)
+        shared = read_words([own("scan/words"), *sources.words])
+        # A shared phrase such as "surgery for" must not swallow a name.
+        words = {p: e for p, e in shared.items() if not names.get(p.split()[0], Entry()).problem}
+        words |= read_words(map(own, [*borrowed, f"{kind}s/words"]), grammar)
+        words |= read_words(sources.words, grammar, kind)
         entries, tables = tabulate(words | dict(names), endings, spellings)
         return Knowledge(list(lexicon.concepts.values()), entries, tables)
 
