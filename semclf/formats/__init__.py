@@ -7,6 +7,13 @@ A writer is called with a `results.OutputPlan`, and returns a `results.Writer`.
 READERS = {
     "text": "semclf.formats.text:read",
     "brat": "semclf.formats.text:read",
+    "html": "semclf.formats.text:read_html",
+    "htm": "semclf.formats.text:read_html",
+    "xhtml": "semclf.formats.text:read_html",
+    "rtf": "semclf.formats.text:read",
+    "docx": "semclf.formats.text:read",
+    "pdf": "semclf.formats.text:read",
+    "ccda": "semclf.formats.text:read",
     "csv": "semclf.formats.delimited:read",
     "tsv": "semclf.formats.delimited:read",
     "json": "semclf.formats.json:read",

@@ -47,7 +47,7 @@ def _check(tree: Any, roots: Collection[str]) -> bool:
     if declared is not None and (declared.system_url or declared.entities()):
         raise SemclfError("it declares entities or an outside DTD, which are never read. Remove its DOCTYPE.")
     if (root := tree.getroot().tag) not in roots:
-        raise SemclfError(f"its root is <{root}>, and it is not XML from semclf, i2b2 or MedLEE.")
+        raise SemclfError(f"its root is <{root}>, and it is not XML from semclf, i2b2 or MedLEE, or C-CDA.")
     return True
 
 

@@ -1,27 +1,33 @@
-"""Reads a text file as one note, with the brat annotations beside it if there are any."""
+"""Reads a file that is one note: plain text, with any brat annotations beside it, or a document."""
 
-import re
 from collections.abc import Iterator
 
-from semclf.errors import SemclfError
+from semclf.errors import RecordError, SemclfError
+from semclf.files import decoded
 from semclf.formats import limits
+from semclf.formats.documents import document_note
 from semclf.formats.records import ReadOptions, Record, with_required
 from semclf.formats.sources import InputFile
-from semclf.notes import Note
-
-_SIGNATURES = ("%PDF", "{\\rtf", "PK\x03\x04", "ÐÏ\x11à")
-_CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
+from semclf.notes import Note, Rejected
 
 
-def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
-    with source.text() as file:
-        text = file.read(limits.NOTE + 1)
-    if text.startswith(_SIGNATURES) or len(_CONTROL.findall(text, 0, 2000)) > 4 + min(len(text), 2000) / 100:
-        raise SemclfError("it is not plain text. Save it as text, or name its format with --input-format.")
-    note = Note(source.id, text)
-    if source.annotations:
+def read(source: InputFile, reading: ReadOptions, is_html: bool = False) -> Iterator[Record]:
+    data = source.stream.read(limits.RECORD + 1)
+    note: Note | Rejected
+    if len(data) > limits.RECORD:
+        note = Rejected(source.id, limits.TOO_LONG)
+    elif source.annotations:  # their offsets count the text as it stands
         from semclf.formats.brat import annotated
 
         with source.annotations() as annotations:
-            note = annotated(note, annotations.read(limits.RECORD))
+            note = annotated(Note(source.id, decoded(data)), annotations.read(limits.RECORD))
+    else:
+        try:
+            note = document_note(data, source.id, is_html)
+        except RecordError as error:
+            raise SemclfError(f"{error}. Save it as text, or name its format with --input-format.") from None
     yield 1, with_required(note, reading)
+
+
+def read_html(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
+    return read(source, reading, is_html=True)

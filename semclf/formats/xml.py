@@ -7,7 +7,9 @@ from msgspec.structs import replace
 
 from semclf import markup
 from semclf.errors import RecordError, SemclfError
-from semclf.formats import i2b2, medlee
+from semclf.files import decoded
+from semclf.formats import i2b2, medlee, text
+from semclf.formats.documents import is_document
 from semclf.formats.elements import DECLARATION, add, elements, rejected, serialised
 from semclf.formats.records import ReadOptions, Record, as_text, unless_edited, with_required
 from semclf.formats.results import Result, Writer
@@ -18,6 +20,9 @@ _ROOTS = ("notes", "note", "ROOT", "root", "docs", "medlee", "diseaseset")
 
 
 def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
+    if is_document(decoded(source.stream.peek())):
+        yield from text.read(source, reading)
+        return
     judgments = i2b2.Judgments(reading.judgments)
     readers: dict[str, Callable[[Element], Note | Rejected]] = {
         "note": lambda element: unless_edited(markup.from_element(element)),

@@ -1,0 +1,13 @@
+"""Gives converted text the form that a person would have typed."""
+
+import re
+
+BULLET = "* "
+
+_TYPED = str.maketrans("\xa0\u2011\r", " -\n", "\0\xad\u200b\ufeff\ufffe")
+
+
+def as_typed(text: str) -> str:
+    """With ordinary spaces and hyphens, and at most one blank line in a row."""
+    lines = text.replace("\r\n", "\n").translate(_TYPED).split("\n")
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in lines)).strip()
