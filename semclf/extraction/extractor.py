@@ -20,7 +20,10 @@ from semclf.extraction.scan.phrases import Scan, Scanner
 from semclf.files import FileCopy
 from semclf.notes import Concept, Finding, Note
 
-CHART_READERS: dict[str, str] = {}
+CHART_READERS: dict[str, str] = {
+    "medications": "semclf.extraction.medications.reader:MedicationReader",
+    "procedures": "semclf.extraction.procedures.reader:ProcedureReader",
+}
 """For each field of a Note beside `findings`, the class that reads it. They run in this order."""
 
 

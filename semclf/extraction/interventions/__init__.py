@@ -1,0 +1,1 @@
+"""What medications and procedures share: how they are named, and how a state reaches them."""

@@ -1,0 +1,48 @@
+"""The state that a header, or the line that leads a list, gives to the mentions below it."""
+
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+
+from semclf.extraction.interventions.states import States, Verdict, pattern
+from semclf.extraction.scan.phrases import Scan
+from semclf.notes import Note, Section
+
+LEAD_IN = pattern("[ahead either near] [^ ahead either near end]{0,8} colon end")
+HEADER_WORD = pattern("[ahead either near] (?! .* [ahead either near])")
+FINITE = pattern("[pronoun copula verb report colon]")
+LONGEST_LIST = 40
+
+
+class Headings:
+    def __init__(self, scan: Scan, note: Note, states: States) -> None:
+        self._scan, self._note, self._states = scan, note, states
+
+    def verdict(self, sentence: int, section: Section | None) -> Verdict | None:
+        """That of "Stop taking these:" above a list, else of "Past medications", else of the section."""
+        scan = self._scan
+        lo, hi = scan.sentence(sentence)
+        if not FINITE.search(scan.kinds, lo, hi):
+            index = bisect_left(self._lead_ins, lo) - 1
+            if index >= 0 and self._leads(word := self._lead_ins[index], sentence, section):
+                return self._states.verdict(scan, word, max(0, word - 8))
+        if not section:
+            return None
+        if state := self._states.sections.get(section.name):
+            return Verdict(state, "", section.start, section.body)
+        first, last = bisect_right(scan.ends, section.start), bisect_right(scan.ends, section.body)
+        found = HEADER_WORD.search(scan.kinds, first, last)
+        return self._states.verdict(scan, found.start(), first) if found else None
+
+    @cached_property
+    def _lead_ins(self) -> list[int]:
+        """The state word of each line that ends in a colon."""
+        return [found.start() for found in LEAD_IN.finditer(self._scan.kinds)]
+
+    def _leads(self, word: int, sentence: int, section: Section | None) -> bool:
+        """A list ends with its section, at an empty line, or at another line that ends in a colon."""
+        scan, sentences = self._scan, self._note.sentences
+        top = bisect_right(scan.bounds, word)
+        if sentence - top > LONGEST_LIST or (section and scan.starts[word] < section.start):
+            return False
+        lines = scan.text[sentences[top].start : sentences[sentence].start].split("\n")[:-1]
+        return all(line.strip() and not line.rstrip().endswith(":") for line in lines)

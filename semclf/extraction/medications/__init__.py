@@ -1,0 +1,1 @@
+"""Reads medications, with their state and how they are taken."""

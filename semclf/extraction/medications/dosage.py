@@ -1,0 +1,134 @@
+"""Reads how a drug is taken: its dose, route, times a day, duration, and whether only as needed."""
+
+import re
+from typing import Any
+
+from semclf.extraction.interventions.states import BOUNDS
+from semclf.extraction.medications.grammar import kinds, pattern
+from semclf.extraction.scan.phrases import Scan
+from semclf.notes import Cue
+
+DAYS_A_YEAR = 365.25
+LONGEST_DOSAGE = 40
+COUNT = "[number year] ([comma to or dash slash]? [number year]){0,3}"
+PART = pattern(
+    f"""(?= [number year route often needed per span times article])
+      ( (?P<amount> {COUNT}) (?P<dose> strength) (?P<diluted> [slash per] number? strength)?
+            (slash (?P<daily> unit))?
+      | (?P<route> route) | (?P<needed> needed)
+      | ((?P<count> {COUNT}) [times span] | (?P<often> [often times]))
+            ([per article slash] (?P<period> unit) | (?P<each> often))? (?<= [unit often times])
+      | per (?P<every> {COUNT})? (?P<interval> unit) | article (?P<aday> unit) (?! [of ago])
+      | span (article | about | dosed){{0,3}} (?P<length> {COUNT} | article) word?
+            (?P<duration> unit) (?! ago)
+      | (?P<days> number) (?P<course> unit) (?= dosed) )"""
+)
+DETAILS = pattern(
+    f"""([^ {BOUNDS} and or pronoun comma condition] | with | from
+         | [comma and or] (?= [number route often needed times per dosed form span either]
+                             | ahead (?! problem))
+        ){{0,{LONGEST_DOSAGE}}}"""
+)
+"""How far the words after a drug still speak of it."""
+LEADING = pattern(
+    f"""(({COUNT} strength | route | often | needed | number unit (?= dosed))
+         ([of form dosed article close] | [comma and or slash] (?= route)){{0,3}}){{1,4}} $"""
+)
+"""As in "20 mg of IV Lasix" and "a 10-day course of amoxicillin"."""
+DOSE_LEAD = pattern("([^ with span needed] (?<! word word word)){0,14} $")
+"""What may stand between a drug and its dose."""
+NEW_DOSE = pattern("to $")
+NUMBERS = kinds("number year")
+SLASH, COMMA = kinds("slash comma")
+
+
+class Dosage:
+    """The fields of one Medication, filled from the phrases around its name."""
+
+    __slots__ = ("cues", "fields", "scan")
+
+    def __init__(self, scan: Scan, cues: list[Cue]) -> None:
+        self.scan, self.cues = scan, cues
+        self.fields: dict[str, Any] = {}
+
+    def read(self, first: int, last: int) -> None:
+        """The first of each part counts, except that the dose to which one changes replaces the old."""
+        scan = self.scan
+        for part in PART.finditer(scan.kinds, first, last):
+            if part["dose"]:
+                self._dose(part, first)
+            elif part["route"]:
+                self._set(part, "route", scan.entry(part.start()).value)
+            elif part["needed"]:
+                self._set(part, "as_needed", True)
+            elif part["duration"] or part["course"]:
+                count = self._count(part, "length" if part["duration"] else "days")
+                self._set(part, "duration", round((count or 1) * self._days(part.end() - 1), 2))
+            elif frequency := self._frequency(part):
+                self._set(part, "frequency", round(frequency, 4))
+
+    def _dose(self, part: re.Match[str], first: int) -> None:
+        scan = self.scan
+        if "dose" in self.fields and NEW_DOSE.search(scan.kinds, part.start() - 1, part.start()):
+            self.fields.clear()
+            self.cues[:] = [cue for cue in self.cues if cue.field in ("state", "subject")]
+        elif part["diluted"] or not DOSE_LEAD.match(scan.kinds, first, part.start()):
+            return  # 250 mg/5 mL is the strength of a liquid, not an amount that is taken
+        if "dose" not in self.fields and (amount := self._count(part, "amount")):
+            self._set(part, "dose", amount)
+            self.fields["unit"] = scan.entry(part.start("dose")).value
+        if part["daily"] and self._days(part.start("daily")) >= 1:
+            self._set(part, "frequency", round(1 / self._days(part.start("daily")), 4))
+
+    def _frequency(self, part: re.Match[str]) -> float | None:
+        scan = self.scan
+        if part["interval"] or part["aday"]:
+            every = (part["every"] and self._count(part, "every")) or 1
+            return 1 / (every * self._days(part.end() - 1))
+        times = self._count(part, "count") if part["count"] else _size(scan.entry(part.start()).value)
+        if part["period"]:
+            return times and times / self._days(part.start("period"))
+        if part["each"]:
+            each = _size(scan.entry(part.start("each")).value)
+            return times if part["often"] == kinds("often") else times and times * each
+        return times if part["often"] == kinds("often") else None  # "once" alone is a single dose
+
+    def _days(self, unit: int) -> float:
+        return float(self.scan.entry(unit).value) * DAYS_A_YEAR
+
+    def _count(self, part: re.Match[str], group: str) -> float | None:
+        """A range is its middle, and a change its end. The 5/325 of a combination is no one number."""
+        scan, (first, last) = self.scan, part.span(group)
+        numbers: list[float] = []
+        for i in range(first, last):
+            if scan.kinds[i] not in NUMBERS:
+                continue
+            digits = scan.entry(i).value or ".".join(scan.words(i)[:12].split(".")[:2])
+            joint = scan.text[scan.ends[i - 2] : scan.starts[i]] if i > first + 1 else ""
+            if joint == "," and len(digits) == 3:
+                numbers[-1] = numbers[-1] * 1000 + float(digits)
+            elif joint == ",":
+                numbers[-1] += float(f"0.{digits.replace('.', '')}")
+            elif i > first and scan.kinds[i - 1] == SLASH:
+                if numbers[-1] > 3 or float(digits) not in (2, 3, 4):
+                    return None
+                numbers[-1] /= float(digits)
+            elif i > first and scan.kinds[i - 1] in NUMBERS and scan.text[scan.ends[i - 1]] == " ":
+                numbers = [float(digits)]  # "two 500 mg tablets"
+            else:
+                numbers.append(float(digits))
+        if len(numbers) > 1 and (scan.kinds[first - 1] == kinds("from") or COMMA in part[group][-2:]):
+            return numbers[-1]
+        return (numbers[0] + numbers[-1]) / 2 if numbers else None
+
+    def _set(self, part: re.Match[str], field: str, value: object) -> None:
+        if field not in self.fields:
+            start, end = self.scan.starts[part.start()], self.scan.ends[part.end() - 1]
+            self.fields[field] = value
+            self.cues.append(Cue(field, start, end, self.scan.text[start:end]))
+
+
+def _size(value: str) -> float:
+    """A number, or a fraction such as 1/7."""
+    top, _, bottom = value.partition("/")
+    return float(top) / float(bottom or 1)

@@ -1,0 +1,1 @@
+"""Reads procedures, with their state, place, side and date."""
