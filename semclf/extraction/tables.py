@@ -1,4 +1,4 @@
-"""The data files: tab-separated, with a header, one entry a line, and `|` between the items of a list."""
+"""The data files: tab-separated, with a header, and one entry a line. `|` joins the items of a list."""
 
 import csv
 import io

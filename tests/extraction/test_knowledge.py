@@ -9,9 +9,13 @@ import semclf
 from semclf.cli import run
 from semclf.extraction import extractor as module
 from semclf.extraction import pipeline
+from semclf.extraction.assertion.scopes import REACH
 from semclf.extraction.lexicon.concepts import plain, terms
+from semclf.extraction.lexicon.cues import SCOPES
+from semclf.extraction.lexicon.tags import known_tags
 from semclf.extraction.pipeline import DEFAULT
-from semclf.extraction.tables import items, shipped
+from semclf.extraction.scan.grammar import KINDS
+from semclf.extraction.tables import DATA, items, shipped
 from semclf.runtime.extractions import read_extraction
 
 
@@ -34,14 +38,9 @@ def test_the_lexicon_is_consistent():
     assert {c.place for c in concepts if c.place} <= lexicon.places.keys()
     named = {name for row in shipped("lexicon/measures", "name", "high", "low") for name in row[1:] if name}
     named |= {
-        name for _, listed in shipped("lexicon/shorthand", "phrases", "problems") for name in items(listed)
+        name for _, listed in shipped("lexicon/shorthand", "phrase", "problems") for name in items(listed)
     }
     assert named <= lexicon.concepts.keys()
-
-
-def test_no_cue_is_listed_twice():
-    cues = Counter(cue for (listed,) in shipped("assertion/cues", "cue") for cue in items(listed))
-    assert [cue for cue, count in cues.items() if count > 1] == []
 
 
 @pytest.mark.parametrize(
@@ -66,6 +65,8 @@ def test_a_term_list(tmp_path, text, encoding):
         ("terms", "name,synonyms\nwibbles,a,b\n", "line 2 has more cells"),
         ("cues", "cue\tsets\nnope\tnoo\n", "line 2: 'noo'"),
         ("cues", "cue\tsets\tscope\nnope\tno\tfar\n", "line 2: 'far' is no scope"),
+        ("cues", "cue\ttags\tsets\nnope\twithot\tno\n", "line 2: 'withot' is no tag. Did you mean 'without'"),
+        ("words", "words\tclass\nalbeit\tcontrats\n", "line 2: 'contrats' is no word class"),
     ],
 )
 def test_a_faulty_file_is_refused(tmp_path, option, text, message):
@@ -82,6 +83,33 @@ def test_cues_are_added_and_overridden(tmp_path):
         ("gout", "low"),
         ("fever", "high"),
     ]
+
+
+def test_words_are_added_and_overridden(tmp_path):
+    text = "No fever albeit cough. No rash but itching."
+    words = write(tmp_path, "words.tsv", "words\tclass\nAlbeit|howbeit\tcontrast\nbut\tor\n")
+    assert [certainty for _, certainty in found(text)] == ["no", "no", "no", "high"]
+    assert [certainty for _, certainty in found(text, words=[words])] == ["no", "high", "no", "no"]
+
+
+def test_a_cues_exception_is_its_column(tmp_path):
+    text = "Cannot kneel sans pain."
+    for tags, certainty in ("", "no"), ("without", "high"):
+        cues = write(tmp_path, "cues.tsv", f"cue\tsets\ttags\nsans\tno\t{tags}\n")
+        assert found(text, cues=[cues]) == [("pain", certainty)]
+
+
+def test_every_class_scope_and_tag_is_documented_and_used():
+    assert {name for (name,) in shipped("scan/classes", "class")} == KINDS.keys()
+    assert SCOPES.keys() == {*REACH, "self", "stop", "none"}
+    code = "".join(path.read_text("utf-8") for path in DATA.rglob("*.py"))
+    assert [tag for tag in known_tags() if f'"{tag}"' not in code] == []
+
+
+@pytest.mark.parametrize(("table", "column"), [("assertion/cues", "cue"), ("scan/words", "words")])
+def test_each_entry_has_one_line_of_its_own(table, column):
+    entries = Counter(entry for (entry,) in shipped(table, column))
+    assert [entry for entry, count in entries.items() if count > 1 or "|" in entry] == []
 
 
 def test_a_negspacy_termset(tmp_path):

@@ -7,11 +7,11 @@ import semclf
 from semclf.extraction.pipeline import DEFAULT
 from semclf.extraction.problems import quantities
 from semclf.extraction.scan.grammar import KINDS, pattern
-from semclf.extraction.tables import items, shipped
+from semclf.extraction.tables import shipped
 
 WORDS = [
-    *(cue for (cues,) in shipped("assertion/cues", "cue") for cue in items(cues)[:3]),
-    *(word for _, words in shipped("scan/words", "class", "words") for word in items(words)[:2]),
+    *(cue for (cue,) in shipped("assertion/cues", "cue")[::5]),
+    *(word for (word,) in shipped("scan/words", "words")[::4]),
     *["cough", "pain", "knee", "smokes", "quit", "tobacco", "drinks", "sodium", "n/v", "PE", "ppd"] * 12,
     *["PMH:", "Plan:", "1998", "3", "0", "1.2.3", "1/0", "99999999999999999999", "\n", "\n\n", ".", ","] * 6,
 ]

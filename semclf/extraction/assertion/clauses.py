@@ -58,7 +58,7 @@ class Clauses:
         if index < 0 or not LINK.match(self.kinds, min(mentions[index].last, cue), cue):
             return []
         reached = [mentions[index]]
-        singular = any(self.scan.entry(i).value == "singular" for i in range(reached[0].last, cue))
+        singular = self.scan.any_has(range(reached[0].last, cue), "singular")
         if singular and AND in self.kinds[reached[0].last : cue]:
             return []
         while whole_list and (index := index - 1) >= 0:
@@ -106,4 +106,4 @@ class Clauses:
 
 def is_known(scan: Scan, mention: Mention, cue: int) -> bool:
     """In "possibly related to her lupus", the doubt is not about the lupus."""
-    return any(scan.entry(i).value == "known" for i in range(max(cue + 1, mention.first - 2), mention.first))
+    return scan.any_has(range(max(cue + 1, mention.first - 2), mention.first), "known")

@@ -1,19 +1,14 @@
 """The scopes of words that are cues only in a certain frame: "should", "call", "think", "discussed"."""
 
-import re
-
 from semclf.extraction.assertion.clauses import Clauses, is_known
 from semclf.extraction.assertion.walk import Walk
 from semclf.extraction.lexicon.cues import CueRule
 from semclf.extraction.scan.grammar import kinds, pattern
-from semclf.extraction.scan.phrases import Mention
+from semclf.extraction.scan.phrases import Mention, Scan
 
 ORDERED = pattern("[article word to or order pronoun adverb number slash place]{0,8} (span | with)")
 CLAUSE = pattern("which? [article pronoun word harmless measure]{1,3} adverb? [copula verb]{1,2}")
-SIGNS_OF = re.compile(
-    r"(,? \w+){0,5} (?<!her )(?<!his )(signs|(the|and) symptoms|risk factors) (of|such as)\b", re.IGNORECASE
-)
-RESULT = re.compile(r"\b(pos|neg)(itive|ative)?\b", re.IGNORECASE)
+PLAIN_WORDS = pattern("[^ colon contrast open close dash slash symbol end ]{0,6}")
 SYMPTOMS = "R"
 """The chapter of ICD-10 that holds symptoms and signs."""
 
@@ -21,7 +16,7 @@ SYMPTOMS = "R"
 def opening(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     """For "should": "should fever develop" is a condition, and "she should rest" is not."""
     opens = cue == clauses.lo or clauses.kinds[cue - 1] in kinds("comma contrast order")
-    opens = opens or (" " not in clauses.scan.words(cue) and bool(clauses.next(cue)))
+    opens = opens or (clauses.scan.has(cue, "auxiliary") and bool(clauses.next(cue)))
     return Walk(clauses, cue, rule).mentions() if opens else []
 
 
@@ -45,13 +40,24 @@ def clause(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
 
 def topic(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     """To discuss "the signs of sepsis" is to teach, and to discuss "her gout" is not."""
-    taught = SIGNS_OF.match(clauses.scan.text, clauses.scan.ends[cue])
+    plain = PLAIN_WORDS.match(clauses.kinds, cue + 1)
+    taught = plain and any(_is_lesson(clauses.scan, i) for i in range(*plain.span()))
     return Walk(clauses, cue, rule).mentions() if taught else []
+
+
+def _is_lesson(scan: Scan, i: int) -> bool:
+    if not (scan.has(i, "lesson") and (scan.kinds[i + 1] == kinds("of") or scan.has(i + 1, "such"))):
+        return False
+    if scan.entry(i).problem:  # "the symptoms of"
+        i -= 1
+        if not (scan.has(i, "definite") or scan.kinds[i] == kinds("and")):
+            return False
+    return not scan.has(i - 1, "possessive")
 
 
 def workup(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     """One "worked up for lupus" may have it, and one "worked up for syncope" has had it."""
-    if RESULT.search(clauses.scan.words(max(clauses.lo, cue - 3), cue + 1)):
+    if clauses.scan.any_has(range(max(clauses.lo, cue - 3), cue + 1), "result"):
         return []  # "a positive culture for pertussis"
     reached = Walk(clauses, cue, rule).mentions()
     return [mention for mention in reached if not (mention.problem.code or "").startswith(SYMPTOMS)]

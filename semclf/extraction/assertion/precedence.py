@@ -19,6 +19,7 @@ STRONGER = {
 }
 """A value, and those that may not replace it from behind the mention, or as the word's own status."""
 UNDONE = {"excludes": "low", "denies": "high"}
+"""What a cue with each tag says after a denial."""
 AUXILIARY = pattern("[copula adverb]{0,3} $")
 MONTH = KINDS["month"]
 BOX = pattern("[ticked unticked]")
@@ -50,7 +51,7 @@ def apply_cues(clauses: Clauses, cues: list[int]) -> None:
     for cue in cues:
         entry = scan.entries[scan.values[cue]]
         if (rule := entry.cue) and rule.scope != "self":
-            if outer and entry.value in UNDONE:
+            if outer and not entry.tags.isdisjoint(UNDONE):
                 rule = _undone(clauses, outer[-1], cue, rule)
             if entry.kind != MONTH or not _is_date(clauses, cue):
                 outer.append((cue, rule))
@@ -74,7 +75,8 @@ def _undone(clauses: Clauses, before: tuple[int, CueRule], cue: int, rule: CueRu
     if other.scope not in ("verb", "able") or not AUXILIARY.match(clauses.kinds, negation + 1, cue):
         return rule
     clauses.muted.add(negation)
-    return replace(rule, values=(("certainty", UNDONE[clauses.scan.entry(cue).value]),))
+    value = next(value for tag, value in UNDONE.items() if clauses.scan.has(cue, tag))
+    return replace(rule, values=(("certainty", value),))
 
 
 def doubt_alternatives(clauses: Clauses) -> None:

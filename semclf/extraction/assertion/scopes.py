@@ -1,6 +1,5 @@
 """Which mentions a cue reaches: one function for each scope of the cue file."""
 
-import re
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -30,10 +29,7 @@ RELATIVE = pattern("comma? which [pronoun copula adverb onset degree]{0,3} $")
 NARRATED = pattern("[participle low cause per] | word (?! [problem of span])")
 DATED = pattern("carrier cue symbol? $")
 VERDICT = pattern("comma cue symbol? $")
-HYPHENED = re.compile(r"(?<=\w-)neg", re.IGNORECASE)
-UNABLE = re.compile(
-    r"\b(cannot|can't|could not|unable to|not able to)( (?!and|but)\w+){1,4} $", re.IGNORECASE
-)
+BREAKS = kinds("and contrast comma colon open close end")
 BEFORE_PREDICATE = kinds("copula adverb")
 MARKS = kinds("colon dash question")
 
@@ -69,19 +65,16 @@ def _list(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     classes, scan, value = clauses.kinds, clauses.scan, rule.value
     if classes[cue - 1] in MARKS and _is_answer(clauses, cue):
         return clauses.back(cue, whole_list=False)
-    start = scan.starts[cue]
-    if scan.entries[scan.values[cue]].value == "without" and UNABLE.search(
-        scan.text, max(0, start - 50), start
-    ):
+    if scan.has(cue, "without") and _is_unable(clauses, cue):
         return []  # "cannot walk without pain"
-    if value == "hypothetical" and scan.words(cue).endswith("for"):
+    if scan.has(cue, "purpose"):
         if DURATION.match(classes, cue + 1):  # "observed for an hour", "DVT prophylaxis for a week"
             return _last(clauses, cue, rule)
         return Walk(clauses, cue, rule).mentions() or _last(clauses, cue, rule)
     if classes[cue + 1] == KINDS["comma"] and rule.field != "certainty":
         return _turn_back(clauses, cue, rule)  # an item of a list itself: "age, family history, smoking"
     if value == "history":
-        if " " not in clauses.scan.words(cue) and (cue - 1 in clauses.at or NARRATED.match(classes, cue + 1)):
+        if scan.has(cue, "noun") and (cue - 1 in clauses.at or NARRATED.match(classes, cue + 1)):
             return _last(clauses, cue, rule)[:1]  # "smoking history", "history limited by pain"
         if TIMED.search(classes, max(clauses.lo, cue - 3), cue) or classes.startswith(
             kinds("number slash"), cue + 1
@@ -95,10 +88,27 @@ def _list(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     return ahead or _turn_back(clauses, cue, rule)
 
 
+def _is_unable(clauses: Clauses, without: int) -> bool:
+    for i in range(without - 1, without - 6, -1):
+        if clauses.kinds[i] in BREAKS:
+            break
+        if clauses.scan.has(i, "unable"):
+            return True
+        if (rule := clauses.scan.entry(i).cue) and rule.scope == "able":
+            return i < without - 1
+    return False
+
+
+def _is_hyphenated(clauses: Clauses, cue: int) -> bool:
+    start = clauses.scan.starts[cue]
+    before = clauses.scan.text[max(0, start - 2) : start]
+    return before[1:] == "-" and before[0].isalnum()
+
+
 def _verb(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     """A "not" denies a problem through "have" or "show", and not through "help" or "take"."""
     direct = cue + 1 in clauses.at or (cue + 2 in clauses.at and clauses.kinds[cue + 1] == KINDS["word"])
-    used = clauses.scan.entry(cue + 1 + (clauses.kinds[cue + 1] == KINDS["adverb"])).value == "uses"
+    used = clauses.scan.has(cue + 1 + (clauses.kinds[cue + 1] == KINDS["adverb"]), "uses")
     if (direct and rule.scope == "verb") or used or CARRIED.match(clauses.kinds, cue + 1, clauses.hi):
         return _list(clauses, cue, rule)
     return _turn_back(clauses, cue, rule)
@@ -108,7 +118,7 @@ def _next(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     classes = clauses.kinds
     if _is_answer(clauses, cue) or _trails(clauses, cue, rule):
         return clauses.back(cue, whole_list=False)
-    if HYPHENED.match(clauses.scan.text, clauses.scan.starts[cue]):
+    if clauses.scan.has(cue, "suffix") and _is_hyphenated(clauses, cue):
         return _last(clauses, cue, rule)  # "HER2-negative breast cancer"
     reached = clauses.next(cue)
     if reached and rule.value == "no":
@@ -141,7 +151,7 @@ def _back(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
         return Walk(clauses, cue, replace(rule, scope="list")).mentions()
     earlier = [scan.entry(i) for i in range(max(clauses.lo, cue - 8), cue)]
     denied = any(entry.cue and entry.cue.value == "no" for entry in earlier[-2:])
-    if rule.value == "previous" and (denied or any(entry.value == "until" for entry in earlier)):
+    if rule.value == "previous" and (denied or any("until" in entry.tags for entry in earlier)):
         return []  # "has not resolved", "until the swelling is gone"
     aside = clauses.kinds[cue - 1] == KINDS["comma"] and not clauses.next(cue)  # "hyponatremia, resolved"
     before = (

@@ -3,7 +3,6 @@
 A walk ends at the next cue of its own sort, which takes over, so the work is linear in the sentence.
 """
 
-import re
 from bisect import bisect_left
 
 from semclf.extraction.assertion.clauses import FINITE, Clauses
@@ -29,7 +28,7 @@ SUBJECT = pattern(
        adverb? [copula verb]"""
 )
 ACTS = pattern("participle (preposition | to | article | pronoun | with | adverb | number | region word)")
-RISKS = re.compile("risks|such as|includ", re.IGNORECASE)
+OPENS_STATEMENT = "known", "indefinite", "only"
 DEEPEST = 3
 WALKING = "list", "phrase", "both", "verb", "clause", "workup"
 FRAMED = "opening", "order", "topic"
@@ -68,7 +67,7 @@ class Walk:
     def _contrast(self, i: int) -> bool:
         """In brackets it only opens an aside, and semicolons may divide a list."""
         scan = self.clauses.scan
-        if scan.entry(i).value == "hard" and not self.depth:
+        if scan.has(i, "hard") and not self.depth:
             if self._lists_risks():
                 self.paused = ""
                 return not RISK_ITEM.match(self.kinds, i + 1, self.clauses.hi)
@@ -78,7 +77,7 @@ class Walk:
         return not self.depth
 
     def _lists_risks(self) -> bool:
-        return self.value == "hypothetical" and bool(RISKS.search(self.clauses.scan.words(self.cue)))
+        return "enumerates" in self.rule.tags
 
     def _finite(self, i: int) -> bool:
         """A new clause, unless it is the cue's own: "denies that he has", "no reported"."""
@@ -93,9 +92,7 @@ class Walk:
         if self.paused == WHICH or (before == OR and kind == KINDS["verb"]):
             return False
         after_noun = i > self.cue + 1 and NOUN_THEN_CLAUSE.match(self.kinds, i - 1) is not None
-        after_noun = (
-            after_noun and self.value == "no" and self.clauses.scan.words(self.cue).lower() != "neither"
-        )
+        after_noun = after_noun and self.value == "no" and "correlative" not in self.rule.tags
         return bool(self.reached) or before in SEPARATORS or after_noun
 
     def _participle(self, i: int) -> bool:
@@ -109,7 +106,7 @@ class Walk:
     def _article(self, i: int) -> bool:
         """In "nothing eases the pain", the pain is not denied."""
         unknown = self.value == "no" and not self.reached and self.kinds[i - 1] == WORD
-        return unknown and self.clauses.scan.entry(i).value == "known"
+        return unknown and self.clauses.scan.has(i, "known")
 
     def _order(self, i: int) -> bool:
         before = self.kinds[i - 1]
@@ -135,7 +132,7 @@ class Walk:
         """In "denies fever and the cough is better", the cue's clause has had its verb."""
         if self.value == "hypothetical":
             return False
-        if self.value == "no" and self.clauses.scan.entry(i).value in ("known", "one", "only"):
+        if self.value == "no" and not self.clauses.scan.entry(i).tags.isdisjoint(OPENS_STATEMENT):
             return True
         if not SUBJECT.match(self.kinds, i, self.clauses.hi):
             return False
@@ -146,7 +143,7 @@ class Walk:
         if self.rule.scope in ("phrase", "both") or self._qualifies():
             return True
         if self.value == "hypothetical":  # the main clause, after its condition
-            return self.kinds[comma + 1] == CARRIER or self.clauses.scan.words(comma + 1).lower() == "will"
+            return self.kinds[comma + 1] == CARRIER or self.clauses.scan.has(comma + 1, "future")
         if self.value != "no":  # in "smoker, family history of stroke, obesity", the cue has one item
             return self.value == "family" and self.kinds.endswith(kinds("problem comma"), 0, self.cue)
         if self.kinds[comma - 1] in kinds("course degree participle region") and not self.reached:

@@ -104,9 +104,9 @@ def _join(clauses: Clauses, first: Mention, second: Mention) -> bool:
             return False
         if second.problem.is_a(first.problem.name):
             first.problem = second.problem
-    elif scan.entry(first.head).value == "takes" and OBJECT.match(classes, first.last, second.first):
+    elif scan.has(first.head, "takes") and OBJECT.match(classes, first.last, second.first):
         first.problem = second.problem
-    elif not (scan.entry(second.head).value == "takes" and second.first == first.last):  # "marijuana smoker"
+    elif not (scan.has(second.head, "takes") and second.first == first.last):  # "marijuana smoker"
         return False
     if second.value("status") in ("previous", "now") and not _goes_on(scan, first):
         first.said["status"] = second.said["status"]
@@ -118,7 +118,7 @@ def _join(clauses: Clauses, first: Mention, second: Mention) -> bool:
 
 def _goes_on(scan: Scan, verb: Mention) -> bool:
     """A date ends the habit in "chose to quit smoking in May", and not after "tried to quit" or "resumed"."""
-    chosen = scan.words(verb.head).lower().startswith("to ") and scan.entry(verb.head - 1).value != "tries"
+    chosen = scan.has(verb.head, "infinitive") and not scan.has(verb.head - 1, "tries")
     return is_bare(scan, verb) and verb.value("status") == "now" and not chosen
 
 
@@ -135,7 +135,7 @@ def _is_heading(clauses: Clauses, label: Mention) -> bool:
     classes, scan = clauses.kinds, clauses.scan
     found = LABEL.match(classes, label.last, clauses.hi)
     if not found:  # "smoking status reviewed"
-        return scan.words(label.head).lower().endswith(" status") and not (label.said or label.modifiers)
+        return scan.has(label.head, "label") and not (label.said or label.modifiers)
     if label.value("change"):
         return False
     answers = range(found.end(), min(clauses.hi, found.end() + 12))

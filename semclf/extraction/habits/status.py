@@ -1,7 +1,5 @@
 """Whether a habit goes on, where no cue says so outright: "smoking again", "none in years"."""
 
-import re
-
 from msgspec.structs import replace
 
 from semclf.extraction.assertion.clauses import Clauses
@@ -15,9 +13,6 @@ AGES = pattern(
     """[cause preposition] [article age word of about]{0,3} [number year] [to span dash and] about?
        [number year] (?! [dose rate unit problem per slash])"""
 )
-TEACHING = re.compile("educat|handout|information|teaching|taught", re.IGNORECASE)
-CESSATION = re.compile("cessation|quitting|stopping", re.IGNORECASE)
-MUCH = re.compile(r" (much|often|heavily|regularly|daily|every day)\b", re.IGNORECASE)
 ELIDED = pattern(
     """((?P<contrast> contrast) | comma | and) article? (?P<pronoun> pronoun{1,2})?
        (?P<rest> [copula cue adverb]{1,4}) symbol? $"""
@@ -31,11 +26,11 @@ def read_sequel(clauses: Clauses, mention: Mention) -> None:
     if mention.value("status") == "history" and (ages := AGES.match(clauses.kinds, after, clauses.hi)):
         mention.said["status"] = "previous", scan.starts[after], scan.ends[ages.end() - 1]
     doubt, start, end = mention.said.get("certainty", ("", 0, 0))
-    taught = doubt == "hypothetical" and TEACHING.search(scan.text, start, end)
-    if taught and CESSATION.search(scan.words(mention.first, after)):  # only a smoker is taught to quit
+    taught = doubt == "hypothetical" and scan.any_has(scan.phrases_at(start, end), "teaches")
+    if taught and scan.any_has(range(mention.first, after), "cessation"):  # only a smoker is taught to quit
         mention.said |= {"certainty": ("high", start, end), "status": ("now", start, end)}
     again = after + (clauses.kinds[after] == KINDS["frequency"])
-    if scan.words(again).lower() == "again" and not mention.said.keys() & {"certainty", "change"}:
+    if scan.has(again, "again") and not mention.said.keys() & {"certainty", "change"}:
         mention.said["status"] = "now", scan.starts[again], scan.ends[again]
 
 
@@ -50,17 +45,17 @@ def read_denial(clauses: Clauses, mention: Mention) -> None:
     if is_bare(scan, mention) and mention.value("status") in ("now", "previous"):
         mention.said = {"certainty": ("high", start, end), "status": ("now", start, end)}
         return
-    never = scan.text[start:end].lower().startswith("never")
+    never = scan.any_has(scan.phrases_at(start, end), "never")
     rates = (m for m in mention.modifiers if "/" in (m.unit or ""))
-    limited = any(scan.text.endswith("more than ", 0, rate.start) for rate in rates)
-    if limited or (not never and "change" not in said and MUCH.match(scan.text, scan.ends[mention.last - 1])):
+    limited = any(scan.has(scan.phrases_at(rate.start, rate.end).start - 1, "exceeds") for rate in rates)
+    if limited or (not never and "change" not in said and scan.has(mention.last, "much")):
         del said["certainty"]  # "does not smoke much", or "more than five cigarettes a day"
         return
     if "change" in said and start != said["change"][1] < scan.starts[mention.head]:
         del said["change"]  # "denies former smoking"
     spans = [m for m in mention.modifiers if m.name == "duration" and (m.start > start or start - m.end < 2)]
     since = KINDS["onset"] in clauses.kinds[mention.last : min(clauses.hi, mention.last + 2)]
-    if scan.words(mention.last).lower() == "again" or ((spans or since or "change" in said) and not never):
+    if scan.has(mention.last, "again") or ((spans or since or "change" in said) and not never):
         for field, value in ("certainty", "high"), ("status", "previous"), ("change", "stopped"):
             said[field] = value, start, end
         count_since(mention, spans)

@@ -58,7 +58,7 @@ def _looks_ahead(scan: Scan, verb: Mention, habit: Mention, before: Problem | No
 def _answers_for(scan: Scan, label: Mention, verb: Mention) -> bool:
     """In "Cannabis: smokes daily", the label is the verb's object."""
     labelled = label.problem.habit == "drug use" and ANSWER.match(scan.kinds, label.last, verb.head)
-    return bool(labelled) and scan.entry(verb.head).value == "takes"
+    return bool(labelled) and scan.has(verb.head, "takes")
 
 
 def _refers_back(scan: Scan, i: int, lo: int, hi: int) -> bool:
@@ -79,10 +79,8 @@ def _is_habit(scan: Scan, i: int, lo: int, hi: int, in_company: bool) -> bool:
         if " " in scan.words(i) and classes[i - 1] == KINDS["colon"]:
             return True
         counted = COUNTED.search(classes, max(lo, i - 4), i)
-        return counted is not None and not (
-            counted[0][0] == KINDS["article"] and scan.words(i).lower() == "ppd"
-        )
-    if entry.value == "takes" and HARMLESS_OBJECT.match(classes, i + 1, hi):
+        return counted is not None and not (counted[0][0] == KINDS["article"] and scan.has(i, "skin-test"))
+    if "takes" in entry.tags and HARMLESS_OBJECT.match(classes, i + 1, hi):
         return False
     if in_company or (i == lo and following in kinds("colon cue question")):
         return True
@@ -91,11 +89,11 @@ def _is_habit(scan: Scan, i: int, lo: int, hi: int, in_company: bool) -> bool:
         following in SEPARATORS + kinds("contrast colon dash cue question"),
         any(other.cue for other in before),
     )
-    if any(other.value == "uses" for other in (*before, scan.entry(i + 1))) or any(
+    if any("uses" in other.tags for other in (*before, scan.entry(i + 1))) or any(
         other.problem == HABIT for other in before
     ):
         return closed or entry.problem != "drug use"
     verb = entry.kind == KINDS["verb"] or (i > lo and classes[i - 1] in kinds("copula pronoun"))
-    if entry.value == "takes" and entry.kind == KINDS["problem"] and before and before[-1].cue:
+    if "takes" in entry.tags and entry.kind == KINDS["problem"] and before and before[-1].cue:
         return True  # "used to smoke a pipe"
     return (closed and cued) or ((verb or cued) and bool(MEASURED.match(classes, i + 1, hi)))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from fnmatch import translate
 
+from semclf.extraction.layout.roles import words_for
 from semclf.extraction.lexicon.cues import Values, parse_values
 from semclf.extraction.tables import items, own, rows
 from semclf.files import FileCopy
@@ -12,8 +13,9 @@ PART = "part"
 """The row of headers that always divide a section, such as `HEENT:`."""
 LABELLED = re.compile(r"[#*_= ]*(?:\d{1,2}[.)]\s*)?([A-Za-z][A-Za-z/&,'’() \t-]{0,60})[*_]*:[*_]*")
 BARE = re.compile(
-    r"""[#*_= ]{0,9} ([A-Za-z][A-Za-z/& ]{0,40}?) [*_= ]{0,9}
-        (?: \.?$ | [-–—;](?!\w) | (?<=[A-Z]{2}[A-Zx]) [ ,] (?=\s*[A-Z]?[a-z]) (?!of\b) )""",
+    rf"""[#*_= ]{{0,9}} ([A-Za-z][A-Za-z/& ]{{0,40}}?) [*_= ]{{0,9}}
+        (?: \.?$ | [-–—;](?!\w)
+          | (?<=[A-Z]{{2}}[A-Zx]) [ ,] (?=\s*[A-Z]?[a-z]) (?!(?:{"|".join(words_for("completing"))})\b) )""",
     re.VERBOSE,
 )
 CAPITAL = re.compile(r"(?<![^\s,;.)])[A-Z]")

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from semclf.extraction.tables import items, shipped
+from semclf.extraction.layout.roles import words_for
 
 BOX = re.compile(r"\[[ xX_]?\]|[☐☑☒]")
 BULLET = re.compile(rf"[-*•·▪●◦>#+]|\(?\d\d?[.)](?!\d)|\(?[a-z][.)]\s|{BOX.pattern}")
@@ -24,10 +24,10 @@ def _after(words: tuple[str, ...]) -> str:
 
 class Splitter:
     def __init__(self) -> None:
-        words = {role: items(listed) for role, listed in shipped("layout/layout", "role", "words")}
-        self._unfinished, self._continuing = set(words["unfinished"]), set(words["continuing"])
-        self._answers = {*words["answer"], *"0123456789"}
-        answer = "|".join(map(re.escape, words["answer"]))
+        self._unfinished, self._continuing = set(words_for("unfinished")), set(words_for("continuing"))
+        self._answers = {*words_for("answer"), *"0123456789"}
+        answer = "|".join(map(re.escape, words_for("answer")))
+        reply = "|".join(map(re.escape, words_for("reply")))
         self._breaks = re.compile(
             rf"""[.!?\r\n•]
             (?! (?<=\.)(?: \d (?<=[\d\s]\.\d)             # 1.5
@@ -35,10 +35,10 @@ class Splitter:
                          | [A-Za-z]\b (?<=\b[A-Za-z]\..)  # b.i.d
                          | [,;:]
                          | \.{{3}} | (?<=\.{{2}})\.{{0,2}} (?<=\.{{4}})  # a row of dots that leads to a value
-                         | (?=[ ]?[a-z\d(]) (?: (?<=\b[A-Za-z]\.) | (?i:{_after(words["abbreviation"])}) )
-                         | (?=[ ]?\w) {_after(words["title"])} )
+                         | (?=[ ]?[a-z\d(]) (?: (?<=\b[A-Za-z]\.) | (?i:{_after(words_for("abbreviation"))}) )
+                         | (?=[ ]?\w) {_after(words_for("title"))} )
               | (?<=\?)(?: (?<![\w)]\?) | [,)]            # ?fracture
-                         | (?: [ \t]* | \s*A:[ ]* ) (?i:{answer})\b (?![ ]*[a-z]) ) )
+                         | (?: [ \t]* | \s*(?:{reply})[ ]* ) (?i:{answer})\b (?![ ]*[a-z]) ) )
             (?: (?<=[.!?]) [.!?"'”’)\]]* )? (\s*)""",
             re.VERBOSE,
         )
@@ -69,7 +69,7 @@ class Splitter:
     def _wrapped(self, text: str, mark: int, following: int) -> bool:
         """Whether this line break falls inside a sentence."""
         gap = text[mark:following]
-        if text[mark - 1] == "?" and text.startswith("A:", following):
+        if text[mark - 1] == "?" and text.startswith(words_for("reply"), following):
             return True
         if max(gap.count("\n"), gap.count("\r")) > 1 or LABEL.match(text, following):
             return False

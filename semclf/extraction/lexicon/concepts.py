@@ -13,6 +13,8 @@ from semclf.notes import Concept
 DENIES, NEEDS_CONTEXT, NEEDS_PLACE = "!?@"
 LONGEST_SHORT_FORM = 5
 MARKS = DENIES + NEEDS_CONTEXT + NEEDS_PLACE
+PERIODS = {"packs": ("day", 365.25), "drinks": ("week", 365.25 / 7)}
+"""Each amount is given for one period, of which a year has so many."""
 
 
 def terms(concept: Concept) -> Iterator[str]:
@@ -111,11 +113,13 @@ class Lexicon:
 
     @cached_property
     def section_names(self) -> list[str]:
-        return [name for (name,) in shipped("layout/sections", "section") if name != "part"]
+        return list({name: None for (name,) in shipped("layout/sections", "section") if name != "part"})
 
     @cached_property
     def regions(self) -> list[str]:
-        return [value for kind, value in shipped("scan/words", "class", "value") if kind == "region"]
+        return list(
+            {value: None for kind, value in shipped("scan/words", "class", "value") if kind == "region"}
+        )
 
     @cached_property
     def measures(self) -> list[str]:
@@ -124,10 +128,6 @@ class Lexicon:
     @cached_property
     def units(self) -> list[str]:
         """Those of an amount."""
-        from semclf.extraction.problems.quantities import (
-            PERIODS,  # which, by way of the scanner, imports this module
-        )
-
         sizes = (value for kind, value in shipped("scan/words", "class", "value") if kind in ("dose", "rate"))
         rates = {f"{unit}/{period}" for unit, (period, _) in PERIODS.items()}
         return sorted({size.partition(" ")[2] for size in sizes if size} | rates)

@@ -1,41 +1,18 @@
 """Cues: the phrases that set a finding's certainty, status and subject."""
 
 from collections.abc import Iterator
-from typing import Literal, get_args
 
 import msgspec
 from msgspec import Struct
 
 from semclf.errors import SemclfError, did_you_mean
-from semclf.extraction.tables import items, rows
+from semclf.extraction.lexicon.tags import parse_tags
+from semclf.extraction.tables import items, rows, shipped
 from semclf.files import FileCopy
 from semclf.notes import FIELDS
 
-Scope = Literal[
-    "list",
-    "phrase",
-    "next",
-    "verb",
-    "sign",
-    "back",
-    "last",
-    "both",
-    "around",
-    "opening",
-    "order",
-    "clause",
-    "topic",
-    "workup",
-    "answer",
-    "prefix",
-    "able",
-    "self",
-    "person",
-    "stop",
-    "none",
-]
-"""How far a cue reaches; the shipped cue file describes each."""
-
+SCOPES = {row[0]: row[1] for row in shipped("assertion/scopes", "scope", "reaches")}
+"""How far a cue of each scope reaches."""
 HEDGES = "moderate", "low"
 Values = tuple[tuple[str, str], ...]
 FIELD_OF = {value: field for field, values in FIELDS.items() for value in values} | {"stopped": "change"}
@@ -44,9 +21,11 @@ FIELD_OF = {value: field for field, values in FIELDS.items() for value in values
 class CueRule(Struct, frozen=True, array_like=True):
     values: Values
     """Pairs of a field and its value."""
-    scope: Scope
+    scope: str
     only: str = ""
     """The concept to whose kinds the cue is confined."""
+    tags: frozenset[str] = frozenset()
+    """The exceptions to its scope."""
 
     @property
     def field(self) -> str:
@@ -81,13 +60,13 @@ def read_cues(source: FileCopy) -> Iterator[tuple[str, CueRule]]:
         for group, phrases in read_termset(source).items():
             yield from ((phrase.lower(), NEGSPACY[group]) for phrase in phrases)
         return
-    for place, (listed, sets, scope, only) in rows(source, "cue", "sets", "scope", "only"):
+    for place, (listed, sets, scope, only, tags) in rows(source, "cue", "sets", "scope", "only", "tags"):
         scope = scope.lower() or "list"
-        if scope not in get_args(Scope):
-            raise SemclfError(f"{place}: '{scope}' is no scope. Use: {', '.join(get_args(Scope))}.")
+        if scope not in SCOPES:
+            raise SemclfError(f"{place}: '{scope}' is no scope. Use: {', '.join(SCOPES)}.")
         if not sets and scope not in ("stop", "none"):
             raise SemclfError(f"{place}: the cue sets nothing. Fill in 'sets', or give it the scope 'none'.")
-        rule = CueRule(parse_values(sets, place), scope, only.lower())  # type: ignore[arg-type]
+        rule = CueRule(parse_values(sets, place), scope, only.lower(), parse_tags(tags, place))
         yield from ((phrase.lower(), rule) for phrase in items(listed))
 
 

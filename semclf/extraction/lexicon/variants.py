@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from semclf.extraction.tables import shipped
 
@@ -10,20 +11,29 @@ SHORTEST_MISSPELT = 7
 VOWELS = "aeiouy"
 
 
+@cache
+def _plurals() -> list[tuple[str, str]]:
+    pairs = ((one[1:], many[1:]) for one, many in shipped("lexicon/plurals", "singular", "plural"))
+    return sorted(pairs, key=lambda pair: -len(pair[0]))
+
+
+@cache
+def _complement() -> re.Pattern[str]:
+    """Splits "loss of hearing" after the word that takes the plural."""
+    words = (word for word, kind in shipped("scan/words", "words", "class") if kind == "of")
+    return re.compile(f"(?= (?:{'|'.join(words)}) )|$")
+
+
 def plural(word: str) -> str:
-    if word.endswith("is"):
-        return word[:-2] + "es"
-    if word.endswith("y") and word[-2] not in VOWELS:
-        return word[:-1] + "ies"
-    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")
+    return next(word.removesuffix(one) + many for one, many in _plurals() if word.endswith(one))
 
 
 def forms(phrase: str) -> Iterator[str]:
     """The plural, and the phrase without its apostrophe or its space."""
-    head, of, rest = phrase.partition(" of ")
+    head, rest = _complement().split(phrase, maxsplit=1)
     last = head.rpartition(" ")[2]
     if len(last) > 2 and last.isalpha():
-        yield plural(head) + of + rest
+        yield plural(head) + rest
     if "'" in phrase:
         yield phrase.replace("'", "")
     words = phrase.replace("-", " ").split()

@@ -11,7 +11,7 @@ from semclf.extraction.habits.conclusions import conclude
 from semclf.extraction.habits.words import select
 from semclf.extraction.problems.mentions import compose
 from semclf.extraction.problems.quantities import TRIGGER
-from semclf.extraction.problems.spans import Span, adopt, anchor
+from semclf.extraction.problems.spans import Span, adopt
 from semclf.extraction.problems.timing import apply_quantities
 from semclf.extraction.scan.grammar import kinds
 from semclf.extraction.scan.knowledge import HABIT
@@ -46,7 +46,7 @@ class ProblemReader:
     def findings_at(self, spans: list[Span]) -> list[Finding]:
         """One finding for each span, in the order given."""
         scan, found = self.scan, {}
-        touched = {span: anchor(scan, span) for span in spans}
+        touched = {span: scan.phrases_at(*span) for span in spans}
         worded = sorted((span for span in touched if touched[span]), key=lambda span: touched[span].start)
         for sentence, group in groupby(
             worded, lambda span: bisect_right(scan.bounds, touched[span].start) - 1

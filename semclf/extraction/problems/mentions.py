@@ -6,6 +6,7 @@ from semclf.extraction.problems.modifiers import REACH, describe, modify
 from semclf.extraction.problems.senses import is_problem
 from semclf.extraction.scan.grammar import KINDS, kinds, pattern
 from semclf.extraction.scan.phrases import ABNORMAL_RESULT, Mention, Scan
+from semclf.extraction.tables import shipped
 
 RESULT = "(?P<result> high | low | abnormal)"
 RESULT_BEFORE = pattern(
@@ -16,9 +17,8 @@ RESULT_AFTER = pattern(
         (?! [place problem measure word])"""
 )
 NEXT_PREDICATE = pattern("(comma and? | and | or) $")
-INITIAL = re.compile(r"\b(?!or\b)[^\W_]{1,2}\b", re.IGNORECASE)
-VAGUE = "disease", "disorder", "syndrome", "symptom", "problem", "complaint", "illness", "exacerbation"
-"""Heads that add nothing after another problem: "URI symptoms"."""
+INITIAL = re.compile(r"[^\W_]+")
+VAGUE = {problem for (problem,) in shipped("lexicon/vague", "problem")}
 MENTAL = "mental disorder"
 MEASURE, HIGH, LOW = kinds("measure high low")
 
@@ -88,7 +88,9 @@ def _continues(scan: Scan, mention: Mention, mentions: list[Mention], hi: int) -
 
 def _initials(scan: Scan, head: int) -> Mention:
     entry = scan.entry(head)
-    parts = INITIAL.finditer(scan.text, scan.starts[head], scan.ends[head])
+    parts = list(INITIAL.finditer(scan.text, scan.starts[head], scan.ends[head]))
+    if len(parts) > 1 + len(entry.others):  # a word joins them: "n and v"
+        parts = parts[::2]
     *twins, mention = (
         Mention(scan.scanner.problems[name], head, head, head + 1, span=part.span())
         for name, part in zip((entry.problem, *entry.others), parts, strict=False)

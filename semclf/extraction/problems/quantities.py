@@ -4,6 +4,7 @@ import datetime
 import re
 from collections.abc import Iterator
 
+from semclf.extraction.lexicon.concepts import PERIODS
 from semclf.extraction.scan.grammar import KINDS, kinds, pattern
 from semclf.extraction.scan.phrases import Scan
 from semclf.notes import Modifier
@@ -26,8 +27,6 @@ QUANTITY = pattern(
          | (?P<time> {TIME}) | (?P<lately> lately))"""
 )
 TRIGGER = pattern("unit | year | month | dose | rate | age | decade | lately | tick | slash number slash")
-PERIODS = {"packs": ("day", 365.25), "drinks": ("week", 365.25 / 7)}
-"""Each amount is given for one period, of which a year has so many."""
 NUMBER, MONTH, YEAR = kinds("number month year")
 SOME = 3.0
 """How many "years ago" is taken to be."""
@@ -51,7 +50,8 @@ def quantities(scan: Scan, lo: int, hi: int) -> Iterator[tuple[int, int, list[Mo
             yield first, last, modifiers
 
 
-Reading = Iterator[tuple[str, str, float | None, str | None]]
+Quantities = Iterator[tuple[str, str, float | None, str | None]]
+"""The name, value, number and unit of each modifier."""
 
 
 def _count(scan: Scan, first: int, last: int) -> float:
@@ -62,7 +62,7 @@ def _count(scan: Scan, first: int, last: int) -> float:
             number = float(scan.entry(i).value or ".".join(scan.words(i)[:12].split(".")[:2]))
             if scan.kinds[i - 1] == KINDS["slash"] and numbers and number:
                 number = numbers.pop() / number
-            elif number < 1 and scan.entry(i).value and numbers and scan.words(i - 1).lower() == "one":
+            elif number < 1 and scan.entry(i).value and numbers and scan.entry(i - 1).value == "1":
                 numbers.pop()  # "one half"
             numbers.append(number)
     if len(numbers) < 2:
@@ -71,7 +71,7 @@ def _count(scan: Scan, first: int, last: int) -> float:
     return sum(numbers) if adds else (numbers[0] + numbers[-1]) / 2
 
 
-def _amount(scan: Scan, found: re.Match[str]) -> Reading:
+def _amount(scan: Scan, found: re.Match[str]) -> Quantities:
     size, _, unit = scan.entry(found.start("dose")).value.partition(" ")
     if unit:
         amount = (_count(scan, *found.span("count")) + 0.5 * bool(found["half"])) * float(size)
@@ -81,17 +81,17 @@ def _amount(scan: Scan, found: re.Match[str]) -> Reading:
                 amount / float(scan.entry(found.start("period")).value) / a_year,
                 f"{unit}/{period}",
             )
-        elif period and found["often"] and (often := OFTEN.get(scan.words(found.start("often")).lower())):
-            amount, unit = amount * often / a_year, f"{unit}/{period}"
+        elif period and found["often"] and (often := OFTEN.keys() & scan.entry(found.start("often")).tags):
+            amount, unit = amount * OFTEN[min(often)] / a_year, f"{unit}/{period}"
         yield "amount", "", float(f"{amount:.3g}"), unit
 
 
-def _date(scan: Scan, found: re.Match[str]) -> Reading:
+def _date(scan: Scan, found: re.Match[str]) -> Quantities:
     parts = [(scan.kinds[i], scan.entry(i).value or scan.words(i)) for i in range(*found.span())]
     month = next((int(value) for kind, value in parts if kind == MONTH), None)
     year = next((int(value) for kind, value in parts if kind == YEAR), None)
     numbers = [int(value) for kind, value in parts if kind == NUMBER and value.isdigit() and len(value) < 3]
-    if len(parts) == 1 and found.start() and scan.words(found.start() - 1).lower() in ("at", "@"):
+    if len(parts) == 1 and found.start() and scan.has(found.start() - 1, "clock"):
         return  # a time of day
     latest = scan.date.year if scan.date else 2000 + LAST_YEAR_OF_2000S
     if year is None and numbers and (month is None or len(numbers) > 1 or numbers[0] > 31):
@@ -112,7 +112,7 @@ def _date(scan: Scan, found: re.Match[str]) -> Reading:
         yield "ago", "", max(0, (scan.date - date).days / 365.25), "years"
 
 
-def _age(scan: Scan, found: re.Match[str]) -> Reading:
+def _age(scan: Scan, found: re.Match[str]) -> Quantities:
     if not found["years"]:
         yield "age", "", float(scan.entry(found.end() - 1).value), "years"
     else:
@@ -120,23 +120,24 @@ def _age(scan: Scan, found: re.Match[str]) -> Reading:
         yield "age", "", _count(scan, *found.span("years")) * unit, "years"
 
 
-def _time(scan: Scan, found: re.Match[str]) -> Reading:
+def _time(scan: Scan, found: re.Match[str]) -> Quantities:
     unit = found.start("unit")
-    if found["times"] or ((found["ago"] or found["lead"]) and scan.words(unit)[-1] in "sS"):
+    if found["times"] or ((found["ago"] or found["lead"]) and scan.has(unit, "plural")):
         years = (_count(scan, *found.span("times")) if found["times"] else SOME) * float(
             scan.entry(unit).value
         )
         counted = NUMBER in (found["times"] or "")
         if found["ago"]:
-            less = any(scan.entry(i).value == "less" for i in range(found.start(), unit))
+            less = scan.any_has(range(found.start(), unit), "less")
             yield "ago", "", years * (LESS if less else 1), "years"
         elif found["lead"] or counted:
             yield "duration", "", years, "years"
 
 
-def _lately(scan: Scan, found: re.Match[str]) -> Reading:
+def _lately(scan: Scan, found: re.Match[str]) -> Quantities:
     yield "ago", "", float(scan.entry(found.start()).value), "years"
 
 
-OFTEN = {"daily": 365.25, "nightly": 365.25, "weekly": 365.25 / 7, "monthly": 12, "yearly": 1}
+OFTEN = {"each-day": 365.25, "each-week": 365.25 / 7, "each-month": 12}
+"""For each tag, how many times a year."""
 READERS = {"amount": _amount, "date": _date, "age": _age, "time": _time, "lately": _lately}

@@ -26,9 +26,7 @@ def is_problem(scan: Scan, mention: Mention, lo: int, hi: int, surgical: bool) -
     if scan.entry(head).needs == "context":
         if surgical or classes[head] != PROBLEM:
             return bool(closed and (cued or (described and not surgical)))
-        acted = first > lo and (
-            classes[first - 1] in kinds("to pronoun") or scan.words(first - 1).lower() == "the"
-        )
+        acted = first > lo and (classes[first - 1] in kinds("to pronoun") or scan.has(first - 1, "definite"))
         return bool((closed or classes[last] == COLON) and (cued or listed or described or not acted))
 
     if classes[head + 1] in kinds("colon number") and head + 1 < hi:

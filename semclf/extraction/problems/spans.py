@@ -1,6 +1,5 @@
 """Brings in the entities of another tool: each span gets one finding, whether or not the lexicon knows it."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 import msgspec
@@ -24,11 +23,6 @@ def checked(spans: object, text: str) -> list[Span]:
         if not 0 <= start < end <= len(text):
             raise RecordError(f"the span [{start}, {end}] does not lie in the note's {len(text)} characters")
     return pairs
-
-
-def anchor(scan: Scan, span: Span) -> range:
-    """The phrases that the span touches."""
-    return range(bisect_right(scan.ends, span[0]), bisect_left(scan.starts, span[1]))
 
 
 def adopt(scan: Scan, mentions: list[Mention], spans: Sequence[range], hi: int) -> list[Mention]:

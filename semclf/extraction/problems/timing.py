@@ -1,6 +1,5 @@
 """Gives a sentence's dates, durations and amounts to its mentions, and draws the status that they imply."""
 
-import re
 from bisect import bisect_left
 
 from semclf.extraction.assertion.clauses import Clauses
@@ -13,7 +12,6 @@ PRESENT_ILLNESS = 0.08
 """How many years back an event is still part of the present illness."""
 LONGEST_LIST = 20
 CHRONIC = "chronic illness"
-UP_TO_NOW = re.compile(r"\b(past|last)\b", re.IGNORECASE)
 ENDED = pattern("[to span dash]? [number age]")
 EVENT = pattern("problem? (?P<cause> cause) [^ comma contrast and ]{1,12} $")
 ONSET = KINDS["onset"]
@@ -33,7 +31,7 @@ def apply_quantities(clauses: Clauses) -> None:
         if name in ("ago", "date"):
             owners = [*owners, *_ended_then(clauses, first, owners)]
         onset = ONSET in clauses.kinds[max(clauses.lo, first - 7) : first + 1]
-        if clauses.scan.entry(first).value == "from":  # "from age 18", but not "from age 18 to 40"
+        if clauses.scan.has(first, "from"):  # "from age 18", but not "from age 18 to 40"
             onset = not ENDED.match(clauses.kinds, last, clauses.hi)
         for mention in owners:
             if name == "amount" and not mention.problem.habit:
@@ -44,10 +42,10 @@ def apply_quantities(clauses: Clauses) -> None:
                 mention.said["certainty"] = "no", modifiers[0].start, modifiers[0].end
             elif name == "duration":
                 _last(clauses, mention, modifiers[0])
-            elif mention.problem.habit and clauses.scan.entry(first - 1).value == "until":
+            elif mention.problem.habit and clauses.scan.has(first - 1, "until"):
                 mention.said["status"] = "previous", modifiers[0].start, modifiers[0].end
             elif name != "amount":
-                _date(mention, modifiers[-1], onset)
+                _date(mention, modifiers[-1], onset, clauses.scan.any_has(range(first, last), "this"))
 
 
 def _ended_then(clauses: Clauses, time: int, owners: list[Mention]) -> list[Mention]:
@@ -61,14 +59,14 @@ def _ended_then(clauses: Clauses, time: int, owners: list[Mention]) -> list[Ment
         and not mention.modifiers
         and mention not in owners
         and (event := EVENT.match(clauses.kinds, mention.last, time))
-        and clauses.scan.entry(event.start("cause")).value == "then"
+        and clauses.scan.has(event.start("cause"), "sequence")
     ]
 
 
 def _last(clauses: Clauses, mention: Mention, duration: Modifier) -> None:
     if mention.problem.habit:
         if (
-            UP_TO_NOW.search(duration.value)
+            clauses.scan.any_has(clauses.scan.phrases_at(duration.start, duration.end), "up-to-now")
             and "change" not in mention.said
             and mention.value("certainty") != "no"
         ):
@@ -81,10 +79,10 @@ def _last(clauses: Clauses, mention: Mention, duration: Modifier) -> None:
                 del other.said["status"]
 
 
-def _date(mention: Mention, when: Modifier, onset: bool) -> None:
+def _date(mention: Mention, when: Modifier, onset: bool, present: bool) -> None:
     status = mention.value("status")
     if when.name == "ago":
-        past = (when.number or 0) >= PRESENT_ILLNESS and "this" not in when.value.lower()
+        past = (when.number or 0) >= PRESENT_ILLNESS and not present
     else:
         # Without the note's own date, a day may well belong to the present illness.
         past = when.name == "age" or len(when.value) < len("YYYY-MM-DD") or status == "history"

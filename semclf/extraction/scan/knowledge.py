@@ -11,6 +11,7 @@ from semclf.extraction.lexicon import concepts as marks
 from semclf.extraction.lexicon.concepts import MARKS, Lexicon, plain, terms
 from semclf.extraction.lexicon.cues import CueRule, read_cues
 from semclf.extraction.lexicon.ontologies import read_concepts
+from semclf.extraction.lexicon.tags import parse_tags
 from semclf.extraction.lexicon.variants import forms, spellings, words_of
 from semclf.extraction.scan.grammar import KINDS, SHARED, Grammar
 from semclf.extraction.scan.matcher import Matcher
@@ -36,6 +37,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     cue: CueRule | None = None
     others: tuple[str, ...] = ()
     """The further problems of shorthand such as n/v/d."""
+    tags: frozenset[str] = frozenset()
 
 
 class Knowledge(Struct, frozen=True, array_like=True):
@@ -79,9 +81,9 @@ def compile_knowledge(
         phrases.update(_problem_entries(concept, phrases, words))
     problems = {phrase: entry for phrase, entry in phrases.items() if entry.problem}
     phrases = _with_forms(problems) | phrases
-    for listed, named in shipped("lexicon/shorthand", "phrases", "problems"):
+    for phrase, named in shipped("lexicon/shorthand", "phrase", "problems"):
         first, *others = items(named)
-        phrases |= dict.fromkeys(items(listed), Entry(KINDS["problem"], problem=first, others=tuple(others)))
+        phrases[phrase] = Entry(KINDS["problem"], problem=first, others=tuple(others))
     for phrase, cue in [*read_cues(own("assertion/cues")), *cues]:
         if cue.only and cue.only not in lexicon.concepts:
             advice = did_you_mean(cue.only, ours.concepts)
@@ -92,19 +94,20 @@ def compile_knowledge(
             entry = replace(words.get(phrase, Entry(KINDS["participle"])), problem=HABIT)
         elif cue.scope == "stop":
             entry = replace(entry, kind=KINDS["contrast"])
-        phrases[phrase] = replace(entry, cue=cue if cue.values else None)
+        tags = words.get(phrase, Entry()).tags | cue.tags
+        phrases[phrase] = replace(entry, cue=cue if cue.values else None, tags=tags)
 
     endings = {
         ending: Entry(KINDS[kind], problem=parent, needs="ending" if parent else "")
-        for listed, kind, parent in shipped("lexicon/endings", "endings", "class", "parent")
-        for ending in items(listed)
+        for ending, kind, parent in shipped("lexicon/endings", "ending", "class", "parent")
     }
     verbs = [phrase for phrase, entry in phrases.items() if entry.problem == HABIT and entry.cue]
+    verbs += [phrase for phrase, entry in phrases.items() if "respelt" in entry.tags]
     clinical = words_of(
         [*places, *verbs, *(plain(term) for concept in ours.concepts.values() for term in terms(concept))]
     )
     ordinary = set((DATA / "lexicon/ordinary-words.txt").read_text(encoding="utf-8").split())
-    respelt = spellings(clinical | {"history", "negative", "possible"}, ordinary | words_of(phrases))
+    respelt = spellings(clinical, ordinary | words_of(phrases))
     entries, tables = tabulate(phrases, endings, respelt)
     placed = _placed(problems, places)
     for wholes in placed.values():  # a nodule in a lobe is a pulmonary nodule
@@ -127,14 +130,17 @@ def read_words(
     """The small words of a grammar: the rows for one `kind` of mention, or else those that name none."""
     words = {}
     for file in files:
-        for place, (name, value, listed, serves) in rows(file, "class", "value", "words", "kind"):
+        for place, (listed, name, value, tags, serves) in rows(
+            file, "words", "class", "value", "tags", "kind"
+        ):
             if serves.lower() != (kind or ""):
                 continue
             if (letter := grammar.letters.get(name.lower())) is None:
                 advice = did_you_mean(name, grammar.letters)
                 raise SemclfError(f"{place}: '{name}' is no word class.{advice}")
-            for phrase in items(listed):
-                words[phrase.replace("-", " ") if phrase[0].isalnum() else phrase] = Entry(letter, value)
+            entry = Entry(letter, value, tags=parse_tags(tags, place))
+            for phrase in items(listed.lower()):
+                words[phrase.replace("-", " ") if phrase[0].isalnum() else phrase] = entry
     return words
 
 
@@ -175,7 +181,7 @@ def _problem_entries(
         other = words.get(phrase) or (needs and phrases.get(phrase)) or Entry(KINDS["problem"])
         cue = DENIAL if term.startswith(marks.DENIES) else None
         kind = KINDS["problem"] if other.kind == KINDS["harmless"] and not needs else other.kind
-        yield phrase, Entry(kind, other.value, concept.name, needs, cue)
+        yield phrase, Entry(kind, other.value, concept.name, needs, cue, tags=other.tags)
 
 
 def _placed(problems: dict[str, Entry], places: dict[str, str]) -> dict[str, dict[str, str]]:

@@ -1,5 +1,7 @@
 """A note as the grammar sees it: a row of phrases, each with a class and a meaning."""
 
+from bisect import bisect_left, bisect_right
+
 import numpy as np
 from msgspec import Struct
 from numba import njit
@@ -137,6 +139,17 @@ class Scan:
 
     def entry(self, i: int) -> Entry:
         return self.entries[self.values[i]]
+
+    def has(self, i: int, tag: str) -> bool:
+        return tag in self.entries[self.values[i]].tags
+
+    def any_has(self, phrases: range, tag: str) -> bool:
+        entries, values = self.entries, self.values
+        return any(tag in entries[values[i]].tags for i in phrases)
+
+    def phrases_at(self, start: int, end: int) -> range:
+        """The phrases that these offsets touch."""
+        return range(bisect_right(self.ends, start), bisect_left(self.starts, end))
 
     def words(self, first: int, last: int | None = None) -> str:
         return self.text[self.starts[first] : self.ends[first if last is None else last - 1]]

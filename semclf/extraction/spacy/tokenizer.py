@@ -11,9 +11,9 @@ from spacy.tokens import Doc
 from spacy.util import registry
 from spacy.vocab import Vocab
 
+from semclf.extraction.layout.roles import words_for
 from semclf.extraction.scan.matcher import Matcher, match
 from semclf.extraction.scan.tokens import BLANK, code_points, tokenize
-from semclf.extraction.tables import items, shipped
 
 NAME = "semclf.Tokenizer.v1"
 KEPT_WHOLE = 99
@@ -33,8 +33,8 @@ class Tokenizer:
 
     def __init__(self, vocab: Vocab) -> None:
         self.vocab = vocab
-        listed = dict(shipped("layout/layout", "role", "words"))["whole"]
-        self._matcher = Matcher.build(dict.fromkeys(items(listed), KEPT_WHOLE), {}, {})
+        listed = words_for("whole")
+        self._matcher = Matcher.build(dict.fromkeys(listed, KEPT_WHOLE), {}, {})
 
     def __call__(self, text: str) -> Doc:
         starts, ends, blanks = _pieces(code_points(text), *self._matcher).tolist()
