@@ -35,7 +35,7 @@ def glossary(kind: ConceptKind, lexicon: Lexicon, more: Mapping[str, Entry]) -> 
     phrases |= listed
     endings = {
         ending: Entry(KINDS[word_class])
-        for suffixes, word_class, parent in shipped("lexicon/endings", "endings", "class", "parent")
+        for suffixes, word_class, parent in shipped("lexicon/endings", "ending", "class", "parent")
         for ending in items(suffixes)
         if not parent
     }

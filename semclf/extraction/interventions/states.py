@@ -131,4 +131,4 @@ def _is_predicate(kinds: str, word: int, verbs: str, details: str) -> bool:
 
 
 def _singular(scan: Scan, first: int, last: int) -> bool:
-    return any(scan.entry(i).value == "singular" for i in range(first, last))
+    return scan.any_has(range(first, last), "singular")
