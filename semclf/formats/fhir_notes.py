@@ -1,112 +1,112 @@
-"""Reads the notes of FHIR R4 resources. An attachment's `url` is never followed."""
+"""Reads the notes of FHIR R4 resources. A `url` is looked for among the inputs, and never fetched."""
 
 import binascii
-import datetime
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from semclf.errors import RecordError
-from semclf.files import decoded
 from semclf.formats import limits
-from semclf.formats.records import STAMP, ReadOptions, as_text
+from semclf.formats.stamps import read_stamp
+from semclf.formats.documents import document_text
+from semclf.formats.records import as_text
 from semclf.notes import Note, Rejected
 
-_RENDERINGS = ("text/plain", "text/markdown", "text/html", "application/xhtml+xml")
-_BLOCKS = ("p", "div", "br", "li", "tr", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "dd", "section", "table")
+Binaries = Mapping[str, dict[str, Any]]
+"""Binary resources, by the references that name them."""
+
+_RENDERINGS = ("plain", "markdown", "html", "rtf", "xml", "word", "pdf", "")
+"""Parts of the names of media types, the plainest first."""
+_MALFORMED = AttributeError, LookupError, TypeError, ValueError
 
 
 def notes_in(
-    resource: Any, reading: ReadOptions, fallback_id: str = "", depth: int = 0
+    resource: Any, binaries: Binaries, fallback_id: str = "", depth: int = 0
 ) -> Iterator[Note | Rejected]:
     """Resources of other types, such as a bundle's patients, hold no notes and are passed over."""
-    id = fallback_id
+    id, metadata = fallback_id, {}
     try:
         id, kind = as_text(resource.get("id")) or id, resource["resourceType"]
-        if kind in ("DocumentReference", "DiagnosticReport"):
-            yield _note(resource, id, reading)
-        elif kind == "Bundle":
-            if depth > limits.NESTING:
-                raise RecordError(limits.TOO_DEEP)
-            for entry in resource.get("entry", ()):
-                if "resource" in entry:
-                    yield from notes_in(entry["resource"], reading, as_text(entry.get("fullUrl")), depth + 1)
+        if kind == "Bundle":
+            yield from _bundled(resource, binaries, depth)
+        elif kind == "DocumentReference" or (kind == "DiagnosticReport" and not _is_lab_result(resource)):
+            # Such a note says nothing of its patient, and so does not keep one.
+            if {"entered-in-error", "cancelled"} & {resource.get("status"), resource.get("docStatus")}:
+                raise RecordError("it is marked as entered in error, or as cancelled")
+            metadata = {"patient_id": _patient(resource.get("subject", {}))}
+            date, time = read_stamp(_when(resource))
+            yield Note(id, _text(resource, binaries), date, metadata, time=time)
     except RecordError as error:
-        yield Rejected(id, str(error))
-    except (AttributeError, LookupError, TypeError, ValueError):
-        yield Rejected(id, "it is not a valid FHIR resource")
+        yield Rejected(id, str(error), metadata)
+    except _MALFORMED:
+        yield Rejected(id, "it is not a valid FHIR resource", metadata)
 
 
-def _note(resource: dict[str, Any], id: str, reading: ReadOptions) -> Note:
-    if "entered-in-error" in (resource.get("status"), resource.get("docStatus")):
-        raise RecordError("it is marked as entered in error")
-    if resource["resourceType"] == "DocumentReference":
-        attachments = [content["attachment"] for content in resource.get("content", ())]
-        when = resource.get("context", {}).get("period", {}).get("start") or resource.get("date")
-    else:
-        attachments = resource.get("presentedForm", ())
-        when = resource.get("effectiveDateTime") or resource.get("effectivePeriod", {}).get("start")
-        when = when or resource.get("issued")
-    text = _text(attachments) if attachments else resource.get("conclusion")
-    if not isinstance(text, str):
-        raise RecordError(
-            "it has no attachment that holds its text as plain text or HTML. URLs are not followed"
-        )
-    subject = resource.get("subject", {})
-    patient = subject.get("reference") or subject.get("identifier", {}).get("value")
-    metadata = {"patient_id": patient and patient.removeprefix("Patient/")}
-    if reading.by_patient:
-        metadata[STAMP] = when
-    date = datetime.date.fromisoformat(when[:10]) if when and len(when) >= 10 else None  # it may be a year
-    return Note(id, text, date, metadata)
+def _bundled(bundle: dict[str, Any], binaries: Any, depth: int) -> Iterator[Note | Rejected]:
+    if depth > limits.NESTING:
+        raise RecordError(limits.TOO_DEEP)
+    entries = [(as_text(e.get("fullUrl")), e["resource"]) for e in bundle.get("entry", ()) if "resource" in e]
+    own = {
+        name: resource
+        for url, resource in entries
+        if isinstance(resource, dict) and resource.get("resourceType") == "Binary"
+        for name in (url, f"Binary/{resource.get('id')}")
+    }
+    for url, resource in entries:
+        yield from notes_in(resource, ChainMap(own, binaries), url, depth + 1)
 
 
-def _text(attachments: list[dict[str, Any]]) -> str | None:
-    """Several attachments are renderings of one note, of which the plainest is read."""
-    best, data, charset = len(_RENDERINGS), None, None
-    for attachment in attachments:
-        rank, named = _rendering(attachment.get("contentType", ""))
-        if rank < best and "data" in attachment:
-            best, data, charset = rank, attachment["data"], named
-    if data is None:
-        return None
+def _is_lab_result(report: dict[str, Any]) -> bool:
+    return "result" in report and not report.get("presentedForm") and not report.get("conclusion")
+
+
+def _patient(subject: dict[str, Any]) -> str | None:
+    if reference := subject.get("reference"):
+        return reference.partition("/_history/")[0].removeprefix("Patient/")
+    identifier = subject.get("identifier", {})
+    return identifier.get("value") and f"{identifier.get('system', '')}|{identifier['value']}".lstrip("|")
+
+
+def _when(resource: dict[str, Any]) -> str:
+    period = resource.get("context", {}).get("period") or resource.get("effectivePeriod", {})
+    stamps = resource.get("effectiveDateTime"), period.get("start"), resource.get("date")
+    return next(filter(None, stamps), None) or resource.get("issued", "")
+
+
+def _text(resource: dict[str, Any], binaries: Any) -> str:
+    """Several attachments are renderings of one note, of which the plainest that can be read is read."""
+    attachments = [each["attachment"] for each in resource.get("content", ())]
+    contained = {f"#{each.get('id')}": each for each in resource.get("contained", ())}
+    faults = []
+    for attachment in sorted([*attachments, *resource.get("presentedForm", ())], key=_plainness):
+        try:
+            return _attached(attachment, ChainMap(contained, binaries))
+        except RecordError as error:
+            faults.append(error)
+    if isinstance(conclusion := resource.get("conclusion"), str):
+        return document_text(conclusion.encode(), "utf-8")
+    raise faults[0] if faults else RecordError("it has no attachment")
+
+
+def _plainness(attachment: dict[str, Any]) -> int:
+    media = attachment.get("contentType", "").lower().partition(";")[0]
+    return next(rank for rank, name in enumerate(_RENDERINGS) if name in media)
+
+
+def _attached(attachment: dict[str, Any], binaries: Binaries) -> str:
+    if "data" not in attachment:
+        url = attachment.get("url", "")
+        named = re.search(r"(?:^|/)(Binary/[^/?#]+)", url)
+        attachment = attachment | ((url and binaries.get(url)) or (named and binaries.get(named[1])) or {})
+    if "data" not in attachment:
+        raise RecordError("its attachment's data is not in the input. URLs are not followed")
+    media = attachment.get("contentType", "").lower()
+    charset = re.search(r'charset\s*=\s*"?([\w.-]+)', media)
     try:
-        raw = _from_base64(data)
-        text = raw.decode(charset).removeprefix("\ufeff") if charset else decoded(raw)
-    except (LookupError, UnicodeError):
-        raise RecordError("its attachment is not text in the charset that it names") from None
+        data = binascii.a2b_base64("".join(attachment["data"].split()), strict_mode=True)
     except ValueError:
         raise RecordError("its attachment is not base64") from None
-    return _from_html(text) if "html" in _RENDERINGS[best] else text
-
-
-@lru_cache(64)
-def _rendering(content_type: str) -> tuple[int, str | None]:
-    """Its place among `_RENDERINGS`, or their number, and the charset that it names."""
-    kind, _, parameters = content_type.lower().partition(";")
-    charset = re.search(r'charset\s*=\s*"?([\w.-]+)', parameters)
-    return (*_RENDERINGS, kind.strip()).index(kind.strip()), charset and charset[1]
-
-
-def _from_base64(data: str) -> bytes:
-    try:
-        return binascii.a2b_base64(data, strict_mode=True)
-    except ValueError:  # it may be wrapped into lines
-        return binascii.a2b_base64("".join(data.split()), strict_mode=True)
-
-
-def _from_html(markup: str) -> str:
-    from lxml import etree
-
-    root = etree.fromstring(markup.encode(), etree.HTMLParser(encoding="utf-8", remove_comments=True))
-    if root is None:
-        return ""
-    etree.strip_elements(root, "head", "script", "style", with_tail=False)
-    for element in root.iter("td", "th", *_BLOCKS):
-        gap = "\n" if element.tag in _BLOCKS else " "
-        element.text, element.tail = (
-            gap * (element.tag != "br") + (element.text or ""),
-            gap + (element.tail or ""),
-        )
-    return "".join(root.itertext()).strip()
+    if media.startswith(("image/", "audio/", "video/")):
+        raise RecordError("its attachment is a picture or a recording")
+    return document_text(data, charset and charset[1], "html" in media)

@@ -1,130 +1,143 @@
 """Reads the reports of HL7 v2 ORU and MDM messages."""
 
-import binascii
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import hl7
 
-from semclf.errors import RecordError, SemclfError
-from semclf.files import decoded
-from semclf.formats import limits
-from semclf.formats.dates import read_date
-from semclf.formats.records import STAMP, ReadOptions, Record, with_required
-from semclf.formats.rejections import BadRow
+from semclf.errors import RecordError
+from semclf.formats.stamps import read_stamp
+from semclf.formats.hl7_messages import Feed, RawMessage, charset_of
+from semclf.formats.hl7_text import ReportText, field, is_lab_result
+from semclf.formats.records import ReadOptions, Record, with_required
 from semclf.formats.sources import InputFile
 from semclf.notes import Note, Rejected
 
-_TEXT_TYPES = ("TX", "FT", "ST", "")
-# Given a whole field, the library drops the text after a stray backslash, and logs the field.
-_ESCAPE = r"([HNFRSTE]|\.(?:br|fi|nf|ce|(?:sp|sk|in|ti) ?[+-]?\d{0,2})|X(?:[0-9A-Fa-f]{2})+)"
-_NO_HIGHLIGHT = {"H": "", "N": ""}
+_MAY_CANCEL = re.compile(rb"\W(?:CA|OC|CR|X|T11)\b")
+_MALFORMED = AssertionError, LookupError, ValueError, hl7.HL7Exception
+_CANCELLED = "it was cancelled, or sent for the wrong patient"
+
+
+@dataclass
+class _Report:
+    patient: dict[str, Any]
+    """Its metadata."""
+    when: str
+    segments: list[Any]
+    """Its OBX and NTE."""
+    document: tuple[object, ...] | None = None
+    """What later messages know it by."""
+    cancelled: bool = False
 
 
 def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
-    for number, segments in enumerate(_messages(source), 1):
-        for note in _notes(segments, reading):
+    """The feed is read twice, since a later message may cancel an earlier one."""
+    feed = Feed(source.seekable())
+    cancelled: dict[object, int] = {}
+    for number, raw in enumerate(feed, 1):
+        if _MAY_CANCEL.search(b"\r".join(raw)):
+            with suppress(RecordError, *_MALFORMED):
+                reports = _reports(hl7.parse(feed.text(raw)))
+                cancelled |= {each.document: number for each in reports if each.cancelled and each.document}
+    for number, raw in enumerate(feed, 1):
+        for note in _notes(feed, raw, number, cancelled):
             yield number, with_required(note, reading)
 
 
-def _messages(source: InputFile) -> Iterator[list[str]]:
-    """Segments may end in any line end, and messages may be in a batch or in MLLP's frames."""
-    segments: list[str] = []
-    size = 0
-    for line in source.lines():
-        segment = line.strip("\r\n\x0b\x1c")
-        if segment[:3] == "MSH" and not segment[3:4].isalnum():
-            if segments:
-                yield segments
-            segments, size = [segment], 0
-        elif segment.strip() and not re.match(r"[FB][HT]S\W", segment):
-            if not segments:
-                raise SemclfError("it does not start with an MSH segment.")
-            segments.append(segment)
-            limits.check_record(size := size + len(segment))
-    if segments:
-        yield segments
-
-
-def _notes(segments: list[str], reading: ReadOptions) -> Iterator[Note | Rejected]:
-    id = ""
+def _notes(
+    feed: Feed, raw: RawMessage, number: int, cancelled: dict[object, int]
+) -> Iterator[Note | Rejected]:
+    """A cancelled report has no patient, since it says nothing of one."""
+    fault = None
     try:
-        message = hl7.parse("\r".join(segments))
-        id = _field(message[0], 10)
-        if not all(re.match(r"[A-Z0-9]{3}\Z", str(segment[0])) for segment in message):
-            raise RecordError("a line is not a segment. A line break in a field must be written \\.br\\")
-        if _field(message[0], 9) not in ("ORU", "MDM"):
-            raise RecordError("it is not an ORU or MDM message")
-        reports = _reports(message)
-    except RecordError as error:
-        yield Rejected(id, str(error))
-        return
-    except (AssertionError, LookupError, ValueError, hl7.HL7Exception):
-        yield Rejected(id, "it is not a valid HL7 v2 message")
-        return
-    for n, (patient, when, observations) in enumerate(reports, 1):
-        own = f"{id}-{n}" if id and len(reports) > 1 else id
-        metadata = {"patient_id": patient} | ({STAMP: when} if reading.by_patient else {})
         try:
-            lines = [line for observation in observations for line in _lines(message, observation)]
-            if not lines:
-                raise RecordError("it has no text in OBX-5")
-            yield Note(own, "\n".join(lines), read_date(when[:8]) if when[7:] else None, metadata)
-        except RecordError as error:
-            yield BadRow(own, str(error), metadata)
+            text = feed.text(raw)
+        except RecordError as error:  # its id and its patient can still be read
+            text, fault = b"\r".join(raw).decode("latin-1"), str(error)
+        message = hl7.parse(text)
+        id, kind = field(message[0], 10), field(message[0], 9)
+        reports, fault = _reports(message), fault or _fault(message)
+    except _MALFORMED:
+        yield Rejected("", "it is not a valid HL7 v2 message")
+        return
+    if kind not in ("ORU", "MDM"):
+        yield Rejected(id, "it is not an ORU or MDM message")
+        return
+    reader = ReportText(message, charset_of(raw))
+    for n, report in enumerate(reports, 1):
+        own = f"{id}-{n}" if id and len(reports) > 1 else id
+        standing = [each for each in report.segments if field(each, 11) not in ("D", "W", "X")]
+        if report.cancelled or cancelled.get(report.document, 0) > number or (report.segments and not standing):
+            yield Rejected(own, _CANCELLED)
+        elif fault:
+            yield Rejected(own, fault, report.patient)
+        elif not standing or not all(map(is_lab_result, standing)):
+            try:
+                if not (text := reader.of(standing)).strip():
+                    raise RecordError("it has no text in OBX-5")
+                date, time = read_stamp(report.when)
+                yield Note(own, text, date, report.patient, time=time)
+            except RecordError as error:
+                yield Rejected(own, str(error), report.patient)
 
 
-def _reports(message: hl7.Message) -> list[tuple[str | None, str, list[Any]]]:
-    """The patient, time and OBX segments of each report: one for each OBR of an ORU, one for an MDM."""
-    sent, patient = _field(message[0], 7), None
-    reports: list[tuple[str | None, str, list[Any]]] = []
-    opener, time = ("OBR", 7) if _field(message[0], 9) == "ORU" else ("TXA", 4)
+def _fault(message: hl7.Message) -> str | None:
+    names = [str(segment[0]) for segment in message]
+    if not all(re.fullmatch("[A-Z0-9]{3}", name) for name in names):
+        return "a line is not a segment. A line break in a field must be written \\.br\\"
+    if "DSC" in names or field(message[0], 14):
+        return "it is one part of a message, and the other parts do not stand beside it"
+    return None
+
+
+def _reports(message: hl7.Message) -> list[_Report]:
+    """One for each OBR of an ORU, and one for an MDM. A comment before a report goes with it."""
+    header = message[0]
+    opener = "OBR" if field(header, 9) == "ORU" else "TXA"
+    patient: dict[str, Any] = {"patient_id": None}
+    reports: list[_Report] = []
+    segments: list[Any] = []
+    opened, cancelled = False, len(header) > 9 and "T11" in str(header[9])
     for segment in message:
         name = str(segment[0])
+        if name in ("PID", "ORC", opener) and opened and opener == "OBR":
+            segments, opened, cancelled = [], False, False
         if name == "PID":
-            patient = _field(segment, 3) or None
-        elif name == opener or (name == "OBX" and not reports):
-            reports.append((patient, (name == opener and _field(segment, time)) or sent, []))
-        if name == "OBX":
-            reports[-1][2].append(segment)
-    return reports or [(patient, sent, [])]
+            patient = _patient(segment)
+        elif name == "ORC":
+            cancelled = cancelled or field(segment, 1) in ("CA", "OC", "CR") or field(segment, 5) == "CA"
+        elif name == opener or (name == "OBX" and not opened and (opener == "OBR" or not reports)):
+            report = _Report(patient, field(header, 7), segments, None, cancelled)
+            reports.append(_described(report, segment, header) if name == opener else report)
+            opened = True
+        if name in ("OBX", "NTE"):
+            segments.append(segment)
+    return reports or [_Report(patient, field(header, 7), segments, None, cancelled)]
 
 
-def _field(segment: Any, index: int) -> str:
-    """Its first component."""
-    value = segment[index] if index < len(segment) else ""
-    while isinstance(value, list):
-        value = value[0]
-    return value.strip()
+def _described(report: _Report, opener: Any, header: Any) -> _Report:
+    if str(opener[0]) == "OBR":
+        when, cancelled = field(opener, 7), field(opener, 25) == "X"
+        number, test = field(opener, 3), field(opener, 4)
+    else:
+        when, cancelled = field(opener, 4) or field(opener, 6), field(opener, 19) == "CA"
+        number, test = len(opener) > 12 and str(opener[12]), ""
+    document = (field(header, 3), field(header, 4), report.patient["patient_id"], number, test)
+    when, cancelled = when or report.when, cancelled or report.cancelled
+    return _Report(report.patient, when, report.segments, document if number else None, cancelled)
 
 
-def _lines(message: hl7.Message, observation: Any) -> list[str]:
-    """An unescaped `^` or `&`, which senders often leave, stays in the text."""
-    kind, value = _field(observation, 2), str(observation[5]) if len(observation) > 5 else ""
-    if _field(observation, 11) in ("D", "W"):  # deleted, or sent for the wrong patient
-        return []
-    if kind == "ED":
-        return _encapsulated(value.split(message.separators[3]))
-    if kind not in _TEXT_TYPES:
-        return []
-    mark = re.escape(message.esc)
-
-    def unescape(found: re.Match[str]) -> str:
-        if found[1][0] == "X":
-            return decoded(bytes.fromhex(found[1][1:]))
-        return message.unescape(found[0].replace(" ", ""), _NO_HIGHLIGHT).replace("\r", "\n")
-
-    return [re.sub(mark + _ESCAPE + mark, unescape, line) for line in value.split(message.separators[2])]
-
-
-def _encapsulated(components: list[str]) -> list[str]:
-    if [part.lower() for part in components[1:4]] not in (
-        ["text", "plain", "base64"],
-        ["text", "", "base64"],
-    ):
-        return []
-    try:
-        return [decoded(binascii.a2b_base64(components[4]))]
-    except (IndexError, ValueError):
-        raise RecordError("its encapsulated text is not base64") from None
+def _patient(segment: Any) -> dict[str, Any]:
+    """PID-3 with its assigning authority. Of several ids, the medical record number is the one."""
+    _, _, repeat, component, part = segment.separators
+    ids = [[*id.split(component), "", "", "", ""] for id in (str(segment[3]) if len(segment) > 3 else "").split(repeat)]
+    number, _, _, authority, kind, *_ = min(ids, key=lambda id: (not id[0].strip(), id[4] != "MR"))
+    authority = next(filter(None, authority.split(part)), "").strip()
+    if not (number := number.strip()):
+        return {"patient_id": None}
+    if authority:
+        return {"patient_id": f"{number}^^^{authority}"}
+    return {"patient_id": number, "patient_id_type": kind or "MR"}  # so that it is not taken for a FHIR id

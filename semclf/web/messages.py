@@ -10,6 +10,7 @@ from fastapi import HTTPException, Request, Response
 from msgspec import Meta, Struct
 
 from semclf.formats import limits
+from semclf.formats.documents import plain_text
 from semclf.notes import Note
 
 Message = TypeVar("Message")
@@ -23,7 +24,7 @@ class Problem(Struct):
 
 
 class Given(Struct, forbid_unknown_fields=True):
-    """A note."""
+    """A note. A text that is HTML, RTF or C-CDA is converted, and offsets count the converted text."""
 
     text: Annotated[str, Meta(examples=["Fever and cough, no chest pain. Quit smoking in 1985."])]
     id: Annotated[str | int | None, Meta(description="By default, its place in the request.")] = None
@@ -32,7 +33,8 @@ class Given(Struct, forbid_unknown_fields=True):
 
     def note(self, default_id: str = "1") -> Note:
         limits.check_nesting(self.metadata)
-        return Note(default_id if self.id is None else str(self.id), self.text, self.date, self.metadata)
+        id = default_id if self.id is None else str(self.id)
+        return Note(id, plain_text(self.text), self.date, self.metadata)
 
 
 async def read(request: Request, kind: type[Message]) -> Message:

@@ -8,7 +8,7 @@ from typing import Any
 
 from semclf.errors import RecordError
 from semclf.formats import limits
-from semclf.formats.dates import read_date, read_time
+from semclf.formats.stamps import read_stamp
 from semclf.formats.documents import html
 from semclf.notes import Note, Rejected
 
@@ -51,8 +51,8 @@ class ClinicalDocument:
         made = self._root.find("{*}effectiveTime[@value]")
         when = "" if made is None else made.get("value")
         try:
-            date = read_date(when[:8]) if when[7:] else None
-            return Note(id, self.text(convert), date, metadata, time=read_time(when))
+            date, time = read_stamp(when)
+            return Note(id, self.text(convert), date, metadata, time=time)
         except RecordError as error:
             return Rejected(id, str(error), metadata)
 

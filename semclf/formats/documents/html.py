@@ -112,7 +112,7 @@ class _Outline:
         """Each open element: its tag, its tag in the outline, and whether it is hidden and verbatim."""
         self._last = ""
         """The tag or the text that came last."""
-        self._row_is_blank = False
+        self._cell_is_blank = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         limits.check_markup(depth=len(self._open))
@@ -125,13 +125,13 @@ class _Outline:
         if shape:
             self._builder.start(shape, {})
         elif tag in ("td", "th") and self._last != "<tr>":
-            self.data(_SPACE * self._row_is_blank + _CELL)  # or the row would join the line above
+            self.data(_CELL)
         elif tag == "input" and attributes.get("type", "").lower() in ("checkbox", "radio"):
             self.data("[x] " if "checked" in attributes else "[ ] ")
         elif tag == "input" and attributes.get("type", "text").lower() in ("text", "number", "date"):
             self.data(attributes.get("value", ""))
         if shape or tag in ("td", "th"):
-            self._last, self._row_is_blank = f"<{tag}>", self._row_is_blank or tag == "tr"
+            self._last, self._cell_is_blank = f"<{tag}>", self._cell_is_blank or not shape
 
     def _shape(self, tag: str, style: str) -> str | None:
         if tag == "p":
@@ -142,6 +142,8 @@ class _Outline:
         return "div" if tag in _LINES or tag == "pre" else tag if tag in _SHAPING else None
 
     def end(self, tag: str) -> None:
+        if tag in ("td", "th") and self._cell_is_blank:
+            self.data("\u200b")  # a space of no width, without which its row would join the next
         tag, shape, _, _ = self._open.pop()
         if shape:
             self._builder.end(shape)
@@ -154,7 +156,7 @@ class _Outline:
         if tag == "sup" and self._last[-1:].isdigit() and text[:1].isdigit():
             text = f"^{text}"
         if text.strip():
-            self._last, self._row_is_blank = text, False
+            self._last, self._cell_is_blank = text, False
         text = legal(text).replace("&", "&amp;").replace("\xa0", _SPACE)  # inscriptis unescapes again
         first, *others = re.split(r"\r\n?|\n", text.replace(" ", _SPACE)) if verbatim else [text]
         self._builder.data(first)
