@@ -1,7 +1,7 @@
 """Streams the elements of an XML file, and builds those that the XML writers share."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -9,6 +9,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from semclf.errors import SemclfError
+from semclf.formats.records import as_text
 from semclf.formats.sources import InputFile
 from semclf.markup import legal
 from semclf.notes import Rejected
@@ -63,5 +64,8 @@ def serialised(element: Element) -> bytes:
     return etree.tostring(element, encoding="utf-8") + b"\n"
 
 
-def rejected(record: Rejected) -> bytes:
-    return serialised(add(None, "rejected", id=record.id, error=record.error))
+def rejected(record: Rejected, metadata: Mapping[str, Any] | None = None) -> bytes:
+    element = add(None, "rejected", id=record.id, error=record.error)
+    for name, value in (metadata or {}).items():
+        add(element, "meta", as_text(value), name=name)
+    return serialised(element)

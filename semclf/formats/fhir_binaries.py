@@ -54,4 +54,6 @@ def _binaries(file: InputFile, nested: bool = False) -> Iterator[dict[str, Any]]
                 yield from _binaries(member, nested=True)
         elif re.match(r"[\s\[]*\{", file.head()):
             values = (value for _, value in json_values(file))
-            yield from (each for each in values if type(each) is dict and each.get("resourceType") == "Binary")
+            yield from (
+                each for each in values if type(each) is dict and each.get("resourceType") == "Binary"
+            )

@@ -9,11 +9,11 @@ from typing import Any
 import hl7
 
 from semclf.errors import RecordError
-from semclf.formats.stamps import read_stamp
 from semclf.formats.hl7_messages import Feed, RawMessage, charset_of
 from semclf.formats.hl7_text import ReportText, field, is_lab_result
 from semclf.formats.records import ReadOptions, Record, with_required
 from semclf.formats.sources import InputFile
+from semclf.formats.stamps import read_stamp
 from semclf.notes import Note, Rejected
 
 _MAY_CANCEL = re.compile(rb"\W(?:CA|OC|CR|X|T11)\b")
@@ -70,7 +70,11 @@ def _notes(
     for n, report in enumerate(reports, 1):
         own = f"{id}-{n}" if id and len(reports) > 1 else id
         standing = [each for each in report.segments if field(each, 11) not in ("D", "W", "X")]
-        if report.cancelled or cancelled.get(report.document, 0) > number or (report.segments and not standing):
+        if (
+            report.cancelled
+            or cancelled.get(report.document, 0) > number
+            or (report.segments and not standing)
+        ):
             yield Rejected(own, _CANCELLED)
         elif fault:
             yield Rejected(own, fault, report.patient)
@@ -133,7 +137,10 @@ def _described(report: _Report, opener: Any, header: Any) -> _Report:
 def _patient(segment: Any) -> dict[str, Any]:
     """PID-3 with its assigning authority. Of several ids, the medical record number is the one."""
     _, _, repeat, component, part = segment.separators
-    ids = [[*id.split(component), "", "", "", ""] for id in (str(segment[3]) if len(segment) > 3 else "").split(repeat)]
+    ids = [
+        [*id.split(component), "", "", "", ""]
+        for id in (str(segment[3]) if len(segment) > 3 else "").split(repeat)
+    ]
     number, _, _, authority, kind, *_ = min(ids, key=lambda id: (not id[0].strip(), id[4] != "MR"))
     authority = next(filter(None, authority.split(part)), "").strip()
     if not (number := number.strip()):

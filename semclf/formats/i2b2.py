@@ -9,6 +9,7 @@ from pathlib import Path
 from lxml.etree import _Element as Element
 
 from semclf.errors import RecordError, SemclfError
+from semclf.formats.documents import plain_text
 from semclf.formats.elements import DECLARATION, add, elements, serialised
 from semclf.formats.results import OutputPlan, Result, Writer
 from semclf.formats.sources import InputFile
@@ -31,7 +32,7 @@ def smoking_note(record: Element) -> Note:
 
 
 def _text(element: Element) -> str:
-    return "".join(element.itertext()) if len(element) else element.text or ""
+    return plain_text("".join(element.itertext()))
 
 
 class Judgments:

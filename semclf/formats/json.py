@@ -12,7 +12,7 @@ import msgspec
 from semclf.columns import cell_of
 from semclf.errors import RecordError, SemclfError
 from semclf.formats import limits
-from semclf.formats.fhir_notes import notes_in
+from semclf.formats.fhir_notes import Binaries, notes_in
 from semclf.formats.headers import MissingColumnError
 from semclf.formats.records import ColumnMap, ReadOptions, Record, as_text, unless_edited, with_required
 from semclf.formats.results import Result, Writer
@@ -32,14 +32,18 @@ _encode = msgspec.json.Encoder(enc_hook=str).encode
 
 
 def read_lines(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
-    if re.match(r"\s*(\[\s*\{|\{\s*\n)", source.head()):
-        return read(source, reading)
-    return _records(_lines(source), reading)
+    return _records(json_values(source), reading, {})
 
 
 def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
     """An array of objects, one object, or several in a row."""
-    return _records(enumerate(_values(source), 1), reading)
+    return _records(enumerate(_values(source), 1), reading, {})
+
+
+def json_values(source: InputFile) -> Iterator[tuple[int, Any]]:
+    """A value a line, unless the file opens as an array or an indented object does."""
+    whole = re.match(r"\s*(\[\s*\{|\{\s*\n)", source.head())
+    return enumerate(_values(source), 1) if whole else _lines(source)
 
 
 def _lines(source: InputFile) -> Iterator[tuple[int, Any]]:
@@ -105,14 +109,14 @@ def _encodable(value: Any) -> Any:
     return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
-def _records(values: Iterable[tuple[int, Any]], reading: ReadOptions) -> Iterator[Record]:
+def _records(values: Iterable[tuple[int, Any]], reading: ReadOptions, binaries: Binaries) -> Iterator[Record]:
     """A column that some objects lack rejects those objects. One that all lack is a wrong call."""
     columns = lru_cache(256)(partial(ColumnMap, reading=reading))
     missing, usable = None, False
     held: list[Record] = []
     for number, value in values:
         try:
-            records = _interpret(number, value, reading, columns)
+            records = _interpret(number, value, reading, columns, binaries)
         except (RecordError, MissingColumnError) as error:
             missing = error if isinstance(error, MissingColumnError) else missing
             records = [(number, _bad_row(value, str(error), reading))]
@@ -135,14 +139,14 @@ def _bad_row(value: dict[str, Any], cause: str, reading: ReadOptions) -> Rejecte
 
 
 def _interpret(
-    number: int, value: Any, reading: ReadOptions, columns: Callable[..., ColumnMap]
+    number: int, value: Any, reading: ReadOptions, columns: Callable[..., ColumnMap], binaries: Binaries
 ) -> list[Record]:
     if type(value) is not dict:
         return [(number, value if isinstance(value, Rejected) else Rejected("", "it is not a JSON object"))]
     if "semclf" in value:
         return [(number, with_required(_ours(value), reading))]
     if "resourceType" in value:
-        return [(number, with_required(note, reading)) for note in notes_in(value, reading)]
+        return [(number, with_required(note, reading)) for note in notes_in(value, binaries)]
     cells = tuple(value.values())
     if not _NESTED.isdisjoint(map(type, cells)):
         limits.check_nesting(value)
@@ -152,7 +156,7 @@ def _interpret(
         wrapped = [rows for rows in cells if type(rows) is list and rows and type(rows[0]) is dict]
         if len(wrapped) != 1 or reading.is_header(list(value)):
             raise
-        return list(_records(enumerate(wrapped[0], 1), reading))  # {"notes": [...]}
+        return list(_records(enumerate(wrapped[0], 1), reading, binaries))  # {"notes": [...]}
 
 
 def _ours(value: dict[str, Any]) -> Note | Rejected:
@@ -173,7 +177,7 @@ def _ours(value: dict[str, Any]) -> Note | Rejected:
 class JsonLines(Writer):
     def convert(self, result: Result | Rejected) -> bytes:
         if isinstance(result, Rejected):
-            return _encode(msgspec.structs.replace(result, metadata=self._saved(result)))[:-1] + _STAMP
+            return _encode(msgspec.structs.replace(result, metadata=self.plan.saved(result)))[:-1] + _STAMP
         note, decision = result.note, result.decision
         kept = self.plan.kept(note) if self.plan.keep else None
         if decision is None:
@@ -184,11 +188,6 @@ class JsonLines(Writer):
         else:
             line = _encode(decision)
         return line[:-1] + b',"metadata":%b}\n' % _encode(kept) if kept else line + b"\n"
-
-    def _saved(self, bad: Rejected) -> dict[str, Any]:
-        """Among saved notes a bad record keeps the columns that a note would, and so its patient."""
-        names = (self.plan.keep or bad.metadata) if self.plan.kind == "findings" else ()
-        return {name: bad.metadata[name] for name in names if name in bad.metadata}
 
 
 class Json(JsonLines):

@@ -62,6 +62,11 @@ class OutputPlan(Struct, frozen=True):
     def kept(self, note: Note) -> dict[str, Any]:
         return {name: note.metadata[name] for name in self.keep}
 
+    def saved(self, bad: Rejected) -> dict[str, Any]:
+        """Among saved notes a bad record keeps the columns that a note would, and so its patient."""
+        names = (self.keep or bad.metadata) if self.kind == "findings" else ()
+        return {name: bad.metadata[name] for name in names if name in bad.metadata}
+
 
 class Writer:
     """Workers `convert` each result and `pack` a batch into a chunk; one process then `write`s the chunks.

@@ -29,7 +29,7 @@ def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
         "RECORD": i2b2.smoking_note,
         "doc": judgments.note,
         "medlee": lambda element: medlee.note(element, source.id if element.getparent() is None else ""),
-        "rejected": lambda element: Rejected(element.get("id", ""), element.get("error", "")),
+        "rejected": _rejected,
         "result": _no_note,
     }
     for element in elements(source, readers, _ROOTS):
@@ -38,6 +38,11 @@ def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
         except RecordError as error:
             record = Rejected(element.get("id") or element.get("ID", ""), str(error))
         yield element.sourceline, with_required(record, reading)
+
+
+def _rejected(element: Element) -> Rejected:
+    metadata = {meta.get("name", ""): meta.text for meta in element.iterchildren("meta")}
+    return Rejected(element.get("id", ""), element.get("error", ""), metadata)
 
 
 def _no_note(element: Element) -> Note:
@@ -51,7 +56,7 @@ class Xml(Writer):
 
     def convert(self, result: Result | Rejected) -> bytes:
         if isinstance(result, Rejected):
-            return rejected(result)
+            return rejected(result, self.plan.saved(result))
         note, kept = result.note, self.plan.kept(result.note)
         if result.decision is None:
             return serialised(markup.to_element(replace(note, metadata=kept) if kept else note))

@@ -48,7 +48,7 @@ def test_fhir(save, bundled):
     ]
     bundle = {"resourceType": "Bundle", "entry": [{"resource": each} for each in resources]}
     a, b, c, *bad = read_notes(save("b.json", json.dumps(bundle)) if bundled else save("b.ndjson", resources))
-    assert a == Note("a", "38°", DAY, {"patient_id": "p1"})
+    assert a == Note("a", "38°", DAY, {"patient_id": "p1"}, time=datetime.time(23, 30))
     assert b.text.split("\n") == ["No fever", "", "Cough & rash", "Well"]
     assert (c.text, c.date) == ("é", None)
     causes = "URLs are not followed", "not base64", "entered in error", "not a valid FHIR resource"
@@ -84,12 +84,11 @@ FTS|1
 @pytest.mark.parametrize("line_end", ["\r", "\n", "\r\n"])
 def test_hl7(save, caplog, line_end):
     first, second, third, no_text, broken, empty = read_notes(save("feed.txt", HL7.replace("\n", line_end)))
-    assert first == Note(
-        "m1-1", "No effusion.\nHeart & lungs normal.\nA&O, n\\v, 10^9\nDone", DAY, {"patient_id": "007"}
-    )
+    text = "No effusion.\nHeart & lungs normal.\nA&O, n\\v, 10^9\nDone"
+    assert first == Note("m1-1", text, DAY, {"patient_id": "007^^^H"}, time=datetime.time(12))
     assert (second.id, second.text, second.date) == ("m1-2", "Nodule", datetime.date(2024, 3, 5))
-    assert third == Note("m2", "Quit smoking.", DAY, {"patient_id": "8"})
-    assert no_text == Rejected("m3", "feed.txt, row 3, id m3: it has no text in OBX-5.")
+    assert third == Note("m2", "Quit smoking.", DAY, {"patient_id": "8", "patient_id_type": "MR"})
+    assert no_text.error == "feed.txt, row 3, id m3: it has no text in OBX-5."
     assert "a line is not a segment" in broken.error
     assert isinstance(empty, Rejected)
     assert not caplog.records
