@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "#null!", "?", "??", "-", "."}
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "#null!", "\\n", "<na>", "(null)", "?", "??", "-", "."}
 """How tables write, in lower case, that a cell has no value."""
 PATIENT = re.compile(
     r"(patient|pat|pt|person|subject|subj|participant|member)(id|identifier|key|no|nr|nbr|num|number)|patient"

@@ -5,19 +5,18 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from msgspec.structs import replace
 
 from semclf.columns import MISSING
 from semclf.errors import RecordError, SemclfError
-from semclf.formats.rejections import BadRow
-from semclf.notes import Note, Rejected
+from semclf.notes import DateOrder, Note, Rejected
 
 LOOK_AHEAD = 20_000
 """How many records may wait for a date that tells whether days or months come first."""
 
-_ABSENT = MISSING | {"nat", "none", "unknown", "\\n"}
+_ABSENT = MISSING | {"nat", "none", "unknown"}
 _TIME = re.compile(r"[ T]\d\d?:\d\d[\d:.]*( ?[AP]M)?$", re.IGNORECASE)
 _CLOCK = re.compile(
     r"(?:^|[ T])(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?|(?= ?[AP]\.?M\b))"
@@ -26,6 +25,7 @@ _CLOCK = re.compile(
 )
 _COMPACT_CLOCK = re.compile(r"\d{8}[T ]?(?P<hour>\d\d)(?P<minute>\d\d)?(?P<second>\d\d(?:\.\d+)?)?(?P<half>)")
 _SAS = re.compile(r"^(\d\d?[A-Z]{3}\d+):", re.IGNORECASE)  # 01JUN2023:08:00:00
+_IN_TEXT = re.compile(r"\d[/.-]\d\d?[/.-]\d")
 _LEAP_YEARS = datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 3)
 
 
@@ -34,6 +34,11 @@ class Either(NamedTuple):
 
     mdy: datetime.date | None
     dmy: datetime.date | None
+
+    @property
+    def order(self) -> DateOrder | None:
+        """The only one in which it makes sense, if it has one reading."""
+        return None if all(self) else "mdy" if self.mdy else "dmy"
 
 
 def read_date(value: object) -> Any:
@@ -47,6 +52,8 @@ def read_date(value: object) -> Any:
 
 def read_time(value: object) -> datetime.time | None:
     """The time of day in a date's cell, as written. Midnight is how tables write a date that has none."""
+    if type(value) is str and len(value) <= 10 and ":" not in value:
+        return None
     if isinstance(value, datetime.datetime):
         value = value.time()
     if isinstance(value, datetime.time):
@@ -79,8 +86,10 @@ def _spelt(text: str) -> datetime.date | Either | None:
     if mdy != dmy:
         return Either(mdy, dmy)
     first = re.match(r" *(\d\d?)([/.-])\d\d?\2", text)
-    if not first or mdy.day == mdy.month:
+    if not first:
         return mdy
+    if mdy.day == mdy.month:
+        return Either(mdy, mdy)
     return Either(mdy, None) if int(first[1]) == mdy.month else Either(None, dmy)
 
 
@@ -99,30 +108,44 @@ def _year(year: int, century_specified: bool = False) -> int:
     return year if year > 99 else year + (1900 if year >= 69 else 2000)
 
 
-def settled(records: Iterable[tuple[int, Any]], order: str | None) -> Iterator[tuple[int, Note | Rejected]]:
-    """A file's dates share one order: the user's, or that of the first date that has only one reading."""
-    waiting: list[tuple[int, Any]] = []
-    for record in records:
-        date = getattr(record[1], "date", None)
-        if type(date) is not Either and not waiting:
-            yield record
+def moment(note: Note) -> tuple[datetime.date, datetime.time]:
+    """Puts notes in order, oldest first. One without a time is the first of its day."""
+    return note.date or datetime.date.min, note.time or datetime.time.min
+
+
+def settled(
+    records: Iterable[tuple[int, Any]], given: DateOrder | None
+) -> Iterator[tuple[int, Note | Rejected]]:
+    """A file's dates share one order: the `given` one, or that of the first date that has only one reading."""
+    if given not in (None, *get_args(DateOrder)):
+        raise SemclfError("The order of dates is mdy or dmy.")
+    order, waiting = given, list[tuple[int, Any]]()
+    for row, record in records:
+        date = getattr(record, "date", None)
+        order = order or (date.order if type(date) is Either else None)
+        if not (waiting or order or type(date) is Either):
+            yield row, record
             continue
-        waiting.append(record)
-        if order is None and type(date) is Either and not all(date):
-            order = "mdy" if date.mdy else "dmy"
-        if order:
-            yield from ((row, _in_order(note, order)) for row, note in waiting)
+        waiting.append((row, record))
+        if order or len(waiting) > LOOK_AHEAD:
+            yield from ((row, _in_order(row, record, order, given)) for row, record in waiting)
             waiting.clear()
-        elif len(waiting) > LOOK_AHEAD:
-            break
-    if waiting:
-        remedy = "Give --date-order mdy or dmy."
-        raise SemclfError(f"row {waiting[0][0]}: its date could be month first or day first. {remedy}")
+    yield from ((row, _in_order(row, record, order, given)) for row, record in waiting)
 
 
-def _in_order(note: Any, order: str) -> Note | Rejected:
-    if type(getattr(note, "date", None)) is not Either:
+def _in_order(row: int, note: Any, order: DateOrder | None, given: DateOrder | None) -> Note | Rejected:
+    if not isinstance(note, Note):
         return note
-    if date := getattr(note.date, order):
-        return replace(note, date=date)
-    return BadRow(note.id, f"its date is not in the order of the others, which is {order}", note.metadata)
+    date: Any = note.date
+    if type(date) is Either:
+        if order is None and date.mdy != date.dmy:
+            remedy = "Give --date-order mdy or dmy."
+            raise SemclfError(f"row {row}: its date could be month first or day first. {remedy}")
+        if not (date := getattr(date, order or "mdy")):
+            cause = f"its date is not in the order of the others, which is {order}"
+            return Rejected(note.id, cause, note.metadata)
+    # Where the order changes how the text is read, the note carries it, and saved findings are made again.
+    if order and order != (note.date_order or "mdy") and _IN_TEXT.search(note.text):
+        lexicon = note.lexicon if note.lexicon == "medlee" else None
+        return replace(note, date=date, date_order=order, lexicon=lexicon)
+    return replace(note, date=date, date_order=given or note.date_order)

@@ -1,11 +1,14 @@
 """Tells which reader a file needs."""
 
+import csv
 import re
 from collections.abc import Collection
+from contextlib import suppress
 
+from semclf.columns import PATIENT, letters
 from semclf.formats.headers import is_usual
 from semclf.formats.locations import is_database
-from semclf.formats.records import ReadOptions
+from semclf.formats.records import TITLE_ROWS, ReadOptions
 from semclf.formats.sources import InputFile
 
 _OPENINGS = {
@@ -15,6 +18,8 @@ _OPENINGS = {
     "hl7": r"[\s\x0b]*(MSH|FHS|BHS)\|",
     "parquet": r"PAR1\x15",
 }
+_KEY = re.compile(r'"?[A-Za-z]{0,3}[-_]?\d+"?')
+"""An id in the first cell of a table that has no header."""
 
 
 def format_of(source: InputFile, reading: ReadOptions, suffixes: Collection[str]) -> str:
@@ -26,7 +31,49 @@ def format_of(source: InputFile, reading: ReadOptions, suffixes: Collection[str]
     head = source.head()
     if name := next((name for name, opening in _OPENINGS.items() if re.match(opening, head)), None):
         return name
-    cells = re.split(r'"?[,;\t|]"?', head.partition("\n")[0].strip('"\r'))
-    # "Prefers phone, text, or email" is no header.
-    prose = any(cell.startswith(" ") for cell in cells) and sum(map(is_usual, cells)) < 2
-    return "csv" if len(cells) > 1 and reading.is_header(cells) and not prose else "text"
+    lines = [line for line in head.splitlines(keepends=True) if line.strip()]
+    tabular = any(_is_table(lines, mark, reading) for mark in "\t|,;" if mark in head)
+    one_column = reading.text_column and reading.is_header([line.strip() for line in lines[:TITLE_ROWS]])
+    return "csv" if tabular or one_column else "text"
+
+
+def _is_table(lines: list[str], separator: str, reading: ReadOptions) -> bool:
+    """Whether it is a table of notes, and not one note that holds a table of results or a list."""
+    for at, line in enumerate(lines[:TITLE_ROWS]):
+        if separator not in line or len(line) > 5000:
+            continue
+        cells = line.rstrip("\r\n").split(separator)
+        if reading.is_header(names := [cell.strip(' "') for cell in cells]):
+            # "Prefers phone, text, or email" is no header.
+            plain = not any(cell.startswith(" ") for cell in cells) or sum(map(is_usual, names)) > 1
+            keyed = any(map(_names_key, names)) or reading.text_column
+            if plain and (at == 0 or keyed or _are_rows(lines[at:], separator)):
+                return True
+        elif _could_be_header(names) and any(map(_names_key, names)) and _are_rows(lines[at:], separator):
+            return True
+    return _is_headless(lines, separator)
+
+
+def _could_be_header(names: list[str]) -> bool:
+    """Not the "MRN: 123 | Ward: 4" at the top of a note."""
+    return all(re.fullmatch(r"|[^\W\d][\w ./#()-]{0,63}", name) for name in names)
+
+
+def _names_key(name: str) -> bool:
+    return bool(PATIENT.fullmatch(letters(name)) or re.search(r"(?i:(^|[\W_]|note|doc)(id|key))$|[a-z]I[Dd]$", name))
+
+
+def _are_rows(lines: list[str], separator: str) -> bool:
+    """Whether most of the lines below the first have as many cells as it has, or more for want of quotes."""
+    with suppress(csv.Error):
+        header, *rows = csv.reader(lines, delimiter=separator)
+        return 2 * sum(len(row) >= len(header) and not row[1].startswith("  ") for row in rows if row[1:]) > len(rows)
+    return False
+
+
+def _is_headless(lines: list[str], separator: str) -> bool:
+    """Each line has an id and some words. A numbered list has a tab or a space after each number."""
+    rows = [line.split(separator) for line in lines[:TITLE_ROWS]]
+    least = 3 if separator == "\t" else 2
+    keyed = all(len(row) >= least and _KEY.fullmatch(row[0]) and row[1][:1] != " " for row in rows[:-1] or [[]])
+    return keyed and separator in lines[-1] and any(re.search(r"[a-z] [a-z]+", line) for line in lines)

@@ -12,7 +12,7 @@ from semclf.formats.records import as_text
 PatientIds = dict[str, str]
 """The ids that one record gives its patient, by their columns."""
 
-_PLACEHOLDER = re.compile(r'[0 .-]+|-1|-9+|(9[ -]?){7,}|x{3,}|""|\\n|none|nil|unk|unknown|missing')
+_PLACEHOLDER = re.compile(r'[0 .-]+|-1|-9+|(9[ -]?){7,}|x{3,}|""|none|nil|unk|unknown|missing')
 
 
 def is_placeholder(id: str) -> bool:

@@ -4,27 +4,36 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from semclf.columns import MISSING
 from semclf.formats.records import as_text
 from semclf.formats.rejections import rejection
 from semclf.notes import Note, Rejected
+
+_NO_LABEL = MISSING - {"-", "?", "??"}
+"""Reviewers do write these marks for "negative" and "unsure"."""
 
 
 def labelled(
     records: Iterable[Note | Rejected], column: str, known: Iterable[str] = ()
 ) -> Iterator[tuple[Note, str] | Rejected]:
-    """Each note with its label. Labels that differ in case or spaces get a known spelling, or the first."""
+    """Each note with its label. Labels that differ in case or spaces get a known spelling, or the first.
+
+    NULL, NA and their like are no labels, unless they are `known` ones.
+    """
 
     def plain(label: str) -> str:
         return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
-    spellings = {plain(label): label for label in known}
+    spellings = {plain(label): label for label in known if label}
     for record in records:
         if isinstance(record, Rejected):
             yield record
-        elif label := " ".join(_as_label(record.metadata.get(column)).split()):
+            continue
+        label = " ".join(_as_label(record.metadata.get(column)).split())
+        if plain(label) in spellings or plain(label) not in _NO_LABEL:
             yield record, spellings.setdefault(plain(label), label)
         else:
-            yield rejection("", record.id, f"its label, in the column '{column}', is empty")
+            yield rejection("", record.id, f"its label, in the column '{column}', is empty", record.metadata)
 
 
 def _as_label(value: Any) -> str:

@@ -3,7 +3,9 @@
 import datetime
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import PurePath
 from typing import IO, Any
+from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -28,11 +30,20 @@ def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
             sum(chunk.total_uncompressed_size for chunk in chunks),
             sum(chunk.total_compressed_size for chunk in chunks),
         )
-        columns = ColumnMap(file.schema_arrow.names, reading)
-        rows = (row for batch in file.iter_batches(1024, use_threads=False) for row in rows_of(batch))
+        names = file.schema_arrow.names
+        partition = {name: value for name, value in _partition(source.name).items() if name not in names}
+        columns, shared = ColumnMap([*names, *partition], reading), tuple(partition.values())
+        batches = file.iter_batches(1024, use_threads=False)
+        rows = (row + shared for batch in batches for row in rows_of(batch))
         yield from columns.records(enumerate(rows, 1))
     except (pa.ArrowException, UnicodeError):
         raise SemclfError("it is not Parquet, or it is damaged.") from None
+
+
+def _partition(path: str) -> dict[str, str | None]:
+    """The columns that Hive, Spark and Arrow leave out of a file and put in its folders, as `ward=ICU`."""
+    pairs = (map(unquote, folder.split("=", 1)) for folder in PurePath(path).parent.parts if "=" in folder)
+    return {name: None if value == "__HIVE_DEFAULT_PARTITION__" else value for name, value in pairs}
 
 
 def rows_of(batch: pa.RecordBatch) -> Iterator[tuple[Any, ...]]:

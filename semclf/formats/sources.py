@@ -1,6 +1,10 @@
 """Turns files, folders, archives and standard input into streams for the readers."""
 
+import bz2
 import gzip
+import lzma
+import tarfile
+import zlib
 import io
 import os
 import zipfile
@@ -16,6 +20,10 @@ from semclf.files import decoded, decoding
 from semclf.formats import limits
 
 _NOT_NOTES = (".*", "__MACOSX", "~$*", "_SUCCESS", "Thumbs.db", "desktop.ini", "*.ann", "*.conf", "*.log")
+_NOT_NOTES += ("_metadata", "_common_metadata", "_started_*", "_committed_*")  # beside Parquet's parts
+_DECOMPRESSORS: dict[str, Any] = {"gz": gzip.open, "tgz": gzip.open, "bz2": bz2.open, "xz": lzma.open}
+DAMAGE = EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, NotImplementedError
+"""What the libraries raise for a broken archive."""
 
 
 @dataclass
@@ -32,24 +40,35 @@ class InputFile:
     annotations: Callable[[], IO[bytes]] | None = None
     """Opens the brat file beside it."""
 
+    @cached_property
+    def _unpacked(self) -> tuple[str, Any]:
+        """Its path without a suffix such as `.gz`, and the function that opens what that suffix names."""
+        stem, _, last = self.path.rpartition(".")
+        return (stem, _DECOMPRESSORS[last.lower()]) if last.lower() in _DECOMPRESSORS else (self.path, None)
+
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.path.lower().removesuffix(".gz")).suffix[1:]
+        return PurePosixPath(self._unpacked[0].lower()).suffix[1:]
 
     @property
     def id(self) -> str:
         """The id of a file that is one note. A suffix like the 2 of `17.2` is part of it."""
-        path = self.path.removesuffix(".gz")
+        path = self._unpacked[0]
         return path[: -len(self.suffix) - 1] if self.suffix[:1].isalpha() else path
 
     @cached_property
     def stream(self) -> io.BufferedReader:
         raw: Any = self.open()
-        return io.BufferedReader(_Gunzip(raw) if self.path.lower().endswith(".gz") else raw, 1 << 16)
+        decompressor = self._unpacked[1]
+        return io.BufferedReader(_Decompressed(raw, decompressor) if decompressor else raw, 1 << 16)
+
+    @property
+    def is_archive(self) -> bool:
+        return self.suffix in ("zip", "tar") or self.stream.peek()[257:263] in (b"ustar\0", b"ustar ")
 
     def head(self) -> str:
         """How the text begins. It stays in the stream."""
-        return decoded(self.stream.peek()[:4096])
+        return decoded(self.stream.peek()[: 1 << 14])
 
     def text(self) -> io.TextIOWrapper:
         return decoding(self.stream)
@@ -70,20 +89,30 @@ class InputFile:
             self.stream.close()
 
 
-class _Gunzip(io.RawIOBase):
-    def __init__(self, compressed: IO[bytes]) -> None:
-        self._compressed, self._gzip = compressed, gzip.GzipFile(fileobj=compressed)
+class _Decompressed(io.RawIOBase):
+    def __init__(self, compressed: IO[bytes], decompressor: Callable[[IO[bytes]], Any]) -> None:
+        self._compressed, self._plain = compressed, decompressor(compressed)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        limits.check_expansion(self._gzip.tell(), self._compressed.tell())
-        return self._gzip.readinto(buffer)
+        limits.check_expansion(self._plain.tell(), self._compressed.tell())
+        return self._plain.readinto(buffer)
 
     def close(self) -> None:
         self._compressed.close()
         super().close()
+
+
+class _Member(io.RawIOBase):
+    """A file in a tar stream, which fails when asked whether it can seek."""
+
+    def __init__(self, content: Any) -> None:
+        self.readinto, self.tell = content.readinto, content.tell  # type: ignore[method-assign]
+
+    def readable(self) -> bool:
+        return True
 
 
 def files_in(folder: Path) -> Iterator[Path]:
@@ -110,6 +139,19 @@ def archive(stream: IO[bytes]) -> zipfile.ZipFile:
 
 
 def members(source: InputFile) -> Iterator[InputFile]:
+    return _zipped(source) if source.suffix == "zip" else _tarred(source)
+
+
+def _tarred(source: InputFile) -> Iterator[InputFile]:
+    """In the archive's own order, since a compressed one can only be read from its start."""
+    with tarfile.open(fileobj=source.stream, mode="r|") as opened:
+        for member in opened:
+            if member.isfile() and _may_hold_notes(*member.name.split("/")):
+                path, content = member.name.removeprefix("./"), partial(_Member, opened.extractfile(member))
+                yield InputFile(f"{source.name}/{path}", path, content, alone=False)
+
+
+def _zipped(source: InputFile) -> Iterator[InputFile]:
     with archive(source.seekable()) as opened:
         if any(member.flag_bits & 1 for member in opened.infolist()):
             raise SemclfError("it is protected by a password. Unpack it first.")

@@ -20,13 +20,15 @@ from semclf.formats.detection import format_of
 from semclf.formats.locations import locate, public_name
 from semclf.formats.records import ReadOptions, Record
 from semclf.formats.rejections import rejection
-from semclf.formats.sources import InputFile, files_in, members, sources
+from semclf.formats.sources import DAMAGE, InputFile, files_in, members, sources
+from semclf.formats.split_notes import joined
 from semclf.notes import Note, Rejected
 from semclf.registry import Registry
 
 Inputs = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-Placed = tuple[str, int, Note | Rejected]
-"""A file's name, a row of it, and the record there."""
+Place = tuple[str, int]
+"""A file's name, and a row of it."""
+Placed = tuple[Place, Note | Rejected]
 
 
 def read_notes(paths: Inputs, *, plugins: Sequence[Path] = (), **reading: Any) -> Iterator[Note | Rejected]:
@@ -47,7 +49,7 @@ class Corpus:
         )
 
     def __iter__(self) -> Iterator[Note | Rejected]:
-        return map(itemgetter(2), self.placed())
+        return map(itemgetter(1), self.placed())
 
     def requiring(self, *columns: str, **needs: bool) -> "Corpus":
         """The keywords are those of `ReadOptions`."""
@@ -67,6 +69,14 @@ class Corpus:
                 yield from files_in(path) if path.is_dir() else [path]
 
     def placed(self) -> Iterator[Placed]:
+        """Each record with its place, which a bad record's message also gives."""
+        for (name, row), record in joined(self._rows(), self.reading.require):
+            if row and (isinstance(record, Rejected) or len(record.text) > limits.NOTE):
+                cause = record.error if isinstance(record, Rejected) else limits.TOO_LONG
+                record = rejection(f"{name}, row {row}", record.id, cause, record.metadata)
+            yield (name, row), record
+
+    def _rows(self) -> Iterator[Placed]:
         for given in self.inputs:
             if isinstance(given, Path):
                 try:
@@ -82,25 +92,24 @@ class Corpus:
     def _read(self, source: InputFile, nested: bool = False) -> Iterator[Placed]:
         """An unusable file ends the run, unless it is one of many in a folder or an archive."""
         try:
-            if source.suffix != "zip":
-                yield from self._checked(source, self._reader(source)(source, self.reading))
+            if not source.is_archive:
+                yield from self._identified(source, self._reader(source)(source, self.reading))
             elif nested:
                 raise SemclfError("it is an archive in an archive. Unpack the outer one first.")
             else:
                 for member in members(source):
                     yield from self._read(member, nested=True)
-        except (SemclfError, OSError, EOFError, zlib.error, zipfile.BadZipFile, NotImplementedError) as error:
+        except (SemclfError, OSError, *DAMAGE) as error:
             damaged = f"{getattr(error, 'strerror', None) or 'it is damaged or cut short'}."
             cause = str(error) if isinstance(error, SemclfError) else damaged
             message = cause if cause.startswith(source.name) else f"{source.name}: {cause}"
             if source.alone:
                 raise SemclfError(message) from None
-            yield source.name, 0, Rejected(source.id, message)
+            yield (source.name, 0), Rejected(source.id, message)
         finally:
             source.close()
 
-    def _checked(self, source: InputFile, records: Iterable[Record]) -> Iterator[Placed]:
-        name, longest = source.name, limits.NOTE
+    def _identified(self, source: InputFile, records: Iterable[Record]) -> Iterator[Placed]:
         prefix = "" if source.alone and len(self.inputs) == 1 else f"{source.id}:"
         for position, (row, record) in enumerate(settled(records, self.reading.date_order), 1):
             if not record.id:
@@ -110,10 +119,7 @@ class Corpus:
                 record = replace(
                     record, id=prefix + (str(position) if type(record) is Note else f"row {row}")
                 )
-            if not isinstance(record, Note) or len(record.text) > longest:
-                cause = record.error if isinstance(record, Rejected) else limits.TOO_LONG
-                record = rejection(f"{name}, row {row}", record.id, cause, record.metadata)
-            yield name, row, record
+            yield (source.name, row), record
 
     def _reader(self, source: InputFile) -> Any:
         name = self.reading.format or format_of(source, self.reading, self._suffixes)

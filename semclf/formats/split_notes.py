@@ -1,0 +1,112 @@
+"""Joins the rows of a note that an export has split, as Epic's Clarity does, by their line numbers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from semclf.columns import patient_columns
+from semclf.errors import RecordError
+from semclf.formats import limits
+from semclf.formats.identity import is_placeholder
+from semclf.formats.records import LINE, NO_TEXT, as_text, note_text
+from semclf.formats.spill import spilling
+from semclf.notes import Note, Rejected
+
+Where = TypeVar("Where")
+
+SURELY_CUT = 1000
+"""Rows that all have this many characters, or more, were cut at a fixed width."""
+
+
+def joined(
+    records: Iterable[tuple[Where, Note | Rejected]], required: Iterable[str] = ()
+) -> Iterator[tuple[Where, Note | Rejected]]:
+    """Whole records pass at once. Split ones follow at the end, each with the place of its first row.
+
+    The rows of a note must agree in their patient, and in the `required` columns.
+    """
+    cuts = _Cuts()
+    with spilling() as spill:
+        for place, record in records:
+            if LINE in record.metadata and record.id:
+                spill.add(record.id, (place, record))
+                cuts.count(record)
+            else:
+                yield place, _unmarked(record) if LINE in record.metadata else record
+        for rows in spill.groups():
+            if len(rows) == 1 or all(_number(record) is None for _, record in rows):  # a central "line", say
+                yield from ((place, _whole([record], None, ())) for place, record in rows)
+            else:
+                yield rows[0][0], _whole([record for _, record in rows], cuts, required)
+
+
+class _Cuts:
+    """Tells what stood between two rows: a line end, or nothing where the text was cut at a fixed width."""
+
+    def __init__(self) -> None:
+        self._lengths: Counter[int] = Counter()
+        self._at_spaces: set[int] = set()
+        self._width = self._cuts = 0
+
+    def count(self, record: Note | Rejected) -> None:
+        if isinstance(record, Note):
+            self._lengths[length := len(record.text)] += 1
+            self._width = max(self._width, length)
+            self._cuts += (_number(record) or 0) > 1
+            if record.text[:1].isspace() or record.text[-1:].isspace():
+                self._at_spaces.add(length)
+
+    def between(self, before: str, after: str) -> str:
+        width = self._width
+        # Lines may be equally long by chance, but only a cut at a fixed width also falls beside spaces.
+        fixed = 2 * self._lengths[width] > self._cuts and (width >= SURELY_CUT or width in self._at_spaces)
+        kept_space = before[-1:].isspace() or re.match(r" \S|[\r\n]", after)
+        return "" if (fixed and len(before) == width) or (before and after and kept_space) else "\n"
+
+
+def _number(record: Note | Rejected) -> int | None:
+    found = re.fullmatch(r"\s*(\d{1,9})(\.0*)?\s*", as_text(record.metadata[LINE]))
+    return int(found[1]) if found else None
+
+
+def _unmarked(record: Note | Rejected) -> Note | Rejected:
+    return replace(record, metadata={name: cell for name, cell in record.metadata.items() if name != LINE})
+
+
+def _whole(rows: list[Note | Rejected], cuts: _Cuts | None, required: Iterable[str]) -> Note | Rejected:
+    rows = sorted(rows, key=lambda row: _number(row) or 0)
+    metadata: dict[str, Any] = {}
+    for row in rows:  # an export may give the other columns on the first row alone
+        metadata |= {name: cell for name, cell in row.metadata.items() if metadata.get(name) in (None, "")}
+    del metadata[LINE]
+    try:
+        notes = [row for row in rows if isinstance(row, Note)]
+        if faults := [row.error for row in rows if isinstance(row, Rejected) and (row.error != NO_TEXT or not notes)]:
+            raise RecordError(faults[0])
+        text = _text(rows, cuts, [*patient_columns(metadata), *required]) if cuts else notes[0].text
+        dated = next((note for note in notes if note.date), notes[0])
+        order = next((note.date_order for note in notes if note.date_order), None)
+        return replace(dated, text=note_text(text), metadata=metadata, date_order=order)
+    except RecordError as error:
+        return Rejected(rows[0].id, str(error), metadata)
+
+
+def _text(rows: list[Note | Rejected], cuts: _Cuts, agreeing: list[str]) -> str:
+    for name in agreeing:
+        cells = {as_text(row.metadata.get(name)).strip().casefold() for row in rows}
+        if len({cell for cell in cells if cell == "0" or not is_placeholder(cell)}) > 1:
+            raise RecordError(f"the rows of its lines differ in '{name}'")
+    lines: dict[int, str] = {}
+    for row in rows:
+        line = row.text if isinstance(row, Note) else ""  # Oracle writes a blank line as null
+        if (number := _number(row)) is None:
+            raise RecordError("one of its rows has no line number")
+        if lines.setdefault(number, line) != line:  # a join repeats rows, which does no harm
+            raise RecordError(f"two of its rows are line {number}. Name each version's id with --id-column")
+    texts = list(lines.values())
+    if sum(map(len, texts)) > limits.NOTE:
+        raise RecordError(limits.TOO_LONG)
+    return texts[0] + "".join(cuts.between(*pair) + pair[1] for pair in zip(texts, texts[1:], strict=False))
