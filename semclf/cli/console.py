@@ -1,7 +1,7 @@
 """What commands say on standard error, and the run that `extract` and `classify` share."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,6 @@ from semclf.cli.options import Destination, Input
 
 if TYPE_CHECKING:
     from semclf.runtime.jobs import Job
-    from semclf.runtime.regrouping import Regrouping
     from semclf.runtime.running import Tally
 
 
@@ -26,23 +25,23 @@ def run_job(
     job: "Job",
     to: Destination,
     protect: Iterable[Path],
-    regrouping: "Regrouping | None" = None,
+    where: Sequence[str] = (),
 ) -> None:
     """Runs with progress shown, accounts for every record, and exits 1 if any record was rejected."""
     from tqdm import tqdm
 
     from semclf.runtime.running import run
 
-    live = sys.stderr.isatty()
+    live, unit = sys.stderr.isatty(), " patients" if job.grouping else " notes"
     # A log gets an occasional line. Where results scroll by on the same terminal, they are the progress.
     progress = tqdm(
-        unit=" notes",
+        unit=unit,
         delay=1 if live else 10,
         mininterval=0.2 if live else 10,
         maxinterval=3600,
         leave=False,
         disable=to.output is None and sys.stdout.isatty(),
-        bar_format="{n:,} notes in {elapsed}, {rate_noinv_fmt}" + ("" if live else "\n"),
+        bar_format="{n:,}{unit} in {elapsed}, {rate_noinv_fmt}" + ("" if live else "\n"),
         unit_scale=True,
     )
 
@@ -51,7 +50,7 @@ def run_job(
             progress.clear()
         for error in errors:
             warn(error)
-        progress.update(tally.records - progress.n)
+        progress.update(tally.finished - progress.n)
 
     with progress:
         tally = run(
@@ -60,7 +59,7 @@ def run_job(
             to.output,
             format=to.format,
             jobs=to.jobs,
-            regrouping=regrouping,
+            where=where,
             protect=protect,
             report=report,
             keep=tuple(dict.fromkeys(name.strip() for names in to.keep or () for name in names.split(","))),

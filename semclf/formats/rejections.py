@@ -3,7 +3,11 @@
 import re
 from typing import Any
 
-from semclf.notes import Rejected
+from semclf.notes import Note, Rejected
+
+Place = tuple[str, int]
+"""A file's name, and a row of it. Records from Python have no file."""
+Placed = tuple[Place, Note | Rejected]
 
 _ID = re.compile(r"\S{1,100}( \S{0,40}\d\S{0,40})?")
 
@@ -11,7 +15,8 @@ _ID = re.compile(r"\S{1,100}( \S{0,40}\d\S{0,40})?")
 BadRow = Rejected
 
 
-def rejection(place: str, id: str, cause: str, metadata: dict[str, Any] | None = None) -> Rejected:
+def rejection(at: Place | str | None, id: str, cause: str, metadata: dict[str, Any] | None = None) -> Rejected:
+    place = (at[0] and f"{at[0]}, row {at[1]}") if isinstance(at, tuple) else at or ""
     if _ID.fullmatch(id) and not place.endswith(f", {id.rpartition(':')[2]}"):  # it may be just its row
         place = f"{place}, id {id}".removeprefix(", ")
     error = f"{place or 'a record'}: {cause.removesuffix('.')}.".replace("\n", " ")

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -15,15 +15,13 @@ from semclf.formats.records import LINE, NO_TEXT, as_text, note_text
 from semclf.formats.spill import spilling
 from semclf.notes import Note, Rejected
 
-Where = TypeVar("Where")
-
 SURELY_CUT = 1000
 """Rows that all have this many characters, or more, were cut at a fixed width."""
 
 
 def joined(
-    records: Iterable[tuple[Where, Note | Rejected]], required: Iterable[str] = ()
-) -> Iterator[tuple[Where, Note | Rejected]]:
+    records: Iterable[tuple[Any, Note | Rejected]], required: Iterable[str] = ()
+) -> Iterator[tuple[Any, Note | Rejected]]:
     """Whole records pass at once. Split ones follow at the end, each with the place of its first row.
 
     The rows of a note must agree in their patient, and in the `required` columns.

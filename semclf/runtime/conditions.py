@@ -4,11 +4,14 @@ import logging
 import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
 from semclf.columns import MISSING
 from semclf.errors import SemclfError
 from semclf.formats.records import as_text
 from semclf.notes import Note, Rejected
+
+Item = TypeVar("Item")
 
 COMPARISONS = {
     "!=": operator.ne,
@@ -50,9 +53,11 @@ class Where:
         self._unseen = [condition for condition in self.conditions if not condition.orders]
         self._read = self._kept = 0
 
-    def select(self, records: Iterable[Note | Rejected]) -> Iterator[Note | Rejected]:
+    def select(self, items: Iterable[Item], record_of: Callable[[Item], Any] = lambda item: item) -> Iterator[Item]:
         """Bad records pass, to be reported. The counts are logged at the end."""
-        yield from (record for record in records if isinstance(record, Rejected) or self.keeps(record))
+        for item in items:
+            if not self.conditions or isinstance(record := record_of(item), Rejected) or self.keeps(record):
+                yield item
         self.report()
 
     def keeps(self, note: Note) -> bool:

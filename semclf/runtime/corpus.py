@@ -19,16 +19,13 @@ from semclf.formats.dates import settled
 from semclf.formats.detection import format_of
 from semclf.formats.locations import locate, public_name
 from semclf.formats.records import ReadOptions, Record
-from semclf.formats.rejections import rejection
+from semclf.formats.rejections import Placed, rejection
 from semclf.formats.sources import DAMAGE, InputFile, files_in, members, sources
 from semclf.formats.split_notes import joined
 from semclf.notes import Note, Rejected
 from semclf.registry import Registry
 
 Inputs = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-Place = tuple[str, int]
-"""A file's name, and a row of it."""
-Placed = tuple[Place, Note | Rejected]
 
 
 def read_notes(paths: Inputs, *, plugins: Sequence[Path] = (), **reading: Any) -> Iterator[Note | Rejected]:
@@ -73,7 +70,7 @@ class Corpus:
         for (name, row), record in joined(self._rows(), self.reading.require):
             if row and (isinstance(record, Rejected) or len(record.text) > limits.NOTE):
                 cause = record.error if isinstance(record, Rejected) else limits.TOO_LONG
-                record = rejection(f"{name}, row {row}", record.id, cause, record.metadata)
+                record = rejection((name, row), record.id, cause, record.metadata)
             yield (name, row), record
 
     def _rows(self) -> Iterator[Placed]:

@@ -12,6 +12,7 @@ from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.formats.results import Result
 from semclf.notes import Level, Note, Rejected
 from semclf.runtime.classifier import Classifier
+from semclf.runtime.grouping import Grouping, Timeline
 
 
 class Job:
@@ -21,13 +22,20 @@ class Job:
     labels: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     """What it needs in `Note.metadata`."""
+    grouping: Grouping | None = None
+    """If it has one, it takes the patients' timelines in place of notes."""
+    ranks = False
+    """Whether it takes each patient's latest note, and its results go in the order of their `risk`."""
 
-    def __call__(self, records: Sequence[Note | Rejected]) -> list[Result | Rejected]:
+    def __call__(self, records: Sequence[Note | Timeline | Rejected]) -> list[Result | Rejected]:
         """One result for each record, in order."""
-        results = iter(self._isolating([record for record in records if isinstance(record, Note)]))
-        return [next(results) if isinstance(record, Note) else record for record in records]
+        results = iter(self._isolating([record for record in records if not isinstance(record, Rejected)]))
+        return [record if isinstance(record, Rejected) else next(results) for record in records]
 
-    def _isolating(self, notes: list[Note]) -> list[Result | Rejected]:
+    def risk(self, result: Result | Rejected) -> float | None:
+        return None
+
+    def _isolating(self, notes: list[Any]) -> list[Result | Rejected]:
         """A note that trips a fault must not take its batch with it, nor show its text."""
         try:
             return self._process(notes) if notes else []
@@ -42,7 +50,7 @@ class Job:
             place = f"{Path(frame.filename).name}:{frame.lineno}"
             return [Rejected(notes[0].id, f"it could not be processed ({type(error).__name__} at {place})")]
 
-    def _process(self, notes: list[Note]) -> list[Result | Rejected]:
+    def _process(self, notes: list[Any], /) -> list[Result | Rejected]:
         raise NotImplementedError
 
 

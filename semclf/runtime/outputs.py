@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 from semclf.errors import SemclfError
@@ -153,7 +154,7 @@ class Database(_Resumable):
 
     def write(self, writer: Writer, chunks: Iterable[bytes]) -> None:
         """All is spooled first, so that the one transaction is short and never waits on our own reading."""
-        with (self.scratch / "chunks").open("w+b") as spool:
+        with TemporaryFile(dir=self.scratch) as spool:
             sizes = [spool.write(chunk) for chunk in chunks]
             spool.seek(0)
             self._table.insert(map(spool.read, sizes))

@@ -1,27 +1,27 @@
 """Streams a corpus through a job into an output."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
-from typing import Any
-
-import msgspec
+from typing import Any, NamedTuple
 
 from semclf.errors import RecordError, SemclfError
-from semclf.formats.rejections import rejection
+from semclf.formats.rejections import Place, Placed, rejection
 from semclf.formats.results import OutputPlan, Result, Writer
+from semclf.formats.spill import spilling
 from semclf.notes import Note, Rejected
-from semclf.runtime.batches import NOTES, finish_all
-from semclf.runtime.corpus import Corpus, Placed
+from semclf.runtime.batches import NOTES, Batch, finish_all
+from semclf.runtime.conditions import Where
+from semclf.runtime.corpus import Corpus
+from semclf.runtime.grouping import NO_RESULT, Timeline
 from semclf.runtime.jobs import Job
 from semclf.runtime.journal import Done, Journal
 from semclf.runtime.outputs import output_for
-from semclf.runtime.regrouping import Outcome, Ranking, Regrouping, RollUp
 
 
 @dataclass
@@ -39,9 +39,19 @@ class Tally:
     """Records whose results an interrupted run had saved."""
 
     @property
+    def finished(self) -> int:
+        return self.written + self.without_findings + self.rejected
+
+    @property
     def merged(self) -> int:
         """Notes whose patient's one result stands for them."""
-        return self.records - self.written - self.without_findings - self.rejected
+        return self.records - self.finished
+
+    def reading(self, records: Iterable[Placed]) -> Iterator[Placed]:
+        for placed in records:
+            self.records += 1
+            self.empty += type(placed[1]) is Note and not placed[1].text.strip()
+            yield placed
 
 
 def run(
@@ -51,48 +61,64 @@ def run(
     *,
     format: str | None = None,
     jobs: int | None = None,
-    regrouping: Regrouping | None = None,
+    where: Sequence[str] = (),
     protect: Iterable[Path] = (),
     report: Callable[[Tally, list[str]], None] = lambda tally, errors: None,
     **options: Any,
 ) -> Tally:
     """`report` hears of each batch and its errors. `protect` lists the inputs other than the corpus.
 
-    The other keywords are those of `OutputPlan`.
+    `where` holds conditions that a note must meet. The other keywords are those of `OutputPlan`.
     """
     target = output_for(output)
     format = format or target.default_format()
     options |= {"suffix": target.suffix, "terminal": target.terminal, "scratch": target.scratch}
-    options |= {"by_patient": isinstance(regrouping, RollUp), "ranked": isinstance(regrouping, Ranking)}
-    plan = OutputPlan(format, job.kind, job.labels, **options)
+    plan = OutputPlan(format, job.kind, job.labels, by_patient=bool(job.grouping), ranked=job.ranks, **options)
     writer = corpus.registry.get("writers", format)(plan)
     target.check(writer, corpus.files(protect))
-    patient = regrouping.patient_column if regrouping else None
-    columns = [*writer.columns, *([patient] if patient else [])]
-    corpus = corpus.requiring(*job.columns, *columns, own_ids=writer.own_ids, by_patient=plan.by_patient)
-    work = partial(_collect, job, regrouping, columns) if regrouping else partial(_work, job, writer)
-    plugins = [file.read_bytes() for file in corpus.registry.plugin_files]
-    identity = version("semclf"), job.fingerprint, plan, plugins
-    tally = Tally()
+    conditions, tally = Where(where), Tally()
+    corpus = corpus.requiring(*job.columns, *writer.columns, *conditions.columns, own_ids=writer.own_ids)
+    records = tally.reading(conditions.select(corpus.placed(), lambda placed: placed[1]))
+    finish = partial(finish_all, registry=corpus.registry, jobs=jobs)
 
-    def counted(done: Done) -> bytes:
+    def counted(done: Done, resumed: bool = False) -> bytes:
         tally.written += done.written
         tally.without_findings += done.without_findings
         tally.rejected += len(done.errors)
+        tally.resumed += resumed * (done.written + done.without_findings + len(done.errors))
         report(tally, done.errors)
         return done.chunk
 
-    def chunks(journal: Journal | None) -> Any:
-        for size, empty, done, resumed in finish_all(corpus, work, identity, jobs, journal):
-            tally.records += size
-            tally.empty += empty
-            tally.resumed += size * resumed
-            yield counted(done)
+    def by_note(journal: Journal | None) -> Iterator[bytes]:
+        plugins = [file.read_bytes() for file in corpus.registry.plugin_files]
+        identity = version("semclf"), job.fingerprint, plan, plugins
+        for each in finish(records, partial(_work, job, writer), identity=identity, journal=journal):
+            yield counted(*each)
+
+    def by_patient(grouping: Any) -> Iterator[bytes]:
+        """Results quote notes, so they wait in the spill, and not in a journal that a kill leaves behind."""
+        with spilling() as spill:
+            for each in finish(grouping.placed(records), partial(_work, job, writer)):
+                spill.add(0, counted(*each))
+            yield from spill.sorted()
+
+    def by_risk() -> Iterator[bytes]:
+        from semclf.runtime.ranking import latest_notes, riskiest_first
+
+        latest = ((place, record) for _, place, record in latest_notes(records, plan.patient_column))
+        with spilling() as spill:
+            for batch, _ in finish(latest, partial(_convert, job, writer)):
+                for converted in batch:
+                    spill.add(riskiest_first(converted.risk), converted)
+            ranked = spill.sorted()
+            while batch := list(islice(ranked, NOTES)):
+                yield counted(_packed(writer, batch))
 
     try:
-        with target.journal() as journal, closing(chunks(journal)) as stream:
-            written = map(counted, _regrouped(stream, regrouping, writer)) if regrouping else stream
-            target.write(writer, written)
+        with target.journal() as journal:
+            chunks: Any = by_risk() if job.ranks else by_patient(job.grouping) if job.grouping else by_note(journal)
+            with closing(chunks):
+                target.write(writer, chunks)
     except OSError as error:
         failure = SemclfError(f"Cannot write {target.name}: {error.strerror or 'the write failed'}.")
         failure.__notes__ = getattr(error, "__notes__", [])
@@ -100,46 +126,42 @@ def run(
     return tally
 
 
-def _results(job: Job, batch: list[Placed]) -> Iterator[Result | Rejected]:
-    """A note that the job rejects is reported at its place, as one that the reader rejects already is."""
-    for (name, row, record), result in zip(batch, job([record for _, _, record in batch]), strict=True):
-        placed = type(result) is Result or result is record
-        yield result if placed else rejection(f"{name}, row {row}", record.id, result.error)  # type: ignore[union-attr]
+class _Converted(NamedTuple):
+    """A result in the writer's form."""
+
+    value: Any
+    error: str | None = None
+    risk: float | None = None
 
 
-def _work(job: Job, writer: Writer, batch: list[Placed]) -> Done:
-    return _packed(writer, batch, _results(job, batch))
+def _work(job: Job, writer: Writer, batch: Batch) -> Done:
+    return _packed(writer, _convert(job, writer, batch))
 
 
-def _packed(writer: Writer, places: Iterable[tuple[Any, ...]], results: Iterable[Result | Rejected]) -> Done:
-    converted, errors, without_findings = [], [], 0
-    for result, place in zip(results, places, strict=False):
+def _convert(job: Job, writer: Writer, batch: Batch) -> list[_Converted]:
+    converted = []
+    for (place, given), result in zip(batch, job([given for _, given in batch]), strict=True):
         if isinstance(result, Result):
             try:
-                converted.append(writer.convert(result))
-                without_findings += not converted[-1]
+                converted.append(_Converted(writer.convert(result), None, job.risk(result)))
                 continue
             except RecordError as error:
-                result = rejection(f"{place[0]}, row {place[1]}", result.note.id, str(error))
-        errors.append(result.error)
-        converted.append(writer.convert(result))
-    written = len(converted) - len(errors) - without_findings
-    return Done(writer.pack(converted), errors, written, without_findings)
+                result = Rejected(given.id, str(error))
+        bad = given if isinstance(given, Rejected) else _at(place, given, result.error)
+        converted.append(_Converted(writer.convert(bad), bad.error))
+    return converted
 
 
-def _collect(job: Job, how: Regrouping, columns: list[str], batch: list[Placed]) -> Done:
-    outcomes = []
-    for (name, row, record), result in zip(batch, _results(job, batch), strict=True):
-        if isinstance(record, Note) and (cause := how.fault(record)):
-            result = rejection(f"{name}, row {row}", record.id, cause)
-        outcomes.append(how.collect(record, result, columns))
-    return Done(msgspec.msgpack.encode(outcomes), [])
+def _at(place: Place, given: Note | Timeline, cause: str) -> Rejected:
+    """What a job or a writer rejects is reported at its place, as what a reader rejects already is."""
+    if isinstance(given, Note):
+        return rejection(place, given.id, cause, given.metadata)
+    error = rejection(place, "", f"among its patient's notes, {cause}").error
+    return Rejected(given.patient, f"{error} {NO_RESULT}")
 
 
-def _regrouped(chunks: Iterable[bytes], how: Regrouping, writer: Writer) -> Iterator[Done]:
-    results = how.results(
-        each for chunk in chunks for each in msgspec.msgpack.decode(chunk, type=list[Outcome])
-    )
-    places = (("the results", n) for n in count(1))
-    while batch := list(islice(results, NOTES)):
-        yield _packed(writer, places, batch)
+def _packed(writer: Writer, batch: list[_Converted]) -> Done:
+    errors = [each.error for each in batch if each.error]
+    without_findings = sum(not (each.value or each.error) for each in batch)
+    written = len(batch) - len(errors) - without_findings
+    return Done(writer.pack([each.value for each in batch]), errors, written, without_findings)
