@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from msgspec import Struct
 from msgspec.structs import replace
 
 from semclf.api.models import load_model
@@ -15,8 +14,9 @@ from semclf.experiments.study import Study
 from semclf.experiments.training import blank_models, check_classes
 from semclf.learning.model import Model
 from semclf.learning.topics.base import Supervised
-from semclf.learning.topics.features import Topics
-from semclf.notes import Decision, Note, Rejected, as_note
+from semclf.learning.topics.shares import prepared_for, topic_feature
+from semclf.learning.topics.shares import top_topics as top_topics
+from semclf.notes import Note, Rejected
 from semclf.runtime.corpus import read_notes
 
 if TYPE_CHECKING:
@@ -25,56 +25,6 @@ if TYPE_CHECKING:
 Notes = str | os.PathLike[str] | Iterable[Note | Rejected | str]
 """A path, or notes. Without a label they may be texts."""
 NO_LABEL = "semclf.unlabelled"
-
-
-class Topic(Struct, frozen=True, gc=False):
-    """One of a note's topics."""
-
-    number: int
-    name: str
-    share: float
-    words: dict[str, float]
-    """The topic's most probable words, with their probabilities."""
-
-
-def top_topics(model: Model, notes: Iterable[str | Note], most: int = 3, words: int = 8) -> list[list[Topic]]:
-    """Each note's most probable topics. None are given if the model has none, or knows none of its words."""
-    given = [as_note(note) for note in notes]
-    if not (found := topic_feature(model)) or not given:
-        return [[] for _ in given]
-    _, feature = found
-    counts = feature.vocabulary_.transform(_prepared(model, feature, given))
-    names, vocabularies = feature.get_feature_names_out().tolist(), feature.words(words)
-    proportions = feature.model_.infer(counts)
-    best = np.argsort(-proportions, axis=1, kind="stable")[:, :most].tolist()
-    return [
-        [Topic(topic + 1, names[topic], row[topic], vocabularies[topic]) for topic in top if known]
-        for row, top, known in zip(proportions.tolist(), best, counts.getnnz(axis=1).tolist(), strict=True)
-    ]
-
-
-class Ranker:
-    """A model whose decisions carry their notes' most probable topics.
-
-    A note without words is rejected, and so comes first, and not last as one of low risk.
-    """
-
-    kind = Model.kind
-
-    def __init__(self, model: Model) -> None:
-        self.model, self.labels, self.fingerprint = model, model.labels, f"{model.fingerprint} ranks"
-        self.level, self.columns, self.classify_patients = model.level, model.columns, model.classify_patients
-
-    def classify_all(self, notes: Sequence[Note], **options: Any) -> list[Decision | Rejected]:
-        found = topic_feature(self.model)
-        notes = _prepared(self.model, found[1], notes) if found else notes
-        results = self.model.classify_all(notes, **options)
-        for row, (note, top) in enumerate(zip(notes, top_topics(self.model, notes), strict=True)):
-            if not any(map(str.isalpha, note.text)):
-                results[row] = Rejected(note.id, "it has no words, so it cannot be ranked")
-            elif found and isinstance(results[row], Decision):
-                results[row] = replace(results[row], topics={t.name: round(t.share, 4) for t in top})
-        return results
 
 
 def topics(
@@ -111,7 +61,7 @@ def topics(
         raise SemclfError(f"{name} learns from labels. Give --label.")
 
     examples = study.examples(notes if label else _unlabelled(notes, study))
-    prepared = _prepared(trained, feature, [example.note for example in examples])
+    prepared = prepared_for(trained, feature, [example.note for example in examples])
     examples = [replace(example, note=note) for example, note in zip(examples, prepared, strict=True)]
     training = [example for example in examples if example.split in (None, "train")]
     if label:
@@ -125,14 +75,6 @@ def topics(
     described, proportions = describe(feature, prepared, weights)
     curve = gaps(feature, [e.note for e in training], [e.label for e in training], gap) if gap else []
     return TopicReport(name, favoured, described, curve, prepared, proportions)
-
-
-def topic_feature(model: Model) -> tuple[str, Topics] | None:
-    return next(((name, f) for name, f in model.learner.features.items() if isinstance(f, Topics)), None)
-
-
-def _prepared(model: Model, feature: Topics, notes: Sequence[Note]) -> Sequence[Note]:
-    return model.extraction.extract_all(notes) if feature.needs_findings else notes
 
 
 def _unlabelled(notes: Notes, study: Study) -> Iterable[Note | Rejected]:

@@ -33,8 +33,19 @@ Jobs = Annotated[
     Option("--jobs", "-j", min=1, help="Processes to use. Default: as cores and memory allow.", metavar="N"),
 ]
 Level = Annotated[
-    Literal["document", "sentence"] | None,
-    Option("--level", help="Judge whole notes, or judge sentences and merge their labels."),
+    Literal["document", "sentence", "patient"] | None,
+    Option(
+        "--level", help="Judge each note, each sentence (and merge), or all of a patient's notes at once."
+    ),
+]
+IndexDate = Annotated[
+    str | None, Option(help="The date at which each patient is judged. Hides later notes.", metavar="COLUMN")
+]
+Lookback = Annotated[
+    int | None,
+    Option(
+        min=0, help="Hides notes this long before the index date, or else the latest note.", metavar="DAYS"
+    ),
 ]
 Terms = Annotated[
     list[Path] | None,
@@ -62,9 +73,7 @@ class Input:
     inputs: Inputs
     text_column: Annotated[str | None, _column("The notes' text. Default: text or note_text.")] = None
     id_column: Annotated[str | None, _column("Their ids. Default: id or note_id, else a count.")] = None
-    date_column: Annotated[str | None, _column("Their dates; '' for none. Default: date or note_date.")] = (
-        None
-    )
+    date_column: Annotated[str | None, _column("Their dates; '' for none. Default: date or the like.")] = None
     date_order: Annotated[Literal["mdy", "dmy"] | None, Option(help="How to read a date like 1/2/2024.")] = (
         None
     )
@@ -153,7 +162,9 @@ class Destination:
     keep: Annotated[list[str] | None, _column("Input columns to carry through; commas join several.")] = None
     patient_column: Annotated[
         str | None,
-        _column("The patient, for --roll-up, --rank and FHIR. Default: patient_id or the like."),
+        _column(
+            "The patient, for --level patient, --roll-up, --rank and FHIR. Default: patient_id or the like."
+        ),
     ] = None
     table: Annotated[str | None, Option(help="The table, where OUT is a database.", metavar="NAME")] = None
     nlp_date: Annotated[

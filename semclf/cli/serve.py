@@ -1,6 +1,6 @@
 """`semclf serve`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +14,7 @@ from semclf.cli.study import Conditions, PatientColumn, Relabel, pairs
 from semclf.errors import SemclfError
 
 if TYPE_CHECKING:
-    from semclf.notes import Note
+    from semclf.notes import Note, Rejected
 
 
 @dataclass
@@ -75,18 +75,17 @@ def serve(
     from semclf.web.server import Server
 
     server = Server(network.host, network.port, network.allow_host or ())
-    from semclf.runtime.patients import latest_notes
     from semclf.web import offer as serving
 
-    notes = _usable(source, where or [], label, patient_column) if source.inputs else ()
+    records = source.notes(label, patient_column, where=where or []) if source.inputs else ()
     offer = (
         serving.demo()
         if demo
         else serving.Offer(
             rules,
             serving.named_model(model, plugins) if model else None,
-            notes=notes if rules else (),
-            patients=latest_notes(list(notes), patient_column) if source.inputs and not rules else (),
+            notes=_usable(records) if rules else (),
+            patients=_present(records, patient_column) if source.inputs and not rules else (),
             label=label,
             relabel=pairs(relabel),
             level=level,
@@ -98,10 +97,16 @@ def serve(
         server.run(offer, network.time_limit, warn)
 
 
-def _usable(source: Input, conditions: list[str], *columns: str | None) -> Iterator["Note"]:
+def _present(records: Iterable["Note | Rejected"], column: str | None) -> list["Note | Rejected"]:
+    from semclf.web.board import present  # only a model needs its imports
+
+    return present(records, column)
+
+
+def _usable(records: Iterable["Note | Rejected"]) -> Iterator["Note"]:
     from semclf.notes import Rejected
 
-    for record in source.notes(*columns, where=conditions):
+    for record in records:
         if isinstance(record, Rejected):
             warn(f"Left out: {record.error}")
         else:

@@ -2,20 +2,16 @@
 
 import csv
 import io
-import re
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain, islice
 from typing import IO, Any
 
 from semclf.errors import SemclfError
 from semclf.formats import limits
 from semclf.formats.broken_rows import RowChecker
-from semclf.formats.records import TITLE_ROWS, ColumnMap, ReadOptions, Record, Row, split_header
+from semclf.formats.records import TITLE_ROWS, ColumnMap, ReadOptions, Record, split_header
 from semclf.formats.sources import InputFile
 from semclf.formats.tables import Rows, Store
-from semclf.notes import Rejected
 
 _SEPARATORS, _ONE_COLUMN = ",;\t|", "\x1f"
 _FORMULA = frozenset("=+-@\t\r")

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from semclf.columns import PATIENT, letters
+from semclf.formats.documents import is_document
 from semclf.formats.headers import is_usual
 from semclf.formats.locations import is_database
 from semclf.formats.records import TITLE_ROWS, ReadOptions
@@ -28,7 +29,8 @@ def format_of(source: InputFile, reading: ReadOptions, suffixes: Collection[str]
         return "sql"
     if source.suffix in suffixes:
         return source.suffix
-    head = source.head()
+    if is_document(head := source.head()):
+        return "text"
     if name := next((name for name, opening in _OPENINGS.items() if re.match(opening, head)), None):
         return name
     lines = [line for line in head.splitlines(keepends=True) if line.strip()]
@@ -60,14 +62,18 @@ def _could_be_header(names: list[str]) -> bool:
 
 
 def _names_key(name: str) -> bool:
-    return bool(PATIENT.fullmatch(letters(name)) or re.search(r"(?i:(^|[\W_]|note|doc)(id|key))$|[a-z]I[Dd]$", name))
+    return bool(
+        PATIENT.fullmatch(letters(name)) or re.search(r"(?i:(^|[\W_]|note|doc)(id|key))$|[a-z]I[Dd]$", name)
+    )
 
 
 def _are_rows(lines: list[str], separator: str) -> bool:
     """Whether most of the lines below the first have as many cells as it has, or more for want of quotes."""
     with suppress(csv.Error):
         header, *rows = csv.reader(lines, delimiter=separator)
-        return 2 * sum(len(row) >= len(header) and not row[1].startswith("  ") for row in rows if row[1:]) > len(rows)
+        return 2 * sum(
+            len(row) >= len(header) and not row[1].startswith("  ") for row in rows if row[1:]
+        ) > len(rows)
     return False
 
 
@@ -75,5 +81,7 @@ def _is_headless(lines: list[str], separator: str) -> bool:
     """Each line has an id and some words. A numbered list has a tab or a space after each number."""
     rows = [line.split(separator) for line in lines[:TITLE_ROWS]]
     least = 3 if separator == "\t" else 2
-    keyed = all(len(row) >= least and _KEY.fullmatch(row[0]) and row[1][:1] != " " for row in rows[:-1] or [[]])
+    keyed = all(
+        len(row) >= least and _KEY.fullmatch(row[0]) and row[1][:1] != " " for row in rows[:-1] or [[]]
+    )
     return keyed and separator in lines[-1] and any(re.search(r"[a-z] [a-z]+", line) for line in lines)

@@ -50,10 +50,10 @@ class PatientKey:
             self.count(ids)
         self.choose()
 
-    def count(self, ids: PatientIds) -> None:
-        self._records += 1
+    def count(self, ids: PatientIds, times: int = 1) -> None:
+        self._records += times
         for name, id in ids.items():
-            self._filled[name] += 1
+            self._filled[name] += times
             if self._first.setdefault(name, id) != id:
                 self._varied.add(name)
 

@@ -3,8 +3,8 @@
 import datetime
 import logging
 import re
-from contextlib import suppress
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from itertools import islice, starmap
 from pathlib import Path
@@ -16,6 +16,7 @@ from semclf.columns import MISSING, cell_of, find_column, letters
 from semclf.errors import RecordError, SemclfError
 from semclf.files import decoded
 from semclf.formats.dates import read_date, read_time
+from semclf.formats.documents import document_text, plain_text
 from semclf.formats.headers import MissingColumnError
 from semclf.notes import DateOrder, Note, Rejected
 
@@ -106,7 +107,9 @@ class ColumnMap:
         if header.count(header[text]) > 1:
             raise SemclfError(f"two columns are named '{header[text]}'. Rename one of them.")
         if header[text] == "text" and {*_FINDINGS, "error"}.issubset(header):
-            raise SemclfError("it holds semclf's findings, not notes. Give the notes, or save them as .jsonl.")
+            raise SemclfError(
+                "it holds semclf's findings, not notes. Give the notes, or save them as .jsonl."
+            )
         self.text_at, self.line_at = text, _line_column(header, reading)
         split = ["note_id"] if self.line_at is not None else []  # beside it, `id` numbers the rows
         self.id_at = find(reading.id_column, "--id-column", *split, *reading.id_names)
@@ -143,10 +146,12 @@ class ColumnMap:
             id = cells[self.id_at]
             id = (id.strip() if type(id) is str else as_text(id)) or f"row {number}"
         try:
-            if type(text) is not str:
+            text = bytes(text) if type(text) in (bytearray, memoryview) else text  # as drivers give a BLOB
+            if self.line_at is None:
+                text = document_text(text) if type(text) is bytes else plain_text(_text(text))
+            else:  # it is converted once it is whole
                 text = _text(text)
             date, time = (None, None) if self._date is None else self._moment(cells, cells[self._date])
-            text = note_text(text) if self.line_at is None else text
         except RecordError as error:
             return number, self.rejected(id, str(error), cells)
         return number, Note(id, text, date, {name: cells[at] for name, at in self._others}, time=time)
@@ -183,15 +188,13 @@ def _line_column(header: Sequence[str], reading: ReadOptions) -> int | None:
 
 
 def _text(value: Any) -> str:
+    if type(value) is str:
+        return value
     if isinstance(value, bytes):
         return decoded(value)
     if value is None or value != value or isinstance(value, list | dict):  # NaN is pandas' missing value
         raise RecordError(NO_TEXT)
     return as_text(value)
-
-
-def note_text(text: str) -> str:
-    return text
 
 
 def patient_of(metadata: Mapping[str, Any], column: str) -> str:
@@ -216,7 +219,9 @@ def unless_edited(note: Note) -> Note:
     """A saved note, without its findings if they no longer point at their words. It is extracted again."""
     for finding in note.findings:
         if note.text[finding.start : finding.end] != finding.text:
-            return Note(note.id, note.text, note.date, note.metadata, time=note.time, date_order=note.date_order)
+            return Note(
+                note.id, note.text, note.date, note.metadata, time=note.time, date_order=note.date_order
+            )
     return note
 
 

@@ -15,7 +15,9 @@ _ID = re.compile(r"\S{1,100}( \S{0,40}\d\S{0,40})?")
 BadRow = Rejected
 
 
-def rejection(at: Place | str | None, id: str, cause: str, metadata: dict[str, Any] | None = None) -> Rejected:
+def rejection(
+    at: Place | str | None, id: str, cause: str, metadata: dict[str, Any] | None = None
+) -> Rejected:
     place = (at[0] and f"{at[0]}, row {at[1]}") if isinstance(at, tuple) else at or ""
     if _ID.fullmatch(id) and not place.endswith(f", {id.rpartition(':')[2]}"):  # it may be just its row
         place = f"{place}, id {id}".removeprefix(", ")

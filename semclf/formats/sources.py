@@ -2,12 +2,12 @@
 
 import bz2
 import gzip
-import lzma
-import tarfile
-import zlib
 import io
+import lzma
 import os
+import tarfile
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatch

@@ -55,6 +55,8 @@ def spilling() -> Iterator[Spill]:
     try:
         yield spill
     except sqlite3.OperationalError as error:
-        raise SemclfError(f"Cannot sort the notes on disk: {error}. Set TMPDIR to a folder with room.") from None
+        raise SemclfError(
+            f"Cannot sort the notes on disk: {error}. Set TMPDIR to a folder with room."
+        ) from None
     finally:
         spill.close()

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 from semclf.columns import patient_columns
 from semclf.errors import RecordError
 from semclf.formats import limits
+from semclf.formats.documents import plain_text
 from semclf.formats.identity import is_placeholder
-from semclf.formats.records import LINE, NO_TEXT, as_text, note_text
+from semclf.formats.records import LINE, NO_TEXT, as_text
 from semclf.formats.spill import spilling
 from semclf.notes import Note, Rejected
 
@@ -82,12 +83,14 @@ def _whole(rows: list[Note | Rejected], cuts: _Cuts | None, required: Iterable[s
     del metadata[LINE]
     try:
         notes = [row for row in rows if isinstance(row, Note)]
-        if faults := [row.error for row in rows if isinstance(row, Rejected) and (row.error != NO_TEXT or not notes)]:
+        if faults := [
+            row.error for row in rows if isinstance(row, Rejected) and (row.error != NO_TEXT or not notes)
+        ]:
             raise RecordError(faults[0])
         text = _text(rows, cuts, [*patient_columns(metadata), *required]) if cuts else notes[0].text
         dated = next((note for note in notes if note.date), notes[0])
         order = next((note.date_order for note in notes if note.date_order), None)
-        return replace(dated, text=note_text(text), metadata=metadata, date_order=order)
+        return replace(dated, text=plain_text(text), metadata=metadata, date_order=order)
     except RecordError as error:
         return Rejected(rows[0].id, str(error), metadata)
 
@@ -95,7 +98,8 @@ def _whole(rows: list[Note | Rejected], cuts: _Cuts | None, required: Iterable[s
 def _text(rows: list[Note | Rejected], cuts: _Cuts, agreeing: list[str]) -> str:
     for name in agreeing:
         cells = {as_text(row.metadata.get(name)).strip().casefold() for row in rows}
-        if len({cell for cell in cells if cell == "0" or not is_placeholder(cell)}) > 1:
+        numbering = all(row.metadata.get(name) == row.metadata[LINE] for row in rows)
+        if not numbering and len({cell for cell in cells if cell == "0" or not is_placeholder(cell)}) > 1:
             raise RecordError(f"the rows of its lines differ in '{name}'")
     lines: dict[int, str] = {}
     for row in rows:

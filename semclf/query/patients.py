@@ -19,7 +19,10 @@ def roll_up(
     ties. A note that got the default for want of evidence never overrides one that has some.
     """
     if isinstance(decided[0][1], dict):
-        return {name: _best(patient, [(when, each[name]) for when, each in decided], tasks[name], by) for name in decided[0][1]}
+        return {
+            name: _best(patient, [(when, each[name]) for when, each in decided], tasks[name], by)
+            for name in decided[0][1]
+        }
     return _best(patient, decided, next(iter(tasks.values())), by)
 
 

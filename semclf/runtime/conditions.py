@@ -53,7 +53,9 @@ class Where:
         self._unseen = [condition for condition in self.conditions if not condition.orders]
         self._read = self._kept = 0
 
-    def select(self, items: Iterable[Item], record_of: Callable[[Item], Any] = lambda item: item) -> Iterator[Item]:
+    def select(
+        self, items: Iterable[Item], record_of: Callable[[Item], Any] = lambda item: item
+    ) -> Iterator[Item]:
         """Bad records pass, to be reported. The counts are logged at the end."""
         for item in items:
             if not self.conditions or isinstance(record := record_of(item), Rejected) or self.keeps(record):

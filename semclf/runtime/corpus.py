@@ -3,8 +3,6 @@
 import io
 import os
 import sys
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from operator import itemgetter
@@ -13,10 +11,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from semclf.columns import find_column
 from semclf.errors import SemclfError
 from semclf.formats import limits
-from semclf.formats.dates import settled
+from semclf.formats.dates import LOOK_AHEAD, settled
 from semclf.formats.detection import format_of
+from semclf.formats.headers import MissingColumnError
 from semclf.formats.locations import locate, public_name
 from semclf.formats.records import ReadOptions, Record
 from semclf.formats.rejections import Placed, rejection
@@ -29,7 +29,7 @@ Inputs = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 def read_notes(paths: Inputs, *, plugins: Sequence[Path] = (), **reading: Any) -> Iterator[Note | Rejected]:
-    """Streams the records of files, folders, archives or a database. It takes `ReadOptions` as keywords."""
+    """It takes `ReadOptions` as keywords."""
     return iter(Corpus(paths, ReadOptions(**reading), plugins))
 
 
@@ -65,9 +65,12 @@ class Corpus:
             if isinstance(path, Path):
                 yield from files_in(path) if path.is_dir() else [path]
 
-    def placed(self) -> Iterator[Placed]:
-        """Each record with its place, which a bad record's message also gives."""
-        for (name, row), record in joined(self._rows(), self.reading.require):
+    def placed(self, having: Sequence[str] = ()) -> Iterator[Placed]:
+        """Each record with its place, which a bad record's message also gives.
+
+        Some note must have each of the columns in `having`.
+        """
+        for (name, row), record in joined(having_columns(self._rows(), having), self.reading.require):
             if row and (isinstance(record, Rejected) or len(record.text) > limits.NOTE):
                 cause = record.error if isinstance(record, Rejected) else limits.TOO_LONG
                 record = rejection((name, row), record.id, cause, record.metadata)
@@ -123,3 +126,18 @@ class Corpus:
         if name not in self._readers:
             self._readers[name] = self.registry.get("readers", name)
         return self._readers[name]
+
+
+def having_columns(records: Iterator[Placed], columns: Sequence[str]) -> Iterator[Placed]:
+    """JSON leaves out empty cells, so the first records wait until each column has been seen in one."""
+    header, waiting, missing = dict[str, None](), [], list(columns)
+    while missing and len(waiting) < LOOK_AHEAD and (placed := next(records, None)):
+        waiting.append(placed)
+        if isinstance(note := placed[1], Note) and not (header and note.metadata.keys() <= header.keys()):
+            header |= dict.fromkeys(["id", "text", *note.metadata])
+            missing = [name for name in missing if find_column(list(header)[2:], name) is None]
+    if missing and header:
+        error = MissingColumnError(missing[0], "", list(header), text=1)
+        raise SemclfError(f"The rules or the model read a column, but {error}")
+    yield from waiting
+    yield from records

@@ -1,80 +1,102 @@
-"""pandas and Polars frames in, and tidy frames of the same kind out."""
+"""Runs a job over the rows of a pandas, Polars or Spark frame, and gives tidy rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 from msgspec.structs import replace
 
+from semclf.columns import patient_columns
 from semclf.errors import SemclfError
 from semclf.formats import limits
 from semclf.formats.dates import settled
+from semclf.formats.identity import PatientKey
 from semclf.formats.records import ColumnMap, ReadOptions
+from semclf.formats.rejections import Placed
 from semclf.formats.results import OutputPlan
+from semclf.formats.split_notes import joined
 from semclf.formats.tables import carried
 from semclf.formats.tidy import TidyRows
 from semclf.notes import Level, Note, Rejected
+from semclf.runtime.batches import batches
 from semclf.runtime.classifier import Classifier
 from semclf.runtime.extractions import take_extraction
-from semclf.runtime.jobs import ClassificationJob, ExtractionJob, Job
-
-_BATCH = 1000
+from semclf.runtime.grouping import Grouping
+from semclf.runtime.jobs import ExtractionJob, Job
+from semclf.runtime.patient_jobs import job_for
 
 
 class FrameJob:
     """A job over rows. The id and the kept columns are copied from the input, so they keep their types."""
 
-    def __init__(self, job: Job, header: Sequence[str], keep: Sequence[str] = (), **reading: Any) -> None:
+    def __init__(self, job: Job, header: Sequence[str], keep: Sequence[str] = (), **options: Any) -> None:
         keep = [keep] if isinstance(keep, str) else keep
-        self._job, self._tidy = job, TidyRows(OutputPlan(kind=job.kind, labels=job.labels))
-        whole = ColumnMap(header, ReadOptions(**reading, require=(*job.columns, *keep)))
-        self.needed = [header[at] for at in whole.needed]
+        plan = OutputPlan(kind=job.kind, labels=job.labels, by_patient=bool(job.grouping))
+        self._job, self._tidy = job, TidyRows(plan)
+        self._reading = reading = ReadOptions(**options, require=(*job.columns, *job.reads))
+        whole = ColumnMap(header, replace(reading, require=(*reading.require, *keep)))
+        self.note_id = None if whole.id_at is None else header[whole.id_at]
+        self.is_split = whole.line_at is not None
+        """Whether several rows make one note."""
+        self.patient_columns = _patient_columns(job, header, whole)
+        self.key: PatientKey | None = None
+        """Chooses among those columns, where the rows of one call are not the whole input."""
+        self.needed = list(dict.fromkeys([*(header[at] for at in whole.needed), *self.patient_columns]))
         """The columns of the rows that it is to be given."""
-        self._columns = ColumnMap(self.needed, ReadOptions(**reading, require=job.columns))
-        self._date_order, self.schema = reading.get("date_order"), self._tidy.schema
-        self.id = None if whole.id_at is None else header[whole.id_at]
-        self.copied = {"id": self.id} if self.id else {}
+        self._columns = ColumnMap(self.needed, reading)
+        ids = self.patient_columns if job.grouping else [self.note_id]
+        self.copied: dict[str, str] = {"id": ids[0]} if len(ids) == 1 and ids[0] else {}
         """The input's columns, by their names in the output."""
+        self._makes_ids = len(ids) > 1
+        self.schema = ({"id": str} if self._makes_ids else {}) | self._tidy.schema
         self.copied |= {carried(name, ["id", *self.schema]): header[whole.required[name]] for name in keep}
 
     def __call__(self, rows: Iterable[Sequence[Any]]) -> Iterator[tuple[list[int], list[Any]]]:
         """For each batch: its tidy rows, and before them the position of the input row that gave each."""
-        records = settled(self._columns.records(enumerate(rows)), self._date_order)
-        while batch := list(islice(records, _BATCH)):
-            results = self._job([_within_limits(record) for _, record in batch])
-            tidy = [
-                (n, row)
-                for (n, _), result in zip(batch, results, strict=True)
-                for row in self._tidy.of(result)
-            ]
-            yield [n for n, _ in tidy], [row for _, row in tidy]
+        records: Iterator[Any] = _placed(self._columns, rows, self._reading)
+        if self._job.grouping:
+            records = self._job.grouping.placed(records, self.key)
+        for batch in batches(records):
+            positions, tidy = [], []
+            for ((_, row), given), result in zip(batch, self._job([each for _, each in batch]), strict=True):
+                made = self._tidy.of(result)
+                tidy += [[given.id, *cells] for cells in made] if self._makes_ids else made
+                positions += [row] * len(made)
+            yield positions, tidy
 
 
-def _within_limits(record: Note | Rejected) -> Note | Rejected:
-    too_long = isinstance(record, Note) and len(record.text) > limits.NOTE
-    return Rejected(record.id, limits.TOO_LONG) if too_long else record
+def _patient_columns(job: Job, header: Sequence[str], columns: ColumnMap) -> list[str]:
+    if not job.grouping:
+        return patient_columns(header) if columns.line_at is not None else []
+    if chosen := job.grouping.patient_column:
+        return [header[columns.required[chosen]]]
+    if not (usual := patient_columns(header)):
+        raise SemclfError("No column names the patients. Name one with patient_column.")
+    return usual
 
 
-def extract_frame(
-    frame: Any,
-    *,
-    spans: str | None = None,
-    **columns: Any,
-) -> Any:
-    """A row for each finding. Takes `keep`, the columns of `read_notes`, and the keywords of `extract`."""
-    return _apply(ExtractionJob(take_extraction(columns), spans), frame, columns)
+def _placed(columns: ColumnMap, rows: Iterable[Sequence[Any]], reading: ReadOptions) -> Iterator[Placed]:
+    records = settled(columns.records(enumerate(rows)), reading.date_order)
+    for row, record in joined(records, reading.require):
+        if isinstance(record, Note) and len(record.text) > limits.NOTE:
+            record = Rejected(record.id, limits.TOO_LONG, record.metadata)
+        yield ("", row), record if record.id else replace(record, id=str(row))
 
 
-def classify_frame(frame: Any, classifier: Classifier, *, level: Level | None = None, **columns: Any) -> Any:
-    """A row for each decision of loaded rules or a model. `columns` are as for `extract_frame`."""
-    return _apply(ClassificationJob(classifier, level), frame, columns)
+def extraction_job(spans: str | None, keywords: dict[str, Any]) -> Job:
+    """It takes its own keywords out of `keywords`."""
+    return ExtractionJob(take_extraction(keywords), spans)
+
+
+def classification_job(classifier: Classifier, level: Level | None, keywords: dict[str, Any]) -> Job:
+    """It takes its own keywords out of `keywords`."""
+    given = {name: keywords.pop(name, None) for name in ("patient_column", "index_date", "lookback")}
+    return job_for(classifier, level, Grouping(**given))
 
 
 def frame_notes(native: Any, reading: ReadOptions) -> Iterator[Note | Rejected]:
     frame = _wrapped(native)
-    rows = enumerate(zip(*(_values(frame[name]) for name in frame.columns), strict=True))
-    for row, record in settled(ColumnMap(frame.columns, reading).records(rows), reading.date_order):
-        yield _within_limits(replace(record, id=record.id or str(row)))
+    rows = zip(*(_values(frame[name]) for name in frame.columns), strict=True)
+    return (record for _, record in _placed(ColumnMap(frame.columns, reading), rows, reading))
 
 
 def _wrapped(native: Any) -> Any:
@@ -86,7 +108,7 @@ def _wrapped(native: Any) -> Any:
     return frame.rename({name: str(name) for name in frame.columns})
 
 
-def _apply(job: Job, native: Any, columns: dict[str, Any]) -> Any:
+def apply_job(job: Job, native: Any, columns: dict[str, Any]) -> Any:
     import narwhals as nw
     import pyarrow as pa
 
@@ -99,7 +121,7 @@ def _apply(job: Job, native: Any, columns: dict[str, Any]) -> Any:
         positions += at
         rows += tidy
     table = arrow_batch(rows, arrow_schema(work.schema))
-    if not work.id:
+    if "id" not in (*work.copied, *work.schema):
         table = table.add_column(0, "id", pa.array(positions, pa.int64()))
     result = nw.from_arrow(pa.table(table), backend=frame.implementation)
     if frame.implementation.is_pandas() and "start" in work.schema:  # NumPy's integers cannot be missing

@@ -79,6 +79,10 @@ class Grouping:
         """Those that a reader must find."""
         return tuple(filter(None, [self.patient_column, self.index_date]))
 
+    @property
+    def has_window(self) -> bool:
+        return bool(self.index_date) or self.lookback is not None
+
     def timelines(self, records: Iterable[Note | Rejected]) -> Iterator[Timeline | Rejected]:
         """One result for each patient, and a rejection for each record that has none.
 
@@ -96,7 +100,7 @@ class Grouping:
             if patient is None:
                 yield group[0][0], Rejected("", faults[0])
             elif faults:  # the message leaves the patient out, since their column may hold names
-                more = [f"So are {len(faults) - _FAULTS_SHOWN:,} more."] * (len(faults) > _FAULTS_SHOWN)
+                more = [f"{len(faults) - _FAULTS_SHOWN:,} more are bad."] * (len(faults) > _FAULTS_SHOWN)
                 yield group[0][0], Rejected(patient, " ".join([*faults[:_FAULTS_SHOWN], *more, NO_RESULT]))
             else:
                 yield self._timeline(patient, group, orders)
@@ -125,7 +129,7 @@ class Grouping:
     def _timeline(self, patient: str, group: list[Any], orders: set[DateOrder]) -> tuple[Place, Any]:
         group.sort(key=lambda placed: moment(placed[1]))
         notes = [note for _, note in group]
-        if self.index_date is None and self.lookback is None:
+        if not self.has_window:
             return group[-1][0], Timeline(patient, notes)
         try:
             day, time = self._index(notes, orders) if self.index_date else (notes[-1].date, None)
@@ -158,7 +162,9 @@ class Grouping:
                 raise RecordError(f"its patient's '{self.index_date}' is not a whole date")
             found |= {(date, read_time(cell))} if date else set()
         if len(found) != 1:
-            raise RecordError(f"its patient has {'several dates' if found else 'no date'} in '{self.index_date}'")
+            raise RecordError(
+                f"its patient has {'several dates' if found else 'no date'} in '{self.index_date}'"
+            )
         return found.pop()
 
 

@@ -22,6 +22,8 @@ class Job:
     labels: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     """What it needs in `Note.metadata`."""
+    reads: tuple[str, ...] = ()
+    """The columns that its classifier reads. The input must have them, though a note may lack one."""
     grouping: Grouping | None = None
     """If it has one, it takes the patients' timelines in place of notes."""
     ranks = False
@@ -82,6 +84,7 @@ class ClassificationJob(Job):
         if not isinstance(classifier, Classifier):
             raise TypeError("A classifier is what semclf.load_rules, train or load_model returns.")
         self._classifier, self.kind, self.labels = classifier, classifier.kind, classifier.labels
+        self.reads = classifier.columns
         self._options = {"explain": explain} | ({"level": level} if level else {})
         self.fingerprint = f"{classifier.fingerprint} {self._options}"
 

@@ -20,8 +20,8 @@ class PatientJob(Job):
 
     def __init__(self, classifier: Classifier, grouping: Grouping, explain: bool = False) -> None:
         self._classifier, self._explain, self.grouping = classifier, explain, grouping
-        self.kind, self.labels = classifier.kind, classifier.labels
-        self.columns = (*classifier.columns, *grouping.columns)
+        self.kind, self.labels, self.reads = classifier.kind, classifier.labels, classifier.columns
+        self.columns = grouping.columns
 
     def _process(self, timelines: list[Timeline]) -> list[Result | Rejected]:
         patients = [(timeline.patient, timeline.notes) for timeline in timelines]
@@ -31,12 +31,14 @@ class PatientJob(Job):
 class RollUpJob(Job):
     grouping: Grouping
 
-    def __init__(self, notes: ClassificationJob, tasks: Mapping[str, Task], by: RollUpMethod, grouping: Grouping) -> None:
+    def __init__(
+        self, notes: ClassificationJob, tasks: Mapping[str, Task], by: RollUpMethod, grouping: Grouping
+    ) -> None:
         """`notes` decides each note, by rules that have these `tasks`."""
         self._notes, self._tasks, self._by = notes, tasks, by
-        windowed = bool(grouping.index_date) or grouping.lookback is not None
-        self.grouping = replace(grouping, needs_dates=by == "date" or windowed)
-        self.kind, self.labels, self.columns = notes.kind, notes.labels, (*notes.columns, *grouping.columns)
+        self.grouping = replace(grouping, needs_dates=by == "date" or grouping.has_window)
+        self.kind, self.labels, self.reads = notes.kind, notes.labels, notes.reads
+        self.columns = grouping.columns
 
     def _process(self, timelines: list[Timeline]) -> list[Result | Rejected]:
         results = iter(self._notes([note for timeline in timelines for note in timeline.notes]))
@@ -63,6 +65,6 @@ def job_for(classifier: Classifier, level: Level | None, grouping: Grouping, exp
     notes = ClassificationJob(classifier, level, explain)
     if (level or classifier.level) == "patient":
         return PatientJob(classifier, grouping, explain)
-    if grouping.index_date or grouping.lookback is not None:
+    if grouping.has_window:
         raise SemclfError("An index date or a lookback needs the patient level. Give --level patient.")
     return notes

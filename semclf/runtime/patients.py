@@ -1,15 +1,11 @@
-"""Finds whose each note is, in the same way for training and for the board."""
+"""The patients of notes that are all in memory, as those of training and of the board are."""
 
-import datetime
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from semclf.formats.identity import PatientKey, patient_ids
-from semclf.notes import Note
+from semclf.notes import Note, Rejected
 
 
 class Patients(NamedTuple):
@@ -26,7 +22,7 @@ class Patients(NamedTuple):
         return f"Patients are grouped by {' or else '.join(map(repr, self.columns))}{rest}"
 
 
-def find_patients(notes: Sequence[Note], column: str | None = None) -> Patients:
+def find_patients(notes: Sequence[Note | Rejected], column: str | None = None) -> Patients:
     """From the `column`, or else from those with a usual name, as `PatientKey` chooses."""
     given = [patient_ids(note.metadata, column) for note in notes]
     key = PatientKey(given)
@@ -34,20 +30,26 @@ def find_patients(notes: Sequence[Note], column: str | None = None) -> Patients:
     return Patients(list(map(key, given)), [name for name in key.columns if name in used])
 
 
-def latest_notes(notes: Sequence[Note], column: str | None = None) -> list[Note]:
-    """Each patient's latest note, under the patient's id. A note without a patient stands alone."""
-    patients, log = find_patients(notes, column), logging.getLogger("semclf")
-    latest: dict[str, Note] = {}
-    uses: Counter[str] = Counter()
-    for note, patient in zip(notes, patients.ids, strict=True):
-        uses[note.id] += 1
-        own = "note " * bool(patients.columns) + note.id + f" ({uses[note.id]})" * (uses[note.id] > 1)
-        id = patient or own
-        if id not in latest or (note.date or datetime.date.max) >= (latest[id].date or datetime.date.min):
-            latest[id] = replace(note, id=id)
-    log.warning(f"{patients}." if patients.columns else "No column names the patients, so each note is one.")
-    if repeated := [id for id, count in uses.items() if count > 1]:
-        log.warning(f"Note ids that repeat: {len(repeated):,}, such as {', '.join(repeated[:5])}.")
-    if earlier := len(notes) - len(latest):
-        log.warning(f"The board shows each patient's latest note. Earlier notes left out: {earlier:,}.")
-    return list(latest.values())
+def sharing_ids(notes: Sequence[Note], patients: Sequence[str | None]) -> list[str | None]:
+    """The patients, with one made up for the notes that have none but share an id, and for their copies.
+
+    Rows of one note are one person's, so that a name in both of them is not a word of two patients.
+    """
+    uses = Counter(note.id for note in notes)
+    if len(uses) == 1:  # Python gives every bare text the same id
+        return list(patients)
+    known = {note.id: patient for note, patient in zip(notes, patients, strict=True) if patient}
+    shared = {
+        note.id: known.get(note.id, f"note {note.id}")
+        for note, patient in zip(notes, patients, strict=True)
+        if not patient and uses[note.id] > 1
+    }
+    copies = {_wording(note): shared[note.id] for note in notes if note.id in shared}
+    return [
+        patient or shared.get(note.id) or (copies.get(_wording(note)) if copies else None)
+        for note, patient in zip(notes, patients, strict=True)
+    ]
+
+
+def _wording(note: Note) -> str:
+    return " ".join(note.text.lower().split())

@@ -28,7 +28,10 @@ def latest_notes(
         if len(notes) < len(group):
             yield patient, *next(placed for placed in group if isinstance(placed[1], Rejected))
         else:
-            yield patient, *(max(notes[::-1], key=lambda each: moment(each[1])) if notes[-1][1].date else notes[-1])
+            yield (
+                patient,
+                *(max(notes[::-1], key=lambda each: moment(each[1])) if notes[-1][1].date else notes[-1]),
+            )
 
 
 def riskiest_first(risk: float | None) -> float:
@@ -60,7 +63,9 @@ class RankingJob(ClassificationJob):
         known, topics = self._model.knows(notes), top_topics(self._model, notes)
         for row, (note, result) in enumerate(zip(notes, results, strict=True)):
             if not known[row]:
-                cause = "the model knows none of its words" if note.text.strip() else "it is empty"
+                cause = (
+                    "the model knows none of the note's words" if note.text.strip() else "the note is empty"
+                )
                 results[row] = Rejected(note.id, f"{cause}, so it is not scored")
             elif topics[row] and isinstance(result, Result) and isinstance(result.decision, Decision):
                 shares = {topic.name: round(topic.share, 4) for topic in topics[row]}

@@ -73,12 +73,14 @@ def run(
     target = output_for(output)
     format = format or target.default_format()
     options |= {"suffix": target.suffix, "terminal": target.terminal, "scratch": target.scratch}
-    plan = OutputPlan(format, job.kind, job.labels, by_patient=bool(job.grouping), ranked=job.ranks, **options)
+    plan = OutputPlan(
+        format, job.kind, job.labels, by_patient=bool(job.grouping), ranked=job.ranks, **options
+    )
     writer = corpus.registry.get("writers", format)(plan)
     target.check(writer, corpus.files(protect))
     conditions, tally = Where(where), Tally()
     corpus = corpus.requiring(*job.columns, *writer.columns, *conditions.columns, own_ids=writer.own_ids)
-    records = tally.reading(conditions.select(corpus.placed(), lambda placed: placed[1]))
+    records = tally.reading(conditions.select(corpus.placed(having=job.reads), lambda placed: placed[1]))
     finish = partial(finish_all, registry=corpus.registry, jobs=jobs)
 
     def counted(done: Done, resumed: bool = False) -> bytes:
@@ -116,7 +118,9 @@ def run(
 
     try:
         with target.journal() as journal:
-            chunks: Any = by_risk() if job.ranks else by_patient(job.grouping) if job.grouping else by_note(journal)
+            chunks: Any = (
+                by_risk() if job.ranks else by_patient(job.grouping) if job.grouping else by_note(journal)
+            )
             with closing(chunks):
                 target.write(writer, chunks)
     except OSError as error:

@@ -1,16 +1,20 @@
 """The patients who are present, in order of a model's risk (Halpern et al. 2012, Figures 2 and 3)."""
 
 import datetime
+import logging
+from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from semclf.api.topics import Topic, top_topics
-from semclf.errors import SemclfError, did_you_mean
-from semclf.formats.results import Result
+from semclf.errors import SemclfError
 from semclf.learning.model import Model
-from semclf.notes import Evidence, Note
-from semclf.runtime.jobs import ClassificationJob
+from semclf.learning.topics.shares import Topic, top_topics
+from semclf.notes import Evidence, Note, Rejected
+from semclf.runtime.patients import find_patients
+from semclf.runtime.ranking import RankingJob, latest_notes, riskiest_first
 from semclf.web.views import Marked, marked
 
 PATIENTS, CHARACTERS = 1000, 100_000
@@ -45,9 +49,6 @@ class Chart(Struct, frozen=True):
 
 def risk_label(model: Model, chosen: str | None) -> str | None:
     """Only a label that plainly means yes is assumed: a wrong guess would turn the board upside down."""
-    if chosen is not None and chosen not in model.labels:
-        known = f"Its labels are {', '.join(model.labels)}.{did_you_mean(chosen, model.labels)}"
-        raise SemclfError(f"The model has no label '{chosen}'. {known}")
     plain = [label for label in model.labels if label.casefold() in _AFFIRMATIVE and len(model.labels) == 2]
     return chosen or (plain[0] if len(plain) == 1 else None)
 
@@ -56,7 +57,7 @@ class Board:
     """It is held in memory alone. One thread may change it while others read."""
 
     def __init__(self, model: Model, label: str) -> None:
-        self.model, self.label, self._classify = model, label, ClassificationJob(model)
+        self.model, self.label, self._job = model, label, RankingJob(model, label)
         self._present: dict[str, tuple[Admission, Note]] = {}
 
     @property
@@ -65,13 +66,15 @@ class Board:
         column = self.model.training.label
         return f"{column if column != 'label' else self.model.task.name or column} = {self.label}"
 
-    def put(self, note: Note) -> Admission:
+    def put(self, note: Note | Rejected) -> Admission:
         """Admits the patient with the note's id, or replaces their note. No score outlives its note."""
         earlier = self._present[note.id][0] if note.id in self._present else None
         if not earlier and len(self._present) >= PATIENTS:
             raise SemclfError(f"The board holds {PATIENTS:,} patients. Discharge some first.")
         error: str | None
-        if len(note.text) + len(str(note.metadata)) > CHARACTERS:
+        if isinstance(note, Rejected):
+            note, risk, error = Note(note.id, ""), None, note.error
+        elif len(note.text) + len(str(note.metadata)) > CHARACTERS:
             note, risk, error = Note(note.id, ""), None, f"The note is over {CHARACTERS:,} characters."
         else:
             risk, error = self._risk(note)
@@ -85,9 +88,9 @@ class Board:
         return self._present.pop(id)[0] if id in self._present else None
 
     def ranking(self) -> list[Admission]:
-        """Those without a score come first, so that none is lost at the bottom. Ties go by arrival."""
+        """Those without a score come first. Ties go by arrival."""
         patients = [patient for patient, _ in self._present.copy().values()]
-        return sorted(patients, key=lambda patient: (patient.risk is not None, -(patient.risk or 0)))
+        return sorted(patients, key=lambda patient: riskiest_first(patient.risk))
 
     def chart(self, id: str) -> Chart | None:
         if id not in self._present:
@@ -98,16 +101,27 @@ class Board:
         return Chart(patient, marked(note, drivers), top_topics(self.model, [note])[0], drivers)
 
     def _risk(self, note: Note) -> tuple[float | None, str | None]:
-        if not note.text.strip():
-            return None, "The note is empty."
         try:
-            (result,) = self._classify([note])
+            (result,) = self._job([note])
         except SemclfError as error:
             return None, str(error)
-        if not isinstance(result, Result):
-            return None, result.error
-        if not self.model.knows([note])[0]:
-            return None, "The model knows none of the note's words."
-        return next(
-            decision.scores[self.label] for _, decision in result.decisions() if decision.scores
-        ), None
+        if isinstance(result, Rejected):
+            return None, f"{result.error[:1].upper()}{result.error[1:].removesuffix('.')}."
+        return self._job.risk(result), None
+
+
+def present(records: Iterable[Note | Rejected], column: str | None = None) -> list[Note | Rejected]:
+    """Each patient's latest note, under the patient's id. A note without a patient is listed by its own."""
+    given, log = list(records), logging.getLogger("semclf")
+    patients, uses = find_patients(given, column), Counter[str]()
+    listed = []
+    for patient, _, record in latest_notes(((("", 0), record) for record in given), column):
+        uses[record.id] += 1
+        own = "note " * bool(patients.columns) + record.id + f" ({uses[record.id]})" * (uses[record.id] > 1)
+        listed.append(replace(record, id=patient or own))
+    log.warning(f"{patients}." if patients.columns else "No column names the patients, so each note is one.")
+    if repeated := [id for id, count in Counter(record.id for record in given).items() if count > 1]:
+        log.warning(f"Note ids that repeat: {len(repeated):,}, such as {', '.join(repeated[:5])}.")
+    if earlier := len(given) - len(listed):
+        log.warning(f"The board shows each patient's latest note. Earlier notes left out: {earlier:,}.")
+    return listed

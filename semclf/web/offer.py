@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from semclf.errors import SemclfError
 from semclf.experiments.scoring import Labels
 from semclf.extraction.pipeline import DEFAULT, Extraction
-from semclf.notes import Level, Note
+from semclf.notes import Level, Note, Rejected
 from semclf.registry import Registry
 from semclf.runtime.corpus import read_notes
 from semclf.runtime.rulesets import rule_paths
@@ -40,7 +40,7 @@ class Offer:
         label: str | None = None,
         relabel: Mapping[str, str] | None = None,
         level: Level | None = None,
-        patients: Iterable[Note] = (),
+        patients: Iterable[Note | Rejected] = (),
         rank: str | None = None,
         extraction: Extraction = DEFAULT,
     ) -> None:
@@ -116,7 +116,7 @@ def _held(notes: Iterable[Note]) -> list[Note]:
     return held
 
 
-def _board(model: "Model", rank: str | None, patients: Iterable[Note]) -> "Board | None":
+def _board(model: "Model", rank: str | None, patients: Iterable[Note | Rejected]) -> "Board | None":
     from semclf.web.board import PATIENTS, Board, risk_label
 
     if len(patients := list(patients)) > PATIENTS:
