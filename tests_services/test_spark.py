@@ -12,8 +12,8 @@ from pyspark.sql import SparkSession
 
 import semclf
 import semclf.spark
+from semclf import classify_frame, extract_frame
 from semclf.runtime.corpus import read_notes
-from semclf.runtime.frames import classify_frame, extract_frame
 
 DEMO = list(read_notes("demo:smoking"))
 NOTES = pd.DataFrame(

@@ -34,7 +34,7 @@ def classify(
     ] = None,
     rank: Annotated[
         str | None,
-        Option(help="With --model, order each patient's latest note by this label's score.", metavar="LABEL"),
+        Option(help="With --model, order patients' latest notes by this score.", metavar="LABEL"),
     ] = None,
 ) -> None:
     """Label notes by rules or a trained model, with evidence."""
@@ -60,7 +60,7 @@ def classify(
 
     job: Job
     grouping = Grouping(to.patient_column, index_date, lookback)
-    if (roll_up or rank) and (level or classifier.level) == "patient":
+    if (roll_up or rank) and (level or getattr(classifier, "level", None)) == "patient":
         raise SemclfError("--roll-up and --rank choose among notes. They do not go with the patient level.")
     if roll_up:
         if to.keep:

@@ -34,18 +34,14 @@ Jobs = Annotated[
 ]
 Level = Annotated[
     Literal["document", "sentence", "patient"] | None,
-    Option(
-        "--level", help="Judge each note, each sentence (and merge), or all of a patient's notes at once."
-    ),
+    Option("--level", help="Judge each note, each sentence (and merge), or a patient's notes at once."),
 ]
 IndexDate = Annotated[
     str | None, Option(help="The date at which each patient is judged. Hides later notes.", metavar="COLUMN")
 ]
 Lookback = Annotated[
     int | None,
-    Option(
-        min=0, help="Hides notes this long before the index date, or else the latest note.", metavar="DAYS"
-    ),
+    Option(min=0, help="Hides notes this long before the index date or the latest note.", metavar="DAYS"),
 ]
 Terms = Annotated[
     list[Path] | None,
@@ -162,9 +158,7 @@ class Destination:
     keep: Annotated[list[str] | None, _column("Input columns to carry through; commas join several.")] = None
     patient_column: Annotated[
         str | None,
-        _column(
-            "The patient, for --level patient, --roll-up, --rank and FHIR. Default: patient_id or the like."
-        ),
+        _column("Whose each note is. Default: patient_id, mrn or the like."),
     ] = None
     table: Annotated[str | None, Option(help="The table, where OUT is a database.", metavar="NAME")] = None
     nlp_date: Annotated[

@@ -105,7 +105,7 @@ class RowChecker:
 def _split(
     lines: Iterator[str], dialect: Any, is_row: Callable[[str], bool]
 ) -> Iterator[tuple[list[str], str, str | None]]:
-    """Each row's cells, its first line, and any fault of its quotes. Lines that it swallowed are read again."""
+    """Each row's cells, first line and any fault of its quotes. A bad row's other lines are read again."""
     taken: list[str] = []
     again: deque[str] = deque()
 

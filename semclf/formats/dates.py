@@ -116,7 +116,7 @@ def moment(note: Note) -> tuple[datetime.date, datetime.time]:
 def settled(
     records: Iterable[tuple[int, Any]], given: DateOrder | None
 ) -> Iterator[tuple[int, Note | Rejected]]:
-    """A file's dates share one order: the `given` one, or that of the first date that has only one reading."""
+    """A file's dates share one order: the `given` one, or that of the first date with only one reading."""
     if given not in (None, *get_args(DateOrder)):
         raise SemclfError("The order of dates is mdy or dmy.")
     order, waiting = given, list[tuple[int, Any]]()

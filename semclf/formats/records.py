@@ -107,9 +107,7 @@ class ColumnMap:
         if header.count(header[text]) > 1:
             raise SemclfError(f"two columns are named '{header[text]}'. Rename one of them.")
         if header[text] == "text" and {*_FINDINGS, "error"}.issubset(header):
-            raise SemclfError(
-                "it holds semclf's findings, not notes. Give the notes, or save them as .jsonl."
-            )
+            raise SemclfError("it holds semclf's findings, not notes. Give the notes, or their .jsonl.")
         self.text_at, self.line_at = text, _line_column(header, reading)
         split = ["note_id"] if self.line_at is not None else []  # beside it, `id` numbers the rows
         self.id_at = find(reading.id_column, "--id-column", *split, *reading.id_names)

@@ -40,7 +40,7 @@ class Spill:
             yield pickle.loads(value)
 
     def groups(self, merged: Callable[[Any], Any] = lambda key: key) -> Iterator[list[Any]]:
-        """The values of each key, or of the keys that `merged` makes equal, all in the order that they came."""
+        """The values of each key, or of the keys that `merged` makes equal, in the order that they came."""
         self._database.create_function("merged", 1, merged, deterministic=True)
         for _, rows in groupby(self._database.execute(_GROUPS), itemgetter(0)):
             yield [pickle.loads(value) for _, value in rows]

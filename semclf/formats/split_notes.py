@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 
 from msgspec.structs import replace
@@ -111,4 +112,4 @@ def _text(rows: list[Note | Rejected], cuts: _Cuts, agreeing: list[str]) -> str:
     texts = list(lines.values())
     if sum(map(len, texts)) > limits.NOTE:
         raise RecordError(limits.TOO_LONG)
-    return texts[0] + "".join(cuts.between(*pair) + pair[1] for pair in zip(texts, texts[1:], strict=False))
+    return texts[0] + "".join(cuts.between(*pair) + pair[1] for pair in pairwise(texts))

@@ -52,7 +52,7 @@ class RollUpJob(Job):
 
 
 def _result(timeline: Timeline, answer: Decision | dict[str, Decision] | Rejected) -> Result | Rejected:
-    """The writers' note stands for the patient. It has the latest note's columns, and the deciding one's date."""
+    """Its note stands for the patient, with the latest note's columns and the deciding one's date."""
     if isinstance(answer, Rejected):
         return answer
     latest, deciding = timeline.notes[-1], getattr(answer, "note", None)
@@ -63,7 +63,7 @@ def _result(timeline: Timeline, answer: Decision | dict[str, Decision] | Rejecte
 def job_for(classifier: Classifier, level: Level | None, grouping: Grouping, explain: bool = False) -> Job:
     """The one for this `level`, or else for the classifier's own."""
     notes = ClassificationJob(classifier, level, explain)
-    if (level or classifier.level) == "patient":
+    if (level or getattr(classifier, "level", None)) == "patient":
         return PatientJob(classifier, grouping, explain)
     if grouping.has_window:
         raise SemclfError("An index date or a lookback needs the patient level. Give --level patient.")

@@ -64,7 +64,7 @@ class NoteService:
         return _answers(self._job(level, explain), notes)
 
     def topics(self, notes: list[Note]) -> Answers:
-        from semclf.api.topics import top_topics, topic_feature
+        from semclf.learning.topics.shares import top_topics, topic_feature
 
         if not self.model or not topic_feature(self.model):
             raise SemclfError("Topics need a server started with a --model that has them, such as lda:20.")

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 import semclf
+from semclf import classify_frame, extract_frame
 from semclf.runtime.corpus import read_notes
-from semclf.runtime.frames import classify_frame, extract_frame
 
 
 def test_the_demo_corpus_gets_its_labels(cli):

@@ -10,10 +10,7 @@ from pathlib import Path
 import pytest
 import xlsxwriter
 
-from semclf.formats.results import Result
-from semclf.notes import Decision, Note
 from semclf.runtime.corpus import read_notes
-from semclf.runtime.regrouping import Ranking
 
 ROLL_UP = "--rules", "smoking", "--roll-up", "date"
 
@@ -103,7 +100,7 @@ def test_a_database_does_not_quote_a_cell(cli):
 def test_a_roll_up_gives_the_row_of_a_fault_and_no_cell(cli, save):
     rows = "id,patient,date,text\n1,Jo SECRET,,Smokes.\nhas a SECRET cough,NA,2020-01-01,Smokes.\n"
     ran = cli("classify", save("a.csv", rows), *ROLL_UP)
-    assert [(each["id"], "error" in each) for each in ran.records] == [("", True), ("Jo SECRET", True)]
+    assert [(each["id"], "error" in each) for each in ran.records] == [("Jo SECRET", True), ("", True)]
     assert "a.csv, row 2, id 1: it has no date" in ran.err
     assert "a.csv, row 3: its patient is empty" in ran.err
     assert "SECRET" not in ran.err
@@ -157,23 +154,16 @@ def test_the_time_of_day_orders_a_patient_s_notes(cli, save, early, late):
 
 
 def test_a_bad_note_rejects_its_patient(cli, save):
-    rows = "1,p,2020-01-01,Smokes.\n2,p,soon,Quit.\n3,p,later,Quit.\n4,q,2020-01-01,Smokes.\n5,q\n"
+    rows = "1,p,2020-01-01,Smokes.\n2,p,soon,Quit.\n3,p,later,Quit.\n"
+    rows += "4,q,2020-01-01,Smokes.\n5,q\n6,r,2020-01-01,Smokes.\n"
     ran = cli("classify", save("a.csv", "id,mrn,date,text\n" + rows), *ROLL_UP)
-    assert [(each["id"], "error" in each) for each in ran.records] == [("", True), ("p", True), ("q", False)]
+    assert [(each["id"], "error" in each) for each in ran.records] == [("p", True), ("q", True), ("r", False)]
     assert (ran.status, "id 2" in ran.err, "id 3" in ran.err) == (1, True, True)
 
 
 def test_a_roll_up_needs_patients(cli):
     ran = cli("classify", "demo:smoking", *ROLL_UP)
     assert (ran.status, "--patient-column" in ran.err) == (2, True)
-
-
-def test_a_ranking_finds_the_patient_column():
-    ranking, patients = Ranking("1", ("0", "1")), ["p", "p", "NA", "NA"]
-    notes = [Note(str(n), "", metadata={"Patient ID": patient}) for n, patient in enumerate(patients)]
-    results = [Result(note, Decision(note.id, "1", (), scores={"1": int(note.id)})) for note in notes]
-    outcomes = [ranking.collect(result.note, result, ()) for result in results]
-    assert [result.note.id for result in ranking.results(outcomes)] == ["3", "2", "1"]
 
 
 @pytest.mark.parametrize("date", ["01JUN2023", "01JUN2023:00:00:00", "01jun23:17:05:00.000"])

@@ -1,14 +1,12 @@
-import datetime
 import pickle
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from semclf import Note, SemclfError, extract, load_rules
+from semclf import SemclfError, extract, load_rules
 from semclf.errors import RecordError
 from semclf.notes import Decision, Rejected, Task
-from semclf.query.patients import Visit, roll_up
 from semclf.query.xpath.engine import XPathEvaluator
 
 FEVER = """
@@ -142,31 +140,3 @@ def test_a_folder_shares_definitions_but_not_terms(write):
 def test_a_folder_of_notes_does_not_hide_the_library_task_of_its_name(write):
     write("smoking/note.txt", "Smokes.")
     assert load_rules("smoking").task.default == "UNKNOWN"
-
-
-def visits(rules, *rows):
-    for n, (patient, year, text) in enumerate(rows):
-        yield Visit(patient, datetime.date(year, 1, 1), rules.classify(Note(str(n), text)))
-
-
-@pytest.mark.parametrize(
-    ("by", "label", "note"), [("date", "PAST SMOKER", "0"), ("precedence", "CURRENT SMOKER", "1")]
-)
-def test_a_silent_note_does_not_decide_for_a_patient(by, label, note):
-    rules = load_rules("smoking")
-    rows = ("a", 2020, "Former smoker."), ("a", 2010, "Smokes."), ("b", 2010, "Well."), ("a", 2024, "Well.")
-    results = roll_up(visits(rules, *rows), rules.tasks, by)
-    assert [(d.id, d.label, d.note) for _, d in results] == [("a", label, note), ("b", "UNKNOWN", "2")]
-
-
-def test_each_task_of_a_folder_rolls_up_by_itself():
-    rules = load_rules("comorbidities")
-    ((_, found),) = roll_up(visits(rules, ("a", 2010, "Gout."), ("a", 2020, "No asthma.")), rules.tasks)
-    assert [(found[name].label, found[name].note) for name in ("gout", "asthma")] == [("Y", "0"), ("N", "1")]
-
-
-def test_a_patient_with_a_failed_note_is_rejected():
-    rules, failed = load_rules("smoking"), Rejected("2", "It failed.")
-    results = [*visits(rules, ("a", 2020, "Smokes.")), Visit("a", None, failed), Visit("", None, failed)]
-    outcomes = list(roll_up(results, rules.tasks))
-    assert [(type(each), each.id) for each in outcomes] == [(Rejected, ""), (Rejected, "a")]

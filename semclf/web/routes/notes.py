@@ -6,7 +6,7 @@ import msgspec
 from fastapi import APIRouter, HTTPException, Request, Response
 from msgspec import Meta, Struct
 
-from semclf.api.topics import Topic
+from semclf.learning.topics.shares import Topic
 from semclf.notes import Decision, Level, Note, Rejected
 from semclf.query.diagnostics import unknown
 from semclf.web.answers import Answers
