@@ -228,7 +228,7 @@ def test_parquet_with_omop_s_names():
         pa.table({"NOTE_ID": [2**62, 2], "NOTE_TEXT": ["a", None], "NOTE_DATE": when}), "n.parquet"
     )
     note, missing = read_notes("n.parquet")
-    assert note == Note(str(2**62), "a", datetime.date(2023, 11, 14))
+    assert note == Note(str(2**62), "a", datetime.date(2023, 11, 14), time=datetime.time(22, 13, 20, 123456))
     assert isinstance(missing, Rejected)
 
 
@@ -263,7 +263,7 @@ def test_folders_and_archives(save):
     for name in ("notes", save("notes.zip", packed.getvalue())):
         *notes, scan = read_notes(name)
         assert notes == [Note("1.5", "rash"), Note("a:1", "cough"), Note("b/2", "fièvre\r\n")]
-        assert "scan.pdf: it is not plain text" in scan.error
+        assert "its PDF is damaged" in scan.error
 
 
 def test_real_files(shared):

@@ -191,6 +191,7 @@ def test_brat_stays_in_its_folder_and_keeps_repeated_ids(cli, save, folder):
 
 
 HOSTILE = {"id": "<i>\x1b[2J", "text": "<script>alert(1)</script> [bold]No fever\x1b]0;x\x07. Smokes daily."}
+HOSTILE |= {"semclf": 1}  # a saved note, whose text is not converted from HTML
 
 
 @pytest.mark.parametrize("command", [["extract"], ["classify", "--rules", "smoking", "--explain"]])
