@@ -2,17 +2,34 @@
 
 import codecs
 import io
+import os
+import re
+import stat
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from json import detect_encoding
-from os import PathLike
 from pathlib import Path
 from secrets import token_hex
 from typing import Any, NamedTuple
 
 from semclf.errors import SemclfError
 
+SEAL = 4
+"""Bytes in the checksum that ends a file of a cache."""
+
 _ERRORS = "semclf-cp1252"
+_DATABASE = re.compile(rb"SQLite format 3\0|.{8}DUCK|.{4}Standard (Jet|ACE) DB", re.DOTALL)
+_SUFFIXES = {
+    **{name: {name} for name in ("csv", "tsv", "xlsx", "parquet", "json", "xml")},
+    **{name: {"jsonl", "ndjson"} for name in ("jsonl", "ndjson")},
+    **{name: {"xml"} for name in ("i2b2", "medlee")},
+    **{name: set[str]() for name in ("text", "txt", "brat")},
+    "html": {"html", "htm"},
+    "omop": {"csv", "tsv", "xlsx", "parquet"},
+    "fhir": {"json", "jsonl", "ndjson"},
+}
+"""Those that fit each of our formats. A suffix that is not here, such as `txt`, fits them all."""
 
 
 def _as_cp1252(error: Any) -> tuple[str, int]:
@@ -39,19 +56,63 @@ def read_text(path: Path) -> str:
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """A scratch path that replaces `path` when the block ends well, so that a file is whole or absent."""
+    """A scratch path that replaces `path` when the block ends well, so that a file is whole or absent.
+
+    A file that is rewritten keeps its permissions, and a link still leads to it. A database is refused.
+    """
+    spare_database(path)
+    path = path.resolve()
     scratch = path.with_name(f".{path.name}.{token_hex(4)}.tmp")
     try:
+        if path.exists():
+            scratch.touch(0o600)
         yield scratch
-        scratch.replace(path)
+        replace_file(path, scratch)
     finally:
         scratch.unlink(missing_ok=True)
 
 
+def replace_file(path: Path, new: Path) -> None:
+    """Puts `new` in the place of `path`, with the permissions, owner and group that that had."""
+    if path.exists():
+        old = path.stat()
+        for owner in old.st_uid, -1:  # only root may give a file away
+            with suppress(OSError, AttributeError):
+                os.chown(new, owner, old.st_gid)
+        group = 0 if new.stat().st_gid == old.st_gid else stat.S_IRWXG  # they were for another group
+        new.chmod(stat.S_IMODE(old.st_mode) & ~group)
+    new.replace(path)
+
+
 def spare_inputs(output: Path, inputs: Iterable[Path]) -> None:
-    """Refuses an output that is one of the inputs, under any name."""
+    """Refuses an output that is one of the inputs, under any name, or a database."""
     if output.exists() and any(each.exists() and output.samefile(each) for each in inputs):
         raise SemclfError(f"{output} is an input, and is never overwritten. Choose another output.")
+    spare_database(output)
+
+
+def spare_database(output: Path) -> None:
+    if output.is_file():
+        with output.open("rb") as file:
+            if _DATABASE.match(file.read(32)):
+                raise SemclfError(f"{output} is a database, and is never replaced. Choose another output.")
+
+
+def check_suffix(output: str | Path | None, format: str | None) -> None:
+    """Refuses to write a format into a file whose suffix names another, which no program would open."""
+    suffix = Path(str(output).lower().removesuffix(".gz")).suffix[1:]
+    named = any(suffix in own for own in _SUFFIXES.values())
+    if named and format in _SUFFIXES and suffix not in _SUFFIXES[format]:
+        raise SemclfError(f"The format {format} cannot go into {output}. Change the suffix or --format.")
+
+
+def sealed(data: bytes) -> bytes:
+    """With a checksum at the end, for a cache."""
+    return data + zlib.crc32(data, 1).to_bytes(SEAL)
+
+
+def is_sealed(data: bytes) -> bool:
+    return data[-SEAL:] == zlib.crc32(memoryview(data)[:-SEAL], 1).to_bytes(SEAL)
 
 
 def shipped(folder: str) -> Path:
@@ -67,7 +128,7 @@ class FileCopy(NamedTuple):
     data: bytes
 
     @classmethod
-    def read(cls, path: str | PathLike[str]) -> "FileCopy":
+    def read(cls, path: str | os.PathLike[str]) -> "FileCopy":
         try:
             return cls(str(path), Path(path).read_bytes())
         except OSError as error:

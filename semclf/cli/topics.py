@@ -12,7 +12,7 @@ from semclf.cli.console import warn
 from semclf.cli.options import Input, Jobs, grouped
 from semclf.cli.study import Labelling
 from semclf.errors import SemclfError
-from semclf.files import atomic
+from semclf.files import atomic, check_suffix
 
 REPORTS = "html", "json"
 
@@ -57,6 +57,7 @@ def topics(
 
     for path in output or ():
         source.check_output(path, model, *selection.paths())
+        check_suffix(path, format)
     formats: dict[Path | None, str] = {path: format or path.suffix[1:].lower() for path in output or ()}
     if not output and (format or not sys.stdout.isatty()):
         formats[None] = format or "jsonl"

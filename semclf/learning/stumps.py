@@ -7,8 +7,9 @@ lacks the label.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy import sparse
+
+from semclf.kernels import kernel
 
 BELOW, ABOVE, MISSING = range(3)
 TIE = 1e-12
@@ -59,7 +60,7 @@ def _distinct_columns(X: sparse.csc_matrix) -> np.ndarray:
     return np.flatnonzero(kept)
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@kernel(fastmath=True, inline="always")
 def _sum(weights: np.ndarray, rows: np.ndarray, start: int, end: int) -> tuple[float, float]:
     """The weight of some rows that lack one label, and of those that have it."""
     whole = signed = 0.0
@@ -69,7 +70,7 @@ def _sum(weights: np.ndarray, rows: np.ndarray, start: int, end: int) -> tuple[f
     return max(whole - signed, 0.0) / 2, max(whole + signed, 0.0) / 2
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def best_cut(cuts: Cuts, weights: np.ndarray, abstain: bool) -> int:
     """The first cut with the least Z, so that a shorter term wins a tie."""
     rows, _, _, start, end, missing_start, missing_end = cuts
@@ -95,7 +96,7 @@ def best_cut(cuts: Cuts, weights: np.ndarray, abstain: bool) -> int:
     return int(np.argmax(z <= z.min() + TIE))
 
 
-@njit(cache=True)
+@kernel()
 def take_cut(cuts: Cuts, cut: int, weights: np.ndarray, abstain: bool, smoothing: float) -> np.ndarray:
     """The cut's score for each block and label. The weights are updated in place."""
     far, near = (ABOVE, BELOW) if cuts.threshold[cut] > 0 else (BELOW, ABOVE)

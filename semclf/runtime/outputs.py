@@ -12,7 +12,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from semclf.errors import SemclfError
-from semclf.files import spare_inputs
+from semclf.files import check_suffix, replace_file, spare_inputs
 from semclf.formats.locations import is_database, public_name
 from semclf.formats.results import FolderWriter, Writer
 from semclf.runtime.journal import Journal
@@ -103,17 +103,13 @@ class File(_Resumable):
             raise SemclfError(f"Cannot write {self.name}: its folder does not exist.")
         if "sql" in (writer.plan.format, self.suffix):
             raise SemclfError("The format sql needs a database's URL, such as -o sqlite:///results.db.")
+        check_suffix(self.name, writer.plan.format)
         if not path.exists():
             return
         spare_inputs(Path(self.name), inputs)
         if not isinstance(writer, FolderWriter):
             if path.is_dir():
                 raise SemclfError(f"{self.name} is a folder. Name a file.")
-            with path.open("rb") as file:
-                if file.read(16) == b"SQLite format 3\0":
-                    raise SemclfError(
-                        f"{self.name} is a database. Write into it with -o sqlite:///{self.name}."
-                    )
         elif not path.is_dir() or any(path.iterdir()):
             raise SemclfError(f"{self.name} exists. Name a new or empty folder.")
 
@@ -130,9 +126,7 @@ class File(_Resumable):
                     writer.write(chunks, target)
                 file.flush()
                 os.fsync(file.fileno())
-        if self._path.exists():
-            shutil.copymode(self._path, scratch)
-        scratch.replace(self._path)
+        replace_file(self._path, scratch)
 
 
 class Database(_Resumable):

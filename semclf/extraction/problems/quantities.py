@@ -97,7 +97,8 @@ def _date(scan: Scan, found: re.Match[str]) -> Quantities:
     if year is None and numbers and (month is None or len(numbers) > 1 or numbers[0] > 31):
         year = latest - (latest - numbers.pop()) % 100
     if month is None and numbers:
-        month = numbers.pop(1 if numbers[0] > 12 and len(numbers) > 1 else 0)
+        usual = scan.day_first and parts[0][0] != YEAR and numbers[-1] <= 12
+        month = numbers.pop(1 if len(numbers) > 1 and (usual or numbers[0] > 12) else 0)
     if year is None:
         if not scan.date or not month:
             return

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from semclf.extraction.scan.tokens import (
     DASH,
@@ -18,6 +17,7 @@ from semclf.extraction.scan.tokens import (
     code_points,
     tokenize,
 )
+from semclf.kernels import kernel
 
 ABSENT, PREFIX = -2, -1
 MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -62,7 +62,7 @@ def _word_keys(words: Iterable[str]) -> np.ndarray:
     return keys[starts.searchsorted(ends) - 1].view(np.int64)
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _slot(table: np.ndarray, key: Any) -> Any:
     slot = np.int64((np.uint64(key) * MIX) >> np.uint64(33)) & (len(table) - 1)
     while table[slot, 1] != ABSENT and table[slot, 0] != np.int64(key):
@@ -70,17 +70,17 @@ def _slot(table: np.ndarray, key: Any) -> Any:
     return slot
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _get(table: np.ndarray, key: Any) -> Any:
     return table[_slot(table, key), 1]
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _extend(phrase: np.uint64, word: np.uint64) -> np.uint64:
     return (phrase ^ (phrase >> np.uint64(29))) * MIX + word
 
 
-@njit(cache=True)
+@kernel()
 def _table(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
     size = 2
     while size < 1.5 * len(keys) + 1:
@@ -93,7 +93,7 @@ def _table(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
     return table
 
 
-@njit(cache=True)
+@kernel()
 def _phrase_keys(
     starts: np.ndarray,
     shapes: np.ndarray,
@@ -120,7 +120,7 @@ def _phrase_keys(
     return found[:count], meanings[:count]
 
 
-@njit(cache=True)
+@kernel()
 def match(
     tokens: Tokens, sentence_ends: np.ndarray, phrases: np.ndarray, endings: np.ndarray, spellings: np.ndarray
 ) -> tuple[np.ndarray, ...]:

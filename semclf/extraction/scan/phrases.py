@@ -4,13 +4,13 @@ from bisect import bisect_left, bisect_right
 
 import numpy as np
 from msgspec import Struct
-from numba import njit
 
 from semclf.extraction.lexicon.concepts import Lexicon
 from semclf.extraction.scan.grammar import KINDS
 from semclf.extraction.scan.knowledge import HABIT, Entry, Knowledge
 from semclf.extraction.scan.matcher import match
 from semclf.extraction.scan.tokens import code_points, tokenize
+from semclf.kernels import kernel
 from semclf.notes import Modifier, Note
 
 MOST_MODIFIERS = 16
@@ -113,12 +113,12 @@ class Scanner:
 
 
 class Scan:
-    __slots__ = ("bounds", "cues", "date", "ends", "entries", "heads", "kinds", "leads",
+    __slots__ = ("bounds", "cues", "date", "day_first", "ends", "entries", "heads", "kinds", "leads",
                  "scanner", "starts", "text", "values")  # fmt: skip
 
     def __init__(self, scanner: Scanner, note: Note, concepts: tuple[str, ...] = ()) -> None:
         self.scanner, self.entries = scanner, scanner.knowledge.entries
-        self.text, self.date = note.text, note.date
+        self.text, self.date, self.day_first = note.text, note.date, note.date_order == "dmy"
         sentence_ends = np.array([sentence.end for sentence in note.sentences], np.int64)
         found, kinds, bounds, heads, leads = _scan(
             code_points(note.text), sentence_ends, *scanner.matcher, scanner.traits(concepts)
@@ -158,7 +158,7 @@ class Scan:
         return Modifier(name, self.entries[self.values[i]].value, self.starts[i], self.ends[i])
 
 
-@njit(cache=True)
+@kernel()
 def _scan(
     codes: np.ndarray, sentence_ends: np.ndarray,
     phrases: np.ndarray, endings: np.ndarray, spellings: np.ndarray, traits: np.ndarray,

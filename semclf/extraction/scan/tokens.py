@@ -8,7 +8,8 @@ import unicodedata
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from semclf.kernels import kernel
 
 SPACE, WORD, NUMBER, SYMBOL, YEAR, DASH, GLUE, END = range(8)
 """A DASH stands between words with a space beside it. GLUE is a tight hyphen, full stop or quote.
@@ -52,7 +53,7 @@ def code_points(text: str) -> np.ndarray:
     return np.frombuffer(bytearray(text, "utf-32", "surrogatepass"), np.uint32, offset=4)
 
 
-@njit(cache=True)
+@kernel()
 def tokenize(codes: np.ndarray) -> Tokens:
     size = len(codes)
     # Spaces at the end spare the loops a test of the bounds.
@@ -100,7 +101,7 @@ def tokenize(codes: np.ndarray) -> Tokens:
     return Tokens(starts[:count], ends[:count], shapes[:count], keys[:count], stems[:count], plain)
 
 
-@njit(cache=True)
+@kernel()
 def _possessive(plain: np.ndarray, classes: np.ndarray, start: int) -> int:
     """The length of the `'s` here, which tokenised text spaces out, or 0."""
     i = start + (plain[start] == BLANK)

@@ -5,7 +5,6 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numba import njit
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import registry
@@ -14,6 +13,7 @@ from spacy.vocab import Vocab
 from semclf.extraction.layout.roles import words_for
 from semclf.extraction.scan.matcher import Matcher, match
 from semclf.extraction.scan.tokens import BLANK, code_points, tokenize
+from semclf.kernels import kernel
 
 NAME = "semclf.Tokenizer.v1"
 KEPT_WHOLE = 99
@@ -56,7 +56,7 @@ class Tokenizer:
         return self
 
 
-@njit(cache=True)
+@kernel()
 def _pieces(codes: np.ndarray, phrases: np.ndarray, endings: np.ndarray, spellings: np.ndarray) -> np.ndarray:
     """Three rows: each token's start and end, and whether a blank follows.
 

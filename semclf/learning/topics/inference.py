@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from semclf.kernels import kernel
 from semclf.learning.topics.lanes import WIDTH, across, exp, load, spread, store
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(nogil=True, error_model="numpy")
 def collapsed(
     starts: np.ndarray,
     words: np.ndarray,
@@ -55,7 +56,7 @@ def _exp_digamma(x: Any) -> Any:
     return (far + spread(1 / 24) / far) * exp(spread(0) - steps)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(nogil=True, error_model="numpy")
 def mean_field(
     starts: np.ndarray,
     words: np.ndarray,

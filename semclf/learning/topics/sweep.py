@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from semclf.kernels import kernel
 from semclf.learning.topics.lanes import (
     WIDTH,
     below,
@@ -55,7 +56,7 @@ class Labels(NamedTuple):
     """Its second derivative."""
 
 
-@njit(cache=True)
+@kernel()
 def schedule(starts: np.ndarray, ends: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, ...]:
     """The tokens of a span of each note, with their notes and rounds. `order` has the longest span first."""
     size = (ends[order] - starts[order]).sum()
@@ -72,13 +73,13 @@ def schedule(starts: np.ndarray, ends: np.ndarray, order: np.ndarray) -> tuple[n
     return tokens, notes, rounds[: count + 1].copy()
 
 
-@njit(nogil=True, cache=True)
+@kernel(nogil=True)
 def tally(table: np.ndarray, rows: np.ndarray, topics: np.ndarray) -> None:
     for token in range(len(rows)):
         table[rows[token], topics[token]] += 1
 
 
-@njit(nogil=True, cache=True)
+@kernel(nogil=True)
 def tally_sizes(by_note: np.ndarray, longest: int) -> np.ndarray:
     """For each count and topic, how many notes have so many tokens of it."""
     histogram = np.zeros((longest + 1, by_note.shape[1]), np.int32)
@@ -99,7 +100,7 @@ def _uniforms(key: np.uint64) -> tuple[np.float32, np.float32]:
     return np.float32(high) * scale, np.float32(low) * scale
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@kernel(nogil=True, error_model="numpy")
 def sweep(
     block: Block, tables: Tables, totals: np.ndarray, beta: np.float32, labels: Labels | None, seed: np.uint64
 ) -> np.ndarray:

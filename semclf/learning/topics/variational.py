@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_matrix
 from scipy.special import digamma, polygamma
 
+from semclf.kernels import kernel
 from semclf.learning.topics.base import Each, Supervised, TopicModel, class_costs, shares
 from semclf.learning.topics.inference import mean_field
 from semclf.learning.topics.lanes import pad, padded
@@ -18,7 +18,7 @@ EPOCHS = 20
 DAMPING = 0.3
 
 
-@njit(cache=True, fastmath=True)
+@kernel(fastmath=True)
 def solve_svm(
     points: np.ndarray,
     signs: np.ndarray,

@@ -1,0 +1,50 @@
+"""Compiles functions with Numba, and keeps the machine code between runs."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from numba import njit
+from numba.core.caching import IndexDataCacheFile
+
+from semclf.files import is_sealed, sealed
+
+
+def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """`numba.njit` with these options and a cache, which is rebuilt if it has been damaged."""
+
+    def compiled(function: Callable[..., Any]) -> Any:
+        dispatcher: Any = njit(cache=True, **options)(function)
+        if files := getattr(getattr(dispatcher, "_cache", None), "_cache_file", None):  # NUMBA_DISABLE_JIT
+            files.__class__ = _SealedFiles
+        return dispatcher
+
+    return compiled
+
+
+class _SealedFiles(IndexDataCacheFile):
+    """Numba trusts its files: one cut short fails every call, and one with a hole would be run as code.
+
+    It has no public hook for this. It reads them with pickle, which stops before the seal.
+    """
+
+    @contextmanager
+    def _open_for_write(self, path: str) -> Iterator[IO[bytes]]:
+        yield (content := io.BytesIO())
+        with super()._open_for_write(path) as file:
+            file.write(sealed(content.getvalue()))
+
+    def _load_index(self) -> Any:
+        return super()._load_index() if _is_whole(self._index_path) else {}
+
+    def _load_data(self, name: str) -> Any:
+        return super()._load_data(name) if _is_whole(self._data_path(name)) else None
+
+
+def _is_whole(path: str) -> bool:
+    try:
+        return is_sealed(Path(path).read_bytes())
+    except OSError:
+        return False
