@@ -1,43 +1,40 @@
-"""The frozen data that flows between the layers. Offsets count characters of `Note.text`."""
+"""The frozen data that flows between the layers. Offsets count characters of `Note.text`.
+
+The kinds of mention are defined in `mentions`, and can be imported from here.
+"""
 
 import datetime
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 from msgspec import Struct
 
-Certainty = Literal["high", "moderate", "low", "no", "hypothetical"]
-Status = Literal["now", "history", "previous", "unk"]
-Subject = Literal["patient", "family", "other"]
-MedicationState = Literal["current", "past", "considered", "no", "allergy"]
-ProcedureState = Literal["done", "planned", "no"]
-ConceptKind = Literal["problem", "medication", "measurement", "procedure"]
+from semclf import highlight
+from semclf.mentions import (  # noqa: F401
+    FIELDS,
+    MODIFIERS,
+    Certainty,
+    Code,
+    ConceptKind,
+    Cue,
+    Evidence,
+    Finding,
+    Measurement,
+    Medication,
+    MedicationState,
+    Mention,
+    Modifier,
+    Patient,
+    Procedure,
+    ProcedureState,
+    Status,
+    Subject,
+)
+
 Level = Literal["document", "sentence", "patient"]
 DateOrder = Literal["mdy", "dmy"]
 
-FIELDS: dict[str, tuple[str, ...]] = {
-    "certainty": get_args(Certainty),
-    "status": get_args(Status),
-    "subject": get_args(Subject),
-}
-
 MENTION_FIELDS = "findings", "medications", "measurements", "procedures"
 """The fields of a Note that hold mentions."""
-
-MODIFIERS = {
-    "bodyloc": "the body part, by its normal name",
-    "region": "side or position: left, right, bilateral, distal...",
-    "degree": "mild, moderate or severe",
-    "change": "increase, decrease, worse, better, unchanged, new, recurrent or stopped",
-    "course": "acute, subacute or chronic",
-    "measure": "the test or function of an abnormal result",
-    "date": "a calendar date, as YYYY, YYYY-MM or YYYY-MM-DD",
-    "ago": "how long before the note; the number is in years",
-    "age": "the subject's age at the time; the number is in years",
-    "duration": "how long it lasted; the number is in years",
-    "amount": "how much is used; the number is in the unit, such as packs/day or pack-years",
-    "frequency": "how often it is used: daily, regular or occasional",
-    "entity": "the label of the spaCy entity that it came from",
-}
 
 
 class Section(Struct, frozen=True, gc=False):
@@ -53,163 +50,6 @@ class Section(Struct, frozen=True, gc=False):
 class Sentence(Struct, frozen=True, gc=False):
     start: int
     end: int
-
-
-class Cue(Struct, frozen=True, gc=False):
-    """The words that set one field of a mention, such as a finding's certainty or a drug's dose."""
-
-    field: str
-    start: int
-    end: int
-    text: str
-
-
-class Modifier(Struct, frozen=True, gc=False, omit_defaults=True):
-    """One of `MODIFIERS`. Those that a rule can compare have a number."""
-
-    name: str
-    value: str
-    start: int
-    end: int
-    number: float | None = None
-    unit: str | None = None
-
-
-class Finding(Struct, frozen=True, gc=False):
-    """One mention of a problem."""
-
-    problem: str
-    certainty: Certainty
-    status: Status
-    subject: Subject
-    start: int
-    end: int
-    text: str
-    sentence: int = 0
-    """An index into `Note.sentences`."""
-    section: str | None = None
-    """The name of the outermost section."""
-    code: str | None = None
-    ancestors: tuple[str, ...] = ()
-    """Every concept that the problem is a kind of, nearest first."""
-    modifiers: tuple[Modifier, ...] = ()
-    cues: tuple[Cue, ...] = ()
-
-    @property
-    def name(self) -> str:
-        """The problem, as the other kinds of mention call it."""
-        return self.problem
-
-    @property
-    def triple(self) -> tuple[str, Certainty, Status]:
-        return self.problem, self.certainty, self.status
-
-    def is_a(self, *concepts: str) -> bool:
-        return _is_a(self.problem, self.ancestors, concepts)
-
-
-class Code(Struct, frozen=True, gc=False):
-    """What one vocabulary, such as RxNorm or OMOP, calls a concept."""
-
-    vocabulary: str
-    code: str
-
-
-class Medication(Struct, frozen=True, gc=False, omit_defaults=True):
-    """One mention of a drug, vaccine, supplement or class of drugs."""
-
-    name: str
-    state: MedicationState
-    subject: Subject
-    start: int
-    end: int
-    text: str
-    sentence: int
-    section: str | None = None
-    ancestors: tuple[str, ...] = ()
-    """Its classes and, for a combination, its ingredients."""
-    codes: tuple[Code, ...] = ()
-    dose: float | None = None
-    unit: str | None = None
-    route: str | None = None
-    frequency: float | None = None
-    """Times a day."""
-    as_needed: bool = False
-    duration: float | None = None
-    """In days."""
-    action: Literal["start", "stop", "change"] | None = None
-    cues: tuple[Cue, ...] = ()
-
-    def is_a(self, *concepts: str) -> bool:
-        return _is_a(self.name, self.ancestors, concepts)
-
-
-class Measurement(Struct, frozen=True, gc=False, omit_defaults=True):
-    """One result of a vital sign, test or score. Its offsets run from its name to its result."""
-
-    name: str
-    value: float | None
-    """In `unit`. None for a result in words, and where the note's unit cannot be told."""
-    unit: str | None
-    """The one unit of every measurement that has this name."""
-    subject: Subject
-    start: int
-    end: int
-    text: str
-    sentence: int
-    section: str | None = None
-    ancestors: tuple[str, ...] = ()
-    codes: tuple[Code, ...] = ()
-    written: str | None = None
-    """The result as the note has it, such as `102.4 F`."""
-    comparator: Literal["<", "<=", ">", ">="] | None = None
-    result: str | None = None
-    """A result in words, by its normal form: `positive`, `negative`, `normal` and so on."""
-    flag: Literal["high", "low", "abnormal"] | None = None
-    """The note's own judgement of the value."""
-    specimen: str | None = None
-    date: str | None = None
-    """As YYYY, YYYY-MM or YYYY-MM-DD."""
-    cues: tuple[Cue, ...] = ()
-
-    def is_a(self, *concepts: str) -> bool:
-        return _is_a(self.name, self.ancestors, concepts)
-
-
-class Procedure(Struct, frozen=True, gc=False, omit_defaults=True):
-    """One mention of an operation, an invasive treatment, an imaging study or a tracing."""
-
-    name: str
-    state: ProcedureState
-    subject: Subject
-    start: int
-    end: int
-    text: str
-    sentence: int
-    section: str | None = None
-    ancestors: tuple[str, ...] = ()
-    codes: tuple[Code, ...] = ()
-    bodyloc: str | None = None
-    region: str | None = None
-    date: str | None = None
-    """As YYYY, YYYY-MM or YYYY-MM-DD."""
-    cues: tuple[Cue, ...] = ()
-
-    def is_a(self, *concepts: str) -> bool:
-        return _is_a(self.name, self.ancestors, concepts)
-
-
-class Patient(Struct, frozen=True, gc=False):
-    """What the text says of the patient."""
-
-    age: float | None = None
-    """In years, at the time of the note."""
-    sex: Literal["female", "male"] | None = None
-    cues: tuple[Cue, ...] = ()
-
-
-def _is_a(name: str, ancestors: tuple[str, ...], concepts: tuple[str, ...]) -> bool:
-    return name in concepts or any(concept in ancestors for concept in concepts)
 
 
 class Note(Struct, frozen=True):
@@ -232,11 +72,14 @@ class Note(Struct, frozen=True):
     date_order: DateOrder | None = None
     """Which comes first in a date of the text, such as 1/2/2024. By default, the month."""
 
-    def _repr_html_(self) -> str:
-        """Jupyter shows the findings in the text."""
-        from semclf.highlight import html
+    @property
+    def mentions(self) -> tuple[Mention, ...]:
+        """The findings, then the medications, the measurements and the procedures."""
+        return self.findings + self.medications + self.measurements + self.procedures
 
-        return html(self)
+    def _repr_html_(self) -> str:
+        """Jupyter shows the mentions in the text."""
+        return highlight.html(self)
 
 
 def as_note(given: str | Note, date: datetime.date | str | None = None) -> Note:
@@ -269,25 +112,6 @@ class Concept(Struct, frozen=True, gc=False, omit_defaults=True):
     """A measurement's one standard unit."""
     codes: tuple[Code, ...] = ()
     """Its codes in vocabularies other than that of `code`."""
-
-
-class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
-    """What a rule selected, or a term that drove a model. It has offsets where it stands in the note."""
-
-    text: str
-    start: int | None = None
-    end: int | None = None
-    finding: Finding | None = None
-    weight: float | None = None
-    term: str | None = None
-    """The model's own term, such as `smoking#no#unk`."""
-    medication: Medication | None = None
-    measurement: Measurement | None = None
-    procedure: Procedure | None = None
-    note: str | None = None
-    """At patient level, the id of the note that it stands in."""
-    date: datetime.date | None = None
-    """That note's date."""
 
 
 class Step(Struct, frozen=True, omit_defaults=True):

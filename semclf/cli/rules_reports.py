@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from semclf import highlight
+from semclf import highlight, wording
 from semclf.experiments.authoring import Survey
 from semclf.highlight import printable
 from semclf.notes import Decision, Evidence, Finding, Note
@@ -65,7 +65,7 @@ def _show_failure(outcome: Outcome) -> None:
 def _finding(finding: Finding) -> str:
     cues = ", ".join(f'{cue.field} from "{cue.text}"' for cue in finding.cues)
     section = f" section={finding.section}" if finding.section else ""
-    return f'"{finding.text}" is {highlight.describe(finding)}{section}' + (f" ({cues})" if cues else "")
+    return f'"{finding.text}" is {wording.describe(finding)}{section}' + (f" ({cues})" if cues else "")
 
 
 def show_survey(survey: Survey, format: str, limit: int) -> None:
@@ -147,7 +147,7 @@ def _decider(decision: Decision) -> str:
 
 def _quote(evidence: Iterable[Evidence]) -> str:
     return ", ".join(
-        f'"{" ".join(item.text.split())}"' + (f" [{highlight.tag(item.finding)}]" if item.finding else "")
+        f'"{" ".join(item.text.split())}"' + (f" [{wording.tag(item.finding)}]" if item.finding else "")
         for item in evidence
     )
 

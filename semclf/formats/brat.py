@@ -1,10 +1,11 @@
-"""brat's standoff format: a .txt file for each note, and beside it an .ann file of its findings."""
+"""brat's standoff format: a .txt file for each note, and beside it an .ann file of its mentions."""
 
 import re
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
+from typing import Any, get_args
 from urllib.parse import quote
 
 import msgspec
@@ -12,21 +13,40 @@ import msgspec
 from semclf.errors import SemclfError
 from semclf.files import decoded
 from semclf.formats.results import DECISIONS, FolderWriter, OutputPlan, Result
-from semclf.highlight import describe
-from semclf.notes import FIELDS, Note, Rejected
+from semclf.notes import FIELDS, MedicationState, Note, Rejected
+from semclf.wording import describe
 
 _ENTITY = re.compile(r"T\w*\t\S+ (\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)\t(.*)")
 _LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
-_CONFIGURATION = "[entities]\nProblem\n[relations]\n[events]\n[attributes]\n" + "".join(
-    f"{field.title()}\tArg:Problem, Value:{'|'.join(values)}\n" for field, values in FIELDS.items()
+_CHART = "Medication", "Measurement", "Procedure", "Patient"
+_CHART_ENTITY = re.compile(rf"T\w*\t(?:{'|'.join(_CHART)}) ")
+_ATTRIBUTES = {
+    "certainty": ("Problem", FIELDS["certainty"]),
+    "status": ("Problem", FIELDS["status"]),
+    "subject": ("Problem|Medication|Measurement|Procedure", FIELDS["subject"]),
+    "state": ("Medication|Procedure", (*get_args(MedicationState), "done", "planned")),
+}
+"""The entities that each may stand on, and its values."""
+_CONFIGURATION = "\n".join(
+    [
+        *("[entities]", "Problem", *_CHART, "[relations]", "[events]", "[attributes]"),
+        *(
+            f"{name.title()}\tArg:{on}, Value:{'|'.join(values)}"
+            for name, (on, values) in _ATTRIBUTES.items()
+        ),
+        "",
+    ]
 )
 
 
 def annotated(note: Note, annotations: bytes) -> Note:
-    """The note with its entities' offsets in the column `spans`, ready for `--spans spans`."""
+    """The note with its entities' offsets in the column `spans`, ready for `--spans spans`.
+
+    Spans are judged as problems, so entities of our other kinds are left out.
+    """
     spans = []
     for number, line in enumerate(re.split(r"\r\n?|\n", decoded(annotations)), 1):
-        if not line.startswith("T"):
+        if not line.startswith("T") or _CHART_ENTITY.match(line):
             continue
         entity = _ENTITY.match(line)
         pieces = [tuple(map(int, piece.split())) for piece in entity[1].split(";")] if entity else []
@@ -46,7 +66,7 @@ class Brat(FolderWriter):
     def convert(self, result: Result | Rejected) -> tuple[str, str, str | None]:
         if isinstance(result, Rejected):
             return result.id, result.error, None
-        return result.note.id, result.note.text, "".join(_annotations(result.note))
+        return result.note.id, result.note.text, "".join(_annotations(self.plan.chosen(result.note)))
 
     def pack(self, converted: list[tuple[str, str, str | None]]) -> bytes:
         return msgspec.msgpack.encode(converted)
@@ -70,10 +90,12 @@ class Brat(FolderWriter):
 def _annotations(note: Note) -> Iterator[str]:
     """An entity cannot hold a line break, so one that runs over lines is written in fragments."""
     attributes = count(1)
-    for n, finding in enumerate(note.findings, 1):
-        pieces = list(_LINE.finditer(note.text, finding.start, finding.end))
+    mentions: list[Any] = [*note.mentions, *note.patient.traits]
+    for n, mention in enumerate(mentions, 1):
+        pieces = list(_LINE.finditer(note.text, mention.start, mention.end))
         offsets = ";".join(f"{piece.start()} {piece.end()}" for piece in pieces)
-        yield f"T{n}\tProblem {offsets}\t{' '.join(piece[0] for piece in pieces)}\n"
-        for field in FIELDS:
-            yield f"A{next(attributes)}\t{field.title()} T{n} {getattr(finding, field)}\n"
-        yield f"#{n}\tAnnotatorNotes T{n}\t{' '.join(describe(finding).split())}\n"
+        yield f"T{n}\t{mention.kind.title()} {offsets}\t{' '.join(piece[0] for piece in pieces)}\n"
+        for field in _ATTRIBUTES:
+            if value := getattr(mention, field, None):
+                yield f"A{next(attributes)}\t{field.title()} T{n} {value}\n"
+        yield f"#{n}\tAnnotatorNotes T{n}\t{' '.join(describe(mention).split())}\n"

@@ -1,8 +1,6 @@
 """Results for people to read, in a terminal or a browser."""
 
 import io
-import re
-from collections.abc import Iterable, Iterator
 from html import escape
 
 from rich.console import Console, RenderableType
@@ -12,12 +10,15 @@ from rich.text import Text
 from semclf import highlight
 from semclf.formats.records import as_text
 from semclf.formats.results import OutputPlan, Result, Writer, describe_topics
-from semclf.highlight import Mark, printable
-from semclf.notes import Decision, Evidence, Note, Rejected, Step
+from semclf.highlight import printable
+from semclf.notes import MENTION_FIELDS, Decision, Evidence, Note, Rejected, Step
 
-_CONTEXT = 60
-"""Characters shown on each side of evidence, unless its sentence ends sooner."""
-_BREAK = re.compile(r"(?<=[.!?])\s|\n")
+_STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
+article { border-top: 1px solid #d1d9e0; padding: .5rem 0 1rem } h2 { font-size: 1.1rem; margin: .3rem 0 }
+p, ol { margin: .2rem 0 } small, li { color: #59636e } .error { color: #b3261e }
+.legend span { padding: 0 .3em; white-space: nowrap; line-height: 2 }
+"""
 
 
 def _reason(decision: Decision) -> str:
@@ -46,23 +47,16 @@ def _kept(plan: OutputPlan, note: Note) -> str:
     return "".join(f"  {name}={as_text(value)}" for name, value in plan.kept(note).items())
 
 
-def _excerpts(note: Note, evidence: Iterable[Evidence]) -> Iterator[tuple[str, list[Mark]]]:
-    """The passages that hold the evidence, each on one line, with the marks that lie in it."""
-    text = note.text
-    passages: list[tuple[int, int, list[Mark]]] = []
-    for mark in sorted(highlight.marks(note, evidence), key=lambda mark: mark[:2]):
-        before = _BREAK.split(text[max(0, mark.start - _CONTEXT) : mark.start])[-1]
-        after = _BREAK.split(text[mark.end : mark.end + _CONTEXT])[0]
-        before = before.partition(" ")[2] if len(before) == _CONTEXT else before.lstrip()
-        after = after.rpartition(" ")[0] if len(after) == _CONTEXT else after.rstrip()
-        start, end = mark.start - len(before), mark.end + len(after)
-        inside: list[Mark] = []
-        if passages and start < passages[-1][1]:
-            start, reached, inside = passages.pop()
-            end = max(end, reached)
-        inside.append(Mark(mark.start - start, mark.end - start, mark.finding))
-        passages.append((start, end, inside))
-    return ((text[start:end].replace("\n", " "), inside) for start, end, inside in passages)
+def _cited(evidence: Evidence) -> str:
+    """A patient's evidence, which stands in one of their notes."""
+    day = f", {evidence.date}" if evidence.date else ""
+    return f"note {evidence.note}{day}: {evidence.sentence or evidence.text}"
+
+
+def _counts(note: Note) -> str:
+    counts = {name: len(getattr(note, name)) for name in MENTION_FIELDS}
+    shown = ((name, n) for name, n in counts.items() if n or name == "findings")
+    return ", ".join(f"{n} {name[:-1] if n == 1 else name}" for name, n in shown)
 
 
 class Terminal(Writer):
@@ -75,11 +69,10 @@ class Terminal(Writer):
     def convert(self, result: Result | Rejected) -> list[RenderableType]:
         if isinstance(result, Rejected):
             return [_line((result.id, "bold"), ("  ERROR  ", "bold red"), (result.error, "")), ""]
-        note = result.note
+        note = self.plan.chosen(result.note)
         head = [(note.id, "bold"), (_kept(self.plan, note), "dim")]
         if result.decision is None:
-            count = f"  {len(note.findings)} finding{'' if len(note.findings) == 1 else 's'}"
-            return [_line(*head, (count, "dim")), _indented(highlight.terminal(note), 4), ""]
+            return [_line(*head, (f"  {_counts(note)}", "dim")), _indented(highlight.terminal(note), 4), ""]
         lines: list[RenderableType] = [_line(*head)] if isinstance(result.decision, dict) else []
         for task, decision in result.decisions():
             start = [(f"  {task}", "")] if task else head
@@ -110,30 +103,34 @@ def _indented(text: Text, columns: int) -> Padding:
 
 
 def _evidence(note: Note, evidence: tuple[Evidence, ...], indent: int) -> list[RenderableType]:
-    lines = [highlight.styled(*excerpt) for excerpt in _excerpts(note, evidence)]
+    lines = [highlight.styled(each.text, each.marks) for each in highlight.excerpts(note, evidence)]
+    lines += [_line((cited, "")) for cited in dict.fromkeys(_cited(each) for each in evidence if each.note)]
     if terms := [_term(each) for each in evidence if each.start is None or each.weight is not None]:
         lines.append(_line((", ".join(terms), "dim")))
     return [_indented(line, indent) for line in lines]
 
 
 class Html(Writer):
-    head = b"""<!doctype html>
-<html lang="en"><meta charset="utf-8"><title>semclf</title>
+    tail = b"</html>\n"
+
+    def __init__(self, plan: OutputPlan) -> None:
+        super().__init__(plan)
+        title = "What the notes mention" if plan.kind == "findings" else "Decisions and their evidence"
+        self.head = f"""<!doctype html>
+<html lang="en"><meta charset="utf-8"><title>{title} · semclf</title>
 <meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<style>
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 56rem; margin: 2rem auto; padding: 0 1rem }
-article { border-top: 1px solid #d1d9e0; padding: .5rem 0 1rem } h2 { font-size: 1.1rem; margin: .3rem 0 }
-p, ol { margin: .2rem 0 } small, li { color: #59636e } .error { color: #b3261e }
-</style>
-"""
-    tail = b"</html>\n"
+<style>{_STYLE}</style>
+<h1>{title}</h1>
+<p class="legend">Legend: {highlight.legend()}</p>
+<p><small>Point at a marked phrase to see its fields, and the words that set them.</small></p>
+""".encode()
 
     def convert(self, result: Result | Rejected) -> bytes:
         if isinstance(result, Rejected):
             title, body = result.id, f'<p class="error">Error: {_safe(result.error)}</p>'
         else:
-            note, decisions = result.note, list(result.decisions())
+            note, decisions = self.plan.chosen(result.note), list(result.decisions())
             evidence = (
                 [each for _, decision in decisions for each in decision.evidence] if decisions else None
             )
@@ -152,4 +149,5 @@ def _paragraph(task: str | None, decision: Decision) -> str:
     trace = "".join(f"<li>{_safe(step)}</li>" for step in steps)
     label = f"{_safe(f'{task}: ' if task else '')}<strong>{_safe(decision.label)}</strong>"
     reason = _safe("; ".join(filter(None, [_reason(decision), terms, describe_topics(decision)])))
-    return f"<p>{label} <small>{reason}</small></p>" + (trace and f"<ol>{trace}</ol>")
+    cited = "".join(f"<p>{_safe(_cited(each))}</p>" for each in decision.evidence if each.note)
+    return f"<p>{label} <small>{reason}</small></p>{cited}" + (trace and f"<ol>{trace}</ol>")

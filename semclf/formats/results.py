@@ -6,11 +6,24 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from semclf.errors import SemclfError
-from semclf.notes import Decision, Note, Rejected
+from semclf.errors import SemclfError, did_you_mean
+from semclf.notes import Decision, Note, Patient, Rejected
 
 DECISIONS = "rules", "folder", "model"
+CHART = "problems", "medications", "measurements", "procedures", "patient"
+"""What `--mentions` chooses among."""
+
+
+def chart_parts(names: str | Iterable[str] | None) -> tuple[str, ...]:
+    """Those of `CHART` that the names choose, in its order. Commas join several, and `all` is all."""
+    given = [names] if isinstance(names, str) else names or ()
+    chosen = {name.strip().lower() for each in given for name in each.split(",")}
+    for name in sorted(chosen - {"all", *CHART}):
+        choices = f"Choose among {', '.join(CHART)} and all."
+        raise SemclfError(f"There are no mentions called '{name}'.{did_you_mean(name, CHART)} {choices}")
+    return tuple(part for part in CHART if chosen & {part, "all"})
 
 
 class Result(Struct, frozen=True):
@@ -50,6 +63,8 @@ class OutputPlan(Struct, frozen=True):
     patient_column: str | None = None
     table: str | None = None
     nlp_date: datetime.date | None = None
+    mentions: tuple[str, ...] = ()
+    """The parts of `CHART` to write. Without any, a tidy table has the problems, and other formats have all."""
 
     def refuse(self, *kinds: str, keep: bool = False) -> None:
         """For a format that cannot hold these kinds of result, or other columns."""
@@ -58,6 +73,13 @@ class OutputPlan(Struct, frozen=True):
             raise SemclfError(f"The format {self.format} cannot hold {what}. Choose another, such as jsonl.")
         if keep and self.keep:
             raise SemclfError(f"The format {self.format} has no place for other columns. Leave out --keep.")
+
+    def chosen(self, note: Note) -> Note:
+        """The note without the mentions that were not asked for."""
+        dropped: dict[str, Any] = {part: () for part in CHART if self.mentions and part not in self.mentions}
+        if "problems" in dropped:
+            dropped["findings"] = dropped.pop("problems")
+        return replace(note, **dropped | ({"patient": Patient()} if "patient" in dropped else {}))
 
     def kept(self, note: Note) -> dict[str, Any]:
         return {name: note.metadata[name] for name in self.keep}
@@ -78,6 +100,8 @@ class Writer:
     head = tail = b""
     own_ids = False
     """Whether its ids point into a warehouse, where a count would name another note."""
+    needs_sentences = False
+    """Whether a decision's note must have its `sentences`."""
 
     def __init__(self, plan: OutputPlan) -> None:
         self.plan = plan

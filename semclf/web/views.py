@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from semclf import highlight
+from semclf import highlight, wording
 from semclf.notes import Evidence, Finding, Note
 
 
@@ -21,5 +21,5 @@ def marked(note: Note, evidence: Iterable[Evidence] = ()) -> Marked:
     cues = [highlight.Mark(cue.start, cue.end) for finding in note.findings for cue in finding.cues]
     marks = [*highlight.marks(note), *cues, *highlight.marks(note, evidence)]
     pieces = [piece for piece, _, _ in highlight.pieces(highlight.printable(note.text), marks)]
-    tags = [highlight.tag(finding).removeprefix(finding.problem).lstrip(", ") for finding in note.findings]
+    tags = [wording.tag(finding).removeprefix(finding.problem).lstrip(", ") for finding in note.findings]
     return Marked(pieces, note.findings, tags)
