@@ -64,7 +64,7 @@ class OutputPlan(Struct, frozen=True):
     table: str | None = None
     nlp_date: datetime.date | None = None
     mentions: tuple[str, ...] = ()
-    """The parts of `CHART` to write. Without any, a tidy table has the problems, and other formats have all."""
+    """The parts of `CHART` to write. By default a tidy table has the problems, and other formats all."""
 
     def refuse(self, *kinds: str, keep: bool = False) -> None:
         """For a format that cannot hold these kinds of result, or other columns."""
