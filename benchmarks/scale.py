@@ -1,20 +1,15 @@
-"""Memory, the gain from a second job, and what each reader and writer costs.
+"""Memory, the gain from a second job, the cost of the patient level, and that of each reader and writer.
 
-    python benchmarks/scale.py [--full] [--only runs|formats|spark] [--corpora ../shared/corpora]
+    python benchmarks/scale.py [--full] [--only runs|patients|formats|spark] [--corpora ../shared/corpora]
 
-It runs on NEISS's triage narratives, repeated with new ids. --full takes memory at a million notes against
-100,000, and not at a quarter of a million. Spark is timed only when asked for.
-
-A reader's baseline is the library that it uses, parsing the whole file into Python values: calamine's rows,
-SQLAlchemy's rows, msgspec's objects (for FHIR, with their base64 decoded), hl7's messages, and lxml's tree
-with each element's attributes and text read. Printed beside these are lxml's bare parse, which makes no
-Python values, and the standard library's slower `json.loads`.
+It runs on NEISS's triage narratives, repeated with new ids. --full takes a million notes. Without it, memory
+is taken at a quarter of that, and the patient level at a tenth. Spark is timed only when asked for.
 """
 
 import argparse
 import base64
-import binascii
 import csv
+import datetime
 import io
 import json
 import os
@@ -26,16 +21,13 @@ from collections import deque
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
+from random import Random
 
-import hl7
 import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
-import sqlalchemy
 import xlsxwriter
-from common import CORPORA, SEMCLF, seconds, show, spark_session
-from lxml import etree
-from python_calamine import CalamineWorkbook
+from common import CORPORA, SEMCLF, seconds, show, spark_session, timed
 
 from semclf.formats.records import ReadOptions
 from semclf.formats.results import OutputPlan, Result
@@ -45,10 +37,6 @@ from semclf.runtime.jobs import ExtractionJob
 from semclf.runtime.running import run
 
 SAMPLE, LONG_SAMPLE = 20_000, 400
-BESIDE = {
-    ".xml": ("the bare parse", etree.parse),
-    ".json": ("json.loads", lambda path: json.loads(path.read_text())),
-}
 drain = partial(deque, maxlen=0)
 cpu_seconds = partial(seconds, rounds=5)
 
@@ -117,10 +105,11 @@ def against_extraction(folder: Path, name: str, texts: list[str]) -> None:
         reading = cpu_seconds(lambda format=format: drain(read_notes(folder / f"in.{format}")))
         show(f"{name}: reading {format}, over extraction", reading / extraction, "1 or less")
         show(f"{name}: writing {format}, over extraction", cpu_seconds(write) / extraction, "1 or less")
+    other_readers(folder, name, texts, extraction / len(notes))
 
 
-def other_inputs(folder: Path, texts: list[str]) -> dict:
-    """For each format, a file, and its library's own parsing of it."""
+def other_inputs(folder: Path, texts: list[str]) -> dict[str, str]:
+    """For each format, the name of a file of these notes."""
     rows = [(n, n, "2014-01-31", text) for n, text in enumerate(texts)]
     header = ["note_id", "person_id", "note_date", "note_text"]
     with xlsxwriter.Workbook(folder / "a.xlsx") as book:
@@ -144,39 +133,37 @@ def other_inputs(folder: Path, texts: list[str]) -> dict:
     corpus = Corpus(write_csv(folder / "a.csv", texts, min(len(texts), 5000)), ReadOptions())
     for format in ("i2b2", "xml", "medlee"):
         assert not run(corpus, ExtractionJob(), folder / f"{format}.xml", format=format, jobs=1).rejected
-
-    def select(path: Path) -> None:
-        with sqlalchemy.create_engine(f"sqlite:///{path}").connect() as connection:
-            drain(connection.exec_driver_sql("SELECT * FROM note").partitions(1000))
-
-    def attachments(path: Path) -> None:
-        for line in path.read_bytes().splitlines():
-            binascii.a2b_base64(msgspec.json.decode(line)["content"][0]["attachment"]["data"]).decode()
-
-    def elements(path: Path) -> None:
-        drain((each.tag, each.items(), each.text, each.tail) for each in etree.parse(path).iter())
-
-    return {
-        "a.xlsx": lambda path: (
-            CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
-        ),
-        "a.db": select,
-        "a.json": lambda path: msgspec.json.decode(path.read_bytes()),
-        "a.ndjson": attachments,
-        "a.hl7": lambda path: drain(map(hl7.parse, messages)),
-        **dict.fromkeys(["i2b2.xml", "xml.xml", "medlee.xml"], elements),
-    }
+    files = "a.xlsx", "a.db", "a.json", "a.ndjson", "a.hl7", "i2b2.xml", "xml.xml", "medlee.xml"
+    return dict(
+        zip(["Excel", "SQL", "JSON", "FHIR", "HL7 v2", "i2b2", "our XML", "MedLEE"], files, strict=True)
+    )
 
 
-def against_libraries(folder: Path, name: str, texts: list[str]) -> None:
-    names = "Excel", "SQL", "JSON", "FHIR", "HL7 v2", "i2b2", "our XML", "MedLEE"
-    for format, (file, parse) in zip(names, other_inputs(folder, texts).items(), strict=True):
+def other_readers(folder: Path, name: str, texts: list[str], extraction: float) -> None:
+    """`extraction` is the seconds that it takes for a note."""
+    for format, file in other_inputs(folder, texts).items():
         corpus = Corpus(folder / file, ReadOptions())
-        ours, library = cpu_seconds(partial(drain, corpus)), cpu_seconds(partial(parse, folder / file))
-        remark = f"{ours / sum(1 for _ in corpus) * 1e6:,.1f} µs a note"
-        if beside := BESIDE.get(Path(file).suffix):
-            remark += f"; {ours / cpu_seconds(partial(beside[1], folder / file)):.2f} over {beside[0]}"
-        show(f"{name}: reading {format}, over its library", ours / library, f"1.5 or less ({remark})")
+        reading = cpu_seconds(partial(drain, corpus)) / sum(1 for _ in corpus)
+        show(f"{name}: reading {format}, over extraction", reading / extraction, "1 or less")
+
+
+def patient_level(folder: Path, texts: list[str], full: bool) -> None:
+    """Ten notes a patient on average, in no order. Both levels take as many jobs as they choose."""
+    count, chance, table = 1_000_000 if full else 100_000, Random(0), folder / "patients.csv"
+    with table.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(["id", "patient_id", "date", "text"])
+        for n, text in enumerate(islice(cycle(texts), count)):
+            date = datetime.date(2015, 1, 1) + datetime.timedelta(chance.randrange(3000))
+            writer.writerow([n, chance.randint(1, count // 10), date, text])
+    command("classify", "demo:smoking", "--rules", "smoking", "-o", folder / "warm.csv")
+    clock, used, peak = {}, {}, {}
+    for level in "document", "patient":
+        options = "--rules", "smoking", "--level", level, "-o", folder / f"{level}.csv"
+        used[level], (clock[level], peak[level]) = timed(command, "classify", table, *options)
+    show(f"patient level: peak MB, {count:,} notes", peak["patient"], "under 1,000")
+    show("patient over document level, by the clock", clock["patient"] / clock["document"], "1.5 or less")
+    show("patient over document level, in CPU time", used["patient"] / used["document"])
 
 
 def on_spark(folder: Path, corpora: dict[str, list[str]]) -> None:
@@ -200,7 +187,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpora", type=Path, default=CORPORA)
     parser.add_argument("--full", action="store_true")
-    parser.add_argument("--only", choices=["runs", "formats", "spark"])
+    parser.add_argument("--only", choices=["runs", "patients", "formats", "spark"])
     arguments = parser.parse_args()
     triage, long = (
         [note.text for note in read_notes(arguments.corpora / name)]
@@ -212,9 +199,10 @@ def main() -> None:
         if arguments.only in (None, "formats"):
             for kind, texts in (("triage", triage[:SAMPLE]), ("whole notes", long[:LONG_SAMPLE])):
                 against_extraction(folder, kind, texts)
-                against_libraries(folder, kind, texts)
         if arguments.only in (None, "runs"):
             whole_runs(folder, triage, arguments.full)
+        if arguments.only in (None, "patients"):
+            patient_level(folder, triage, arguments.full)
         if arguments.only == "spark":
             on_spark(folder, {"triage": triage, "whole notes": long * 8})
 

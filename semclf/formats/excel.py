@@ -23,11 +23,8 @@ def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
     def filled(rows: Iterator[Row]) -> Iterator[Row]:
         """An error such as #N/A becomes None, which rejects a note and leaves any other cell empty."""
         for number, row in rows:
-            for cell in row:
-                if type(cell) is CellError:
-                    row = [None if type(each) is CellError else each for each in row]
-                    break
-            if any(row) or row.count("") < len(row):
+            row = [None if type(cell) is CellError else cell for cell in row]
+            if row.count("") < len(row):
                 yield number, row
 
     stream = source.seekable()

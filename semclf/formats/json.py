@@ -64,7 +64,7 @@ def _lines(source: InputFile) -> Iterator[tuple[int, Any]]:
 
 def _values(source: InputFile) -> Iterator[Any]:
     """Streams the values: the buffer grows only until it holds the next one."""
-    buffer, at, open_arrays, row, fresh, surrogates = "", 0, 0, 1, False, None
+    buffer, at, open_arrays, row = "", 0, 0, 1
     with source.text() as file:
         while True:
             gap: str = _BETWEEN_VALUES.match(buffer, at)[0]  # type: ignore[index]
@@ -74,34 +74,20 @@ def _values(source: InputFile) -> Iterator[Any]:
             try:
                 if open_arrays > limits.NESTING:
                     raise RecursionError
-                if fresh:
-                    objects, at = _whole_objects(buffer, at)
-                    yield from objects
-                    buffer, at = buffer[at:], 0  # the decoder counts the lines before each fault
-                    row, fresh, surrogates = row + len(objects), False, _SURROGATE.search(buffer)
-                    continue
+                start = at
                 value, at = _LENIENT.raw_decode(buffer, at)
             except RecursionError:
                 raise SemclfError(f"row {row}: {limits.TOO_DEEP}.") from None
             except ValueError:
                 limits.check_record(len(buffer) - at)
                 if more := file.read(max(1 << 16, len(buffer) - at)):
-                    buffer, at, fresh = buffer[at:] + more, 0, True
+                    buffer, at = buffer[at:] + more, 0
                     continue
                 if at < len(buffer) or open_arrays:
                     raise SemclfError(f"row {row}: it is not JSON, or it is cut short.") from None
                 return
-            yield _encodable(value) if surrogates else value
+            yield _encodable(value) if _SURROGATE.search(buffer, start, at) else value
             row += 1
-
-
-def _whole_objects(buffer: str, start: int) -> tuple[list[Any], int]:
-    """The objects up to the last `},`, and their end. A cut inside an object is not JSON, and gives none."""
-    end = max(start, buffer.rfind("},") + 1)
-    try:
-        return msgspec.json.decode(f"[{buffer[start:end]}]", type=list[dict]), end
-    except (msgspec.DecodeError, RecursionError):
-        return [], start
 
 
 def _encodable(value: Any) -> Any:
@@ -135,6 +121,7 @@ def _records(values: Iterable[tuple[int, Any]], reading: ReadOptions, binaries: 
 
 def _bad_row(value: dict[str, Any], cause: str, reading: ReadOptions) -> Rejected:
     cells = {name: cell for name, cell in value.items() if type(cell) not in _NESTED}
+    cells = {name: cell for name, cell in cells.items() if not reading.is_header([name])}  # all but its text
     return Rejected(as_text(cell_of(cells, *reading.id_names)), cause, cells)
 
 

@@ -79,7 +79,7 @@ class ReadOptions(msgspec.Struct, frozen=True):
 
 def as_text(value: Any) -> str:
     """A cell as it was typed: a spreadsheet's 7.0 is 7."""
-    if type(value) is int or isinstance(value, str):
+    if isinstance(value, str):
         return str(value)
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
