@@ -7,9 +7,9 @@ from semclf.extraction.interventions.states import States, Verdict, pattern
 from semclf.extraction.scan.phrases import Scan
 from semclf.notes import Note, Section
 
-LEAD_IN = pattern("[ahead either near] [^ ahead either near end]{0,8} colon end")
+LEAD_IN = pattern("[ahead either near] [^ ahead either near halt end]{0,8} colon end")
 HEADER_WORD = pattern("[ahead either near] (?! .* [ahead either near])")
-FINITE = pattern("[pronoun copula verb report colon]")
+FINITE = pattern("[pronoun it copula verb report colon]")
 LONGEST_LIST = 40
 
 
@@ -29,9 +29,11 @@ class Headings:
             return None
         if state := self._states.sections.get(section.name):
             return Verdict(state, "", section.start, section.body)
-        first, last = bisect_right(scan.ends, section.start), bisect_right(scan.ends, section.body)
-        found = HEADER_WORD.search(scan.kinds, first, last)
-        return self._states.verdict(scan, found.start(), first) if found else None
+        if section.name != self._states.own_section:
+            return None
+        header = scan.phrases_at(section.start, section.body)
+        found = HEADER_WORD.search(scan.kinds, header.start, header.stop)
+        return self._states.verdict(scan, found.start(), header.start) if found else None
 
     @cached_property
     def _lead_ins(self) -> list[int]:

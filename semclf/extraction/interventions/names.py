@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 
 from semclf.extraction.lexicon.concepts import MARKS, NEEDS_CONTEXT, NEEDS_PLACE, Lexicon, plain, terms
 from semclf.extraction.lexicon.ontologies import read_concepts
-from semclf.extraction.lexicon.variants import forms, spellings, words_of
+from semclf.extraction.lexicon.variants import forms, plural, slips, spellings, words_of
 from semclf.extraction.scan.glossary import Glossary
 from semclf.extraction.scan.grammar import KINDS
 from semclf.extraction.scan.knowledge import Entry
-from semclf.extraction.tables import DATA, items, shipped
+from semclf.extraction.scan.phrases import Scan
+from semclf.extraction.tables import DATA, shipped
 from semclf.files import FileCopy
 from semclf.notes import Concept, ConceptKind
 
@@ -33,20 +34,30 @@ def glossary(kind: ConceptKind, lexicon: Lexicon, more: Mapping[str, Entry]) -> 
         form: entry for phrase, entry in listed.items() if entry.needs != "capitals" for form in forms(phrase)
     }
     phrases |= listed
-    endings = {
-        ending: Entry(KINDS[word_class])
-        for suffixes, word_class, parent in shipped("lexicon/endings", "ending", "class", "parent")
-        for ending in items(suffixes)
-        if not parent
-    }
-    endings |= {
-        ending: Entry(NAME, problem=parent, needs="ending")
-        for suffixes, parent in shipped(f"{kind}s/endings", "endings", "parent")
-        for ending in items(suffixes)
-    }
     ordinary = set((DATA / "lexicon/ordinary-words.txt").read_text(encoding="utf-8").split())
-    long_words = {word for word in respelt if len(word) >= SHORTEST_RESPELT}
-    return Glossary(lexicon, phrases, endings, spellings(long_words, ordinary | words_of(phrases)))
+    # A listed variant, such as "amoxycillin", would make the slips that it shares with the name ambiguous.
+    variants = {slip for name in lexicon.concepts for slip in slips(name)}.difference(lexicon.concepts)
+    long_words = {word for word in respelt - variants if len(word) >= SHORTEST_RESPELT}
+    return Glossary(lexicon, phrases, _endings(kind), spellings(long_words, ordinary | words_of(phrases)))
+
+
+def name_at(scan: Scan, head: int) -> str:
+    """The concept's name, or else the word itself, in the singular."""
+    entry = scan.entry(head)
+    if entry.problem and entry.needs != "ending":
+        return entry.problem
+    written, _, singular = entry.value.partition(" ")
+    return scan.words(head).lower().removesuffix(written) + singular
+
+
+def _endings(kind: ConceptKind) -> dict[str, Entry]:
+    """Those that mark a word class, and the kind's own, whose value is the ending and its singular."""
+    classes = shipped("lexicon/endings", "ending", "class", "parent")
+    return {ending: Entry(KINDS[name]) for ending, name, parent in classes if not parent} | {
+        written: Entry(NAME, f"{written} {ending}", parent, "ending")
+        for ending, parent in shipped(f"{kind}s/endings", "ending", "parent")
+        for written in (ending, plural(ending))
+    }
 
 
 def _entry(name: str, term: str) -> Entry:

@@ -1,48 +1,60 @@
 """How a state word, such as "stopped" or "scheduled", reaches through a clause or a list to its mentions.
 
 A word of the class `ahead` speaks of what follows it, one of the class `behind` of what it is the predicate
-of, and one of the class `either` of both. A `near` word speaks only of the list that it directly leads.
-Any of them can be governed by a state word or a `governor` before it, as in "will not be stopping".
+of, and one of the class `either` of both. A `near` word speaks only of the list that it directly leads,
+and a `noun` only of the one that it directly follows. Any of them can be governed by a state word or a
+`governor` before it, as in "will not be stopping".
 """
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from semclf.extraction.scan.grammar import Grammar
 from semclf.extraction.scan.phrases import Scan
-from semclf.notes import Cue
 
-STATE_CLASSES = "ahead behind either near governor link halt condition"
+STATE_CLASSES = "ahead behind either near noun governor link halt condition it from"
 """The first classes of both grammars, so that the patterns here serve both."""
 _grammar = Grammar(STATE_CLASSES)
 pattern = _grammar.pattern
 
-WORDS = "ahead behind either near condition"
-BOUNDS = "contrast cause who which halt report verb shield with onset order"
+WORDS = "ahead behind either noun condition"
+BOUNDS = "contrast cause from who which halt report verb shield with onset order"
 JOINTS = "comma and or"
-IN_ITEM = f"[^ {WORDS} {BOUNDS} {JOINTS} copula pronoun governor]"
-LATER_ITEMS = f"([{JOINTS}]{{1,2}} (?! participle) {IN_ITEM}{{0,9}}){{0,20}}"
+FINITE = "copula pronoun it governor"
+IN_ITEM = f"[^ {WORDS} {BOUNDS} {JOINTS} {FINITE}]"
+NEXT_ITEM = f"([{JOINTS}]{{1,2}} (?! participle) {IN_ITEM}{{0,9}})"
+
+STATE_WORD = pattern(f"[{WORDS} near]")
+NEAR = pattern("near [article word link adverb region place colon number]{0,2} $")
 AHEAD = pattern(
-    f"""[ahead either condition] (?! [{JOINTS} end]) [^ {WORDS} {BOUNDS} {JOINTS}]{{0,9}} {LATER_ITEMS} $
-        | near [article word adverb region place colon]{{0,2}} $"""
+    f"""[ahead either condition] (?! [{JOINTS} it]) [^ {WORDS} {BOUNDS} {JOINTS}]{{0,9}}
+        {NEXT_ITEM}{{0,20}} $"""
 )
-LISTED = pattern(f"{IN_ITEM}{{0,24}} {LATER_ITEMS} (with article?)? $")
+LISTED = pattern(
+    f"""({IN_ITEM}{{0,24}} ({NEXT_ITEM}{{1,20}} | with article?)
+         | ((?! [to preposition span near]) {IN_ITEM}){{0,8}}) $"""
+)
 """What may stand between two mentions of one list, such as the first one's dose."""
 PREDICATE = pattern(
-    f"""(?P<details> [^ {WORDS} {BOUNDS} and or copula pronoun governor]{{0,20}}?)
-        (?P<which> comma? [which open])?
-        (?P<verbs> ([copula governor adverb link] | to (?= [copula link])
-                   | [ahead either] (?= to? copula)){{0,6}})
-        (?P<word> [behind either])"""
+    f"""(?P<details> [^ {WORDS} {BOUNDS} and or {FINITE}]{{0,20}}?) (?P<which> which pronoun?)?
+        (?P<verbs> ([copula governor adverb link] | to (?= copula) | [ahead either] (?= to? copula)){{0,6}})
+        (?P<word> [behind either noun])"""
 )
-OBJECT = pattern("[article word problem gerund pronoun link region place ahead]")
-GOVERNED = pattern(f"[{WORDS} governor] [copula adverb to pronoun article of which link]{{0,4}} $")
-CONJOINED = pattern(f"[^ {WORDS} {BOUNDS} copula pronoun]{{0,12}} [{JOINTS} slash open] article? $")
-STATE_WORD = pattern(f"[{WORDS}]")
+REFERRED = pattern(
+    """(?P<active> [ahead either]) it (?! [word problem])
+       | (it | article (?= copula)) [copula adverb governor link]{1,3} (?P<passive> either) (?! [problem to])
+       | pronoun [copula adverb link]{0,2} (?P<alone> either) (?= [end cause])"""
+)
+"""As in "but she stopped it", "it was stopped" and "but she declined"."""
+OBJECT = pattern("[article word problem gerund pronoun it link region place ahead]")
+GOVERNED = pattern(f"[{WORDS} near governor] [copula adverb to pronoun article of which link]{{0,4}} $")
+CONJOINED = pattern(f"[^ {WORDS} {BOUNDS} {FINITE}]{{0,12}} [{JOINTS} slash open] [article region]? $")
 LONGEST_CHAIN = 4
-COPULA, COMMA, BEHIND = _grammar.kinds("copula comma behind")
+COPULA, COMMA, BEHIND, NOUN = _grammar.kinds("copula comma behind noun")
+MARKS = _grammar.kinds("colon dash open")
 
 
 class Verdict(Struct, frozen=True, gc=False):
@@ -52,9 +64,6 @@ class Verdict(Struct, frozen=True, gc=False):
     action: str
     start: int
     end: int
-
-    def cue(self, text: str) -> Cue:
-        return Cue("state", self.start, self.end, text[self.start : self.end])
 
 
 class Draft(Struct, gc=False):
@@ -72,13 +81,13 @@ class States(NamedTuple):
     """The states of one kind of mention."""
 
     default: str
-    """That of a mention which no word reaches. A word with this state governs no other."""
+    """That of a mention which no word reaches. A word with this state changes no other that it governs."""
     governed: Mapping[tuple[str, str], str]
-    """What one state makes of another that it governs, where the first does not simply win."""
+    """What one state makes of an action or a state that it governs, where it does not simply win."""
     sections: Mapping[str, str]
     """The state of a mention in each of these sections, where no word reaches it."""
-    shared: Mapping[tuple[str, str], str]
-    """The state that each field and value of the cues for problems amounts to."""
+    own_section: str
+    """The section whose header may hold a state word, as "Past medications" does."""
 
     def reach(self, scan: Scan, drafts: Sequence[Draft], lo: int, hi: int) -> None:
         """Gives a verdict to each mention of a sentence that a state word reaches."""
@@ -86,24 +95,37 @@ class States(NamedTuple):
         if not STATE_WORD.search(kinds, lo, hi):
             return
         verdict, after = None, lo
-        predicates = []
-        for index, draft in enumerate(drafts, 1):
-            if lead := AHEAD.search(kinds, after, draft.first):
+        for index, draft in enumerate(drafts):
+            first, last = draft.first, draft.last
+            lead = NEAR.search(kinds, max(after, first - 3), first) or AHEAD.search(kinds, after, first)
+            if lead:
                 verdict = self.verdict(scan, lead.start(), after)
-            elif verdict and not LISTED.match(kinds, after, draft.first):
+            elif verdict and not LISTED.match(kinds, after, first):
                 verdict = None
-            draft.verdict, after = verdict, draft.last
-            tail = PREDICATE.match(kinds, after, drafts[index].first if index < len(drafts) else hi)
-            if tail and _is_predicate(kinds, tail.start("word"), tail["verbs"], tail["details"]):
-                alone = tail["which"] or COMMA in tail["details"] or _singular(scan, after, tail.end())
-                predicates.append((index - 1, self.verdict(scan, tail.start("word"), after), alone))
-                if COPULA in tail["verbs"]:
-                    verdict = None
-        for index, verdict, alone in predicates:
-            drafts[index].verdict = verdict
-            while not alone and index and CONJOINED.match(kinds, drafts[index - 1].last, drafts[index].first):
-                index -= 1
-                drafts[index].verdict = verdict
+            draft.verdict, after = verdict, last
+            limit = drafts[index + 1].first if index + 1 < len(drafts) else hi + 1
+            if STATE_WORD.search(kinds, last, limit):
+                after = self._reach_back(scan, drafts, index, limit)
+
+    def _reach_back(self, scan: Scan, drafts: Sequence[Draft], index: int, limit: int) -> int:
+        """Lets the words after a mention speak of it and of its list. Gives the first that is not spent."""
+        kinds, draft = scan.kinds, drafts[index]
+        spent = last = draft.last
+        if (tail := PREDICATE.match(kinds, last, limit)) and _is_predicate(kinds, tail):
+            word = tail.start("word")
+            verdict = self.verdict(scan, word, last)
+            finite = COPULA in tail["verbs"] or kinds[word] in (BEHIND, NOUN)
+            if finite or verdict.state != self.default or not draft.verdict:  # not "will get a line placed"
+                spent = word + 1
+                alone = tail["which"] or COMMA in tail["details"]
+                shared = not (alone or scan.any_has(range(last, word), "singular"))
+                for subject in _listed_before(kinds, drafts, index) if shared else (draft,):
+                    subject.verdict = verdict
+        if referred := REFERRED.search(kinds, spent, limit):
+            verdict = self.verdict(scan, referred.start(referred.lastgroup or 0), last)
+            if verdict.state != self.default:
+                draft.verdict = verdict
+        return spent
 
     def verdict(self, scan: Scan, word: int, lo: int) -> Verdict:
         """What a state word says, once the words that govern it have had their say."""
@@ -116,19 +138,28 @@ class States(NamedTuple):
             mood, _, outer_action = scan.entry(first).value.partition(" ")
             if mood == self.default:
                 action = action or outer_action
+            elif exception := self.governed.get((mood, action)) or self.governed.get((mood, state)):
+                state, action = exception, ""
             else:
-                governed = self.governed.get((mood, state), mood)
-                action = outer_action if governed == mood else action if governed == state else ""
-                state = governed
+                state, action = mood, outer_action or action
         return Verdict(state, action, scan.starts[first], scan.ends[word])
 
 
-def _is_predicate(kinds: str, word: int, verbs: str, details: str) -> bool:
+def _is_predicate(kinds: str, tail: re.Match[str]) -> bool:
     """In "on aspirin, stopped smoking", the participle has an object of its own."""
-    if COPULA in verbs:
-        return COMMA not in details[-1:]
+    word, details = tail.start("word"), tail["details"]
+    if kinds[word] == NOUN:
+        return not (tail[0][:-1].strip(MARKS))
+    if tail["which"]:
+        return True
+    if COPULA in tail["verbs"]:
+        return not details.endswith(COMMA)
     return (kinds[word] == BEHIND and COMMA not in details[:-1]) or not OBJECT.match(kinds, word + 1)
 
 
-def _singular(scan: Scan, first: int, last: int) -> bool:
-    return scan.any_has(range(first, last), "singular")
+def _listed_before(kinds: str, drafts: Sequence[Draft], index: int) -> Iterator[Draft]:
+    """A mention and those before it in its list, back to one that has a predicate of its own."""
+    yield drafts[index]
+    while index and CONJOINED.match(kinds, drafts[index - 1].last, drafts[index].first):
+        index -= 1
+        yield drafts[index]

@@ -1,15 +1,18 @@
 """Reads how a drug is taken: its dose, route, times a day, duration, and whether only as needed."""
 
 import re
-from typing import Any
+from itertools import pairwise
 
-from semclf.extraction.interventions.states import BOUNDS
+from semclf.extraction.interventions.reader import Fields, cue
+from semclf.extraction.interventions.states import BOUNDS, Draft
 from semclf.extraction.medications.grammar import kinds, pattern
 from semclf.extraction.scan.phrases import Scan
-from semclf.notes import Cue
 
 DAYS_A_YEAR = 365.25
-LONGEST_DOSAGE = 40
+LONGEST_DOSAGE, LONGEST_LEAD = 40, 10
+DIRECTIONS = "dose", "route", "frequency", "as_needed"
+"""The fields that a new dose sets anew."""
+OPENS_PART = pattern("[strength route often needed times unit]")
 COUNT = "[number year] ([comma to or dash slash]? [number year]){0,3}"
 PART = pattern(
     f"""(?= [number year route often needed per span times article])
@@ -24,10 +27,10 @@ PART = pattern(
       | (?P<days> number) (?P<course> unit) (?= dosed) )"""
 )
 DETAILS = pattern(
-    f"""([^ {BOUNDS} and or pronoun comma condition] | with | from
+    f"""([^ {BOUNDS} and or pronoun it comma condition] | with | from
          | [comma and or] (?= [number route often needed times per dosed form span either]
                              | ahead (?! problem))
-        ){{0,{LONGEST_DOSAGE}}}"""
+        ){{1,{LONGEST_DOSAGE}}}"""
 )
 """How far the words after a drug still speak of it."""
 LEADING = pattern(
@@ -35,6 +38,7 @@ LEADING = pattern(
          ([of form dosed article close] | [comma and or slash] (?= route)){{0,3}}){{1,4}} $"""
 )
 """As in "20 mg of IV Lasix" and "a 10-day course of amoxicillin"."""
+SEPARATED = pattern("[comma and or to with from contrast ahead either near cause] [article of]? $")
 DOSE_LEAD = pattern("([^ with span needed] (?<! word word word)){0,14} $")
 """What may stand between a drug and its dose."""
 NEW_DOSE = pattern("to $")
@@ -42,14 +46,34 @@ NUMBERS = kinds("number year")
 SLASH, COMMA = kinds("slash comma")
 
 
+def read_dosages(scan: Scan, drafts: list[Draft], begun: list[Fields], lo: int, hi: int) -> None:
+    """Adds to the fields of each drug of a sentence what the phrases before and after it say."""
+    if not OPENS_PART.search(scan.kinds, lo, hi):
+        return
+    starts = [_lead(scan, lo, drafts[0], True), *(_lead(scan, a.last, b, False) for a, b in pairwise(drafts))]
+    for draft, fields, start, limit in zip(drafts, begun, starts, [*starts[1:], hi], strict=True):
+        dosage = Dosage(scan, fields)
+        if start < draft.first:
+            dosage.read(start, draft.first)
+        if details := DETAILS.match(scan.kinds, draft.last, limit):
+            dosage.read(*details.span())
+
+
+def _lead(scan: Scan, after: int, draft: Draft, is_first: bool) -> int:
+    """Where the directions before a drug begin. Those that directly follow another drug are the other's."""
+    lead = LEADING.search(scan.kinds, max(after, draft.first - LONGEST_LEAD), draft.first)
+    if lead and (is_first or SEPARATED.search(scan.kinds, after, lead.start())):
+        return lead.start()
+    return draft.first
+
+
 class Dosage:
-    """The fields of one Medication, filled from the phrases around its name."""
+    """Fills the fields of one Medication."""
 
-    __slots__ = ("cues", "fields", "scan")
+    __slots__ = ("fields", "scan")
 
-    def __init__(self, scan: Scan, cues: list[Cue]) -> None:
-        self.scan, self.cues = scan, cues
-        self.fields: dict[str, Any] = {}
+    def __init__(self, scan: Scan, fields: Fields) -> None:
+        self.scan, self.fields = scan, fields
 
     def read(self, first: int, last: int) -> None:
         """The first of each part counts, except that the dose to which one changes replaces the old."""
@@ -70,8 +94,9 @@ class Dosage:
     def _dose(self, part: re.Match[str], first: int) -> None:
         scan = self.scan
         if "dose" in self.fields and NEW_DOSE.search(scan.kinds, part.start() - 1, part.start()):
-            self.fields.clear()
-            self.cues[:] = [cue for cue in self.cues if cue.field in ("state", "subject")]
+            for field in DIRECTIONS:
+                self.fields.pop(field, None)
+            self.fields["cues"] = [old for old in self.fields["cues"] if old.field not in DIRECTIONS]
         elif part["diluted"] or not DOSE_LEAD.match(scan.kinds, first, part.start()):
             return  # 250 mg/5 mL is the strength of a liquid, not an amount that is taken
         if "dose" not in self.fields and (amount := self._count(part, "amount")):
@@ -113,7 +138,7 @@ class Dosage:
                 if numbers[-1] > 3 or float(digits) not in (2, 3, 4):
                     return None
                 numbers[-1] /= float(digits)
-            elif i > first and scan.kinds[i - 1] in NUMBERS and scan.text[scan.ends[i - 1]] == " ":
+            elif i > first and scan.kinds[i - 1] in NUMBERS and scan.text[scan.ends[i - 1]].isspace():
                 numbers = [float(digits)]  # "two 500 mg tablets"
             else:
                 numbers.append(float(digits))
@@ -125,7 +150,7 @@ class Dosage:
         if field not in self.fields:
             start, end = self.scan.starts[part.start()], self.scan.ends[part.end() - 1]
             self.fields[field] = value
-            self.cues.append(Cue(field, start, end, self.scan.text[start:end]))
+            self.fields["cues"].append(cue(self.scan.text, field, start, end))
 
 
 def _size(value: str) -> float:

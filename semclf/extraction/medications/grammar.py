@@ -3,5 +3,5 @@
 from semclf.extraction.interventions.states import STATE_CLASSES
 from semclf.extraction.scan.grammar import Grammar
 
-GRAMMAR = Grammar(f"{STATE_CLASSES} strength route often needed times form salt dosed assay specimen from")
+GRAMMAR = Grammar(f"{STATE_CLASSES} strength route often needed times form salt dosed assay specimen panel")
 kinds, pattern = GRAMMAR.kinds, GRAMMAR.pattern

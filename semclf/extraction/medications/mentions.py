@@ -4,25 +4,34 @@ from bisect import bisect_left
 from collections.abc import Iterable
 
 from semclf.extraction.assertion.context import Context
+from semclf.extraction.interventions.names import name_at
 from semclf.extraction.interventions.states import Draft
+from semclf.extraction.lexicon.concepts import Lexicon
 from semclf.extraction.medications.grammar import kinds, pattern
 from semclf.extraction.scan.phrases import Scan
+from semclf.notes import Section
 
 LISTS = "medications", "allergies"
 """The sections in which a word such as "iron" is a drug."""
 SHORTEST_UNLISTED = 4
+NAMED = pattern(". salt{0,4}")
+"""A mention takes in its salt, and letters such as XL."""
 TESTED = pattern(
-    """specimen | close? ([colon dash copula of preposition about]{0,3} number ([comma dash]? number)?)? assay
-       | ([and or slash comma] problem){1,2} assay"""
+    """close? ([colon dash copula of preposition about]{0,3} number ([comma dash]? number)?)? assay
+       | ([and or slash comma] [problem word]){1,2} assay"""
 )
 """As in "digoxin level", "insulin resistance" and "lithium 1.2 mEq/L"."""
-SAMPLED = pattern("specimen $")
+SAMPLED = pattern(
+    "(specimen | panel ([comma and]{1,2} | [^ ahead either near with comma contrast cause]{1,4})) $"
+)
+"""As in "serum lithium", "CBC and vitamin D" and "drug screen was positive for morphine"."""
 DOSED = pattern(
     """[salt form route open colon dash]{0,3} [number year] ([comma to dash slash]? number){0,2}
        [strength form often route] | salt{0,2} [form route often needed dosed]"""
 )
 ORDERED = pattern("([ahead either near] article? | strength of? | route | dosed of) $")
-BARE_NUMBER = pattern("[colon dash copula of about]{0,2} [number high low]")
+NO_DRUG = pattern("word | [colon dash copula of about]{0,2} [number high low]")
+"""What shows that a word such as "iron" is no drug: another noun, or a result."""
 JOINED = pattern("[comma and or slash with]{1,2} $")
 UNLISTED_DOSE = pattern(
     """(?<! [word article]) word (?= [salt form]{0,2} [number year] ([comma to dash slash]? number){0,2}
@@ -32,7 +41,7 @@ UNLISTED_ITEM = pattern(
     """(^ | (?<= [end colon comma and dash symbol close number])) (?<! end and) word
        (?= [salt form]{0,2} ([end comma and route often needed] | number [strength often route]))"""
 )
-WORD, SALT = kinds("word salt")
+WORD = kinds("word")
 
 
 def unlisted(scan: Scan, context: Context) -> list[int]:
@@ -63,45 +72,53 @@ def _is_new(context: Context, scan: Scan, word: int) -> bool:
     return i < len(shared.kinds) and shared.kinds[i] == WORD and shared.starts[i] == scan.starts[word]
 
 
-def drafts(scan: Scan, heads: Iterable[int], section: str | None) -> list[Draft]:
+def drafts(scan: Scan, heads: Iterable[int], section: Section | None, lexicon: Lexicon) -> list[Draft]:
+    """The drugs among the heads of one sentence."""
+    classes = scan.kinds
     found: list[Draft] = []
+    tested = 0
     for head in heads:
-        entry = scan.entry(head)
-        if entry.needs and found and found[-1].last == head and entry.needs == "context":
-            found[-1].last = _end(scan, head)  # "losartan potassium"
+        entry, last = scan.entry(head), NAMED.match(classes, head).end()  # type: ignore[union-attr]
+        draft, before = Draft(name_at(scan, head), entry.problem, head, last), found[-1] if found else None
+        if before and before.last == head and _absorbs(before, draft, entry.needs, lexicon):
             continue
-        last = _end(scan, head)
-        if TESTED.match(scan.kinds, last) or SAMPLED.match(scan.kinds, max(head - 1, 0), head):
-            continue
-        if entry.needs in ("context", "capitals") and not _is_drug_here(scan, head, last, section, found):
-            continue
-        name = entry.problem if entry.problem and entry.needs != "ending" else scan.words(head).lower()
-        if found and found[-1].name == name and found[-1].last == head:
-            found[-1].last = last  # "Lantus insulin glargine"
-        else:
-            found.append(Draft(name, entry.problem, head, last))
+        if TESTED.match(classes, last) or (
+            (
+                SAMPLED.search(classes, max(head - 6, 0), head)
+                or (tested and JOINED.match(classes, tested, head))
+            )
+            and not DOSED.match(classes, last)
+        ):
+            tested = last
+        elif entry.needs in ("", "ending") or _is_drug_here(scan, draft, section, before):
+            found.append(draft)
     return found
 
 
-def _end(scan: Scan, head: int) -> int:
-    """A mention takes in its salt, and letters such as XL."""
-    last = head + 1
-    while scan.kinds[last] == SALT:
-        last += 1
-    return last
-
-
-def _is_drug_here(scan: Scan, head: int, last: int, section: str | None, before: list[Draft]) -> bool:
-    """Potassium is a drug with a dose, after "takes", or in a list of drugs, but not with a result."""
-    classes = scan.kinds
-    if scan.entry(head).needs == "capitals" and not scan.words(head).isupper():
+def _absorbs(before: Draft, draft: Draft, needs: str, lexicon: Lexicon) -> bool:
+    """Joins two names that touch, if one only says more of the other: "losartan potassium", "NPH insulin"."""
+    if before.concept and draft.concept and before.concept in lexicon.ancestors(draft.concept):
+        before.name, before.concept = draft.name, draft.concept
+    elif not (
+        needs == "context"
+        or (before.concept and draft.concept in (before.concept, *lexicon.ancestors(before.concept)))
+    ):
         return False
-    if DOSED.match(classes, last):
+    before.last = draft.last
+    return True
+
+
+def _is_drug_here(scan: Scan, draft: Draft, section: Section | None, before: Draft | None) -> bool:
+    """Potassium is a drug with a dose, after "takes", or in a list of drugs, but not with a result."""
+    classes, head, needs = scan.kinds, draft.first, scan.entry(draft.first).needs
+    if needs == "capitals" and not scan.words(head).isupper():
+        return False
+    if DOSED.match(classes, draft.last):
         return True
-    if BARE_NUMBER.match(classes, last) or classes[last] == WORD:
+    if needs == "place" or NO_DRUG.match(classes, draft.last):
         return False
     return bool(
-        section in LISTS
+        (section and section.name in LISTS)
         or ORDERED.search(classes, max(head - 2, 0), head)
-        or (before and JOINED.match(classes, before[-1].last, head))
+        or (before and JOINED.match(classes, before.last, head))
     )

@@ -1,29 +1,30 @@
 """Reads the medications of a note."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise, permutations, product
-from typing import Any
+from itertools import permutations, product
 
 from msgspec.structs import replace
 
 from semclf.extraction.assertion.context import Context
 from semclf.extraction.interventions.names import NAME, glossary, read_lexicon
-from semclf.extraction.interventions.reader import InterventionReader
-from semclf.extraction.interventions.states import Draft, States, Verdict
+from semclf.extraction.interventions.reader import Fields, InterventionReader, gap
+from semclf.extraction.interventions.states import BOUNDS, Draft, States, Verdict
 from semclf.extraction.lexicon.concepts import MARKS, Lexicon, plain, terms
 from semclf.extraction.medications import mentions
-from semclf.extraction.medications.dosage import DETAILS, LEADING, Dosage
+from semclf.extraction.medications.dosage import read_dosages
 from semclf.extraction.medications.grammar import GRAMMAR, kinds, pattern
+from semclf.extraction.medications.switches import read_switches
 from semclf.extraction.scan.glossary import Glossary
 from semclf.extraction.scan.knowledge import Entry
-from semclf.extraction.scan.phrases import Scan
-from semclf.notes import Cue, Medication
+from semclf.extraction.scan.phrases import Said, Scan
+from semclf.extraction.tables import shipped
+from semclf.notes import Medication, Section
 
 INGREDIENTS = " / "
-SWITCHED = pattern("[^ comma and or contrast]{0,16} [to with] [article route]{0,2} $")
-SWITCHED_FROM = pattern("[^ comma and or contrast]{0,12} from [article route]{0,2} $")
-LONGEST_LEAD = 10
-CONDITION = kinds("condition")
+ACTIONS = {("current", "start"), ("current", "change"), ("past", "stop")}
+"""Each state with the actions that lead to it."""
+PAST_REACH = pattern(f"[^ {BOUNDS} to]{{0,20}} $")
+CONDITION, AHEAD = kinds("condition ahead")
 
 
 class MedicationReader(InterventionReader[Medication]):
@@ -31,86 +32,76 @@ class MedicationReader(InterventionReader[Medication]):
     states = States(
         default="current",
         governed={
-            ("no", "past"): "current",
+            ("no", "stop"): "current",
+            ("no", "change"): "current",
             ("no", "allergy"): "considered",
-            ("considered", "past"): "current",
+            ("considered", "stop"): "current",
+            ("considered", "change"): "current",
             ("considered", "no"): "no",
             ("considered", "allergy"): "allergy",
-            ("past", "allergy"): "allergy",
             ("past", "no"): "no",
+            ("past", "allergy"): "allergy",
         },
         sections={"allergies": "allergy"},
-        shared={("certainty", "no"): "no", ("status", "previous"): "past"},
+        own_section="medications",
     )
 
     def glossary(self) -> Glossary:
         lexicon = read_lexicon(self.kind, self.sources.added(self.kind))
         return glossary(self.kind, lexicon, dict(_combinations(lexicon)))
 
-    def heads(self, scan: Scan, context: Context, concepts: tuple[str, ...]) -> Sequence[int]:
+    def heads(self, scan: Scan, context: Context) -> Sequence[int]:
         unlisted = mentions.unlisted(scan, context)
         return sorted({*scan.heads, *unlisted}) if unlisted else scan.heads
 
-    def drafts(self, scan: Scan, heads: Iterable[int], section: str | None) -> list[Draft]:
-        return mentions.drafts(scan, heads, section)
+    def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[Draft]:
+        return mentions.drafts(scan, heads, section, self.lexicon)
 
     def reach(self, scan: Scan, drafts: list[Draft], lo: int, hi: int) -> None:
-        """A switch stops one drug and starts another, and a start on a condition is only an option."""
+        """A start that waits on a condition is only an option: "if it persists we will add"."""
         super().reach(scan, drafts, lo, hi)
-        for one, other in pairwise(drafts):
-            if (verdict := one.verdict) and verdict.action == "change" and one.name != other.name:
-                if SWITCHED.match(scan.kinds, one.last, other.first):
-                    _switch(verdict, one, other)
-                elif SWITCHED_FROM.match(scan.kinds, one.last, other.first):
-                    _switch(verdict, other, one)
+        read_switches(scan, drafts)
         if scan.kinds.find(CONDITION, lo, hi) >= 0:
             for draft in drafts:
-                if draft.verdict and draft.verdict.action == "start":
-                    draft.verdict = replace(draft.verdict, state="considered", action="")
+                verdict = draft.verdict
+                if verdict and verdict.action == "start" and verdict.state == "current":
+                    words = scan.phrases_at(verdict.start, verdict.end)
+                    if len(words) > 1 or scan.kinds[words[0]] == AHEAD:  # a bare "added" has happened
+                        draft.verdict = replace(verdict, state="considered")
+
+    def shared_verdict(self, scan: Scan, draft: Draft, said: Said) -> Verdict | None:
+        """What was so "in college" or "previously" is past, but not what has "resolved"."""
+        value, start, end = said.get("status", ("", 0, 0))
+        undecided = not draft.verdict or draft.verdict.state == "current"
+        if value == "previous" and undecided and "change" not in said and "certainty" not in said:
+            reaches = PAST_REACH.match(scan.kinds, *gap(scan, draft, start, end))
+            return Verdict("past", "", start, end) if reaches else None
+        return super().shared_verdict(scan, draft, said)
 
     def described(
-        self, scan: Scan, drafts: list[Draft], basics: list[dict[str, Any]], lo: int, hi: int
+        self, scan: Scan, drafts: list[Draft], begun: list[Fields], lo: int, hi: int
     ) -> Iterator[Medication]:
-        starts = [_lead(scan, lo, drafts[0], True)]
-        starts += [_lead(scan, one.last, other, False) for one, other in pairwise(drafts)]
-        for draft, fields, start, limit in zip(drafts, basics, starts, [*starts[1:], hi], strict=True):
-            cues: list[Cue] = fields.pop("cues")
-            dosage = Dosage(scan, cues)
-            if start < draft.first:
-                dosage.read(start, draft.first)
-            if draft.last < limit:
-                dosage.read(draft.last, DETAILS.match(scan.kinds, draft.last, limit).end())  # type: ignore[union-attr]
-            action: Any = (draft.verdict and draft.verdict.action) or None
-            yield Medication(**fields, **dosage.fields, action=action, cues=tuple(cues))
-
-
-def _switch(verdict: Verdict, old: Draft, new: Draft) -> None:
-    old.verdict = replace(verdict, state="past", action="stop")
-    new.verdict = replace(verdict, action="start")
-
-
-def _lead(scan: Scan, after: int, draft: Draft, is_first: bool) -> int:
-    """Where the directions before a drug begin. Those that directly follow another drug are the other's."""
-    lead = LEADING.search(scan.kinds, max(after, draft.first - LONGEST_LEAD), draft.first)
-    if lead and (is_first or SEPARATED.search(scan.kinds, after, lead.start())):
-        return lead.start()
-    return draft.first
-
-
-SEPARATED = pattern("[comma and or to with from contrast ahead either cause] article? $")
+        read_dosages(scan, drafts, begun, lo, hi)
+        for draft, fields in zip(drafts, begun, strict=True):
+            if draft.verdict and (draft.verdict.state, draft.verdict.action) in ACTIONS:
+                fields["action"] = draft.verdict.action
+            fields["cues"] = tuple(fields["cues"])
+            yield Medication(**fields)
 
 
 def _combinations(lexicon: Lexicon) -> Iterator[tuple[str, Entry]]:
     """Each combination as its ingredients, in any order. Two brands with a slash between are two drugs."""
+    joints = [" ", *(f" {joint} " for (joint,) in shipped("medications/joints", "joint"))]
     for name in lexicon.concepts:
-        ingredients = [lexicon.concepts.get(part) for part in name.split(INGREDIENTS)]
-        if not 2 <= len(ingredients) <= 3 or not all(ingredients):
-            continue
-        generics = [
-            {plain(term) for term in terms(concept) if term.islower() or term.strip(MARKS).isupper()}
-            for concept in ingredients
-            if concept
-        ]
-        for order in permutations(generics):
-            for words, joint in product(product(*order), ("/", " ", " with ")):
-                yield joint.join(words), Entry(NAME, problem=name)
+        ingredients = [lexicon.concepts[part] for part in name.split(INGREDIENTS) if part in lexicon.concepts]
+        if 2 <= len(ingredients) == name.count(INGREDIENTS) + 1 <= 3:
+            generics = [
+                sorted(
+                    {plain(term) for term in terms(concept) if term.islower() or term.strip(MARKS).isupper()}
+                )
+                for concept in ingredients
+            ]
+            entry = Entry(NAME, problem=name)
+            for order in permutations(generics):
+                for words, joint in product(product(*order), joints):
+                    yield joint.join(words), entry

@@ -1,10 +1,9 @@
 """Reads the procedures of a note."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
-from semclf.extraction.interventions.names import glossary, read_lexicon
-from semclf.extraction.interventions.reader import InterventionReader
+from semclf.extraction.interventions.names import glossary, name_at, read_lexicon
+from semclf.extraction.interventions.reader import Fields, InterventionReader, cue
 from semclf.extraction.interventions.states import BOUNDS, STATE_CLASSES, Draft, States
 from semclf.extraction.lexicon.concepts import plain
 from semclf.extraction.problems.quantities import quantities
@@ -13,21 +12,24 @@ from semclf.extraction.scan.grammar import KINDS, Grammar
 from semclf.extraction.scan.knowledge import Entry
 from semclf.extraction.scan.phrases import Scan
 from semclf.extraction.tables import items, shipped
-from semclf.notes import Cue, Procedure
+from semclf.notes import Procedure, Section
 
 GRAMMAR = Grammar(f"{STATE_CLASSES} manner generic thing")
 pattern = GRAMMAR.pattern
 PREFIX = pattern("[region place manner] ([region place manner] | [and slash] (?= [region place])){0,5} $")
 SUFFIX = pattern(
     """[generic manner]{0,3}
-       (?P<site> ([of preposition to comma] article?)? [region manner]{0,3} place [place generic]{0,2}
+       (?P<site> ([of preposition near to] article? | comma)? [region manner]{0,3} place [place generic]{0,2}
             (?! problem | word)
         | [of preposition comma]? article? region (?= [end comma close]))?"""
 )
 THING = pattern("thing")
 """As in "colostomy bag" and "biopsy site"."""
 VOUCHED = pattern("([ahead either near] article? | [region place manner]) $")
-RESULT = pattern("[copula colon]? [behind either] | of article? region* place | [place generic]")
+RESULT = pattern(
+    "(?<! word problem) ([copula colon]? [behind either] | (of article?)? region? place | generic)"
+)
+"""With either of these, a name such as "US" or "repair" is a procedure."""
 DATED = pattern("year | month | slash number slash")
 DATE_REACH = pattern(
     f"([^ {BOUNDS} and or comma pronoun] | with | comma (?= [number year month preposition])){{0,14}}"
@@ -43,7 +45,7 @@ class ProcedureReader(InterventionReader[Procedure]):
         default="done",
         governed={("planned", "no"): "no"},
         sections={"plan": "planned", "instructions": "planned"},
-        shared={("certainty", "no"): "no"},
+        own_section="procedure",
     )
 
     def glossary(self) -> Glossary:
@@ -54,19 +56,33 @@ class ProcedureReader(InterventionReader[Procedure]):
         }
         return glossary(self.kind, read_lexicon(self.kind, self.sources.added(self.kind)), places)
 
-    def drafts(self, scan: Scan, heads: Iterable[int], section: str | None) -> list[Draft]:
+    def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[Draft]:
         found: list[Draft] = []
         for head in heads:
             after = found[-1].last if found else 0
-            if draft := self._draft(scan, head, after):
-                if draft.first == after and found and draft.concept in self._lineage(found[-1]):
-                    found[-1].last = draft.last  # "bypass surgery"
-                else:
-                    found.append(draft)
+            if found and head == after and self._absorbs(found[-1], scan.entry(head)):
+                found[-1].last = SUFFIX.match(scan.kinds, head + 1).end()  # type: ignore[union-attr]
+            elif (draft := self._draft(scan, head, after)) and not self._is_header(scan, draft, section):
+                found.append(draft)
+        for draft in found:  # "replacement of the hip" is a hip replacement
+            place = _place(scan, draft.first, draft.last)
+            if place is not None and (
+                whole := self.lexicon.lookup(f"{scan.entry(place).value} {draft.name}")
+            ):
+                draft.name = draft.concept = whole.name
         return found
 
-    def _lineage(self, draft: Draft) -> tuple[str, ...]:
-        return draft.concept, *self.lexicon.ancestors(draft.concept)
+    def _absorbs(self, before: Draft, entry: Entry) -> bool:
+        """Whether a name only says more of the one that it touches: "bypass surgery", "CT scan"."""
+        return entry.needs == "place" or entry.problem in (
+            before.name,
+            *self.lexicon.ancestors(before.concept),
+        )
+
+    def _is_header(self, scan: Scan, draft: Draft, section: Section | None) -> bool:
+        """The header "Imaging" tells of no study, as "EKG" does."""
+        in_header = section and scan.starts[draft.first] < section.body
+        return bool(in_header and draft.name == draft.concept and not self.lexicon.ancestors(draft.name))
 
     def _draft(self, scan: Scan, head: int, after: int) -> Draft | None:
         """The head with the words that say where and how: "open repair of the left wrist"."""
@@ -75,24 +91,19 @@ class ProcedureReader(InterventionReader[Procedure]):
             return None
         prefix = PREFIX.search(kinds, max(after, head - LONGEST_PREFIX), head)
         first, last = prefix.start() if prefix else head, SUFFIX.match(kinds, head + 1).end()  # type: ignore[union-attr]
-        place = _place(scan, first, last)
-        if entry.needs == "place" and place is None:
+        if entry.needs == "place" and _place(scan, first, last) is None:
             return None
         if entry.needs in ("context", "capitals") and not (
             VOUCHED.search(kinds, max(0, head - 2), head) or RESULT.match(kinds, head + 1)
         ):
             return None
-        if entry.needs == "ending":
-            return Draft(_singular(scan.words(head).lower()), entry.problem, first, last)
-        whole = place is not None and self.lexicon.lookup(f"{scan.entry(place).value} {entry.problem}")
-        name = whole.name if whole else entry.problem
-        return Draft(name, name, first, last)
+        return Draft(name_at(scan, head), entry.problem, first, last)
 
     def described(
-        self, scan: Scan, drafts: list[Draft], basics: list[dict[str, Any]], lo: int, hi: int
+        self, scan: Scan, drafts: list[Draft], begun: list[Fields], lo: int, hi: int
     ) -> Iterator[Procedure]:
         dates = _dates(scan, drafts, lo, hi) if DATED.search(scan.kinds, lo, hi) else {}
-        for index, (draft, fields) in enumerate(zip(drafts, basics, strict=True)):
+        for index, (draft, fields) in enumerate(zip(drafts, begun, strict=True)):
             cues = fields.pop("cues")
             fields["bodyloc"] = self.lexicon.concepts[draft.concept].place
             for field, i in (
@@ -101,10 +112,10 @@ class ProcedureReader(InterventionReader[Procedure]):
             ):
                 if i is not None:
                     fields[field] = scan.entry(i).value
-                    cues.append(Cue(field, scan.starts[i], scan.ends[i], scan.words(i)))
+                    cues.append(cue(scan.text, field, scan.starts[i], scan.ends[i]))
             if index in dates:
                 fields["date"], start, end = dates[index]
-                cues.append(Cue("date", start, end, scan.text[start:end]))
+                cues.append(cue(scan.text, "date", start, end))
             yield Procedure(**fields, cues=tuple(cues))
 
 
@@ -116,10 +127,6 @@ def _side(scan: Scan, draft: Draft) -> int | None:
     """A side counts before a position such as "upper"."""
     regions = [i for i in range(draft.first, draft.last) if scan.kinds[i] == REGION]
     return min(regions, key=lambda i: scan.entry(i).value not in SIDES, default=None)
-
-
-def _singular(word: str) -> str:
-    return word[:-3] + "y" if word.endswith("ies") else word[:-1] if word.endswith("ms") else word
 
 
 def _dates(scan: Scan, drafts: list[Draft], lo: int, hi: int) -> dict[int, tuple[str, int, int]]:
