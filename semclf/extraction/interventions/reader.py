@@ -29,6 +29,8 @@ class InterventionReader(ABC, Generic[Intervention]):
     kind: ClassVar[ConceptKind]
     grammar: ClassVar[Grammar]
     states: ClassVar[States]
+    open_states: ClassVar[tuple[str, ...]] = ()
+    """The states of a state word that a shared cue can still change."""
 
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
@@ -36,6 +38,10 @@ class InterventionReader(ABC, Generic[Intervention]):
     @abstractmethod
     def glossary(self) -> Glossary:
         """The names to compile, the user's among them."""
+
+    def origins(self, concepts: tuple[str, ...]) -> tuple[str, ...]:
+        """The concepts whose names a mention of these can begin from. With none, it can from any."""
+        return concepts
 
     def heads(self, scan: Scan, context: Context) -> Sequence[int]:
         """The phrases that may be mentions, in order."""
@@ -72,13 +78,16 @@ class InterventionReader(ABC, Generic[Intervention]):
         return self.scanner.problems.lexicon
 
     def read(self, context: Context, concepts: tuple[str, ...]) -> tuple[Intervention, ...]:
-        scan = Scan(self.scanner, context.note)
-        if not (heads := self.heads(scan, context)):
+        scan = Scan(self.scanner, context.note, self.origins(concepts))
+        if (concepts and not scan.leads) or not (heads := self.heads(scan, context)):
             return ()
+        wanted = {bisect_right(scan.bounds, lead) - 1 for lead in scan.leads} if concepts else None
         found: list[Intervention] = []
         bounds, starts, ends = scan.bounds, scan.starts, scan.ends
         headings = Headings(scan, context.note, self.states)
         for sentence, own in groupby(heads, lambda head: bisect_right(bounds, head) - 1):
+            if wanted and sentence not in wanted:
+                continue
             lo, hi = scan.sentence(sentence)
             section = context.section(starts[lo])
             if not (drafts := self.drafts(scan, own, section)):
@@ -86,8 +95,10 @@ class InterventionReader(ABC, Generic[Intervention]):
             self.reach(scan, drafts, lo, hi)
             spans = [(starts[draft.first], ends[draft.last - 1]) for draft in drafts]
             heading = None if all(draft.verdict for draft in drafts) else headings.verdict(sentence, section)
+            settled = all(draft.verdict and draft.verdict.state not in self.open_states for draft in drafts)
+            saids = context.said_of(sentence, spans, "subject" if settled else "")
             begun = []
-            for draft, span, said in zip(drafts, spans, context.said_of(sentence, spans), strict=True):
+            for draft, span, said in zip(drafts, spans, saids, strict=True):
                 draft.verdict = (said and self.shared_verdict(scan, draft, said)) or draft.verdict or heading
                 begun.append(self._fields(scan.text, draft, span, said, sentence, section))
             found += self.described(scan, drafts, begun, lo, hi)

@@ -29,6 +29,7 @@ CONDITION, AHEAD = kinds("condition ahead")
 
 class MedicationReader(InterventionReader[Medication]):
     kind, grammar = "medication", GRAMMAR
+    open_states = ("current",)
     states = States(
         default="current",
         governed={
@@ -72,7 +73,7 @@ class MedicationReader(InterventionReader[Medication]):
     def shared_verdict(self, scan: Scan, draft: Draft, said: Said) -> Verdict | None:
         """What was so "in college" or "previously" is past, but not what has "resolved"."""
         value, start, end = said.get("status", ("", 0, 0))
-        undecided = not draft.verdict or draft.verdict.state == "current"
+        undecided = not draft.verdict or draft.verdict.state in self.open_states
         if value == "previous" and undecided and "change" not in said and "certainty" not in said:
             reaches = PAST_REACH.match(scan.kinds, *gap(scan, draft, start, end))
             return Verdict("past", "", start, end) if reaches else None

@@ -56,6 +56,10 @@ class ProcedureReader(InterventionReader[Procedure]):
         }
         return glossary(self.kind, read_lexicon(self.kind, self.sources.added(self.kind)), places)
 
+    def origins(self, concepts: tuple[str, ...]) -> tuple[str, ...]:
+        """A place can turn one concept into another."""
+        return ()
+
     def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[Draft]:
         found: list[Draft] = []
         for head in heads:
