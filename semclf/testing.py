@@ -40,6 +40,8 @@ ASIDES = [
     "Back in a week",
     "Lives alone",
 ]
+VISITS = ["Takes aspirin", "Pulse 88", "Had an appendectomy"]
+"""They make enough notes for a tree whose leaves must each hold twenty."""
 
 
 def check_classifier(factory: Factory, arguments: str = "", *, multiclass: bool = True) -> None:
@@ -97,7 +99,7 @@ def _check(recipe: Recipe, factory: Factory, examples: list[Example]) -> Model:
         loaded = Model(model.header, storage.read_learner(data, "The model", blank), model.registry)
         _require(data == twin.saved, "The same seed must give the same model, with any number of jobs.")
         _require(loaded.decide(notes) == decisions, "It must decide alike after it is saved and loaded.")
-        for note, decision in list(zip(notes, decisions, strict=True))[::8]:
+        for note, decision in list(zip(notes, decisions, strict=True))[::24]:
             scores, alone = (list((d.scores or {}).values()) for d in (decision, model.classify(note)))
             _require(np.isclose(sum(scores), 1) and min(scores) >= 0, "Probabilities must sum to 1.")
             _require(np.allclose(scores, alone, atol=1e-6), "A note's scores must not depend on the batch.")
@@ -113,9 +115,9 @@ def _check(recipe: Recipe, factory: Factory, examples: list[Example]) -> Model:
 def _examples(classes: int) -> list[Example]:
     examples: list[Example] = []
     for label in list(COMPLAINTS)[:classes]:
-        for complaint, aside in product(COMPLAINTS[label], ASIDES):
+        for complaint, aside, visit in product(COMPLAINTS[label], ASIDES, VISITS):
             number = len(examples)
-            text = f"{complaint} {aside}." + f" Mrs {SURNAME}." * (number < 2)
+            text = f"{complaint} {aside}. {visit}." + f" Mrs {SURNAME}." * (number < 2)
             examples.append(Example(Note(str(number), text), label, patient=str(max(number, 1))))
     return examples
 

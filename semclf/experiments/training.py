@@ -11,7 +11,9 @@ from semclf.errors import SemclfError, did_you_mean
 from semclf.experiments.labelled import Notes
 from semclf.experiments.study import Study
 from semclf.learning.examples import Example
+from semclf.learning.fitting import labelled
 from semclf.learning.model import Model
+from semclf.learning.privacy import refuse_rare_words
 from semclf.learning.recipes import Recipe, build, check_options
 from semclf.learning.storage import ModelHeader, Training, plugins_of
 
@@ -28,7 +30,9 @@ def train_model(study: Study, recipe: Recipe, notes: Notes, labels: Iterable[obj
     (blank,) = blank_models(study, [recipe])
     examples = study.examples(notes, labels)
     blank.header = replace(blank.header, training=Training(study.label, study.split, study.groupings[0]))
-    return fit_on_split(blank, examples, study.jobs)
+    model = fit_on_split(blank, examples, study.jobs)
+    _check_privacy(model, [example for example in examples if example.split != "test"])
+    return model
 
 
 def fit_on_split(blank: Model, examples: Sequence[Example], jobs: int | None) -> Model:
@@ -37,6 +41,19 @@ def fit_on_split(blank: Model, examples: Sequence[Example], jobs: int | None) ->
     for warning in check_classes(training):
         logging.getLogger("semclf").warning(warning)
     return blank.fit(training, [example for example in examples if example.split == "validate"], jobs)
+
+
+def _check_privacy(model: Model, examples: Sequence[Example]) -> None:
+    """Our own features count patients themselves. The option min_patients=1 asks for rare words."""
+    recipe, instances = model.recipe, None
+    for spec in recipe.feature_specs():
+        feature = model.learner.features[spec.text]
+        options = recipe.options | spec.options
+        asked = {"min_patients", f"{spec.name}.min_patients"} & options.keys()
+        waived = asked and getattr(feature, "min_patients", None) == 1
+        if not waived and model.header.origins[spec.name] != "semclf":
+            instances = instances or labelled(examples, model.select(examples))
+            refuse_rare_words(spec.text, feature, *instances)
 
 
 def blank_models(study: Study, recipes: Sequence[Recipe]) -> list[Model]:

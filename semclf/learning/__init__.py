@@ -5,6 +5,9 @@ FEATURES = {
     "counts": "semclf.learning.words:Counts",
     "triples": "semclf.learning.semantic:Triples",
     "stream": "semclf.learning.semantic:Stream",
+    "medications": "semclf.learning.chart:Medications",
+    "measurements": "semclf.learning.chart:Measurements",
+    "procedures": "semclf.learning.chart:Procedures",
     "columns": "semclf.learning.columns:columns",
 }
 CLASSIFIERS = {

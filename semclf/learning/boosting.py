@@ -108,12 +108,13 @@ class BoosTexter(ClassifierMixin, BaseEstimator):
         return expit(odds) if self.multilabel_ else softmax(log_expit(odds), axis=1)
 
     def contributions(self, X: Any, label: object) -> sparse.csr_matrix:
-        """How far each cell moves the label's sum: from an absent term, or from a missing number."""
-        scores, rounds = (
-            self._by_class()[:, :, list(self.classes_).index(label)],
-            np.arange(len(self.columns_)),
-        )
-        moves = scores - np.where(self.terms_, scores[:, 0], scores[:, 2])[:, None]
+        """How far each cell moves the label's sum from a typical row's. An absent term moves nothing."""
+        scores = self._by_class()[:, :, list(self.classes_).index(label)]
+        rounds = np.arange(len(self.columns_))
+        # Files of format 1 have no shares, and measure from an absent term or a missing number.
+        shares = getattr(self, "shares_", np.eye(3)[np.where(self.terms_, 0, 2)])
+        moves = scores - (scores * shares).sum(axis=1, keepdims=True)
+        moves[self.terms_, 0] = 0
         moved = np.vstack([moves[rounds, blocks] for blocks in self._batches(X)])
         rows, stumps = np.nonzero(moved)
         ends = rows.searchsorted(np.arange(X.shape[0] + 1))
@@ -172,6 +173,9 @@ class BoosTexter(ClassifierMixin, BaseEstimator):
         self.scores_ = np.reshape(scores[:kept], (kept, 3, has.shape[1]))
         """For each round, block (absent or below, present or above, missing) and label."""
         self.terms_ = np.array([(X[:, column].data == 1).all() for column in self.columns_], dtype=bool)
+        blocks = [_blocks(X, [c], t)[:, 0] for c, t in zip(self.columns_, self.thresholds_, strict=True)]
+        self.shares_ = np.reshape([np.bincount(own, minlength=3) for own in blocks], (kept, 3)) / len(has)
+        """For each round and block, its share of the training rows."""
 
 
 class _Stopping:

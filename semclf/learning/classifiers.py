@@ -1,10 +1,13 @@
 """Classifiers from scikit-learn, with defaults that suit text. Their other parameters are options too."""
 
+from typing import Any
+
+import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from semclf.learning.linear import Linear
+from semclf.learning.linear import Linear, shares_of
 
 
 class Svm(Linear, LinearSVC):
@@ -12,7 +15,8 @@ class Svm(Linear, LinearSVC):
 
 
 class Logistic(Linear, LogisticRegression):
-    pass
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return shares_of(self.decision_function(X))
 
 
 def svm(C: float = 1.0, class_weight: str | None = None) -> ClassifierMixin:

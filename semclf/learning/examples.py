@@ -50,9 +50,13 @@ class Example(Struct, frozen=True):
         return " ".join(self.note.text.lower().split())
 
     @property
+    def owner(self) -> str:
+        return self.patient or self.wording
+
+    @property
     def owned(self) -> list[Note]:
         """The notes, marked with whose they are."""
-        owner = {OWNER: self.patient or self.wording}
+        owner = {OWNER: self.owner}
         return [replace(note, metadata=note.metadata | owner) for note in self.notes]
 
 

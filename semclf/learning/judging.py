@@ -22,9 +22,8 @@ class Judge:
     def __init__(self, header: ModelHeader, learner: Learner) -> None:
         """The learner is fitted."""
         self.task, self.recipe, self.labels = header.task, header.recipe, header.labels
+        self.threshold = header.threshold
         self.learner, self.explainer = learner, Explainer(learner)
-        self.classes = list(map(str, learner.classifier.classes_))
-        """The labels that the classifier saw, in its order."""
 
     def decide(self, ids: Sequence[str], selected: Sequence[list[Instance]], explain: bool) -> list[Decision]:
         """One decision for each note or patient, from the instances that were selected of it."""
@@ -40,9 +39,9 @@ class Judge:
         return [any(list(islice(known, len(own)))) or not own for own in selected]
 
     def contributions(self, instances: list[Instance], label: str) -> list[Evidence]:
-        if label not in self.classes or not instances:
+        if label not in self.learner.classes or not instances:
             return []
-        places = np.full(len(instances), self.classes.index(label))
+        places = np.full(len(instances), self.learner.classes.index(label))
         cited = self.explainer.cite(self._vectors(instances), places, sys.maxsize, against=True)
         placed = [instance.place(e) for instance, own in zip(instances, cited, strict=True) for e in own]
         return sorted(placed, key=lambda e: -abs(e.weight or 0))
@@ -56,19 +55,21 @@ class Judge:
             return []
         vectors = self._vectors(instances)
         classes, own_scores = self.learner.predict(vectors.X)
+        if self.threshold:
+            classes = self.threshold.choose(own_scores, self.learner.classes.index(self.threshold.label))
         scores = np.zeros((len(instances), len(self.labels)))
-        scores[:, list(map(self.labels.index, self.classes))] = own_scores
+        scores[:, list(map(self.labels.index, self.learner.classes))] = own_scores
         terms = self.explainer.cite(vectors, classes, EVIDENCE * (4 if explain else 1), against=explain)
         if cut := any(instance.note is not instance.source for instance in instances):
             terms = [tuple(map(instance.place, own)) for instance, own in zip(instances, terms, strict=True)]
-        said = [self.classes[place] for place in classes.tolist()]
+        said = [self.learner.classes[place] for place in classes.tolist()]
         cited, traces = terms, list[Any]([None] * len(instances))
         if explain:
             cited = [_strongest(own) for own in terms]
             steps = zip(said, terms, [instance.sentence for instance in instances], strict=True)
             traces = [(Step(self.recipe.classifier, *step),) for step in steps]
         if cut:  # Where no term speaks for the label, what was selected does, if the model knows some of it.
-            for row in self.explainer.knows(vectors.X).nonzero()[0].tolist():
+            for row in self.explainer.knows_text(vectors.X).nonzero()[0].tolist():
                 cited[row] = cited[row] or instances[row].selection()[:EVIDENCE]
         ids = [instance.note.id for instance in instances]
         named = map(dict, map(zip, repeat(self.labels), scores.tolist()))
@@ -82,7 +83,12 @@ class Judge:
             return Decision(id, self.task.default, (), scores=certain, trace=trace)
         order = self.task.labels
         scores = np.array([[(part.scores or {})[label] for label in order] for part in parts])
-        place, merged = MERGES[self.recipe.merge](np.array([order.index(p.label) for p in parts]), scores)
+        places = np.array([order.index(part.label) for part in parts])
+        if self.threshold:  # it was chosen for the highest of a note's or patient's scores
+            highest = scores[:, order.index(self.threshold.label)].argmax()
+            place, merged = places[highest], scores[highest]
+        else:
+            place, merged = MERGES[self.recipe.merge](places, scores)
         agreeing = [part.evidence for part in parts if part.label == order[place]]
         evidence = list(chain.from_iterable(agreeing or [instance.selection() for instance in instances]))
         named = {label: float(merged[order.index(label)]) for label in self.labels}

@@ -1,24 +1,24 @@
 """Features and a classifier, joined: fits them, and scores instances."""
 
 import re
-import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax
+from sklearn.base import clone
 from sklearn.utils import get_tags
 from sklearn.utils._param_validation import InvalidParameterError
 from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import threadpool_limits
 
+from semclf.blame import blame
 from semclf.errors import RecordError, SemclfError
+from semclf.learning.linear import shares_of
 from semclf.learning.terms import Locate, mention_fields
 from semclf.notes import Note
 
@@ -33,10 +33,21 @@ class Vectors(NamedTuple):
 
 
 class Learner:
-    def __init__(self, features: dict[str, Any], classifier: Any, widths: Sequence[int] = ()) -> None:
+    def __init__(
+        self,
+        features: dict[str, Any],
+        classifier: Any,
+        widths: Sequence[int] = (),
+        typical: np.ndarray | None = None,
+    ) -> None:
         self.features, self.classifier = features, classifier
         self.widths = list(widths)
         """How many columns each feature gives, once fitted."""
+        self.typical = typical
+        """The mean training row. Files of format 1 do not have it."""
+
+    def unfitted(self) -> "Learner":
+        return Learner({name: clone(each) for name, each in self.features.items()}, clone(self.classifier))
 
     def reads(self) -> tuple[bool, tuple[str, ...]]:
         """Whether some feature does without mentions, and the fields of a Note that the others need."""
@@ -49,7 +60,7 @@ class Learner:
         # How BLAS shares out a sum changes its last bits, and so the model.
         with threadpool_limits(1, "blas"):
             for name, feature in self.features.items():
-                with blame(name), _jobs(feature, jobs):
+                with _fitting(name, notes), _jobs(feature, jobs):
                     wanted = validation if has_fit_parameter(feature, "X_val") else None
                     extra = {"X_val": wanted[0], "y_val": wanted[1]} if wanted else {}
                     fit = getattr(feature, "cross_fit_transform", feature.fit_transform)
@@ -60,15 +71,18 @@ class Learner:
                     "No term was seen for two patients, so there is nothing to learn from. "
                     "Add notes, or keep rare terms with the option min_patients=1."
                 )
-            wanted = validation if has_fit_parameter(self.classifier, "X_val") else None
+            # HistGradientBoostingClassifier takes them only if it was told to stop early.
+            stops = getattr(self.classifier, "early_stopping", True) is True
+            wanted = validation if stops and has_fit_parameter(self.classifier, "X_val") else None
             extra = {"X_val": self.transform(wanted[0]).X, "y_val": wanted[1]} if wanted else {}
-            with blame(type(self.classifier).__name__), _jobs(self.classifier, jobs):
-                self.classifier.fit(self._join(blocks), labels, **extra)
+            with _fitting(type(self.classifier).__name__, ()), _jobs(self.classifier, jobs):
+                self.classifier.fit(X := self._join(blocks), labels, **extra)
+        self.typical = _mean_row(X)
 
     def transform(self, notes: Sequence[Note]) -> Vectors:
         blocks, locators = [], []
         for name, feature in self.features.items():
-            with blame(name):
+            with blame(f"'{name}'", notes):
                 traced = (
                     feature.trace(notes) if hasattr(feature, "trace") else (feature.transform(notes), None)
                 )
@@ -79,12 +93,11 @@ class Learner:
     def predict(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         """Each row's place in `classifier.classes_`, and its scores for them, which sum to 1."""
         classifier = self.classifier
-        with blame(type(classifier).__name__):
+        with blame(f"'{type(classifier).__name__}'", ()):
             if hasattr(classifier, "predict_proba"):
                 scores = np.asarray(classifier.predict_proba(X))
             elif hasattr(classifier, "decision_function"):
-                margins = classifier.decision_function(X)
-                scores = softmax(np.outer(margins, [0, 1]) if margins.ndim == 1 else margins, axis=1)
+                scores = shares_of(classifier.decision_function(X))
             else:
                 scores = _predicted(classifier, X)
             # Another classifier may have a threshold of its own.
@@ -93,6 +106,11 @@ class Learner:
         if not np.isfinite(scores).all():
             raise RecordError(f"{type(classifier).__name__} gave a score that is not a number.")
         return best.argmax(axis=1), scores
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """The labels that the classifier saw, in its order."""
+        return list(map(str, self.classifier.classes_))
 
     @cached_property
     def names(self) -> np.ndarray:
@@ -148,22 +166,22 @@ def _jobs(estimator: Any, jobs: int | None) -> Iterator[None]:
 
 
 @contextmanager
-def blame(part: str) -> Iterator[None]:
-    """Names the part that failed. A library's message may quote a note, so it is left as the cause."""
-    try:
-        yield
-    except SemclfError:
-        raise
-    except InvalidParameterError as error:
-        raise SemclfError(str(error)) from None
-    except Exception as error:
-        if re.match("Negative values in data|Input X must be non-negative", str(error)):
-            raise RecordError(
+def _fitting(part: str, notes: Sequence[Note]) -> Iterator[None]:
+    """As `blame`, but for two faults that lie in the user's choices and not in the part."""
+    with blame(f"'{part}'", notes):
+        try:
+            yield
+        except InvalidParameterError as error:
+            raise SemclfError(str(error)) from None
+        except ValueError as error:
+            if not re.match("Negative values in data|Input X must be non-negative", str(error)):
+                raise
+            raise SemclfError(
                 f"'{part}' takes no negative values, which features such as svd and scaled columns give. "
                 "Use words, counts or lda, or another classifier."
-            ) from error
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        raise RecordError(
-            f"'{part}' failed with {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}. "
-            "If it is a plugin, check it with semclf.testing: a feature is given Notes, not strings."
-        ) from error
+            ) from None
+
+
+def _mean_row(X: Any) -> np.ndarray:
+    """A column that has a missing value gets none."""
+    return np.nan_to_num(np.asarray(X.sum(axis=0, dtype=float)).ravel() / X.shape[0]).astype(np.float32)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit, softmax
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 
@@ -23,7 +24,15 @@ def fitting(estimator: Any, X: Any, **accepted: Any) -> Any:
     return validate_data(estimator, X, reset=False, **accepted)
 
 
+def shares_of(margins: np.ndarray) -> np.ndarray:
+    """Log odds, or any other margins, as scores that sum to 1. Two classes have one margin."""
+    return expit(np.outer(margins, [-1, 1])) if margins.ndim == 1 else softmax(margins, axis=1)
+
+
 class Linear:
+    """Decides from its arrays alone, so that a saved one does not depend on scikit-learn's version."""
+
+    classes_: np.ndarray
     coef_: np.ndarray
     intercept_: np.ndarray
 
@@ -32,3 +41,7 @@ class Linear:
         # BLAS would round a row differently in batches of different sizes.
         sums = X @ self.coef_.T if sparse.issparse(X) else np.einsum("nf,cf->nc", X, self.coef_)
         return (sums + self.intercept_).ravel() if len(self.coef_) == 1 else sums + self.intercept_
+
+    def predict(self, X: Any) -> np.ndarray:
+        best = shares_of(self.decision_function(X)).argmax(axis=1)
+        return self.classes_[best]

@@ -10,28 +10,27 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Final, Self, TypeVar
 
-import numpy as np
 from msgspec.structs import replace
 
 from semclf.errors import RecordError, SemclfError
 from semclf.files import FileCopy, atomic
 from semclf.learning import storage
 from semclf.learning.boosting import Rule
-from semclf.learning.examples import Example, rarest_first
+from semclf.learning.examples import Example
+from semclf.learning.fitting import fit_learner, held_out_threshold, labelled, with_labels
 from semclf.learning.instances import Instance
 from semclf.learning.judging import Judge
-from semclf.learning.learner import Labelled, Learner
+from semclf.learning.learner import Learner
 from semclf.learning.recipes import build
 from semclf.learning.selection import Selector
 from semclf.learning.storage import ModelHeader
+from semclf.learning.thresholds import Threshold
 from semclf.notes import Decision, Evidence, Level, Note, Rejected, Task, as_note
 from semclf.registry import Registry
 
 NO_TASK = Task("", (), "")
 """It has no filter and no default. Its labels are learned, and a rarer one takes precedence."""
 BATCH = 5000
-NEGATIVE = {"0", "false", "no", "n", "absent", "negative"}
-"""Labels that plainly mean no. Like a default, they come last in precedence even where they are rare."""
 
 Item = TypeVar("Item")
 
@@ -95,6 +94,11 @@ class Model:
         return self.header.training
 
     @property
+    def threshold(self) -> Threshold | None:
+        """That of the operating point, if the model was trained to one."""
+        return self.header.threshold
+
+    @property
     def columns(self) -> tuple[str, ...]:
         """Those that the input must have."""
         features = self.learner.features.values()
@@ -103,20 +107,21 @@ class Model:
     def fit(
         self, examples: Sequence[Example], validation: Sequence[Example] = (), jobs: int | None = None
     ) -> Self:
-        notes, labels = self._labelled(examples)
-        if len(classes := set(labels.tolist())) < 2:
-            left = f"only the label '{classes.pop()}'" if classes else "nothing"
-            raise SemclfError(
-                f"The filters leave {left} to learn from. Add notes that mention what the task is about, "
-                "or train unfiltered."
-            )
-        held = self._labelled(validation)
-        self.learner.fit((notes, labels), held if held[0] else None, jobs)
-        seen = rarest_first([*labels.tolist(), *(example.label for example in examples)])
-        ordered = sorted(seen, key=lambda label: (label == self.task.default, label.casefold() in NEGATIVE))
-        listed = dict.fromkeys(filter(None, [*self.task.labels, *ordered, self.task.default]))
-        self.header = replace(self.header, task=replace(self.task, labels=tuple(listed)))
+        selected = self.select(examples)
+        notes, labels = labelled(examples, selected)
+        held = labelled(validation, self.select(validation))
+        self.header = replace(self.header, task=with_labels(self.task, labels, examples))
+        fit_learner(self.learner, (notes, labels), held, jobs)
+        if self.recipe.operating_point:
+            threshold = held_out_threshold(self.header, self.learner, examples, selected, held, jobs)
+            self.header = replace(self.header, threshold=threshold)
         return self
+
+    def select(self, examples: Sequence[Example]) -> list[list[Instance]]:
+        """The instances of each labelled note or patient."""
+        if any(example.timeline for example in examples):
+            return self.selector.select_patients([(e.note.id, e.owned) for e in examples], self.extraction)
+        return self.selector.select(chain.from_iterable(e.owned for e in examples), self.extraction)
 
     def rules(self) -> list[Rule]:
         """What the classifier learned, where it can say."""
@@ -166,7 +171,7 @@ class Model:
 
     def decide_examples(self, examples: Sequence[Example]) -> list[Decision]:
         """One decision for each labelled note or patient."""
-        return self._judge.decide([e.note.id for e in examples], self._select(examples), explain=False)
+        return self._judge.decide([e.note.id for e in examples], self.select(examples), explain=False)
 
     def knows(self, notes: Sequence[Note]) -> list[bool]:
         """For each note, whether its text or its columns hold anything that the model learned from.
@@ -199,16 +204,6 @@ class Model:
 
     def _selector(self, level: Level) -> Selector:
         return Selector(self.task, replace(self.recipe, level=level), *self.learner.reads())
-
-    def _select(self, examples: Sequence[Example]) -> list[list[Instance]]:
-        if any(example.timeline for example in examples):
-            return self.selector.select_patients([(e.note.id, e.owned) for e in examples], self.extraction)
-        return self.selector.select(chain.from_iterable(e.owned for e in examples), self.extraction)
-
-    def _labelled(self, examples: Sequence[Example]) -> Labelled:
-        selected = self._select(examples)
-        labels = [e.label_of(instance) for e, own in zip(examples, selected, strict=True) for instance in own]
-        return [instance.note for own in selected for instance in own], np.array(labels, dtype=str)
 
 
 def _isolating(

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple, get_args
 
 from msgspec import Struct
 
+from semclf.blame import describe
 from semclf.errors import SemclfError, did_you_mean
 from semclf.learning.learner import Learner
 from semclf.learning.merging import MERGES
+from semclf.learning.thresholds import read_target
 from semclf.notes import Level
 from semclf.specs import PluginSpec
 
@@ -28,11 +30,17 @@ class Recipe(Struct, frozen=True):
     options: dict[str, Any] = {}
     """By `part.option`, or by `option` for each part that names it."""
     seed: int = 0
+    operating_point: str | None = None
+    """Such as `sensitivity=0.95`."""
+    positive: str | None = None
+    """The label that the operating point is for. By default it is the first in precedence."""
 
     def __post_init__(self) -> None:
         if self.merge not in MERGES:
             hint = did_you_mean(self.merge, MERGES)
             raise SemclfError(f"Sentences merge by {', '.join(MERGES)}, not by '{self.merge}'.{hint}")
+        if self.operating_point:
+            read_target(self.operating_point)
 
     def feature_specs(self) -> list[PluginSpec]:
         return [PluginSpec.parse(text) for text in self.features.split("+")]
@@ -118,6 +126,6 @@ def _call(factory: Any, spec: PluginSpec, options: dict[str, Any]) -> Any:
         raise
     except Exception as error:
         raise SemclfError(
-            f"Cannot make '{spec.text}': {error}. `semclf plugins` lists the options."
+            f"Cannot make '{spec.text}': {describe(error, ())}. `semclf plugins` lists the options."
         ) from error
     return estimator

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 
@@ -17,19 +18,22 @@ KINDS = 2
 
 
 class Semantic(Terms):
-    def phrase(self, finding: Finding) -> list[str]:
+    """Its terms come from the one kind of mention that `mentions` names, and its evidence cites them."""
+
+    def phrase(self, mention: Any) -> list[str]:
         raise NotImplementedError
 
     def read(self, notes: list[Note]) -> tuple[Tokens, Place]:
-        findings = [finding for note in notes for finding in note.findings]
-        phrases = [[*self.phrase(finding), BREAK] for finding in findings]
-        own = iter(phrases)
-        tokens = gather(chain.from_iterable(islice(own, len(note.findings))) for note in notes)
+        by_note = [getattr(note, self.mentions[0]) for note in notes]
+        mentions = list(chain.from_iterable(by_note))
+        phrases = [[*self.phrase(mention), BREAK] for mention in mentions]
+        remaining = iter(phrases)
+        tokens = gather(chain.from_iterable(islice(remaining, len(own))) for own in by_note)
 
         def place(first: np.ndarray, last: np.ndarray) -> Places:
             within = first - tokens.rows[first]  # less the breaks between notes
-            cited = [findings[n] for n in np.cumsum(list(map(len, phrases))).searchsorted(within, "right")]
-            return Places([f.start for f in cited], [f.end for f in cited], cited)
+            cited = [mentions[n] for n in np.cumsum(list(map(len, phrases))).searchsorted(within, "right")]
+            return Places([m.start for m in cited], [m.end for m in cited], cited)
 
         return tokens, place
 
@@ -37,7 +41,7 @@ class Semantic(Terms):
 class Triples(Semantic):
     """Each finding's problem#certainty#status, with how long ago, its change and its amount.
 
-    Shorter terms back off to the certainty and to the problem. Someone else's problem is a term apart.
+    Shorter terms back off to the certainty and to the problem.
     """
 
     def __init__(self, weighting: str = "binary", *, min_patients: int = 2) -> None:
@@ -45,11 +49,9 @@ class Triples(Semantic):
         self.min_patients = min_patients
 
     def phrase(self, finding: Finding) -> list[str]:
-        whose = "" if finding.subject == "patient" else f"{finding.subject}:"
-        details = [word for m in finding.modifiers if m.name in DETAILS for word in _words(m)]
+        details = [each for m in finding.modifiers if m.name in DETAILS for each in _words(m)]
         terms = []
-        for name in (finding.problem, *finding.ancestors[:KINDS]):
-            problem = whose + _word(name)
+        for problem in names_of(finding)[: 1 + KINDS]:
             triple = f"{problem}#{finding.certainty}#{finding.status}"
             terms += [problem, f"{problem}#{finding.certainty}", triple, *(f"{triple}#{d}" for d in details)]
         return terms
@@ -65,18 +67,24 @@ class Stream(Semantic):
 
     def phrase(self, finding: Finding) -> list[str]:
         return [
-            _word(finding.problem),
+            word(finding.problem),
             finding.certainty,
             finding.status,
             finding.subject,
-            *(word for modifier in finding.modifiers for word in _words(modifier)),
-            *([f"section={_word(finding.section)}"] if finding.section else []),
-            *([f"code={_word(finding.code)}"] if finding.code else []),
-            *map(_word, finding.ancestors),
+            *(each for modifier in finding.modifiers for each in _words(modifier)),
+            *([f"section={word(finding.section)}"] if finding.section else []),
+            *([f"code={word(finding.code)}"] if finding.code else []),
+            *map(word, finding.ancestors),
         ]
 
 
-def _word(name: str) -> str:
+def names_of(mention: Any) -> list[str]:
+    """Its name and then its ancestors'. Someone else's mention is a term apart."""
+    whose = "" if mention.subject == "patient" else f"{mention.subject}:"
+    return [whose + word(name) for name in (mention.name, *mention.ancestors)]
+
+
+def word(name: str) -> str:
     return "_".join(name.split())
 
 
@@ -86,10 +94,10 @@ def _words(modifier: Modifier) -> list[str]:
     if name == "date":
         return [name]
     if number is None:
-        return [f"{name}={_word(modifier.value)}"]
+        return [f"{name}={word(modifier.value)}"]
     if name in ("ago", "duration"):
         return [f"{name}{'<' if number < years else '>='}{span}" for span, years in YEARS.items()]
     if name == "age":
         return [f"age={int(number // 10)}0s"]
-    unit, place = _word(modifier.unit or name), bisect_right(AMOUNTS, number)
+    unit, place = word(modifier.unit or name), bisect_right(AMOUNTS, number)
     return [unit, f"{unit}>={AMOUNTS[place - 1] if place else 0}"]

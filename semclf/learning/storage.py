@@ -3,6 +3,7 @@
 import io
 import re
 import sys
+import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,19 +13,23 @@ from itertools import count, filterfalse
 from typing import Any
 
 import msgspec
+import sklearn
 from msgspec.structs import replace
 from sklearn.base import BaseEstimator
+from sklearn.exceptions import InconsistentVersionWarning
 
 from semclf.errors import SemclfError
 from semclf.extraction.pipeline import Extraction
 from semclf.files import FileCopy
 from semclf.learning.learner import Learner
 from semclf.learning.recipes import Recipe, build
+from semclf.learning.thresholds import Threshold
 from semclf.notes import Task
 from semclf.registry import Registry
 from semclf.specs import PluginSpec
 
-VERSION = 1
+VERSION = 2
+"""Format 2 added the mean training row, the operating point and scikit-learn's version."""
 HEADER, SCHEMA = "model.json", "schema.json"
 LARGEST = 2 << 30
 """Bytes, unpacked."""
@@ -59,6 +64,9 @@ class ModelHeader(msgspec.Struct, frozen=True):
     origins: dict[str, str]
     """The plugin that provided each feature, the classifier and each stage."""
     training: Training = Training()
+    threshold: Threshold | None = None
+    scikit_learn: str | None = None
+    """The version that fitted the model."""
     version: int = VERSION
 
     @property
@@ -79,13 +87,17 @@ def dump(header: ModelHeader, learner: Learner) -> bytes:
     import skops.io
 
     try:
-        state = skops.io.dumps([list(learner.features.values()), learner.classifier, learner.widths])
+        state = skops.io.dumps(
+            [list(learner.features.values()), learner.classifier, learner.widths, learner.typical]
+        )
     except Exception as error:
         raise SemclfError(
             f"The model holds an object that cannot be saved without pickle.{REMEDY}"
         ) from error
     _trusted(state, learner, "Cannot save the model", REMEDY)
-    portable = replace(header, extraction=replace(header.extraction.portable(), plugins=()))
+    portable = replace(
+        header, extraction=replace(header.extraction.portable(), plugins=()), scikit_learn=sklearn.__version__
+    )
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in [(HEADER, msgspec.json.encode(portable)), *_renumbered(state)]:
@@ -102,9 +114,31 @@ def read(file: FileCopy, registry: Registry) -> tuple[ModelHeader, Learner]:
             raise SemclfError(
                 " ".join([f"{file.name} needs the plugin '{name}'. {remedy}.", *registry.problems])
             )
-    learner = read_learner(file.data, file.name, build(header.recipe, registry.get).learner)
+    blank = build(header.recipe, registry.get).learner
+    _check_version(file, header, blank)
+    with warnings.catch_warnings():
+        if header.scikit_learn:  # else scikit-learn's own warning is all that there is to go by
+            warnings.simplefilter("ignore", InconsistentVersionWarning)
+        learner = read_learner(file.data, file.name, blank)
     extraction = replace(header.extraction, plugins=tuple(map(str, registry.plugin_files)))
     return replace(header, extraction=extraction), learner
+
+
+def _check_version(file: FileCopy, header: ModelHeader, blank: Learner) -> None:
+    """Our own estimators decide from their arrays. scikit-learn's may change from one release to the next."""
+    fitted, ours = header.scikit_learn, sklearn.__version__
+    if not fitted or fitted.split(".")[:2] == ours.split(".")[:2]:
+        return
+    parts = [type(part) for part in (*blank.features.values(), blank.classifier)]
+    bases = [base for part in parts if not part.__module__.startswith("semclf.") for base in part.__mro__]
+    with _damage(file.name), zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+        holds = b'"__module__":"sklearn.' in archive.read(SCHEMA)
+    if holds or any(re.match(r"sklearn\.(?!base|utils)", base.__module__) for base in bases):
+        warnings.warn(
+            f"{file.name} holds estimators of scikit-learn {fitted}, which may fail or decide otherwise with "
+            f"this one, {ours}. Train it again, or run: pip install scikit-learn=={fitted}",
+            stacklevel=1,
+        )
 
 
 def _read_header(data: bytes, source: str) -> ModelHeader:
@@ -123,8 +157,8 @@ def read_learner(data: bytes, source: str, blank: Learner) -> Learner:
 
     with _damage(source):
         trusted = _trusted(data, blank, f"Refusing to load {source}", SAME_NAME)
-        features, classifier, widths = skops.io.loads(data, trusted)
-        return Learner(dict(zip(blank.features, features, strict=True)), classifier, widths)
+        features, *rest = skops.io.loads(data, trusted)
+        return Learner(dict(zip(blank.features, features, strict=True)), *rest)
 
 
 def _trusted(data: bytes, learner: Learner, refusal: str, remedy: str = "") -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import count, repeat
 from numbers import Integral
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from semclf.errors import SemclfError
 from semclf.extraction.pipeline import DEFAULT
 from semclf.learning.tokens import BASE, BREAK, Tokens, gather, rows_between
-from semclf.notes import Finding, Note, as_note
+from semclf.notes import Note, as_note
 
 OWNER = "semclf.owner"
 """The metadata key that says whose a training instance is."""
@@ -27,7 +27,7 @@ class Places(NamedTuple):
 
     starts: Sequence[int]
     ends: Sequence[int]
-    findings: Sequence[Finding] = ()
+    mentions: Sequence[Any] = ()
 
 
 Place = Callable[[np.ndarray, np.ndarray], Places]
@@ -47,12 +47,17 @@ def mention_fields(feature: object) -> tuple[str, ...]:
     return getattr(feature, "mentions", ("findings",)) if getattr(feature, "needs_findings", True) else ()
 
 
-def as_notes(notes: Iterable[Note | str], findings: bool = False) -> list[Note]:
-    """With `findings`, plain ones are extracted. A model extracts its own, by its own lexicon."""
+def as_notes(notes: Iterable[Note | str], fields: tuple[str, ...] = ()) -> list[Note]:
+    """Plain ones are given the mentions in `fields`. A model extracts its own, by its own lexicon."""
     if isinstance(notes, str | Note) or len(getattr(notes, "shape", ())) > 1:
         raise SemclfError("A feature takes a sequence of texts or Notes, such as one column of a table.")
     given = [note if isinstance(note, Note) else as_note(note) for note in notes]
-    return [n if n.sentences or n.findings else DEFAULT.extract(n) for n in given] if findings else given
+    if plain := [row for row, note in enumerate(given) if fields and not (note.sentences or note.findings)]:
+        for row, note in zip(
+            plain, DEFAULT.extract_all([given[n] for n in plain], concepts=fields), strict=True
+        ):
+            given[row] = note
+    return given
 
 
 class Terms(TransformerMixin, BaseEstimator):
@@ -66,6 +71,7 @@ class Terms(TransformerMixin, BaseEstimator):
     weighting = "count"
     min_patients = 2
     needs_findings = True
+    mentions: tuple[str, ...] = ("findings",)
     words_: str
     keys_: list[np.ndarray]
     idf_: np.ndarray
@@ -88,7 +94,7 @@ class Terms(TransformerMixin, BaseEstimator):
             raise SemclfError(f"ngrams must be a whole number from 1 to {LONGEST}, not '{self.ngrams}'.")
         if not isinstance(self.min_patients, Integral):
             raise SemclfError(f"min_patients must be a whole number, not '{self.min_patients}'.")
-        instances = as_notes(notes, self.needs_findings)
+        instances = as_notes(notes, mention_fields(self))
         (forms, numbers, rows), _ = self.read(instances)
         owner = owners(instances)[rows]
         seen = sorted(set(forms) - {BREAK})
@@ -108,7 +114,7 @@ class Terms(TransformerMixin, BaseEstimator):
 
     def trace(self, notes: Iterable[Note | str]) -> tuple[sparse.csr_matrix, Locate | None]:
         """The matrix, and a way to find where the term of a cell first stands in its note."""
-        instances = as_notes(notes, self.needs_findings)
+        instances = as_notes(notes, mention_fields(self))
         (forms, numbers, rows), place = self.read(instances)
         cells, starts = self._find_terms(_look_up(forms, _places(self.words_))[numbers], rows)
         counts = self._count(cells, len(instances))

@@ -100,11 +100,13 @@ def test_early_stopping_keeps_the_signal_and_drops_the_noise():
         assert len(model.columns_) < 10
 
 
-def test_contributions_account_for_the_score():
+def test_contributions_are_measured_from_the_mean_score():
     X = np.random.default_rng(0).integers(2, size=(30, 5))
     model = BoosTexter(10).fit(X, X[:, :2].sum(axis=1))
-    moved = model.decision_function(X) - model.decision_function(np.zeros((1, 5)))
-    assert model.contributions(X, 2).toarray().sum(axis=1) == pytest.approx(moved[:, 2])
+    every = np.ones((1, 5))
+    moved = model.decision_function(every) - model.decision_function(X).mean(axis=0)
+    assert model.contributions(every, 2).sum() == pytest.approx(moved[0, 2])
+    assert not model.contributions(X, 2).toarray()[X == 0].any()
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.dummy import DummyClassifier
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, SGDClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -95,7 +95,15 @@ def test_entry_points(plugin, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "factory", [lambda: RandomForestClassifier(9), GaussianNB, KNeighborsClassifier, SVC, SGDClassifier]
+    "factory",
+    [
+        lambda: RandomForestClassifier(9),
+        GaussianNB,
+        KNeighborsClassifier,
+        SVC,
+        SGDClassifier,
+        HistGradientBoostingClassifier,
+    ],
 )
 def test_scikit_learn_classifiers_are_plugins_as_they_are(factory):
     check_classifier(factory)

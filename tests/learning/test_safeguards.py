@@ -95,8 +95,8 @@ def test_a_label_that_is_a_misplaced_cell_is_refused_unquoted(stray):
     assert stray in semclf.train(notes, precedence=[stray]).labels
 
 
-def test_a_rare_label_like_the_others_is_kept():
-    assert semclf.train(table([*"01" * 5, "NA", "2"])).labels == ("0", "1", "2", "NA")
+def test_a_rare_label_is_kept_and_a_missing_one_is_not():
+    assert semclf.train(table([*"01" * 5, "NA", "2"])).labels == ("0", "1", "2")
 
 
 def test_evaluate_remembers_the_split(tmp_path):

@@ -2,6 +2,7 @@ import pickle
 import zipfile
 
 import pytest
+import sklearn
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -74,8 +75,8 @@ def test_it_holds_no_term_of_one_patient_or_of_one_copied_note(notes, tmp_path, 
 
 
 def test_a_newer_file(saved, tmp_path):
-    with pytest.raises(SemclfError, match=r"version 2\. Upgrade semclf"):
-        semclf.load_model(edited(saved, tmp_path / "new", b'"version":1', b'"version":2'))
+    with pytest.raises(SemclfError, match=r"version 3\. Upgrade semclf"):
+        semclf.load_model(edited(saved, tmp_path / "new", b'"version":2', b'"version":3'))
 
 
 @settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -115,3 +116,24 @@ def test_a_failed_write_leaves_the_old_file(saved, tmp_path, monkeypatch):
     with pytest.raises(SemclfError, match="No space"):
         semclf.load_model(saved).save(tmp_path / "model")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("classifier", "warns"), [("logistic", 0), ("svm", 0), ("boostexter", 0), ("adaboost:2", 1)]
+)
+def test_only_scikit_learns_own_estimators_depend_on_its_version(notes, tmp_path, recwarn, classifier, warns):
+    semclf.train(notes, classifier=classifier).save(tmp_path / "model")
+    semclf.load_model(tmp_path / "model")
+    semclf.load_model(
+        edited(tmp_path / "model", tmp_path / "old", f'"{sklearn.__version__}"'.encode(), b'"1.6.1"')
+    )
+    assert ["pip install scikit-learn==1.6.1" in str(each.message) for each in recwarn] == [True] * warns
+
+
+def test_a_missing_stage_is_named_on_loading(notes, tmp_path):
+    (plugin := tmp_path / "idle.py").write_text(
+        "import semclf\n@semclf.hookimpl\ndef semclf_stages():\n    return {'idle': lambda: list}"
+    )
+    semclf.train(notes, stages=["idle"], plugins=[plugin]).save(tmp_path / "model")
+    with pytest.raises(SemclfError, match=r"needs the plugin 'idle'\. Add --plugin idle\.py"):
+        semclf.load_model(tmp_path / "model")

@@ -104,10 +104,6 @@ class AucSVM(Linear, ClassifierMixin, BaseEstimator):
         scores = self.decision_function(X)
         return expit(np.outer(scores, [-1, 1])) if scores.ndim == 1 else softmax(log_expit(scores), axis=1)
 
-    def predict(self, X: Any) -> np.ndarray:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
-
     def _rank(self, X: Any, positive: np.ndarray, X_val: Any, val: np.ndarray) -> tuple:
         """C, the weights, and the calibration's slope and intercept, for one class against the rest."""
         given = X_val is not None and val.any() and not val.all()
