@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 import pluggy
 
 from semclf import hookspecs
+from semclf.blame import describe
 from semclf.errors import SemclfError, did_you_mean
 
 KINDS = ("classifiers", "features", "stages", "rule_engines", "readers", "writers")
@@ -85,7 +86,7 @@ class Registry:
         except SemclfError:
             raise
         except Exception as error:
-            raise SemclfError(f"'{name}' from {origins[0]} failed to load: {error!r}.") from error
+            raise SemclfError(f"'{name}' from {origins[0]} failed to load: {describe(error, ())}.") from error
         if callable(found):
             return found
         if not hasattr(found, "get_params"):
@@ -98,7 +99,7 @@ class Registry:
         except HookError:
             raise
         except (Exception, SystemExit) as error:
-            self._report(f"The plugin {origin} failed to load and is left out: {error!r}.")
+            self._report(f"The plugin {origin} failed to load and is left out: {describe(error, ())}.")
             return
         for kind, answer in answers.items():
             for name, target in answer.items():

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from semclf.blame import DEBUG, describe
 from semclf.cli import rules
 from semclf.cli.classify import classify
 from semclf.cli.console import warn
@@ -41,6 +42,8 @@ class Commands(TyperGroup):
 
 
 def _failure(error: BaseException, message: str, status: int) -> typer.Exit:
+    if os.environ.get(DEBUG) and not error.__cause__:  # `describe` has shown a cause
+        traceback.print_exception(error)
     warn(" ".join([message, *getattr(error, "__notes__", ())]))
     return typer.Exit(status)
 
@@ -79,14 +82,20 @@ def _semclf(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
+    debug: Annotated[
+        bool,
+        typer.Option("--debug", help="With any command, show a failure's traceback. It may quote a note."),
+    ] = False,
 ) -> None:
     """Turns clinical notes into decisions. Try: semclf classify demo:smoking --rules smoking"""
 
 
 def run(arguments: Sequence[object] | None = None) -> int:
     """Runs a command in this process, and returns its exit status."""
+    given = sys.argv[1:] if arguments is None else list(map(str, arguments))
+    os.environ[DEBUG] = "1" * ("--debug" in given)  # it may stand before or after the command
     try:
-        app(None if arguments is None else list(map(str, arguments)), prog_name="semclf")
+        app([each for each in given if each != "--debug"], prog_name="semclf")
     except SystemExit as exit:
         return int(exit.code or 0)
     return 0
@@ -98,9 +107,7 @@ def main() -> None:
     try:
         status = run()
     except Exception as error:
-        # A library's message may quote a note, so only the frames and the type are shown.
-        traceback.print_tb(error.__traceback__)
-        warn(f"semclf failed with {type(error).__name__}. This is a fault in semclf or in a plugin.")
+        warn(f"semclf or a plugin failed with {describe(error, None)}. --debug shows the traceback.")
         status = 2
     try:
         sys.stdout.flush()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from typer import Exit
 
 from semclf.cli.options import Destination, Input
+from semclf.cli.progress import Meter
 
 if TYPE_CHECKING:
     from semclf.runtime.jobs import Job
@@ -28,29 +29,16 @@ def run_job(
     where: Sequence[str] = (),
 ) -> None:
     """Runs with progress shown, accounts for every record, and exits 1 if any record was rejected."""
-    from tqdm import tqdm
-
     from semclf.runtime.running import run
 
-    live, unit = sys.stderr.isatty(), " patients" if job.grouping else " notes"
-    # A log gets an occasional line. Where results scroll by on the same terminal, they are the progress.
-    progress = tqdm(
-        unit=unit,
-        delay=1 if live else 10,
-        mininterval=0.2 if live else 10,
-        maxinterval=3600,
-        leave=False,
-        disable=to.output is None and sys.stdout.isatty(),
-        bar_format="{n:,}{unit} in {elapsed}, {rate_noinv_fmt}" + ("" if live else "\n"),
-        unit_scale=True,
-    )
+    progress = Meter("patients" if job.grouping else "notes")
+    scrolling = to.output is None and sys.stdout.isatty()  # the results are then the progress
 
     def report(tally: "Tally", errors: list[str]) -> None:
-        if errors and live:
-            progress.clear()
         for error in errors:
             warn(error)
-        progress.update(tally.finished - progress.n)
+        if not scrolling:
+            progress.show(tally.finished)
 
     with progress:
         tally = run(

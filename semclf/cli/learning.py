@@ -146,8 +146,7 @@ def compare(
     repeats: Annotated[int, Option(min=1, help="How often to deal the folds.")] = 3,
 ) -> None:
     """Compare features, classifiers, levels and rules."""
-    from tqdm import tqdm
-
+    from semclf.cli.progress import counted
     from semclf.experiments import comparing
 
     named = [name.strip().removeprefix("rules:") for name in classifiers.split(",")]
@@ -163,9 +162,7 @@ def compare(
         test=labelling.notes(dataclasses.replace(source, inputs=test)) if test else None,
         folds=folds,
         repeats=repeats,
-        progress=lambda fits, total: tqdm(
-            fits, total=total, unit=" fits", delay=1, leave=False, disable=None
-        ),
+        progress=lambda fits, total: counted(fits, "fits", total),
         **labelling.settings(source) | learning.settings(),
     )
     report.write(comparison)

@@ -104,8 +104,7 @@ def coverage(
     show: Annotated[int, Option(min=0, help="How many notes to list for each rule or move.")] = 5,
 ) -> None:
     """Show how often each rule fires on a corpus, where it is wrong, and what a change does."""
-    from tqdm import tqdm
-
+    from semclf.cli.progress import counted
     from semclf.cli.rules_reports import show_survey
     from semclf.experiments.authoring import survey
     from semclf.experiments.scoring import Labels
@@ -113,9 +112,7 @@ def coverage(
     loaded = extraction.load_rules(rules, source.plugin)
     earlier = extraction.load_rules(before, source.plugin) if before else None
     with to.printing("text", source, *extraction.paths(), *_paths(loaded, earlier)) as format:
-        notes = tqdm(
-            source.notes(label, where=where or ()), unit=" notes", delay=1, leave=False, disable=None
-        )
+        notes = counted(source.notes(label, where=where or ()), "notes")
         result = survey(loaded, notes, Labels(label, pairs(relabel)), earlier, level or "document")
         if not result.tasks[0].notes:
             first = [f"The first: {rejected.error}" for rejected in result.rejected[:1]]

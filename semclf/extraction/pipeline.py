@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
+from semclf.blame import describe
 from semclf.errors import SemclfError
 from semclf.extraction.fingerprints import digest, digest_of_files, shipped_fingerprint
 from semclf.extraction.lexicon.ontologies import read_concepts, vocabulary
@@ -160,7 +161,12 @@ class Extraction(Struct, frozen=True, dict=True, omit_defaults=True):
                 f"Cannot make the stage '{spec.text}': {error}. The hook gives a factory: a class, or a "
                 "function that returns the stage."
             ) from None
-        return factory(*spec.arguments, **options)
+        try:
+            return factory(*spec.arguments, **options)
+        except SemclfError:
+            raise
+        except Exception as error:
+            raise SemclfError(f"Cannot make the stage '{spec.text}': {describe(error, ())}") from error
 
     def _stage_version(self, stage: str | Stage) -> str:
         if not isinstance(stage, str):

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from semclf.blame import blame
 from semclf.errors import RecordError, SemclfError
 from semclf.extraction.lexicon.concepts import Lexicon
 from semclf.notes import MENTION_FIELDS, Note
@@ -17,7 +18,8 @@ LexiconOf = Callable[[str], Lexicon]
 
 
 def run_stage(name: str, stage: Stage, notes: list[Note], lexicon_of: LexiconOf) -> list[Note]:
-    results = stage(list(notes))
+    with blame(f"The stage '{name}'", notes):
+        results = stage(list(notes))
     if not isinstance(results, list | tuple) or [_identity(r) for r in results] != list(
         map(_identity, notes)
     ):

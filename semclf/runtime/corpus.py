@@ -11,6 +11,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from semclf.blame import describe
 from semclf.columns import find_column
 from semclf.errors import SemclfError
 from semclf.formats import limits
@@ -106,6 +107,8 @@ class Corpus:
             if source.alone:
                 raise SemclfError(message) from None
             yield (source.name, 0), Rejected(source.id, message)
+        except Exception as error:
+            raise SemclfError(f"{source.name}: its reader failed with {describe(error, None)}") from error
         finally:
             source.close()
 

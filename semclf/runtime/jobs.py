@@ -1,12 +1,11 @@
 """The work of a run, as one function over a batch. Files, frames and Spark all go through it."""
 
-import traceback
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
+from semclf.blame import describe
 from semclf.errors import RecordError, SemclfError
 from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.formats.results import Result
@@ -48,9 +47,8 @@ class Job:
                 return self._isolating(notes[:half]) + self._isolating(notes[half:])
             if isinstance(error, RecordError):
                 return [Rejected(notes[0].id, str(error))]
-            frame = traceback.extract_tb(error.__traceback__)[-1]
-            place = f"{Path(frame.filename).name}:{frame.lineno}"
-            return [Rejected(notes[0].id, f"it could not be processed ({type(error).__name__} at {place})")]
+            held = [note for each in notes for note in (each.notes if isinstance(each, Timeline) else [each])]
+            return [Rejected(notes[0].id, f"it could not be processed ({describe(error, held)})")]
 
     def _process(self, notes: list[Any], /) -> list[Result | Rejected]:
         raise NotImplementedError

@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from semclf.blame import describe
 from semclf.errors import RecordError, SemclfError
 from semclf.formats.rejections import Place, Placed, rejection
 from semclf.formats.results import OutputPlan, Result, Writer
@@ -151,6 +152,11 @@ def _convert(job: Job, writer: Writer, batch: Batch) -> list[_Converted]:
                 continue
             except RecordError as error:
                 result = Rejected(given.id, str(error))
+            except (SemclfError, MemoryError):
+                raise
+            except Exception as error:
+                notes = [given] if isinstance(given, Note) else None
+                raise SemclfError(f"The writer failed with {describe(error, notes)}") from error
         bad = given if isinstance(given, Rejected) else _at(place, given, result.error)
         converted.append(_Converted(writer.convert(bad), bad.error))
     return converted
