@@ -60,6 +60,7 @@ def _counts(note: Note) -> str:
 
 
 class Terminal(Writer):
+    chooses_mentions = True
     def __init__(self, plan: OutputPlan) -> None:
         super().__init__(plan)
         screen = Console()
@@ -111,6 +112,7 @@ def _evidence(note: Note, evidence: tuple[Evidence, ...], indent: int) -> list[R
 
 
 class Html(Writer):
+    chooses_mentions = True
     tail = b"</html>\n"
 
     def __init__(self, plan: OutputPlan) -> None:

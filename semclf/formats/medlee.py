@@ -1,4 +1,4 @@
-"""Reads MedLEE's XML as notes, whose findings are MedLEE's own in our vocabulary."""
+"""Reads MedLEE's XML as notes, whose mentions are MedLEE's own in our vocabulary."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -8,8 +8,9 @@ from typing import Any
 from lxml.etree import _Element as Element
 
 from semclf.errors import RecordError
+from semclf.formats import medlee_chart
 from semclf.formats.dates import read_date
-from semclf.notes import Cue, Finding, Modifier, Note, Section, Sentence
+from semclf.notes import MENTION_FIELDS, Cue, Finding, Modifier, Note, Patient, Section, Sentence
 
 Span = tuple[int, int]
 Child = tuple[str, str, str, Element]
@@ -34,7 +35,7 @@ UNKNOWN_SECTION = "unknown section"
 UNITS_A_YEAR = {"year": 1, "month": 12, "week": 365.25 / 7, "day": 365.25}
 
 _NO_MODIFIERS = ("certainty", "sectname", "sid", "code")
-_PLAIN = ("bodyloc", "region", "change", "frequency", "measure")
+_PLAIN = ("bodyloc", "region", "change", "frequency", "measure", "stage")
 _STATUS_MODIFIERS = {
     "end": ("change", "stopped"),
     "new": ("change", "new"),
@@ -84,7 +85,7 @@ class _Text:
 
 
 def note(root: Element, id: str) -> Note:
-    text, sections, problems = _Text(), [], []
+    text, sections, elements = _Text(), [], []
     for section in root.iterchildren("section"):
         name = section.get("c", UNKNOWN_SECTION).removeprefix("report ").removesuffix(" item")
         start = text.length
@@ -92,23 +93,66 @@ def note(root: Element, id: str) -> Note:
             if part.tag == "tt":
                 text.take(part)
             elif part.tag == "structured":
-                problems += [(each, name) for each in part.iter("problem")]
+                elements += [(each, name) for each in part.iter("problem", *medlee_chart.TAGS)]
         if name != UNKNOWN_SECTION:
             sections.append(Section(name, start, text.length, start))
     whole = "".join(text.parts)
-    findings = sorted((_finding(*each, text, whole) for each in problems), key=lambda f: (f.start, f.end))
+    found = ((_finding if e.tag == "problem" else _charted)(e, name, text, whole) for e, name in elements)
+    ordered: list[Any] = sorted(filter(None, found), key=lambda mention: (mention.start, mention.end))
+    kinds = zip(MENTION_FIELDS, ("problem", "medication", "measurement", "procedure"), strict=True)
+    fields: dict[str, Any] = {field: tuple(m for m in ordered if m.kind == kind) for field, kind in kinds}
     date = read_date(root.get("date"))
-    parts = tuple(sections), tuple(text.sentences), tuple(findings)
-    return Note(root.get("id", id), whole, date, {}, *parts, lexicon="medlee")
+    fields |= {"sections": tuple(sections), "sentences": tuple(text.sentences)}
+    return Note(root.get("id", id), whole, date, lexicon="medlee", patient=_patient(root, text, whole), **fields)
+
+
+def _patient(root: Element, text: _Text, whole: str) -> Patient:
+    """From the first `<finding v="demo">` that gives each, and is not a relative's."""
+    fields: dict[str, Any] = {}
+    cues = []
+    for demographic in root.xpath("section/structured/finding[@v='demo'][not(family)]"):  # type: ignore[union-attr]
+        for tag, value, idref, _ in _children(demographic):  # type: ignore[arg-type]
+            said = _years(value) if tag == "age" else value if value in ("female", "male") else None
+            if tag in ("age", "sex") and tag not in fields and said is not None:
+                fields[tag] = said
+                cues += [Cue(tag, *span, whole[slice(*span)])] if (span := text.span(idref)) else []
+    return Patient(**fields, cues=tuple(cues))
+
+
+def _years(value: str) -> float | None:
+    length = re.fullmatch(r"(\d+(?:\.\d+)?) (year|month|week|day)s?", value)
+    return float(length[1]) / UNITS_A_YEAR[length[2]] if length else None
+
+
+def _place(element: Element, section: str, text: _Text, whole: str) -> dict[str, Any] | None:
+    """The fields that say where a mention stands. None if it has no name, or points at no text."""
+    idref, sid = element.get("idref", ""), next((e.get("idref", "") for e in element.iterchildren("sid")), "")
+    if not element.get("v") or not (span := text.span(idref) or text.span(sid)):
+        return None
+    return {
+        "start": span[0],
+        "end": span[1],
+        "text": whole[slice(*span)],
+        "sentence": next(text.sentence_of[id] for id in f"{sid} {idref}".split() if id in text.sentence_of),
+        "section": None if section == UNKNOWN_SECTION else section,
+    }
+
+
+def _charted(element: Element, section: str, text: _Text, whole: str) -> Any:
+    if (place := _place(element, section, text, whole)) is None:
+        return None
+    details = [(each.tag, each.get("v", "")) for each in (*element, *element.iterfind("bodyloc/region"))]
+    subject = "family" if section == "family history" else "patient"
+    subject = next((_ours(SUBJECTS, value) or "family" for tag, value in details if tag == "family"), subject)
+    name = element.get("v", "").lower()
+    return medlee_chart.mention_of(element.tag, details, name=name, subject=subject, **place)
 
 
 def _finding(problem: Element, section: str, text: _Text, whole: str) -> Finding:
     children = _children(problem)
-    name, idref = problem.get("v"), problem.get("idref", "")
-    sid = next((idref for tag, _, idref, _ in children if tag == "sid"), "")
-    span = text.span(idref) or text.span(sid)
-    if span is None or not name:
+    if (where := _place(problem, section, text, whole)) is None:
         raise RecordError(f"the <problem> at line {problem.sourceline} has no name, or points at no text")
+    name = problem.get("v", "")
     fields: dict[str, Any] = {"certainty": "high", "status": "unk", "subject": "patient"}
     if section == "family history":
         fields |= {"status": "history", "subject": "family"}
@@ -123,13 +167,9 @@ def _finding(problem: Element, section: str, text: _Text, whole: str) -> Finding
     return Finding(
         name.lower(),
         **fields,
-        start=span[0],
-        end=span[1],
-        text=whole[slice(*span)],
-        sentence=next(text.sentence_of[id] for id in f"{sid} {idref}".split() if id in text.sentence_of),
-        section=None if section == UNKNOWN_SECTION else section,
+        **where,
         code=problem.get("code", "").partition("!")[0].partition("_")[0] or None,
-        modifiers=tuple(_modifiers(children, name, text, span)),
+        modifiers=tuple(_modifiers(children, name, text, (where["start"], where["end"]))),
         cues=tuple(cues),
     )
 
@@ -160,11 +200,10 @@ def _modifiers(children: list[Child], parent: str, text: _Text, fallback: Span) 
             yield Modifier(tag, degree, *span)
         elif tag == "status" and value in _STATUS_MODIFIERS:
             yield Modifier(*_STATUS_MODIFIERS[value], *span)
-        elif tag == "date" and (date := re.match(r"(?!0000)(\d{4})(\d\d)(\d\d)", value)):
-            yield Modifier(tag, "-".join(date.groups()).partition("-00")[0], *span)
+        elif tag == "date" and (date := medlee_chart.from_medlee_date(value)):
+            yield Modifier(tag, date, *span)
         elif tag in ("age", "duration") or (tag == "numunit" and parent == "ago"):
-            if length := re.fullmatch(r"(\d+(?:\.\d+)?) (year|month|week|day)s?", value):
-                years = float(length[1]) / UNITS_A_YEAR[length[2]]
+            if (years := _years(value)) is not None:
                 yield Modifier("ago" if tag == "numunit" else tag, value, *span, years)
         elif tag == "quantity" and (amount := re.fullmatch(r"(\d+(?:\.\d+)?)(?: (.+))?", value)):
             yield Modifier("amount", value, *span, float(amount[1]), amount[2])

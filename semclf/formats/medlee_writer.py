@@ -1,4 +1,4 @@
-"""Writes findings in MedLEE's XML, so that queries written for MedLEE run on them."""
+"""Writes mentions in MedLEE's XML, so that queries written for MedLEE run on them."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -7,24 +7,27 @@ from typing import Any
 
 from lxml.etree import _Element as Element
 
+from semclf.formats import medlee_chart
 from semclf.formats.elements import DECLARATION, add, rejected, serialised
 from semclf.formats.medlee import CERTAINTIES, DEGREES, STATUSES, SUBJECTS, UNKNOWN_SECTION
 from semclf.formats.results import DECISIONS, OutputPlan, Result, Writer
 from semclf.markup import legal
-from semclf.notes import Finding, Modifier, Note, Rejected, Sentence
+from semclf.notes import Finding, Measurement, Medication, Modifier, Note, Patient, Procedure, Rejected, Sentence
+from semclf.wording import spelt
 
 
 class Medlee(Writer):
     """A `<medlee>` for each note, with the note's id and date, inside `<notes>`."""
 
     head, tail = DECLARATION + b"<notes>\n", b"</notes>\n"
+    chooses_mentions = True
 
     def __init__(self, plan: OutputPlan) -> None:
         super().__init__(plan)
         plan.refuse(*DECISIONS, keep=True)
 
     def convert(self, result: Result | Rejected) -> bytes:
-        return rejected(result) if isinstance(result, Rejected) else serialised(_Document(result.note).root)
+        return rejected(result) if isinstance(result, Rejected) else serialised(_Document(self.plan.chosen(result.note)).root)
 
 
 class _Document:
@@ -33,15 +36,16 @@ class _Document:
     def __init__(self, note: Note) -> None:
         self._note, self._text = note, legal(note.text)
         sentences = note.sentences or (Sentence(0, len(note.text)),)
-        parts: list[Any] = [part for f in note.findings for part in (f, *f.cues, *f.modifiers)]
+        parts: list[Any] = [part for each in note.mentions for part in (each, *each.cues)]
+        parts += [*note.patient.cues, *(modifier for each in note.findings for modifier in each.modifiers)]
         self._cuts = sorted(
             {0, len(note.text), *(at for p in (*parts, *sentences) for at in (p.start, p.end))}
         )
         self._phrases = {at for part in parts for at in self._inside(part.start, part.end)}
         self.root = add(None, "medlee", id=note.id, date=note.date)
         homes = defaultdict(list)
-        for finding in note.findings:
-            homes[min(finding.sentence, len(sentences) - 1)].append(finding)
+        for mention in note.mentions:
+            homes[min(mention.sentence, len(sentences) - 1)].append(mention)
         waiting = sorted(note.sections, key=lambda section: (-section.start, section.end))
         opened, current = [], None
         ends = [sentence.start for sentence in sentences[1:]] + [len(note.text)]
@@ -56,12 +60,14 @@ class _Document:
                 structured, text = add(section, "structured", form="xml"), add(section, "tt")
             if n == 0:
                 self._fill(text, 0, sentence.start)
+                self._add_patient(structured, note.patient)
             self._fill(last := add(text, "sent", id=f"s{n + 1}"), sentence.start, sentence.end)
             self._fill(text, sentence.end, end, last)
-            for finding in homes[n]:
-                problem = self._add_problem(structured, finding)
-                add(problem, "sectname", v=name)
-                add(problem, "sid", idref=f"s{n + 1}")
+            for mention in homes[n]:
+                add_mention: Any = self._add_problem if isinstance(mention, Finding) else self._add_charted
+                element = add_mention(structured, mention)
+                add(element, "sectname", v=name)
+                add(element, "sid", idref=f"s{n + 1}")
 
     def _inside(self, start: int, end: int) -> list[int]:
         return self._cuts[bisect_left(self._cuts, start) : bisect_left(self._cuts, end)]
@@ -79,6 +85,21 @@ class _Document:
         ids = " ".join(f"p{at}" for part in parts for at in self._inside(part.start, part.end))
         return add(parent, tag, v=value, idref=ids or None)
 
+    def _add_patient(self, parent: Element, patient: Patient) -> None:
+        values = {"age": None if patient.age is None else f"{spelt(patient.age)} year", "sex": patient.sex}
+        if any(values.values()):
+            element = add(parent, "finding", v="demo")
+            for tag, value in values.items():
+                if value:
+                    self._point(element, tag, value, *[cue for cue in patient.cues if cue.field == tag][:1])
+
+    def _add_charted(self, parent: Element, mention: Medication | Measurement | Procedure) -> Element:
+        element = self._point(parent, medlee_chart.tag_of(mention), mention.name, mention)
+        family = [("family", value, "subject") for value in SUBJECTS.get(mention.subject, ())[:1]]
+        for tag, value, field in (*medlee_chart.details_of(mention), *family):
+            self._point(element, tag, value, *(cue for cue in mention.cues if cue.field == field))
+        return element
+
     def _add_problem(self, parent: Element, finding: Finding) -> Element:
         problem = self._point(parent, "problem", finding.problem, finding)
         tables = (
@@ -91,22 +112,22 @@ class _Document:
                 self._point(problem, tag, spellings[0], *(cue for cue in finding.cues if cue.field == field))
         for modifier in finding.modifiers:
             parent = add(problem, "reltime", v="ago") if modifier.name == "ago" else problem
-            self._point(parent, *_spelt(modifier), modifier)
+            self._point(parent, *_as_element(modifier), modifier)
         if finding.code:
             problem.set("code", legal(finding.code))
             self._point(problem, "code", finding.code, finding)
         return problem
 
 
-def _spelt(modifier: Modifier) -> tuple[str, str]:
+def _as_element(modifier: Modifier) -> tuple[str, str]:
     name, value = modifier.name, modifier.value
-    number = None if modifier.number is None else f"{modifier.number:f}".rstrip("0").rstrip(".")
+    number = None if modifier.number is None else spelt(modifier.number)
     if name in ("ago", "age", "duration"):
         return "numunit" if name == "ago" else name, f"{number} year" if number else value
     if name == "amount":
         return "quantity", f"{number} {modifier.unit or ''}".strip() if number else value
     if name == "date":
-        return name, value.replace("-", "").ljust(8, "0")
+        return name, medlee_chart.as_medlee_date(value)
     if name == "degree":
         return name, DEGREES.get(value, (value,))[0]
     return "status" if name == "course" else name, value

@@ -1,7 +1,8 @@
-"""Findings as rows of NOTE_NLP, in version 5.4 of the OMOP Common Data Model."""
+"""Mentions as rows of NOTE_NLP, in version 5.4 of the OMOP Common Data Model."""
 
 import datetime
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from itertools import count
@@ -13,7 +14,9 @@ from msgspec import Struct
 from semclf.errors import RecordError
 from semclf.formats.results import DECISIONS, OutputPlan, Result
 from semclf.formats.tables import Rows, Schema, TableWriter, carried, store_name
-from semclf.notes import Finding, Note, Rejected
+from semclf.mentions import Finding, Mention, Trait
+from semclf.notes import Note, Rejected
+from semclf.wording import attributes
 
 SYSTEM, CLEARED = "semclf", "cleared"
 SCHEMA: Schema = {
@@ -33,6 +36,10 @@ SCHEMA: Schema = {
     "term_modifiers": str,
 }
 _SHORT, _LONG, _BATCH = 250, 2000, 1000
+LENGTHS = {"offset": 50, "term_exists": 1, "term_temporal": 50, "term_modifiers": _LONG}
+LENGTHS |= dict.fromkeys(["snippet", "lexical_variant", "nlp_system"], _SHORT)
+_FORMULA = re.compile(r"[=@\t\r]|[+-](?![\w.]*\Z)")
+"""A sign before a bare word or number, as in -LOC, calls nothing."""
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")
 """What a spreadsheet leaves of a long id."""
@@ -50,10 +57,12 @@ class NoteNlp(TableWriter):
     """A chunk holds only what depends on its notes. The rows' numbers and the day come as it is written."""
 
     table, own_ids = "note_nlp", True
+    chooses_mentions = True
 
     def __init__(self, plan: OutputPlan) -> None:
         plan.refuse(*DECISIONS)
         self._typed = store_name(plan) in ("parquet", "sql")
+        self._delimited = store_name(plan) in ("csv", "tsv")
         others = {carried(name, SCHEMA): str for name in plan.keep}
         super().__init__(plan, SCHEMA | {"note_id": int if self._typed else str} | others, for_people=False)
         self._day, self._system = plan.nlp_date or datetime.date.today(), f"{SYSTEM} {version('semclf')}"
@@ -71,8 +80,9 @@ class NoteNlp(TableWriter):
                 "NOTE_NLP needs an id that is a whole number, with no leading zero or exponent. "
                 "Choose one with --id-column"
             )
-        kept = self.kept(result.note)
-        return Converted(id, [[*_cells(result.note, finding), *kept] for finding in result.note.findings])
+        note, kept = self.plan.chosen(result.note), self.kept(result.note)
+        mentions: list[Mention | Trait] = [*note.mentions, *note.patient.traits]
+        return Converted(id, [[*_cells(note, mention), *kept] for mention in mentions])
 
     def pack(self, converted: list[Any]) -> bytes:
         return msgspec.msgpack.encode(converted)
@@ -89,35 +99,52 @@ class NoteNlp(TableWriter):
             yield self._numbered(notes, numbers)
 
     def _bare(self, modifiers: str) -> list[Any]:
-        return [None, None, "", 0, None, None, modifiers, *[None] * len(self.plan.keep)]
+        variant = " " if self._typed else ""  # it is required, and Oracle reads "" as NULL
+        return [None, None, variant, 0, None, None, modifiers, *[None] * len(self.plan.keep)]
 
     def _numbered(self, notes: list[Converted], numbers: Iterator[int]) -> bytes:
         made = self._system, self._day, None
-        return self.store.pack(
-            [
-                [next(numbers), note.id, 0, snippet, offset, variant, concept, 0, *made, *rest]
-                for note in notes
-                for snippet, offset, variant, concept, *rest in note.rows
-            ]
-        )
+        rows: Rows = [
+            [next(numbers), note.id, 0, snippet, offset, variant, concept, 0, *made, *rest]
+            for note in notes
+            for snippet, offset, variant, concept, *rest in note.rows
+        ]
+        return self.store.pack([[*map(_inert, row)] for row in rows] if self._delimited else rows)
 
 
-def _cells(note: Note, finding: Finding) -> list[Any]:
-    around = note.sentences[finding.sentence] if finding.sentence < len(note.sentences) else finding
-    start = min(finding.start, max(around.start, finding.end - _SHORT // 2))
-    snippet = note.text[start : min(max(around.end, finding.end), start + _SHORT)]
-    concept = re.fullmatch(r"OMOP:([0-9]+)", finding.code or "")
-    exists = finding.subject == "patient" and finding.certainty in ("high", "moderate")
-    fields = [
-        (name, getattr(finding, name)) for name in ("problem", "certainty", "status", "subject", "code")
-    ]
-    fields += [("section", finding.section), *((each.name, each.value) for each in finding.modifiers)]
+def _inert(cell: Any) -> Any:
+    """A space keeps a spreadsheet from running the cell, and does less harm to a loader than a quote."""
+    if type(cell) is str and _FORMULA.match(cell):
+        return f" {cell[:-1] if len(cell) == _SHORT else cell}"
+    return cell
+
+
+def _cells(note: Note, mention: Mention | Trait) -> list[Any]:
+    index = bisect_right(note.sentences, mention.start, key=lambda sentence: sentence.start) - 1
+    around = note.sentences[index] if index >= 0 else mention
+    start = min(mention.start, max(around.start, mention.end - _SHORT // 2))
+    codes = [getattr(mention, "code", None) or ""]
+    codes += [f"{each.vocabulary}:{each.code}" for each in getattr(mention, "codes", ())]
+    concept = next((int(found[1]) for code in codes if (found := re.fullmatch(r"OMOP:([0-9]+)", code))), 0)
+    said = attributes(mention)
+    own = len(said) - len(getattr(mention, "modifiers", ()))
+    place = [("code", codes[0]), ("section", getattr(mention, "section", None) or "")]
+    fields = [(mention.kind, mention.name), *said[:own], *place, *said[own:]]
+    exists, past = _standing(mention)
     return [
-        snippet,
-        str(finding.start),
-        finding.text[:_SHORT],
-        int(concept[1]) if concept else 0,
-        "Y" if exists else "N",
-        "past" if finding.status in ("history", "previous") else "present",
+        note.text[start : min(max(around.end, mention.end), start + _SHORT)],
+        str(mention.start),
+        mention.text[:_SHORT],
+        concept,
+        "Y" if exists and getattr(mention, "subject", "patient") == "patient" else "N",
+        "past" if past else "present",
         ";".join(f"{name}={value}" for name, value in fields if value)[:_LONG],
     ]
+
+
+def _standing(mention: Mention | Trait) -> tuple[bool, bool]:
+    """Whether its subject has or had it, and whether that is in the past. An allergy is no exposure."""
+    if isinstance(mention, Finding):
+        return mention.certainty in ("high", "moderate"), mention.status in ("history", "previous")
+    state = getattr(mention, "state", "current")
+    return state in ("current", "past", "done"), state in ("past", "done")

@@ -101,7 +101,9 @@ class Writer:
     own_ids = False
     """Whether its ids point into a warehouse, where a count would name another note."""
     needs_sentences = False
-    """Whether a decision's note must have its `sentences`."""
+    """Whether each piece of evidence must have its `sentence`."""
+    chooses_mentions = False
+    """Whether it obeys `OutputPlan.mentions`."""
 
     def __init__(self, plan: OutputPlan) -> None:
         self.plan = plan

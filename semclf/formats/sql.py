@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from semclf.errors import SemclfError
-from semclf.formats.omop import CLEARED, SYSTEM, NoteNlp
+from semclf.formats.omop import CLEARED, LENGTHS, SYSTEM, NoteNlp
 from semclf.formats.records import ColumnMap, ReadOptions, Record
 from semclf.formats.sources import InputFile
 from semclf.formats.tables import TableWriter
@@ -67,7 +67,8 @@ class Table:
     def __init__(self, url: str, writer: TableWriter) -> None:
         self._url, self._writer = url, writer
         schema, _, name = (writer.plan.table or writer.table).rpartition(".")
-        columns: Any = (sa.Column(column, _TYPES[kind]) for column, kind in writer.store.schema.items())
+        lengths = LENGTHS if isinstance(writer, NoteNlp) else {}
+        columns = (_column(name, kind, lengths.get(name)) for name, kind in writer.store.schema.items())
         self._table = sa.Table(name, sa.MetaData(schema or None), *columns)
         with _connection(url) as connection:
             self._check(connection)
@@ -97,8 +98,13 @@ class Table:
                 ours = table.c.nlp_system.startswith(f"{SYSTEM} ")
                 connection.execute(table.delete().where(table.c.note_nlp_id <= last, ours, redone))
                 connection.execute(
-                    table.delete().where(table.c.note_nlp_id > last, table.c.term_modifiers == CLEARED)
+                    table.delete().where(table.c.note_nlp_id > last, table.c.term_modifiers.like(CLEARED))
                 )
+
+
+def _column(name: str, kind: type, length: int | None) -> sa.Column[Any]:
+    """The CDM quotes `offset` in every database. On Oracle, text of no length is a CLOB, which `=` refuses."""
+    return sa.Column(name, sa.String(length) if length else _TYPES[kind], quote=name == "offset" or None)
 
 
 def _cell(value: Any) -> Any:

@@ -80,6 +80,6 @@ class Xml(Writer):
 
 def _add_evidence(parent: Element, evidence: Iterable[Evidence]) -> None:
     for each in evidence:
-        problem = each.finding and each.finding.problem
-        place = {"start": each.start, "end": each.end}
-        add(parent, "evidence", each.text, **place, problem=problem, term=each.term, weight=each.weight)
+        place = {"start": each.start, "end": each.end, "note": each.note, "date": each.date}
+        named = {each.mention.kind: each.mention.name} if each.mention else {}
+        add(parent, "evidence", each.text, **place, **named, term=each.term, weight=each.weight)
