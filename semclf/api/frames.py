@@ -17,8 +17,10 @@ def extract_frame(frame: Any, *, spans: str | None = None, **keywords: Any) -> A
     spans : str, optional
         A column of `[[start, end], ...]`. Exactly these spans are judged. By default semclf finds its own.
     **keywords
-        `keep`, a list of columns to carry through; `text_column`, `id_column`, `date_column` and
-        `date_order`, as for `read_notes`; and `terms`, `cues`, `stages` and the others of `extract`.
+        `mentions`, which is "problems" by default, or "all", or a list from "problems", "medications",
+        "measurements", "procedures" and "patient"; `keep`, a list of columns to carry through;
+        `text_column`, `id_column`, `date_column` and `date_order`, as for `read_notes`; and
+        `terms`, `cues`, `stages` and the others of `extract`.
 
     Returns
     -------

@@ -60,6 +60,7 @@ def annotated(note: Note, annotations: bytes) -> Note:
 
 class Brat(FolderWriter):
     chooses_mentions = True
+
     def __init__(self, plan: OutputPlan) -> None:
         super().__init__(plan)
         plan.refuse(*DECISIONS, keep=True)

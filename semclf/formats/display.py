@@ -61,6 +61,7 @@ def _counts(note: Note) -> str:
 
 class Terminal(Writer):
     chooses_mentions = True
+
     def __init__(self, plan: OutputPlan) -> None:
         super().__init__(plan)
         screen = Console()

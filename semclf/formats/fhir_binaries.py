@@ -1,7 +1,6 @@
 """Finds the Binary resources of a FHIR export, which may stand in other files than the notes."""
 
 import re
-import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
@@ -12,7 +11,7 @@ import msgspec
 
 from semclf.errors import SemclfError
 from semclf.formats.json import json_values
-from semclf.formats.sources import InputFile, members
+from semclf.formats.sources import DAMAGE, InputFile, members
 
 
 class ExportedBinaries(Mapping[str, dict[str, Any]]):
@@ -48,8 +47,8 @@ class ExportedBinaries(Mapping[str, dict[str, Any]]):
 
 def _binaries(file: InputFile, nested: bool = False) -> Iterator[dict[str, Any]]:
     """A file that cannot be read is reported when its own turn comes."""
-    with closing(file), suppress(SemclfError, OSError, EOFError, zlib.error, zipfile.BadZipFile):
-        if file.suffix == "zip" and not nested:
+    with closing(file), suppress(SemclfError, OSError, *DAMAGE):
+        if file.is_archive and not nested:
             for member in members(file):
                 yield from _binaries(member, nested=True)
         elif re.match(r"[\s\[]*\{", file.head()):

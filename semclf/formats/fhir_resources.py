@@ -25,7 +25,15 @@ _SYSTEMS = {
     **dict.fromkeys(["cpt", "cpt4"], "http://www.ama-assn.org/go/cpt"),
 }
 """By the letters and digits of a vocabulary's name."""
-_UCUM = {"°C": "Cel", "mmHg": "mm[Hg]", "mcg": "ug", "mEq": "meq", "mIU/L": "m[IU]/L", "years": "a", "days": "d"}
+_UCUM = {
+    "°C": "Cel",
+    "mmHg": "mm[Hg]",
+    "mcg": "ug",
+    "mEq": "meq",
+    "mIU/L": "m[IU]/L",
+    "years": "a",
+    "days": "d",
+}
 _SAME_IN_UCUM = re.compile(r"%|/min|kg/m2|mm/h|10\*\d+/L|[cm]m|([kmnp]?g|[mnp]?mol|U|mL)(/(kg|[dm]?L))?")
 _TAKING = {"current": "active", "past": "completed", "no": "not-taken"}
 _PERFORMED = {"done": "completed", "no": "not-done"}
@@ -89,7 +97,9 @@ def _code(mention: Mention) -> Resource:
     codes = [(re.sub(r"[\W_]", "", c.vocabulary.lower()), c.code) for c in getattr(mention, "codes", ())]
     if isinstance(mention, Finding) and re.fullmatch(r"[A-Z]\d\w(\.\w{1,4})?", mention.code or ""):
         codes.insert(0, ("icd10cm", mention.code))
-    coding = [{"system": _SYSTEMS[name], "code": code} for name, code in dict.fromkeys(codes) if name in _SYSTEMS]
+    coding = [
+        {"system": _SYSTEMS[name], "code": code} for name, code in dict.fromkeys(codes) if name in _SYSTEMS
+    ]
     return _filled({"coding": coding, "text": printable(mention.name)})
 
 
@@ -162,7 +172,9 @@ def _result(measurement: Measurement, note: Note, subject: Resource) -> Resource
         value = {"valueCodeableConcept": {"text": measurement.result}}
     else:
         value = {"valueString": printable(measurement.written or "")}
-    flag = measurement.flag and concept(TERMINOLOGY + "v3-ObservationInterpretation", _FLAGS[measurement.flag])
+    flag = measurement.flag and concept(
+        TERMINOLOGY + "v3-ObservationInterpretation", _FLAGS[measurement.flag]
+    )
     return observation(note, subject) | {
         "code": _code(measurement),
         "effectiveDateTime": measurement.date or note.date,

@@ -30,6 +30,7 @@ class Fhir(Writer):
     """One resource a line or, in a .json file, a Bundle. A rejected record is an OperationOutcome."""
 
     chooses_mentions = True
+
     def __init__(self, plan: OutputPlan) -> None:
         super().__init__(plan)
         plan.refuse("folder", keep=True)
@@ -41,7 +42,9 @@ class Fhir(Writer):
         resources: list[dict[str, Any]]
         if isinstance(result, Rejected):
             issue = {"severity": "error", "code": "processing", "diagnostics": printable(result.error)}
-            resources = [{"resourceType": "OperationOutcome", "id": resource_id(result.error), "issue": [issue]}]
+            resources = [
+                {"resourceType": "OperationOutcome", "id": resource_id(result.error), "issue": [issue]}
+            ]
         elif isinstance(result.decision, Decision):
             resources = [_observation(result.note, result.decision, self._subject(result.note))]
         else:

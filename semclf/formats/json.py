@@ -32,12 +32,12 @@ _encode = msgspec.json.Encoder(enc_hook=str).encode
 
 
 def read_lines(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
-    return _records(json_values(source), reading, {})
+    return _records(json_values(source), reading, source.binaries)
 
 
 def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
     """An array of objects, one object, or several in a row."""
-    return _records(enumerate(_values(source), 1), reading, {})
+    return _records(enumerate(_values(source), 1), reading, source.binaries)
 
 
 def json_values(source: InputFile) -> Iterator[tuple[int, Any]]:

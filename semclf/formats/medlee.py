@@ -103,7 +103,9 @@ def note(root: Element, id: str) -> Note:
     fields: dict[str, Any] = {field: tuple(m for m in ordered if m.kind == kind) for field, kind in kinds}
     date = read_date(root.get("date"))
     fields |= {"sections": tuple(sections), "sentences": tuple(text.sentences)}
-    return Note(root.get("id", id), whole, date, lexicon="medlee", patient=_patient(root, text, whole), **fields)
+    return Note(
+        root.get("id", id), whole, date, lexicon="medlee", patient=_patient(root, text, whole), **fields
+    )
 
 
 def _patient(root: Element, text: _Text, whole: str) -> Patient:

@@ -85,7 +85,9 @@ def mention_of(tag: str, details: Details, **common: Any) -> Medication | Measur
     date = from_medlee_date(first.get("date", ""))
     if tag == "procedure":
         state: Any = "no" if denied else "done" if said.isdisjoint(_AHEAD) else "planned"
-        return Procedure(state=state, bodyloc=first.get("bodyloc"), region=first.get("region"), date=date, **common)
+        return Procedure(
+            state=state, bodyloc=first.get("bodyloc"), region=first.get("region"), date=date, **common
+        )
     if tag == "med":
         allergy = "allerg" in f"{first.get('reaction')} {said} {common['section']}"
         state = "considered" if said & {*_AHEAD} else "past" if said & {*_ENDED} else "current"

@@ -12,7 +12,17 @@ from semclf.formats.elements import DECLARATION, add, rejected, serialised
 from semclf.formats.medlee import CERTAINTIES, DEGREES, STATUSES, SUBJECTS, UNKNOWN_SECTION
 from semclf.formats.results import DECISIONS, OutputPlan, Result, Writer
 from semclf.markup import legal
-from semclf.notes import Finding, Measurement, Medication, Modifier, Note, Patient, Procedure, Rejected, Sentence
+from semclf.notes import (
+    Finding,
+    Measurement,
+    Medication,
+    Modifier,
+    Note,
+    Patient,
+    Procedure,
+    Rejected,
+    Sentence,
+)
 from semclf.wording import spelt
 
 
@@ -27,7 +37,11 @@ class Medlee(Writer):
         plan.refuse(*DECISIONS, keep=True)
 
     def convert(self, result: Result | Rejected) -> bytes:
-        return rejected(result) if isinstance(result, Rejected) else serialised(_Document(self.plan.chosen(result.note)).root)
+        return (
+            rejected(result)
+            if isinstance(result, Rejected)
+            else serialised(_Document(self.plan.chosen(result.note)).root)
+        )
 
 
 class _Document:

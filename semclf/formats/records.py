@@ -3,7 +3,7 @@
 import datetime
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from itertools import islice, starmap
@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from semclf.columns import MISSING, cell_of, find_column, letters
+from semclf.columns import find_column, letters
 from semclf.errors import RecordError, SemclfError
 from semclf.files import decoded
 from semclf.formats.dates import read_date, read_time
@@ -24,7 +24,6 @@ Record = tuple[int, Note | Rejected]
 """A row or line number, and what stands there. A note with an empty id is given its place in the file."""
 Row = tuple[int, Sequence[Any]]
 
-STAMP = "date as written"
 LINE = "line of a split note"
 """A key of `Note.metadata` that marks a row as one part of a note, until `split_notes` has joined them."""
 NO_TEXT = "its text is missing or is not a string"
@@ -37,8 +36,8 @@ _WAREHOUSE_DATES = "note_datetime", "chartdate", "charttime", "contact_date"
 _TIMES = "note_datetime", "charttime", "note_time"
 """Columns that give the time of day beside a date, and the date where that is empty."""
 _LINES = re.compile(r"(note)?(text)?line(no|nr|nbr|num|number|seq)?")
-_FINDINGS = {"problem", "certainty", "status", "subject", "start", "end"}
-"""Columns that mark a table as our own findings, whose `text` is a few words without their negation."""
+_OUR_COLUMNS = {"problem", "certainty", "status"}, {"kind", "name", "section", "code"}
+"""Columns that mark a table as our own, whose `text` is a few words without their negation."""
 
 
 class ReadOptions(msgspec.Struct, frozen=True):
@@ -56,7 +55,6 @@ class ReadOptions(msgspec.Struct, frozen=True):
     """The labels of the i2b2 obesity challenge, which stand apart from its notes."""
     own_ids: bool = False
     """Whether to refuse notes that would be given a count for an id."""
-    by_patient: bool = False
     said: set[str] = set()
     """What the user has been told of the columns, so that a folder of tables says it once."""
 
@@ -106,7 +104,9 @@ class ColumnMap:
             raise MissingColumnError(reading.text_names[0], "--text-column", header)
         if header.count(header[text]) > 1:
             raise SemclfError(f"two columns are named '{header[text]}'. Rename one of them.")
-        if header[text] == "text" and {*_FINDINGS, "error"}.issubset(header):
+        if header[text] == "text" and any(
+            {*own, "subject", "start", "end", "error"} <= {*header} for own in _OUR_COLUMNS
+        ):
             raise SemclfError("it holds semclf's findings, not notes. Give the notes, or their .jsonl.")
         self.text_at, self.line_at = text, _line_column(header, reading)
         split = ["note_id"] if self.line_at is not None else []  # beside it, `id` numbers the rows
@@ -193,12 +193,6 @@ def _text(value: Any) -> str:
     if value is None or value != value or isinstance(value, list | dict):  # NaN is pandas' missing value
         raise RecordError(NO_TEXT)
     return as_text(value)
-
-
-def patient_of(metadata: Mapping[str, Any], column: str) -> str:
-    """Empty where the cell says that it has no value."""
-    patient = as_text(cell_of(metadata, column)).strip()
-    return "" if patient.casefold() in MISSING else patient
 
 
 def split_header(rows: Iterator[Row], reading: ReadOptions) -> tuple[int, list[str]]:

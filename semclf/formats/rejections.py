@@ -12,9 +12,6 @@ Placed = tuple[Place, Note | Rejected]
 _ID = re.compile(r"\S{1,100}( \S{0,40}\d\S{0,40})?")
 
 
-BadRow = Rejected
-
-
 def rejection(
     at: Place | str | None, id: str, cause: str, metadata: dict[str, Any] | None = None
 ) -> Rejected:

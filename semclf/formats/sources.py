@@ -8,8 +8,8 @@ import os
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
@@ -39,6 +39,8 @@ class InputFile:
     """Whether it is the whole of an input, and not one file of a folder or archive."""
     annotations: Callable[[], IO[bytes]] | None = None
     """Opens the brat file beside it."""
+    binaries: Mapping[str, dict[str, Any]] = field(default_factory=dict)
+    """The FHIR Binary resources of all the inputs, which its notes may point at."""
 
     @cached_property
     def _unpacked(self) -> tuple[str, Any]:

@@ -103,7 +103,7 @@ class Table:
 
 
 def _column(name: str, kind: type, length: int | None) -> sa.Column[Any]:
-    """The CDM quotes `offset` in every database. On Oracle, text of no length is a CLOB, which `=` refuses."""
+    """The CDM quotes `offset`. On Oracle, text of no stated length is a CLOB, which `=` refuses."""
     return sa.Column(name, sa.String(length) if length else _TYPES[kind], quote=name == "offset" or None)
 
 

@@ -12,7 +12,7 @@ from semclf.formats.dates import settled
 from semclf.formats.identity import PatientKey
 from semclf.formats.records import ColumnMap, ReadOptions
 from semclf.formats.rejections import Placed
-from semclf.formats.results import OutputPlan
+from semclf.formats.results import OutputPlan, chart_parts
 from semclf.formats.split_notes import joined
 from semclf.formats.tables import carried
 from semclf.formats.tidy import TidyRows
@@ -23,6 +23,7 @@ from semclf.runtime.extractions import take_extraction
 from semclf.runtime.grouping import Grouping
 from semclf.runtime.jobs import ExtractionJob, Job
 from semclf.runtime.patient_jobs import job_for
+from semclf.runtime.sentences import with_sentences
 
 
 class FrameJob:
@@ -30,7 +31,8 @@ class FrameJob:
 
     def __init__(self, job: Job, header: Sequence[str], keep: Sequence[str] = (), **options: Any) -> None:
         keep = [keep] if isinstance(keep, str) else keep
-        plan = OutputPlan(kind=job.kind, labels=job.labels, by_patient=bool(job.grouping))
+        mentions = chart_parts(options.pop("mentions", None))
+        plan = OutputPlan(kind=job.kind, labels=job.labels, by_patient=bool(job.grouping), mentions=mentions)
         self._job, self._tidy = job, TidyRows(plan)
         self._reading = reading = ReadOptions(**options, require=(*job.columns, *job.reads))
         whole = ColumnMap(header, replace(reading, require=(*reading.require, *keep)))
@@ -58,7 +60,7 @@ class FrameJob:
         for batch in batches(records):
             positions, tidy = [], []
             for ((_, row), given), result in zip(batch, self._job([each for _, each in batch]), strict=True):
-                made = self._tidy.of(result)
+                made = self._tidy.of(with_sentences(result))
                 tidy += [[given.id, *cells] for cells in made] if self._makes_ids else made
                 positions += [row] * len(made)
             yield positions, tidy

@@ -13,6 +13,7 @@ from semclf.query.patients import RollUpMethod, roll_up
 from semclf.runtime.classifier import Classifier
 from semclf.runtime.grouping import Grouping, Timeline
 from semclf.runtime.jobs import ClassificationJob, Job
+from semclf.runtime.sentences import cited
 
 
 class PatientJob(Job):
@@ -47,7 +48,7 @@ class RollUpJob(Job):
     def _rolled_up(self, timeline: Timeline, results: list[Any]) -> Result | Rejected:
         if bad := next((result for result in results if isinstance(result, Rejected)), None):
             return Rejected(timeline.patient, rejection(None, bad.id, bad.error).error)
-        decided = [(moment(result.note), result.decision) for result in results]
+        decided = [(moment(result.note), cited(result.note, result.decision)) for result in results]
         return _result(timeline, roll_up(timeline.patient, decided, self._tasks, self._by))
 
 

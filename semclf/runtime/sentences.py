@@ -2,25 +2,32 @@
 
 from bisect import bisect_left, bisect_right
 from functools import cache
+from typing import Any
 
 from msgspec.structs import replace
 
 from semclf.extraction.layout.sentences import Splitter
 from semclf.formats.results import Result
-from semclf.notes import Decision, Evidence, Note, Rejected
+from semclf.notes import Evidence, Note, Rejected
 
 _splitter = cache(Splitter)
 
 
 def with_sentences(result: Result | Rejected) -> Result | Rejected:
-    if isinstance(result, Rejected) or not any(each.evidence for _, each in result.decisions()):
+    if isinstance(result, Rejected) or result.decision is None:
         return result
-    quoted = {task: quoting(result.note, decision) for task, decision in result.decisions()}
-    return replace(result, decision=quoted.get(None) or quoted)
+    return Result(result.note, _quoting(result.note, result.decision))
 
 
-def quoting(note: Note, decision: Decision) -> Decision:
-    """The decision with the sentences of the evidence that stands in this note."""
+def cited(note: Note, answer: Any) -> Any:
+    """For a roll-up, whose result has no text: each piece of evidence also names its note and its date."""
+    return _quoting(note, answer, note=note.id, date=note.date)
+
+
+def _quoting(note: Note, decision: Any, /, **more: Any) -> Any:
+    """`decision` is one, or those of a folder by name. `more` sets other fields of the evidence."""
+    if isinstance(decision, dict):
+        return {task: _quoting(note, each, **more) for task, each in decision.items()}
     if not note.text or all(each.start is None or each.sentence for each in decision.evidence):
         return decision
     spans = [(each.start, each.end) for each in note.sentences] or _splitter().split(note.text)
@@ -31,6 +38,6 @@ def quoting(note: Note, decision: Decision) -> Decision:
             return evidence
         first, after = bisect_right(ends, evidence.start), bisect_left(starts, evidence.end)
         sentence = note.text[starts[first] : ends[after - 1]] if first < after else evidence.text
-        return replace(evidence, sentence=" ".join(sentence.split()))
+        return replace(evidence, sentence=" ".join(sentence.split()), **more)
 
     return replace(decision, evidence=tuple(map(quoted, decision.evidence)))

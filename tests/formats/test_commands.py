@@ -69,7 +69,7 @@ def test_a_model_s_scores_are_columns_and_rank(cli, save):
     texts = ["fell off a ladder", "fell down stairs", "mild itch", "itch at night"] * 5
     semclf.train(texts, [1, 1, 0, 0] * 5).save("model.semclf")
     assert cli("classify", "demo:smoking", "--model", "model.semclf", "-o", "out.csv").status == 0
-    assert list(pd.read_csv("out.csv")) == ["id", "label", "evidence", "score_0", "score_1", "error"]
+    assert " ".join(pd.read_csv("out.csv")) == "id label evidence score_0 score_1 sentence error"
     notes = save("notes.csv", "id,mrn,text\n1,p,mild itch\n2,q,mild itch\n3,q,fell down\n4,r\n")
     ran = cli("classify", notes, "--model", "model.semclf", "--rank", 1, "--patient-column", "mrn")
     assert [line["id"] for line in ran.records] == ["4", "3", "1"]
