@@ -64,11 +64,11 @@ class ExtractionJob(Job):
         self.fingerprint = f"{extraction.fingerprint} {spans}"
 
     def _process(self, notes: list[Note]) -> list[Result | Rejected]:
-        spans = [_read_spans(note.metadata[self._spans]) for note in notes] if self._spans else None
+        spans = [read_spans(note.metadata[self._spans]) for note in notes] if self._spans else None
         return [Result(note) for note in self._extraction.extract_all(notes, spans)]
 
 
-def _read_spans(value: Any) -> list[tuple[int, int]]:
+def read_spans(value: Any) -> list[tuple[int, int]]:
     try:
         if isinstance(value, str):
             value = msgspec.json.decode(value.replace("(", "[").replace(")", "]").strip() or "[]")

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from msgspec.structs import replace
+
 from semclf.extraction.assertion.clauses import Clauses
 from semclf.extraction.assertion.lists import list_cues
 from semclf.extraction.assertion.precedence import apply_cues, say
@@ -29,6 +31,9 @@ class Context:
             if not self._sections or section.start >= self._sections[-1].end:
                 self._sections.append(section)
         self._section_starts = [section.start for section in self._sections]
+
+    def extracted(self) -> Note:
+        return replace(self.note, **self.found)
 
     def section(self, offset: int) -> Section | None:
         """The outermost one there."""

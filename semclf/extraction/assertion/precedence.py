@@ -28,6 +28,8 @@ BOX = pattern("[ticked unticked]")
 def say(scan: Scan, mention: Mention, cue: int, rule: CueRule | None = None) -> None:
     rule = rule or scan.entries[scan.values[cue]].cue
     if rule and (not rule.only or mention.problem.is_a(rule.only)):
+        if scan.trace:
+            scan.trace.reached[cue, rule].append(mention.head)
         said = mention.said
         for field, value in rule.values:
             if field not in said or not _yields(scan, mention, cue, field, value):
@@ -67,6 +69,8 @@ def apply_cues(clauses: Clauses, cues: list[int]) -> None:
                     say(scan, mention, cue, rule)
     for head, cue in answers:
         say(scan, clauses.at[head], cue)
+    if scan.trace:
+        scan.trace.muted |= clauses.muted
 
 
 def _undone(clauses: Clauses, before: tuple[int, CueRule], cue: int, rule: CueRule) -> CueRule:

@@ -54,15 +54,23 @@ class Walk:
         entries, values = scan.entries, scan.values
         aside = classes[self.cue + 1] in INTERRUPTS and ASIDE.match(classes, self.cue + 1)
         for i in range(aside.end() if aside else self.cue + 1, self.clauses.heads[-1] + 1):
-            if classes[i] in JOINTS and JOINTS[classes[i]](self, i):
+            ends = classes[i] in JOINTS and JOINTS[classes[i]](self, i)
+            ends = ends or ((other := entries[values[i]].cue) and self._meets(i, other))
+            if ends or (i in at and self._meets_mention(at[i])):
+                if scan.trace:
+                    scan.trace.ended[self.cue] = i
                 break
-            if (other := entries[values[i]].cue) and self._meets(i, other):
-                break
-            if i in at and not self.paused:
-                if self.reached and self.value == "no" and "change" in at[i].said:
-                    break  # "denies smoking (quit in May)"
-                self.reached.append(at[i])
         return self.reached
+
+    def _meets_mention(self, mention: Mention) -> bool:
+        if self.paused:
+            if trace := self.clauses.scan.trace:
+                trace.passed[self.cue].append((mention.head, self.kinds.rfind(self.paused, 0, mention.head)))
+        elif self.reached and self.value == "no" and "change" in mention.said:
+            return True  # "denies smoking (quit in May)"
+        else:
+            self.reached.append(mention)
+        return False
 
     def _contrast(self, i: int) -> bool:
         """In brackets it only opens an aside, and semicolons may divide a list."""

@@ -10,6 +10,7 @@ from semclf.extraction.scan.grammar import KINDS
 from semclf.extraction.scan.knowledge import HABIT, Entry, Knowledge
 from semclf.extraction.scan.matcher import match
 from semclf.extraction.scan.tokens import code_points, tokenize
+from semclf.extraction.scan.trace import Trace
 from semclf.kernels import kernel
 from semclf.notes import Modifier, Note
 
@@ -114,10 +115,11 @@ class Scanner:
 
 class Scan:
     __slots__ = ("bounds", "cues", "date", "day_first", "ends", "entries", "heads", "kinds", "leads",
-                 "scanner", "starts", "text", "values")  # fmt: skip
+                 "scanner", "starts", "text", "trace", "values")  # fmt: skip
 
     def __init__(self, scanner: Scanner, note: Note, concepts: tuple[str, ...] = ()) -> None:
         self.scanner, self.entries = scanner, scanner.knowledge.entries
+        self.trace: Trace | None = None
         self.text, self.date, self.day_first = note.text, note.date, note.date_order == "dmy"
         sentence_ends = np.array([sentence.end for sentence in note.sentences], np.int64)
         found, kinds, bounds, heads, leads = _scan(

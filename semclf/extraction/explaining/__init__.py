@@ -1,0 +1,1 @@
+"""Shows why a note was read as it was."""
