@@ -1,0 +1,152 @@
+"""What is known of each test: its names, its one unit, and which numbers are plausible for it."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from semclf.extraction.lexicon.concepts import MARKS, Lexicon, plain, terms
+from semclf.extraction.lexicon.variants import forms, spellings, words_of
+from semclf.extraction.measurements.grammar import GRAMMAR
+from semclf.extraction.measurements.units import Unit, spelt_units, unit_named
+from semclf.extraction.scan.glossary import Glossary
+from semclf.extraction.scan.knowledge import Entry, read_words
+from semclf.extraction.tables import DATA, items, own, shipped
+from semclf.notes import Code, Concept
+
+NEEDS = {"??": "company", "?": "context", "@": "unit"}
+"""The marks that end a name which is often something else, and what each asks of a result."""
+LABORATORY = "laboratory test"
+COLUMNS = (
+    "name", "unit", "range", "other units", "bare numbers", "parents", "tests for", "stands for", "otherwise",
+    "loinc", "synonyms",
+)  # fmt: skip
+
+
+class Bounds(NamedTuple):
+    low: float = -math.inf
+    high: float = math.inf
+
+
+class Assay(Struct, frozen=True):
+    """A vital sign, test or score."""
+
+    name: str
+    unit: str | None = None
+    plausible: Bounds | None = None
+    """In `unit`. None for a test whose results are only words."""
+    scales: dict[str, tuple[float, float]] = {}
+    """For each thing that a unit can measure, the factor and the offset that convert it to `unit`."""
+    bare: tuple[tuple[Unit, Bounds], ...] = ()
+    """The units that a number without one may be in, each with its usual numbers."""
+    problem: str | None = None
+    """The problem that a positive result shows."""
+    stands_for: tuple[str, ...] = ()
+    """The tests whose results are written after this name, in their order."""
+    otherwise: str = ""
+    """The test that is meant where the unit is not this one's: a count in place of a percentage."""
+    in_words: bool = True
+    """Whether it can be positive or negative, as a vital sign or a score cannot."""
+
+    def converted(self, number: float, unit: Unit) -> float | None:
+        """The number in this test's unit, if it converts and is plausible."""
+        if not self.plausible or not (scale := self.scales.get(unit.measures)):
+            return None
+        value = float(f"{number * unit.size * scale[0] + scale[1]:.{5 if scale[1] else 8}g}")
+        return value if self.plausible.low <= value <= self.plausible.high else None
+
+    def in_specimen(self, specimen: str) -> "Assay":
+        """This test of the blood, when it is run on something else."""
+        return replace(self, name=f"{specimen} {self.name}", plausible=Bounds(0), otherwise="", problem=None)
+
+    @property
+    def narrow(self) -> bool:
+        """Whether few numbers are plausible, so that a dose or a change is not taken for a result."""
+        return bool(self.plausible and self.plausible.high < 2.5 * self.plausible.low)
+
+
+class Assays(dict[str, Assay]):
+    """The shipped tests and a user's, by name."""
+
+    def __init__(self, added: Iterable[Concept] = ()) -> None:
+        self._shorthand: list[Concept] = []
+        concepts = []
+        for file in sorted((DATA / "measurements/names").glob("*.tsv")):
+            for row in shipped(f"measurements/names/{file.stem}", *COLUMNS):
+                name, unit, plausible, others, bare, parents, problem, whole, otherwise, loinc, synonyms = row
+                assay = _assay(name, unit, _bounds(plausible) if plausible else None, others, bare)
+                self[name] = replace(
+                    assay, problem=problem or None, stands_for=items(whole), otherwise=otherwise,
+                    in_words=LABORATORY in parents,
+                )  # fmt: skip
+                concept = Concept(
+                    name, items(synonyms), items(parents), kind="measurement", unit=unit or None,
+                    codes=(Code("LOINC", loinc),) if loinc else (),
+                )  # fmt: skip
+                (self._shorthand if whole else concepts).append(concept)
+        self._groups = {parent for concept in concepts for parent in concept.parents} - {
+            c.name for c in concepts
+        }
+        groups = [Concept(name, kind="measurement") for name in sorted(self._groups)]
+        self.lexicon = Lexicon([*groups, *concepts]).extended(added)
+        for name, concept in self.lexicon.concepts.items():
+            if name not in self and name not in self._groups:
+                self[name] = _assay(name, concept.unit or "", Bounds(), "", "")
+
+    def of_blood(self, assay: Assay) -> bool:
+        """Whether its name means the blood's, unless the note says otherwise."""
+        return assay.in_words and bool(assay.unit) and not assay.problem
+
+    def glossary(self) -> Glossary:
+        """The phrases for the scan. A word that is also a unit or a name keeps all its meanings."""
+        words = read_words([own("measurements/words")], GRAMMAR)
+        units = {spelling: unit.name for spelling, unit in spelt_units().items()}
+        for assay in self.values():
+            units |= {
+                p.lower(): p
+                for p in (assay.unit or "").split("/")
+                if p[:1].isalpha() and p.lower() not in units
+            }
+        scale = Entry(GRAMMAR.letters["scale"])
+        phrases = {phrase: Entry(words.get(phrase, scale).kind, name) for phrase, name in units.items()}
+        names = {phrase: replace(entry, value=units.get(phrase, "")) for phrase, entry in self._names()}
+        made = {
+            form: e
+            for phrase, e in names.items()
+            if not e.needs
+            for form in forms(phrase)
+            if form not in words
+        }
+        endings = {
+            ending: Entry(GRAMMAR.letters[kind])
+            for ending, kind, parent in shipped("lexicon/endings", "ending", "class", "parent")
+            if not parent
+        }
+        ordinary = set((DATA / "lexicon/ordinary-words.txt").read_text(encoding="utf-8").split())
+        respelt = spellings(words_of(names), ordinary | words_of([*names, *made, *words, *phrases]))
+        return Glossary(self.lexicon, made | phrases | names, endings, respelt)
+
+    def _names(self) -> Iterator[tuple[str, Entry]]:
+        listed = [c for c in self.lexicon.concepts.values() if c.name not in self._groups]
+        for concept in [*self._shorthand, *listed]:
+            for term in terms(concept):
+                needs = NEEDS.get(term[len(term.rstrip(MARKS)) :], "")
+                kind = GRAMMAR.letters["initial" if needs in ("company", "context") else "measure"]
+                yield plain(term), Entry(kind, problem=concept.name, needs=needs)
+
+
+def _bounds(text: str) -> Bounds:
+    return Bounds(*map(float, text.split("..")))
+
+
+def _assay(name: str, unit: str, plausible: Bounds | None, others: str, bare: str) -> Assay:
+    own_unit = unit_named(unit)
+    scales = {own_unit.measures: (1 / own_unit.size, 0.0)}
+    for other, factor, *offset in map(str.split, items(others)):
+        scales[unit_named(other).measures] = float(factor) / unit_named(other).size, sum(map(float, offset))
+    usual = [(unit_named(other), _bounds(numbers)) for other, numbers in map(str.split, items(bare))]
+    if plausible and not usual:
+        usual = [(own_unit, plausible)]
+    return Assay(name, unit or None, plausible, scales, tuple(usual))

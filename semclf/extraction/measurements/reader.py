@@ -1,0 +1,84 @@
+"""Reads the measurements of a note."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby
+
+from semclf.extraction.assertion.context import Context
+from semclf.extraction.lexicon.concepts import Lexicon
+from semclf.extraction.measurements.assays import Assays
+from semclf.extraction.measurements.details import comparator_of, dates_of, flag_of
+from semclf.extraction.measurements.grammar import GRAMMAR
+from semclf.extraction.measurements.observations import Observation
+from semclf.extraction.measurements.search import observations
+from semclf.extraction.scan.glossary import Sources, chart_scanner
+from semclf.extraction.scan.phrases import Said, Scan, Scanner
+from semclf.notes import Cue, Measurement, Note, Sentence
+
+
+class MeasurementReader:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+
+    @cached_property
+    def assays(self) -> Assays:
+        """Each name's unit, its plausible range, and the problem that it tests for."""
+        return Assays(self._sources.added("measurement"))
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return self.assays.lexicon
+
+    @cached_property
+    def _scanner(self) -> Scanner:
+        return chart_scanner(self._sources, "measurement", GRAMMAR, self.assays.glossary)
+
+    def read(self, context: Context, concepts: tuple[str, ...]) -> tuple[Measurement, ...]:
+        scan = Scan(self._scanner, context.note)
+        found = observations(self.assays, scan)
+        measurements = []
+        for sentence, group in groupby(found, lambda one: bisect_right(scan.bounds, one.first) - 1):
+            measurements += self._in_sentence(context, scan, sentence, list(group))
+        return tuple([m for m in measurements if m.is_a(*concepts)] if concepts else measurements)
+
+    def in_text(self, text: str) -> list[Measurement]:
+        """The measurements of one sentence, without asking whose they are, when, or whether they are real."""
+        scan = Scan(self._scanner, Note("", text, sentences=(Sentence(0, len(text)),)))
+        return [self._measurement(scan, one, 0, None, {}) for one in observations(self.assays, scan)]
+
+    def _in_sentence(
+        self, context: Context, scan: Scan, sentence: int, found: list[Observation]
+    ) -> Iterator[Measurement]:
+        section = context.section(scan.starts[found[0].first])
+        dates_of(context.scan, scan, sentence, found)
+        said = context.said_of(sentence, [_span(scan, one) for one in found])
+        for one, its in zip(found, said, strict=True):
+            measurement = self._measurement(scan, one, sentence, section and section.name, its)  # type: ignore[arg-type]
+            certainty, _, cue_end = its.get("certainty", ("", 0, 0))
+            # "Call for a fever of 101" and "no fever over 101" give thresholds.
+            unreal = certainty == "hypothetical" or (certainty == "no" and measurement.comparator)
+            if not (unreal and cue_end <= measurement.start):
+                yield measurement
+
+    def _measurement(
+        self, scan: Scan, one: Observation, sentence: int, section: str | None, said: Said
+    ) -> Measurement:
+        text, assay, (start, end) = scan.text, one.assay, _span(scan, one)
+        name = assay.stands_for[0] if assay.stands_for else assay.name
+        concept = self.lexicon.concepts.get(name)
+        comparator, first = comparator_of(scan, one)
+        details = {"subject": said.get("subject"), "flag": flag_of(scan, one), "date": one.date}
+        given = {field: detail for field, detail in details.items() if detail}
+        values = {field: value for field, (value, _, _) in given.items()}
+        return Measurement(
+            name, one.value, assay.unit, values.pop("subject", "patient"),  # type: ignore[arg-type]
+            start, end, text[start:end], sentence, section,
+            self.lexicon.ancestors(name) if concept else (), concept.codes if concept else (),
+            scan.words(first, one.last), comparator, one.result, specimen=one.specimen,
+            cues=tuple([Cue(field, a, b, text[a:b]) for field, (_, a, b) in given.items()]), **values,  # type: ignore[arg-type]
+        )  # fmt: skip
+
+
+def _span(scan: Scan, one: Observation) -> tuple[int, int]:
+    return scan.starts[min(one.head, one.first)], scan.ends[max(one.head, one.last - 1)]

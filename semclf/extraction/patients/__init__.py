@@ -1,0 +1,1 @@
+"""The age and the sex of the patient whom a note is about."""
