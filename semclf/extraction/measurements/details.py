@@ -10,7 +10,8 @@ from semclf.extraction.scan.phrases import Scan
 COMPARATORS = kinds("compare over")
 FLAGS = dict(zip(kinds(FLAG), FLAG.split(), strict=True))
 FLAG_AFTER = pattern(
-    f"""(open | comma? link adverb? degree?)? (?P<flag> [{FLAG}]) (?! [word specimen filler] | [{NAME}] [link filler])"""
+    f"""(open | comma? link adverb? degree?)? (?P<flag> [{FLAG}]) (?! [word specimen filler] | [{NAME}]
+        [link filler])"""
 )
 FLAG_BEFORE = pattern(f"(?P<flag> [{FLAG}]) [link filler about compare over to comma open]{{0,3}} $")
 FLAG_BEFORE_NAME = pattern(f"(?<! [{FIGURE} scale]) (?P<flag> [{FLAG}]) [specimen filler]{{0,2}} $")

@@ -10,7 +10,8 @@ from semclf.extraction.scan.phrases import Scan
 
 DIGITS = re.compile(
     r"""(?P<thousands> [1-9]\d{0,2} (?: [,\u2009\u202f] \d{3} ){1,3} (?: \.\d{1,9} )? (?!\d) )
-        | \d{1,3} [,·] \d{1,2} (?! \d | [,/.:]\d ) | (?: \d{1,12} (?: \.\d{1,9} )? | \.\d{1,9} ) (?! \.?\d )""",
+        | \d{1,3} [,·] \d{1,2} (?! \d | [,/.:]\d ) | (?: \d{1,12} (?: \.\d{1,9} )? | \.\d{1,9} )
+        (?! \.?\d )""",
     re.VERBOSE,
 )
 CLOCK_OR_DATE = re.compile(

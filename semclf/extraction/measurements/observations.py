@@ -14,7 +14,7 @@ MINUS = "-−–"
 
 
 class Observation(Struct, gc=False):
-    """A measurement in the making. Its name is at the phrase `head`, and its result from `first` to before `last`."""
+    """A measurement in the making. Its name is at `head`; its result from `first` to before `last`."""
 
     assay: Assay
     head: int

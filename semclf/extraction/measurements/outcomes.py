@@ -11,10 +11,12 @@ WHEN = "(preposition article? [word month number year slash lately]{1,5})"
 AFTER = pattern(
     f"""(?P<method> [method filler specimen]{{0,3}}) (open [{NAME} word method]{{1,3}} close)? {WHEN}?
         ([link filler copula adverb colon dash close] | span number | open (?= outcome)){{0,4}}
-        (?P<result> outcome (?! [word {NAME}] (?! [colon link copula dash]{{0,2}} [outcome normal number])) | normal | number? sign (?! [word number {NAME}]))"""
+        (?P<result> outcome (?! [word {NAME}] (?! [colon link copula dash]{{0,2}}
+        [outcome normal number])) | normal | number? sign (?! [word number {NAME}]))"""
 )
 BEFORE = pattern(
-    f"""(?P<method> method [link copula filler adverb]{{0,3}})? (?P<result> outcome | (number | (?<! [word {NAME}])) sign)
+    f"""(?P<method> method [link copula filler adverb]{{0,3}})? (?P<result> outcome | (number | (?<!
+        [word {NAME}])) sign)
         (?P<gap> (preposition article?)?) [specimen method]{{0,2}} $"""
 )
 BETWEEN_NAMES = pattern("[and or slash]")

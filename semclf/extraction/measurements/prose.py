@@ -9,13 +9,15 @@ from semclf.extraction.measurements.observations import Observation, observe
 from semclf.extraction.measurements.units import Unit
 from semclf.extraction.scan.phrases import Scan
 
-ASIDE = f"(open [{NAME} word filler specimen method slash] [{NAME} word filler {FIGURE} comma]{{0,3}} close)"
+ASIDE = f"""(open [{NAME} word filler specimen method slash]
+        [{NAME} word filler {FIGURE} comma]{{0,3}} close)"""
 """Another name for the test, or how it was taken: "hemoglobin (Hb)"."""
 AFTER_NAME = pattern(f"[filler method]{{0,2}} {ASIDE}?")
 HEADED_UNIT = pattern("[open comma] (?= [scale slash])")
 TO_NUMBER = pattern(
     f"""(?P<gap> ([^ measure initial end contrast goal reference by outcome panel {FIGURE}]
-                  | initial (?! [colon link]? [{FIGURE}])){{0,12}} | colon? end (?= compare? [{FIGURE}] [^ word]))
+                  | initial (?! [colon link]? [{FIGURE}])){{0,12}} | colon? end (?= compare? [{FIGURE}]
+        [^ word]))
         [{FIGURE}]"""
 )
 JOINT = "colon dash compare over sign from ranging to"
@@ -27,8 +29,10 @@ LINKED = pattern(
 )
 LOOSE = pattern("[^ comma and or dosing]*")
 ANOTHER = pattern(
-    f"""[{FLAG} filler close]{{0,3}} ([preposition link]? article? (lately | month? number slash number (slash [{FIGURE}])?))?
-        (?P<joint> (comma | open (?= [trend link from filler]))? [and contrast]? pronoun? ([{QUIET} from to] | preposition (?= link)){{0,5}})
+    f"""[{FLAG} filler close]{{0,3}} ([preposition link]? article? (lately | month? number slash number
+        (slash [{FIGURE}])?))?
+        (?P<joint> (comma | open (?= [trend link from filler]))? [and contrast]? pronoun?
+        ([{QUIET} from to] | preposition (?= link)){{0,5}})
         compare? [{FIGURE}]"""
 )
 """The way to a further result of the same test."""
@@ -42,7 +46,8 @@ NO_RESULT_BEFORE = pattern(
 )
 CHANGE_OF = pattern("delta [article specimen]{0,2} $")
 BEFORE_NAME = pattern(
-    f"""(?<! [slash {FIGURE}]) (?P<figure> [{FIGURE}]) ([to dash]? [{FIGURE}])? ([slash outof] number | [scale word tick] (number scale?)?)?
+    f"""(?<! [slash {FIGURE}]) (?P<figure> [{FIGURE}]) ([to dash]? [{FIGURE}])? ([slash outof] number |
+        [scale word tick] (number scale?)?)?
         (?P<gap> [word region degree course preposition filler {FLAG}]{{0,2}}) $"""
 )
 NEXT_PART = pattern(f"[{FLAG}]? ([slash over and] | comma and?) compare? [{FIGURE}]")

@@ -13,7 +13,8 @@ from semclf.extraction.measurements.unlisted import WITH_UNIT, unlisted
 from semclf.extraction.scan.phrases import Scan
 
 LISTED = pattern(
-    f"[filler method]{{0,2}} (open [{NAME} word]{{1,3}} close)? (comma [and or]? | [and or slash]) [article specimen]? [{NAME}]"
+    f"""[filler method]{{0,2}} (open [{NAME} word]{{1,3}} close)? (comma [and or]? | [and or slash])
+        [article specimen]? [{NAME}]"""
 )
 NUMBER, WORDS = pattern(f"[{FIGURE}]"), pattern("[outcome normal sign]")
 LONGEST_LIST, LOOK_BACK, LOOK_AHEAD = 12, 7, 15
@@ -44,16 +45,16 @@ def _named(assays: Assays, scan: Scan) -> list[Observation]:
         if head < free:
             continue
         heads.append(head)
-        if len(heads) < LONGEST_LIST and LISTED.match(kinds, head + 1):
-            if len(heads) > 1 or not NUMBER.search(kinds, max(free, head - LOOK_BACK), head):
-                continue
+        listed = len(heads) < LONGEST_LIST and LISTED.match(kinds, head + 1)
+        if listed and (len(heads) > 1 or not NUMBER.search(kinds, max(free, head - LOOK_BACK), head)):
+            continue
         near = max(free, heads[0] - LOOK_BACK), head + LOOK_AHEAD
         numbered, worded = NUMBER.search(kinds, *near), WORDS.search(kinds, *near)
         results: list[Observation] = []
         if numbered or worded:
             specimens = specimens or Specimens(assays, scan)
             tests, specimen = zip(*map(specimens.test_at, heads), strict=True)
-            if worded and not LISTED.match(kinds, head + 1):
+            if worded and not listed:
                 results = outcomes(scan, heads, tests, free)
             if numbered:
                 results = _both(results, prose.results(heads, tests, free))
@@ -61,7 +62,7 @@ def _named(assays: Assays, scan: Scan) -> list[Observation]:
                 one.specimen = specimen[heads.index(one.head)]
                 free = max(free, _extent(one)[1])
             found += results
-        if results or len(heads) >= LONGEST_LIST or not LISTED.match(kinds, head + 1):
+        if results or not listed:
             heads = []
     return found
 

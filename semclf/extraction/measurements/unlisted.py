@@ -11,9 +11,11 @@ from semclf.extraction.scan.phrases import Scan
 WITH_UNIT = pattern(f"[{FIGURE}] (comma number | [to dash]? [{FIGURE}])? (scale | slash scale)")
 PART = f"[word {NAME} participle gerund region high low harmless]"
 UNKNOWN_NAME = pattern(
-    f"""(?P<name> (?= {PART}{{0,3}} [word {NAME}]) [word {NAME} participle gerund] {PART}{{0,3}} (number word?)?? method?)
+    f"""(?P<name> (?= {PART}{{0,3}} [word {NAME}]) [word {NAME} participle gerund] {PART}{{0,3}}
+        (number word?)?? method?)
         filler{{0,2}} (open [word number {NAME}]{{1,3}} close)? filler?
-        (?P<link> [link copula colon dash trend to about adverb degree normal filler {FLAG}]{{0,5}}) [comma open]? [compare over]? $"""
+        (?P<link> [link copula colon dash trend to about adverb degree normal filler {FLAG}]{{0,5}})
+        [comma open]? [compare over]? $"""
 )
 DOSE = pattern("[link article word]? dosing")
 DOSED = pattern(f"[dosing with] [^ {FIGURE} comma end]{{0,2}} $")

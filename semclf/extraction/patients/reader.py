@@ -18,8 +18,9 @@ pattern = GRAMMAR.pattern
 DESCRIBED = "[word comma slash number region degree course adverb harmless article open close colon dash]"
 """The classes of "very pleasant, right-handed, G2P1"."""
 AGE = pattern(
-    f"""(?P<years> number (number | and article number | number slash number)?) dash?
-        ((?P<unit> aged) | (?P<terse> terse | mom | unit (?= word? [person letter]) | (?= slash? [letter person])))
+    """(?P<years> number (number | and article number | number slash number)?) dash?
+        ((?P<unit> aged)
+         | (?P<terse> terse | mom | unit (?= word? [person letter]) | (?= slash? [letter person])))
         | label [colon copula]? (?P<labelled> number) (?P<unitafter> [unit aged])?"""
 )
 SEX_AFTER = pattern(
@@ -70,7 +71,11 @@ def _introduction(scan: Scan, context: Context) -> tuple[Told | None, Told | Non
     for found in islice(AGE.finditer(scan.kinds), MOST_TRIED):
         years, sex = _age(scan, found)
         section = context.section(scan.starts[found.start()])
-        if years <= OLDEST and _is_own(scan, found, years) and not (section and "family" in section.name):
+        if (
+            years <= OLDEST
+            and _is_own(scan, found, years)
+            and "subject" not in context.with_defaults({}, section)
+        ):
             age = round(years, 3), *found.span()
             if not sex and (after := SEX_AFTER.match(scan.kinds, found.end())):
                 return age, _sex_at(scan, after.end() - 1) or _sex_at(scan, after.end(), "person")

@@ -37,7 +37,7 @@ class Glossary(NamedTuple):
 
 def chart_scanner(
     sources: Sources,
-    kind: ConceptKind,
+    kind: str,
     grammar: Grammar,
     build: Callable[[], Glossary],
     borrowed: Sequence[str] = (),
