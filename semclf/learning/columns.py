@@ -74,6 +74,10 @@ class Columns(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, notes: Sequence[Note]) -> sparse.csr_matrix:
+        for note in notes:
+            if lacking := [f"'{name}'" for name in self.required_columns if _cell(note, name) is None]:
+                plural = "s" * (len(lacking) > 1)
+                raise RecordError(f"Note {note.id} lacks the model's column{plural} {', '.join(lacking)}.")
         blocks = []
         for name, (mean, spread) in self.moments_.items():
             numbers = self._numbers(notes, name)
@@ -100,10 +104,7 @@ class Columns(TransformerMixin, BaseEstimator):
         return np.array(names, dtype=object)
 
     def _cells(self, notes: Sequence[Note], name: str) -> list[str]:
-        cells = [_cell(note, name) for note in notes]
-        if None in cells and name not in self.optional_:
-            raise RecordError(f"Note {notes[cells.index(None)].id} lacks the model's column '{name}'.")
-        return [cell or "" for cell in cells]
+        return [_cell(note, name) or "" for note in notes]
 
     def _numbers(self, notes: Sequence[Note], name: str) -> np.ndarray:
         numbers = np.full(len(notes), np.nan)

@@ -13,9 +13,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
-from semclf.errors import SemclfError
+from semclf.errors import SemclfError, StaleError
 from semclf.highlight import printable
-from semclf.web.editing import StaleError
 from semclf.web.guard import Guard, problem
 from semclf.web.messages import Schemas, reply
 from semclf.web.offer import Offer

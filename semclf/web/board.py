@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from semclf.errors import SemclfError
+from semclf.errors import SemclfError, StaleError
 from semclf.learning.model import Model
 from semclf.learning.topics.shares import Topic, top_topics
 from semclf.notes import Evidence, Note, Rejected
@@ -31,15 +31,15 @@ class Admission(Struct, frozen=True):
     opening: str
     """The start of the note."""
     metadata: dict[str, Any]
-    arrived: datetime.datetime
-    updated: datetime.datetime
+    arrived: str | None
+    """When the patient's first note was written, in ISO 8601: a date, with its time if the note has one."""
+    updated: str | None
+    """The same for the present note. A note that is sent without a date has the moment of its sending."""
     previous: float | None
     """The risk before the latest change."""
 
 
-class Chart(Struct, frozen=True):
-    """A patient's view."""
-
+class PatientView(Struct, frozen=True):
     patient: Admission
     note: Marked
     topics: list[Topic]
@@ -59,6 +59,7 @@ class Board:
     def __init__(self, model: Model, label: str) -> None:
         self.model, self.label, self._job = model, label, RankingJob(model, label)
         self._present: dict[str, tuple[Admission, Note]] = {}
+        self.since = datetime.datetime.now(datetime.UTC)
 
     @property
     def outcome(self) -> str:
@@ -66,21 +67,26 @@ class Board:
         column = self.model.training.label
         return f"{column if column != 'label' else self.model.task.name or column} = {self.label}"
 
-    def put(self, note: Note | Rejected) -> Admission:
+    def put(self, note: Note | Rejected, sent: datetime.datetime | None = None) -> Admission:
         """Admits the patient with the note's id, or replaces their note. No score outlives its note."""
         earlier = self._present[note.id][0] if note.id in self._present else None
         if not earlier and len(self._present) >= PATIENTS:
             raise SemclfError(f"The board holds {PATIENTS:,} patients. Discharge some first.")
+        if earlier and isinstance(note, Note) and _is_older(note, self._present[note.id][1]):
+            raise StaleError("The board has a newer note of this patient, and keeps it.")
+        written = _written(note) or (sent and sent.isoformat(timespec="seconds"))
         error: str | None
         if isinstance(note, Rejected):
             note, risk, error = Note(note.id, ""), None, note.error
         elif len(note.text) + len(str(note.metadata)) > CHARACTERS:
-            note, risk, error = Note(note.id, ""), None, f"The note is over {CHARACTERS:,} characters."
+            note = Note(note.id, "", note.date, time=note.time)
+            risk, error = None, f"The note is over {CHARACTERS:,} characters."
         else:
             risk, error = self._risk(note)
-        now = datetime.datetime.now(datetime.UTC)
-        arrived, previous = (earlier.arrived, earlier.risk) if earlier else (now, None)
-        patient = Admission(note.id, risk, error, note.text[:OPENING], note.metadata, arrived, now, previous)
+        arrived, previous = (earlier.arrived, earlier.risk) if earlier else (written, None)
+        patient = Admission(
+            note.id, risk, error, note.text[:OPENING], note.metadata, arrived, written, previous
+        )
         self._present[note.id] = patient, note
         return patient
 
@@ -92,13 +98,13 @@ class Board:
         patients = [patient for patient, _ in self._present.copy().values()]
         return sorted(patients, key=lambda patient: riskiest_first(patient.risk))
 
-    def chart(self, id: str) -> Chart | None:
+    def chart(self, id: str) -> PatientView | None:
         if id not in self._present:
             return None
         patient, note = self._present[id]
         note = self.model.extraction.extract(note)
         drivers = [] if patient.risk is None else self.model.contributions(note, self.label)[:DRIVERS]
-        return Chart(patient, marked(note, drivers), top_topics(self.model, [note])[0], drivers)
+        return PatientView(patient, marked(note, drivers), top_topics(self.model, [note])[0], drivers)
 
     def _risk(self, note: Note) -> tuple[float | None, str | None]:
         try:
@@ -108,6 +114,19 @@ class Board:
         if isinstance(result, Rejected):
             return None, f"{result.error[:1].upper()}{result.error[1:].removesuffix('.')}."
         return self._job.risk(result), None
+
+
+def _written(note: Note | Rejected) -> str | None:
+    if isinstance(note, Rejected) or note.date is None:
+        return None
+    return (datetime.datetime.combine(note.date, note.time) if note.time else note.date).isoformat()
+
+
+def _is_older(note: Note, other: Note) -> bool:
+    """Only where their dates, or on one day both their times, say so."""
+    if note.date == other.date:
+        return bool(note.date and note.time and other.time and note.time < other.time)
+    return bool(note.date and other.date and note.date < other.date)
 
 
 def present(records: Iterable[Note | Rejected], column: str | None = None) -> list[Note | Rejected]:

@@ -11,15 +11,11 @@ from typing import Any
 import yaml
 from msgspec import Struct
 
-from semclf.errors import SemclfError
+from semclf.errors import SemclfError, StaleError
 from semclf.files import atomic
 from semclf.query.reading import MAX_BYTES, read_source
 
 _BY_HAND = "The example cannot be placed in this file. Write `examples` as a list, one entry a line."
-
-
-class StaleError(SemclfError):
-    """A file has changed on disk since the editor read it."""
 
 
 class Saved(Struct, frozen=True):

@@ -6,13 +6,15 @@ import traceback
 from asyncio import CancelledError
 from collections.abc import Iterable
 from hashlib import sha256
+from pathlib import Path
 from secrets import compare_digest
 
 from starlette.requests import ClientDisconnect, HTTPConnection
-from starlette.responses import JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 LOOPBACK = "localhost", "127.0.0.1", "::1"
+_LOCKED = Path(__file__).with_name("static") / "locked.html"
 _AUTHORITY = re.compile(r"(?:\[([\da-f:.]+)\]|([\w.-]+))(?::(\d+))?")
 _HEADERS = [
     (b"cache-control", b"no-store"),
@@ -78,8 +80,11 @@ class Guard:
             return None
         if is_page and compare_digest(request.cookies.get(cookie, "").encode(), self.pages_key.encode()):
             return None
-        remedy = "Open the address" if is_page else "Send `Authorization: Bearer TOKEN`, with the token"
-        refusal = problem(401, f"The token is missing or wrong. {remedy} that `semclf serve` printed.")
+        if is_page and "text/html" in headers.get("accept", ""):
+            refusal: Response = HTMLResponse(_LOCKED.read_bytes(), 401)
+        else:
+            remedy = "Send `Authorization: Bearer TOKEN`, with the token that `semclf serve` printed."
+            refusal = problem(401, f"The token is missing or wrong. {remedy}")
         refusal.headers["www-authenticate"] = "Bearer"
         return refusal
 

@@ -19,7 +19,7 @@ _REFERENCE = "#/components/schemas/{name}"
 _encode = msgspec.json.Encoder(enc_hook=str).encode
 
 
-class Problem(Struct):
+class Refusal(Struct):
     detail: Annotated[str, Meta(description="The cause.")]
 
 
@@ -29,12 +29,15 @@ class Given(Struct, forbid_unknown_fields=True):
     text: Annotated[str, Meta(examples=["Fever and cough, no chest pain. Quit smoking in 1985."])]
     id: Annotated[str | int | None, Meta(description="By default, its place in the request.")] = None
     date: datetime.date | None = None
+    time: Annotated[
+        Annotated[datetime.time, Meta(tz=False)] | None, Meta(description="Local, as 14:05:00.")
+    ] = None
     metadata: Annotated[dict[str, Any], Meta(description="Other columns, for rules and models.")] = {}
 
     def note(self, default_id: str = "1") -> Note:
         limits.check_nesting(self.metadata)
         id = default_id if self.id is None else str(self.id)
-        return Note(id, plain_text(self.text), self.date, self.metadata)
+        return Note(id, plain_text(self.text), self.date, self.metadata, time=self.time)
 
 
 async def read(request: Request, kind: type[Message]) -> Message:
@@ -82,7 +85,7 @@ class Schemas:
         """The keywords that describe a route to FastAPI."""
         responses = {
             200: {"description": "Done.", "content": self._content(*answers)},
-            "4XX": {"description": "Refused.", "content": self._content(Problem)},
+            "4XX": {"description": "Refused.", "content": self._content(Refusal)},
         }
         extra: dict[str, Any] = {"security": [{"token": []}]}
         if body:

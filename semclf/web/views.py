@@ -5,21 +5,28 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from semclf import highlight, wording
-from semclf.notes import Evidence, Finding, Note
+from semclf.notes import MENTION_FIELDS, Evidence, Finding, Measurement, Medication, Note, Patient, Procedure
 
 
 class Marked(Struct, frozen=True):
-    """A note's text, cut wherever a finding, a cue or some evidence starts or ends."""
+    """A note's text, cut wherever a mention, a cue or some evidence starts or ends."""
 
     pieces: list[str]
     findings: tuple[Finding, ...]
+    medications: tuple[Medication, ...]
+    measurements: tuple[Measurement, ...]
+    procedures: tuple[Procedure, ...]
+    patient: Patient
     tags: list[str]
-    """For each finding, what sets it apart from a problem that the patient has."""
+    """For each of those mentions in turn, what sets it apart from what the patient has or takes."""
 
 
 def marked(note: Note, evidence: Iterable[Evidence] = ()) -> Marked:
-    cues = [highlight.Mark(cue.start, cue.end) for finding in note.findings for cue in finding.cues]
+    mentions = [mention for field in MENTION_FIELDS for mention in getattr(note, field)]
+    cues = [highlight.Mark(cue.start, cue.end) for mention in mentions for cue in mention.cues]
     marks = [*highlight.marks(note), *cues, *highlight.marks(note, evidence)]
     pieces = [piece for piece, _, _ in highlight.pieces(highlight.printable(note.text), marks)]
-    tags = [wording.tag(finding).removeprefix(finding.problem).lstrip(", ") for finding in note.findings]
-    return Marked(pieces, note.findings, tags)
+    tags = [wording.tag(mention).removeprefix(mention.name).partition(", ")[2] for mention in mentions]
+    return Marked(
+        pieces, note.findings, note.medications, note.measurements, note.procedures, note.patient, tags
+    )

@@ -1,7 +1,10 @@
+from datetime import date, time
+
 import pytest
+from msgspec.structs import replace
 
 import semclf
-from semclf.errors import SemclfError
+from semclf.errors import SemclfError, StaleError
 from semclf.notes import Note
 from semclf.web import board
 from semclf.web.offer import Offer
@@ -92,3 +95,29 @@ def test_the_label_of_the_risk_is_never_guessed():
         Offer(model=model, rank="icu")
     with pytest.raises(SemclfError, match="--rank"):
         Offer(model=model, patients=[Note("1", SEPTIC)])
+
+
+def test_the_board_shows_the_notes_time_and_keeps_the_newer_note(model):
+    ward = board.Board(model, "1")
+    noon = Note("a", "Fever and cough.", date(2024, 1, 8), time=time(12))
+    assert ward.put(noon).arrived == "2024-01-08T12:00:00"
+    for older in replace(noon, time=time(11, 59)), replace(noon, date=date(2024, 1, 7), time=None):
+        with pytest.raises(StaleError):
+            ward.put(replace(older, text="Ankle injury."))
+    assert ward.ranking()[0].opening == noon.text
+    later = ward.put(replace(noon, date=date(2024, 1, 9), time=None))
+    assert (later.arrived, later.updated) == ("2024-01-08T12:00:00", "2024-01-09")
+    assert ward.put(Note("b", "Fever.")).arrived is None
+
+
+def test_the_documented_examples_serve_a_model_with_columns(serving):
+    model = semclf.train("demo:triage", label="icu", features="words+columns:age:sex", classifier="logistic")
+    with serving(Offer(model=("icu", model))) as client:
+        paths = client.get("/openapi.json").json()["paths"]
+        for method, path in ("post", "/api/classify"), ("put", "/api/patients/{id}"):
+            for example in paths[path][method]["requestBody"]["content"]["application/json"][
+                "examples"
+            ].values():
+                answer = client.request(method, path.format(id="a"), json=example["value"])
+                assert answer.status_code == 200 and '"error":"' not in answer.text, answer.text
+        assert "'age', 'sex'" in client.post("/api/classify", json={"text": "Fever."}).json()["detail"]

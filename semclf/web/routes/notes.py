@@ -1,5 +1,6 @@
 """The routes that extract, classify and give topics, for one note or a batch."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import msgspec
@@ -16,13 +17,16 @@ from semclf.web.runners import Isolated, Local
 
 BATCH = 1000
 _TEXT = "Fever and cough, no chest pain. Quit smoking in 1985."
-_EXAMPLES: dict[str, Any] = {
-    "one note": {"text": _TEXT},
-    "a batch": {"notes": [{"id": "a", "text": _TEXT}, {"text": "Smokes."}]},
-}
 
 
-class Notes(Given):
+def _examples(columns: Sequence[str] = ()) -> dict[str, Any]:
+    """A model's columns are blank, which stands for a missing value."""
+    more = {"metadata": dict.fromkeys(columns, "")} if columns else {}
+    batch = [{"id": "a", "text": _TEXT, **more}, {"text": "Smokes.", **more}]
+    return {"one note": {"text": _TEXT, **more}, "a batch": {"notes": batch}}
+
+
+class GivenNotes(Given):
     """One note, or a batch under `notes`."""
 
     text: str | None = None  # type: ignore[assignment]
@@ -31,7 +35,14 @@ class Notes(Given):
     def each(self) -> list[Note]:
         if self.notes is None and self.text is not None:
             return [self.note()]
-        if self.notes is None or (self.text, self.id, self.date, self.metadata) != (None, None, None, {}):
+        if (
+            self.notes is None
+            or self.text is not None
+            or self.id is not None
+            or self.date
+            or self.time
+            or self.metadata
+        ):
             raise HTTPException(422, 'Send one note as {"text": ...}, or a batch as {"notes": [...]}.')
         return [given.note(str(place)) for place, given in enumerate(self.notes, 1)]
 
@@ -42,7 +53,7 @@ class Notes(Given):
         return reply(results[0] if self.notes is None else {"results": results})
 
 
-class ClassifyNotes(Notes):
+class ClassifyNotes(GivenNotes):
     """One note, or a batch under `notes`."""
 
     classifier: Annotated[str | None, Meta(description="Needed where the server has several.")] = None
@@ -72,7 +83,9 @@ class Batch(Struct):
 
 def router(offer: Offer, schemas: Schemas, local: Local, rules: Isolated) -> APIRouter:
     routes, service = APIRouter(prefix="/api", tags=["notes"]), offer.note_service
-    named = {title: {"classifier": offer.classifiers[0], **body} for title, body in _EXAMPLES.items()}
+    first = offer.classifiers[0]
+    columns = service.model.columns if service.model and first == offer.model_name else ()
+    named = {title: {"classifier": first, **body} for title, body in _examples(columns).items()}
 
     @routes.post(
         "/classify", **schemas.route(Decision, FolderDecision, Batch, body=ClassifyNotes, examples=named)
@@ -86,16 +99,16 @@ def router(offer: Offer, schemas: Schemas, local: Local, rules: Isolated) -> API
             return given.answered(await rules("classify", offer.rules[name], *options))
         return given.answered(await local(service.classify, *options, size=_size(notes)))
 
-    @routes.post("/extract", **schemas.route(Note, Batch, body=Notes, examples=_EXAMPLES))
+    @routes.post("/extract", **schemas.route(Note, Batch, body=GivenNotes, examples=_examples()))
     async def extract(request: Request) -> Response:
         """Finds the problems in notes, each with its certainty, status and subject."""
-        notes = (given := await read(request, Notes)).each()
+        notes = (given := await read(request, GivenNotes)).each()
         return given.answered(await local(service.extract, notes, size=_size(notes)))
 
-    @routes.post("/topics", **schemas.route(NoteTopics, Batch, body=Notes, examples=_EXAMPLES))
+    @routes.post("/topics", **schemas.route(NoteTopics, Batch, body=GivenNotes, examples=_examples()))
     async def topics(request: Request) -> Response:
         """Gives the most probable of the model's topics for each note, with their words."""
-        notes = (given := await read(request, Notes)).each()
+        notes = (given := await read(request, GivenNotes)).each()
         return given.answered(await local(service.topics, notes, size=_size(notes)))
 
     return routes

@@ -6,20 +6,37 @@ import { drawNote, legend } from "./note.js";
 const EVERY = 1000, PATIENCE = 10_000; // milliseconds
 let ranking, chosen, listed, charted, heard = Date.now();
 
-const clock = (time) => new Date(time).toLocaleTimeString([], { timeStyle: "short", hourCycle: "h23" });
+
+/** The time of day, with the date unless it is today. A note may have only a date, or none. */
+function clock(time) {
+  if (time === null || time.length === 10) return time ?? "–";
+  const moment = new Date(time), today = moment.toDateString() === new Date().toDateString();
+  return moment.toLocaleString("sv", { dateStyle: today ? undefined : "short", timeStyle: "short" });
+}
+
 const text = (value) => (typeof value === "object" ? (value === null ? "" : JSON.stringify(value)) : String(value));
 const percent = (share) => (share < 0.005 ? "<1%" : share >= 0.995 ? ">99%" : `${Math.round(100 * share)}%`);
 const heading = (title, hint) => el("h3", title, el("small", hint));
 
 async function refresh() {
   ranking = await call("GET", "patients");
+  noticeReset(ranking.since);
   await draw();
   heard = Date.now();
   warn();
 }
 
-function warn(cause) {
-  fill($("notice"), cause && `${cause} This list is as it was at ${clock(heard)}.`);
+/** The board is held in memory, so a server that has started again has forgotten who was sent to it. */
+function noticeReset(since) {
+  const known = localStorage.getItem("board since") ?? since;
+  const accept = () => (localStorage.setItem("board since", since), fill($("reset")));
+  if (known === since) return accept();
+  const text = `The server started again at ${clock(since)}, and the board was reset. Notes that were sent before then must be sent again.`;
+  if (!$("reset").firstChild) fill($("reset"), el("span", text), el("button", { onclick: accept }, "Understood"));
+}
+
+function warn(cause, reset) {
+  fill($("notice"), cause && `${cause}${reset ? " The board has been reset." : ""} This list is as it was at ${clock(heard)}.`);
   document.body.classList.toggle("stale", Boolean(cause));
 }
 
@@ -51,8 +68,8 @@ function drawList({ model, outcome, patients }, shown) {
     const { id, risk, opening, arrived } = patient;
     const choose = () => ((chosen = id), draw());
     const scored = risk === null ? el("span.pill.bad", "not scored") : [bar(risk, "bad"), el("b", percent(risk))];
-    const cells = [el("td.number.soft", n + 1), el("td.id", el("b", id)), el("td.soft", clock(arrived))];
-    const line = choice("tr", choose, cells, el("td.opening", opening), el("td", el("div.risk", scored, trend(patient))));
+    const cells = [el("td.number.soft", n + 1), el("td.id", el("b", id)), el("td.soft.arrived", clock(arrived))];
+    const line = choice("tr", choose, cells, el("td.opening", opening), el("td.score", el("div.risk", scored, trend(patient))));
     return Object.assign(line, { ariaCurrent: patient === shown, patient: id });
   };
   const focused = document.activeElement.patient, rows = patients.map(row);
@@ -89,7 +106,7 @@ function drawChart({ patient, note, topics, drivers }) {
     el(
       "div.toolbar",
       el("h2", patient.id),
-      el("span.soft", `noted at ${clock(patient.updated)}`),
+      el("span.soft", patient.updated && `noted ${clock(patient.updated)}`),
       patient.risk !== null && el("strong", percent(patient.risk)),
     ),
     patient.error && el("div.notice.bad", `Not scored. ${patient.error}`),
@@ -106,7 +123,7 @@ function drawChart({ patient, note, topics, drivers }) {
 
 for (;;) {
   const late = setTimeout(() => warn("The server is slow to answer."), PATIENCE);
-  await refresh().catch((error) => warn(error.message));
+  await refresh().catch((error) => warn(error.message, error.status === 401));
   clearTimeout(late);
   await new Promise((resume) => setTimeout(resume, EVERY));
 }

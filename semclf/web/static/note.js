@@ -1,12 +1,16 @@
-// Draws a note with its findings, and shows a finding's cues while it is pointed at or has the focus.
+// Draws a note with its mentions, and shows a mention's cues while it is pointed at or has the focus.
 
 import { el, fill } from "./common.js";
 
-const FIELDS = ["certainty", "status", "subject"];
+const FIELDS = ["certainty", "status", "state", "subject"];
+const KINDS = ["findings", "medications", "measurements", "procedures"];
+const UNLISTED = new Set(["problem", "name", "start", "end", "text", "sentence", "code", "codes", "ancestors", "modifiers", "cues"]);
 const card = document.body.appendChild(el("div.popup", { hidden: true, role: "tooltip" }));
 
-/** Returns `light(spans, name)`, which moves a class to the pieces of these spans and gives the first. */
-export function drawNote(container, { pieces, findings, tags }) {
+/** Returns `light(spans, name)`, which moves a class to the pieces of these spans and gives the first.
+    `explain(mention)` is called on a double click, or Enter. */
+export function drawNote(container, note, explain = () => {}) {
+  const { pieces, tags } = note, mentions = KINDS.flatMap((kind) => note[kind].map((mention) => [kind, mention]));
   const spans = pieces.map((piece) => el("span", piece));
   // The server counts characters, and a string's length does not.
   const places = new Map([[0, 0]]);
@@ -21,11 +25,13 @@ export function drawNote(container, { pieces, findings, tags }) {
   }
 
   const owners = new Map(), tagged = new Map();
-  findings.forEach((finding, n) => {
-    const own = within(finding);
+  mentions.forEach(([kind, mention], n) => {
+    const own = within(mention), looks = FIELDS.filter((field) => mention[field]).map((field) => `${field}-${mention[field]}`);
     for (const span of own) {
-      owners.set(span, [...(owners.get(span) ?? []), finding]);
-      span.className = `finding ${FIELDS.map((field) => `${field}-${finding[field]}`).join(" ")}`;
+      owners.set(span, [...(owners.get(span) ?? []), mention]);
+      span.className ||= `${kind === "findings" ? "finding" : `charted ${kind}`} ${looks.join(" ")}`;
+      span.ondblclick = () => explain(mention);
+      span.onkeydown = ({ key }) => key === "Enter" && explain(mention);
     }
     if (!own.length) return;
     own[0].tabIndex = 0;
@@ -34,7 +40,7 @@ export function drawNote(container, { pieces, findings, tags }) {
 
   function point({ target }) {
     const pointed = owners.get(target) ?? [];
-    light(pointed.flatMap((finding) => finding.cues), "cue");
+    light(pointed.flatMap((mention) => mention.cues ?? []), "cue");
     card.hidden = !pointed.length;
     if (card.hidden) return;
     fill(card, pointed.map(describe));
@@ -54,19 +60,22 @@ export function drawNote(container, { pieces, findings, tags }) {
   return light;
 }
 
-function describe(finding) {
-  const row = (name, value, cues = []) =>
-    el("tr", el("th", name), el("td", value, cues.map((cue) => el("span.cue", cue.text))));
+/** What the note says of a mention, as pairs of a name and a value. */
+export function detailsOf(mention) {
+  const own = Object.entries(mention).filter(([name, value]) => !UNLISTED.has(name) && value !== null);
+  const shown = own.map(([name, value]) => [name, typeof value === "number" ? +value.toPrecision(6) : value]);
+  return [...shown, ...(mention.modifiers ?? []).map(({ name, value }) => [name, value])];
+}
+
+function describe(mention) {
+  const { problem, name, code, cues = [], ancestors = [] } = mention;
+  const row = ([field, value]) =>
+    el("tr", el("th", field), el("td", String(value), cues.filter((cue) => cue.field === field).map((cue) => el("span.cue", cue.text))));
   return el(
     "div",
-    el("h3", finding.problem, finding.code && el("small", finding.code)),
-    el(
-      "table",
-      FIELDS.map((field) => row(field, finding[field], finding.cues.filter((cue) => cue.field === field))),
-      finding.modifiers.map((modifier) => row(modifier.name, modifier.value)),
-      finding.section && row("section", finding.section),
-    ),
-    finding.ancestors.length > 0 && el("p.soft", `A kind of ${finding.ancestors.slice(0, 3).join(", ")}`),
+    el("h3", problem ?? name, code && el("small", code)),
+    el("table", detailsOf(mention).map(row)),
+    ancestors.length > 0 && el("p.soft", `A kind of ${ancestors.slice(0, 3).join(", ")}`),
   );
 }
 
@@ -80,5 +89,6 @@ export function legend() {
     sample("certainty-hypothetical", "hypothetical"),
     sample("certainty-high.status-history", "past"),
     sample("certainty-high.subject-family", "someone else’s"),
+    KINDS.slice(1).map((kind) => el(`span.charted.${kind}`, kind.slice(0, -1))),
   ];
 }
