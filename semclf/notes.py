@@ -135,6 +135,8 @@ class Decision(Struct, frozen=True, gc=False, omit_defaults=True):
     """In a patient's roll-up, the id of the note that decided."""
     topics: dict[str, float] | None = None
     """In a ranking by a topic model, the note's most probable topics and their shares."""
+    near_miss: bool = False
+    """Given with a trace: no rule fired, though a concept of the rules, or their hotspot, matched."""
 
 
 class Task(Struct, frozen=True):

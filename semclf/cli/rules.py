@@ -2,15 +2,15 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
 from semclf.cli.console import warn
-from semclf.cli.options import ExtractionOptions, Input, Level, Plugins, grouped
-from semclf.cli.rules_output import Report
+from semclf.cli.options import ExtractionOptions, Input, Plugins, grouped
+from semclf.cli.rules_options import LevelOptions, ReportOutput
 from semclf.cli.study import Conditions, Relabel, pairs
 from semclf.errors import SemclfError
 
@@ -91,7 +91,8 @@ def coverage(
     rules: Annotated[str, Argument(help="A library task, rule file or folder.", metavar="NAME|PATH")],
     source: Input,
     extraction: ExtractionOptions,
-    to: Report,
+    to: ReportOutput,
+    by: LevelOptions,
     label: Annotated[
         str | None, Option(help="True labels, for each rule's precision and mistakes.", metavar="COLUMN")
     ] = None,
@@ -100,7 +101,6 @@ def coverage(
     ] = None,
     relabel: Relabel = None,
     where: Conditions = None,
-    level: Level = None,
     show: Annotated[int, Option(min=0, help="How many notes to list for each rule or move.")] = 5,
 ) -> None:
     """Show how often each rule fires on a corpus, where it is wrong, and what a change does."""
@@ -112,14 +112,14 @@ def coverage(
     loaded = extraction.load_rules(rules, source.plugin)
     earlier = extraction.load_rules(before, source.plugin) if before else None
     with to.printing("text", source, *extraction.paths(), *_paths(loaded, earlier)) as format:
-        notes = counted(source.notes(label, where=where or ()), "notes")
-        result = survey(loaded, notes, Labels(label, pairs(relabel)), earlier, level or "document")
+        notes = counted(by.notes(source, loaded, label, where), "notes")
+        result = survey(loaded, notes, Labels(label, pairs(relabel)), earlier, by.level, by.grouping())
         if not result.tasks[0].notes:
             first = [f"The first: {rejected.error}" for rejected in result.rejected[:1]]
             raise SemclfError(" ".join(["No note could be used, so nothing was measured.", *first]))
         for rejected in result.rejected:
             warn(rejected.error)
-        show_survey(result, format, show)
+        show_survey(result, format, show, by.unit(loaded))
     if result.rejected:
         warn(f"{len(result.rejected):,} records were rejected, and are not counted.")
         raise Exit(1)
@@ -131,7 +131,9 @@ def query(
     expression: Annotated[str, Argument(help="XPath 3.1, as in a rule's `when`.")],
     source: Input,
     extraction: ExtractionOptions,
-    to: Report,
+    to: ReportOutput,
+    by: LevelOptions,
+    where: Conditions = None,
     rules: Annotated[
         str | None, Option(help="A rule file whose variables, concepts and terms apply.", metavar="NAME|PATH")
     ] = None,
@@ -142,12 +144,12 @@ def query(
     from semclf.notes import Rejected
 
     within = extraction.load_rules(rules, source.plugin) if rules else None
-    loaded, corpus = query_rules(expression, within, extraction.read(source.plugin)), source.corpus()
+    loaded = query_rules(expression, within, extraction.read(source.plugin))
     counts: Counter[str] = Counter()
     usual = "text" if sys.stdout.isatty() else "jsonl"
 
-    def selections() -> "Iterator[tuple[Note, Decision]]":
-        for result in search(loaded, corpus):
+    def selections() -> "Iterator[tuple[Sequence[Note], Decision]]":
+        for result in search(loaded, by.notes(source, loaded, None, where), by.level, by.grouping()):
             counts["read"] += 1
             if isinstance(result, Rejected):
                 counts["rejected"] += 1
@@ -159,7 +161,7 @@ def query(
     with to.printing(usual, source, *extraction.paths(), *_paths(within)) as format:
         show_selections(selections(), format)
     rejected = f" {counts['rejected']:,} were rejected." if counts["rejected"] else ""
-    warn(f"Selected in {counts['selected']:,} of {counts['read']:,} notes.{rejected}")
+    warn(f"Selected in {counts['selected']:,} of {counts['read']:,} {by.unit(loaded)}.{rejected}")
     if rejected:
         raise Exit(1)
 

@@ -1,5 +1,7 @@
 """What the `rules` commands print."""
 
+import csv
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -9,14 +11,13 @@ from rich.table import Table
 from rich.text import Text
 
 from semclf import highlight, wording
-from semclf.experiments.authoring import Survey
+from semclf.experiments.authoring import SELECTION_COLUMNS, Survey, selection_rows, with_notes
+from semclf.formats.delimited import inert
 from semclf.highlight import printable
-from semclf.notes import Decision, Evidence, Finding, Note
-from semclf.query.coverage import DEFAULT, Case, Coverage
-from semclf.query.examples import Outcome, Trial
-
-CONTEXT = 50
-"""Characters shown on each side of what a query selects."""
+from semclf.notes import Decision, Evidence, Mention, Note
+from semclf.query.coverage import DEFAULT, Coverage, Difference
+from semclf.query.examples import ExampleRun, Trial
+from semclf.wording import describe
 
 
 def say(*parts: str | Text) -> None:
@@ -26,6 +27,12 @@ def say(*parts: str | Text) -> None:
 
 def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
+
+
+def _csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(map(inert, rows))
 
 
 def show_library(rows: Iterable[Sequence[str]]) -> None:
@@ -45,16 +52,17 @@ def show_trial(name: str, trial: Trial) -> None:
         say(f"{name}: nothing was tested. Add `examples`.")
 
 
-def _show_failure(outcome: Outcome) -> None:
-    example, note, decision = outcome.example, outcome.note, outcome.decision
+def _show_failure(outcome: ExampleRun) -> None:
+    example, decision = outcome.example, outcome.decision
     expected = f"{example.label} by '{example.rule}'" if example.rule else example.label
     got = f"{decision.label} by {_decider(decision)}" if decision else f"an error: {outcome.error}"
-    say(f"{example.text.place()}: ", Text("FAILED", "bold red"), f" expected {expected}, got {got}")
-    say("  text: ", highlight.terminal(note))
-    say("  findings:" if note.findings else "  findings: none. If one is missing, add it under `terms`.")
-    seen = set(outcome.file.findings(note))
-    for n, finding in enumerate(note.findings):
-        say(f"    {_finding(finding)}", "" if n in seen else " (outside `concepts`)")
+    say(f"{example.start.place()}: ", Text("FAILED", "bold red"), f" expected {expected}, got {got}")
+    for note in outcome.notes:
+        say(f"  {note.date}: " if example.notes else "  text: ", highlight.terminal(note))
+        say("  findings:" if note.mentions else "  findings: none. If one is missing, add it under `terms`.")
+        seen = [mention for _, _, mention in outcome.file.reach.seen(note)]
+        for mention in note.mentions:
+            say(f"    {_mention(mention)}", "" if mention in seen else " (outside `concepts`)")
     if decision:
         say("  rules tried:" if decision.trace else "  rules tried: none, since no finding is of `concepts`.")
         for step in decision.trace or ():
@@ -62,27 +70,33 @@ def _show_failure(outcome: Outcome) -> None:
     say()
 
 
-def _finding(finding: Finding) -> str:
-    cues = ", ".join(f'{cue.field} from "{cue.text}"' for cue in finding.cues)
-    section = f" section={finding.section}" if finding.section else ""
-    return f'"{finding.text}" is {wording.describe(finding)}{section}' + (f" ({cues})" if cues else "")
+def _mention(mention: Mention) -> str:
+    cues = ", ".join(f'{cue.field} from "{cue.text}"' for cue in mention.cues)
+    section = f" section={mention.section}" if mention.section else ""
+    return f'"{mention.text}" is {describe(mention)}{section}' + (f" ({cues})" if cues else "")
 
 
-def show_survey(survey: Survey, format: str, limit: int) -> None:
+def show_survey(survey: Survey, format: str, limit: int, unit: str) -> None:
+    """`unit` is what was counted: notes or patients."""
     if format == "json":
         print(_json(survey))
+        return
+    if format == "csv":
+        rules = ((task.task, rule) for task in survey.tasks for rule in task.rules.values())
+        rows = ([task, r.id, r.label, r.matched, r.fired, r.precision, len(r.mistakes)] for task, r in rules)
+        _csv(["task", "rule", "label", "matched", "fired", "precision", "mistakes"], rows)
         return
     for task in survey.tasks:
         if format == "jsonl":
             print(_json(task))
         else:
-            _show_coverage(task, limit)
+            _show_coverage(task, limit, unit)
 
 
-def _show_coverage(coverage: Coverage, limit: int) -> None:
+def _show_coverage(coverage: Coverage, limit: int, unit: str) -> None:
     rules = coverage.rules.values()
     judged = any(rule.judged for rule in rules)
-    say(Text(printable(f"{coverage.task}: {coverage.notes:,} notes"), "bold"))
+    say(Text(printable(f"{coverage.task}: {coverage.notes:,} {unit}"), "bold"))
     rows = []
     for rule in rules:
         remark = "never selects anything" if not rule.matched and rule.id != DEFAULT else ""
@@ -96,7 +110,7 @@ def _show_coverage(coverage: Coverage, limit: int) -> None:
             say(f"\nMistakes of {rule.id} ({rule.label}):")
             _show_cases(rule.mistakes, limit, "should be")
     if coverage.moved is not None:
-        say(f"\n{len(coverage.moved):,} of {coverage.notes:,} notes moved.")
+        say(f"\n{len(coverage.moved):,} of {coverage.notes:,} {unit} moved.")
         moves = defaultdict(list)
         for case in coverage.moved:
             moves[case.other, case.decision.label].append(case)
@@ -106,7 +120,7 @@ def _show_coverage(coverage: Coverage, limit: int) -> None:
     say()
 
 
-def _show_cases(cases: list[Case], limit: int, relation: str) -> None:
+def _show_cases(cases: list[Difference], limit: int, relation: str) -> None:
     for case in cases[:limit]:
         decision, quoted = case.decision, _quote(case.decision.evidence) or "nothing"
         say(f"  {decision.id} {relation} {case.other}; {_decider(decision)} selected {quoted}")
@@ -114,31 +128,35 @@ def _show_cases(cases: list[Case], limit: int, relation: str) -> None:
         say(f"  and {len(cases) - limit:,} more; raise --show to list them.")
 
 
-def show_selections(selections: Iterable[tuple[Note, Decision]], format: str) -> None:
+def show_selections(selections: Iterable[tuple[Sequence[Note], Decision]], format: str) -> None:
     if format == "text":
         for selection in selections:
             _show_selection(*selection)
-        return
-    lines = (_json({"id": note.id, "evidence": decision.evidence}) for note, decision in selections)
+    elif format == "csv":
+        _csv(SELECTION_COLUMNS, (row for selection in selections for row in selection_rows(*selection)))
+    else:
+        lines = (_json({"id": decision.id, "evidence": decision.evidence}) for _, decision in selections)
+        _show_json(lines, format)
+
+
+def _show_json(lines: Iterable[str], format: str) -> None:
     if format == "jsonl":
         for line in lines:
             print(line)
-    else:
-        print("[", end="")
-        for n, line in enumerate(lines):
-            print(",\n" * bool(n) + line, end="")
-        print("]")
+        return
+    print("[", end="")
+    for n, line in enumerate(lines):
+        print(",\n" * bool(n) + line, end="")
+    print("]")
 
 
-def _show_selection(note: Note, decision: Decision) -> None:
-    for item in decision.evidence:
-        if item.start is None or item.end is None:
-            say(f"{note.id}: {item.text}")
-            continue
-        start = max(0, item.start - CONTEXT)
-        excerpt = note.text[start : item.end + CONTEXT].replace("\n", " ")
-        mark = highlight.Mark(item.start - start, item.end - start, item.finding)
-        say(f"{note.id}: ", highlight.styled(excerpt, [mark]))
+def _show_selection(notes: Sequence[Note], decision: Decision) -> None:
+    for note, item in with_notes(notes, decision):
+        where = f"{decision.id}, note {item.note}, {item.date}" if item.note else decision.id
+        if passages := highlight.excerpts(note, [item]):
+            say(f"{where}: ", highlight.styled(passages[0].text, passages[0].marks))
+        else:
+            say(f"{where}: {item.text}")
 
 
 def _decider(decision: Decision) -> str:
@@ -147,7 +165,7 @@ def _decider(decision: Decision) -> str:
 
 def _quote(evidence: Iterable[Evidence]) -> str:
     return ", ".join(
-        f'"{" ".join(item.text.split())}"' + (f" [{wording.tag(item.finding)}]" if item.finding else "")
+        f'"{" ".join(item.text.split())}"' + (f" [{wording.tag(item.mention)}]" if item.mention else "")
         for item in evidence
     )
 

@@ -1,31 +1,37 @@
 """What an author does with rule files: start one, test it, query a corpus, and measure it on one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import tee
 from pathlib import Path
 from string import Template
 from typing import Any
 
 from msgspec import Struct
 
-from semclf.errors import RecordError, SemclfError
+from semclf.errors import SemclfError
 from semclf.experiments.scoring import Labels
 from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.files import atomic, shipped
 from semclf.formats.labels import labelled
 from semclf.formats.rejections import rejection
-from semclf.notes import Decision, Level, Note, Rejected
+from semclf.highlight import excerpts
+from semclf.notes import Decision, Evidence, Level, Note, Rejected
 from semclf.query.coverage import Coverage
 from semclf.query.diagnostics import Located, RuleText
 from semclf.query.examples import Trial, run_examples
-from semclf.query.reading import read_source, read_spec
 from semclf.query.spec import Rule, Spec, json_schema
-from semclf.query.vocabulary import concept_fault
+from semclf.query.vocabulary import KnownNames
 from semclf.query.xpath.engine import build
-from semclf.runtime.rulesets import Rules, RuleSet, library
+from semclf.query.yaml_file import read_source, read_spec
+from semclf.runtime.grouping import Grouping
+from semclf.runtime.rule_files import library
+from semclf.runtime.rulesets import Rules, RuleSet, Unit
 
 SCHEMA = "semclf-rules.schema.json"
 STATED = "Seen for {}."
+SELECTION_COLUMNS = "id", "note", "date", "kind", "name", "value", "unit", "text", "start", "end", "sentence"
+USUAL = Grouping()
 NO_LABELS = Labels(None, {})
 
 
@@ -63,9 +69,9 @@ def write_starter(path: Path, phrases: Iterable[str]) -> Path:
 
 
 def _starting_concept(phrase: str) -> str:
-    lexicon = DEFAULT.extractor.lexicon
-    if (concept := lexicon.lookup(phrase)) is None:
-        raise SemclfError(concept_fault(phrase, lexicon))
+    names = KnownNames(DEFAULT.extractor.lexicon_of)
+    if (concept := names["problem"].lookup(phrase)) is None:
+        raise SemclfError(names.fault(phrase, ["problem"]))
     if not DEFAULT.extract(Note("", STATED.format(concept.name)), concepts=[concept.name]).findings:
         remedy = f"Start from another concept, then put '{concept.name}' under `concepts`."
         raise SemclfError(f"'{concept.name}' needs a body part or context, which a starter lacks. {remedy}")
@@ -73,7 +79,7 @@ def _starting_concept(phrase: str) -> str:
 
 
 def try_examples(rules: RuleSet[Any]) -> Trial:
-    return run_examples(rules.files, lambda name, note: rules.extract(note, whole=True)[name])
+    return run_examples(rules.files, lambda name, note: rules.extractions[name].extract(note))
 
 
 def query_rules(
@@ -88,18 +94,71 @@ def query_rules(
         default=unselected,
         concepts=base.concepts,
         terms=base.terms,
+        level=base.level,
+        optional_columns=base.optional_columns,
+        time_limit=base.time_limit,
         let=base.let,
         rules=[Rule(selected, selected, when)],
     )
     return Rules([partial(build, spec, source)], extraction)
 
 
-def search(query: Rules, records: Iterable[Note | Rejected]) -> Iterator[tuple[Note, Decision] | Rejected]:
-    for record in records:
-        try:
-            yield record if isinstance(record, Rejected) else (record, query.classify(record))
-        except RecordError as error:
-            yield rejection("", record.id, str(error))
+def search(
+    query: Rules, records: Iterable[Note | Rejected], level: Level | None = None, grouping: Grouping = USUAL
+) -> Iterator[tuple[Sequence[Note], Decision] | Rejected]:
+    """Each note, or at patient level each patient's notes, with what the query selects."""
+    units, copies = tee(units_of(records, level or query.level, grouping))
+    for unit, result in zip(copies, _placed(query, units, level), strict=True):
+        if isinstance(result, Rejected):
+            yield result
+        elif not isinstance(unit, Rejected):
+            yield unit[1], result[query.task.name]
+
+
+def with_notes(notes: Sequence[Note], decision: Decision) -> Iterator[tuple[Note, Evidence]]:
+    """Each piece of evidence, with the note that it stands in."""
+    by_id: dict[object, Note] = {(note.id, note.date): note for note in notes}
+    return ((by_id.get((item.note, item.date), notes[0]), item) for item in decision.evidence)
+
+
+def selection_rows(notes: Sequence[Note], decision: Decision) -> Iterator[list[Any]]:
+    """A row of `SELECTION_COLUMNS` for each item that a query selects."""
+    for note, item in with_notes(notes, decision):
+        kind, name = (item.mention.kind, item.mention.name) if item.mention else (None, None)
+        result = [item.measurement.value, item.measurement.unit] if item.measurement else [None, None]
+        sentence = item.sentence or next((passage.text for passage in excerpts(note, [item])), None)
+        yield [
+            decision.id,
+            note.id,
+            note.date,
+            kind,
+            name,
+            *result,
+            item.text,
+            item.start,
+            item.end,
+            sentence,
+        ]
+
+
+def units_of(
+    records: Iterable[Note | Rejected], level: Level, grouping: Grouping
+) -> Iterator[Unit | Rejected]:
+    """What gets a label at this level."""
+    if level == "patient":
+        timelines = grouping.timelines(records)
+        return (each if isinstance(each, Rejected) else (each.patient, each.notes) for each in timelines)
+    return (record if isinstance(record, Rejected) else (None, [record]) for record in records)
+
+
+def _placed(
+    rules: RuleSet[Any], units: Iterable[Unit | Rejected], level: Level | None, exhaustive: bool = False
+) -> Iterator[dict[str, Decision] | Rejected]:
+    """The decisions. The message of a failure names a note, as a patient's id may be a name."""
+    units, copies = tee(units)
+    for unit, result in zip(copies, rules.decisions(units, level, exhaustive, exhaustive), strict=True):
+        failed = isinstance(result, Rejected) and not isinstance(unit, Rejected)
+        yield rejection("", unit[1][-1].id, result.error) if failed else result  # type: ignore[index, union-attr]
 
 
 class Survey(Struct):
@@ -112,21 +171,20 @@ def survey(
     records: Iterable[Note | Rejected],
     truths: Labels = NO_LABELS,
     before: RuleSet[Any] | None = None,
-    level: Level = "document",
+    level: Level | None = None,
+    grouping: Grouping = USUAL,
 ) -> Survey:
     """`before` is an earlier version of the rules."""
-    earlier = _counterparts(rules, before) if before else {}
+    earlier, level = _counterparts(rules, before) if before else {}, level or rules.level
     result = Survey([Coverage.of(file, name in earlier) for name, file in rules.files.items()], [])
-    for record in _with_labels(records, rules, truths):
-        if isinstance(record, Rejected):
-            result.rejected.append(record)
-            continue
-        note, truth = record
-        try:
-            decisions = rules.decisions(note, level, explain=True, exhaustive=True)
-            old = before.decisions(note, level) if before else {}
-        except RecordError as error:
-            result.rejected.append(rejection("", note.id, str(error)))
+    units, for_now, for_before = tee(units_of(records, level, grouping), 3)
+    olds = _placed(before, for_before, level) if before else ({} for _ in for_before)
+    for unit, decisions, old in zip(units, _placed(rules, for_now, level, True), olds, strict=True):
+        truth = unit if isinstance(unit, Rejected) else _truth(unit[1], rules, truths)
+        if isinstance(truth, Rejected) or isinstance(decisions, Rejected) or isinstance(old, Rejected):
+            result.rejected.append(
+                next(each for each in (truth, decisions, old) if isinstance(each, Rejected))
+            )
             continue
         for coverage in result.tasks:
             was = old[earlier[coverage.task]].label if coverage.task in earlier else None
@@ -146,16 +204,18 @@ def _counterparts(rules: RuleSet[Any], before: RuleSet[Any]) -> dict[str, str]:
     )
 
 
-def _with_labels(
-    records: Iterable[Note | Rejected], rules: RuleSet[Any], truths: Labels
-) -> Iterator[tuple[Note, str | None] | Rejected]:
+def _truth(notes: Sequence[Note], rules: RuleSet[Any], truths: Labels) -> str | Rejected | None:
+    """The true label of a note, or of a patient, where it may stand on only some of their notes."""
     if (column := truths.column) is None:
-        yield from (record if isinstance(record, Rejected) else (record, None) for record in records)
-        return
+        return None
     labels = list(dict.fromkeys(map(truths.name, rules.task.labels)))
-    for record in labelled(records, column, labels):
-        if isinstance(record, Rejected) or record[1] in labels:
-            yield record
-        else:
-            cause = f"its '{column}' is not one of the task's labels: {', '.join(labels)}. See --relabel."
-            yield rejection("", record[0].id, cause)
+    records = list(labelled(notes, column, labels))
+    found = {record[1] for record in records if not isinstance(record, Rejected)}
+    if not found and isinstance(records[0], Rejected):
+        return records[0]
+    if len(found) > 1:
+        return rejection("", notes[-1].id, f"its patient's notes differ in '{column}'")
+    if (truth := found.pop()) in labels:
+        return truth
+    cause = f"its '{column}' is not one of the task's labels: {', '.join(labels)}. See --relabel."
+    return rejection("", notes[-1].id, cause)

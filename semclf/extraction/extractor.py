@@ -89,15 +89,20 @@ class Extractor:
         return replace(note, **context.found)
 
     def _plan(self, concepts: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
-        """The fields to fill, each with the concepts that are wanted of it. With none, all are."""
+        """The fields to fill, each with the concepts that are wanted of it. With none, all are.
+
+        A concept may be given with its field, as `measurements:potassium`. `sentences` asks for no mention.
+        """
         if concepts not in self._plans:
             fields = ["findings", *CHART_READERS]
             plan: dict[str, tuple[str, ...]] = {f: () for f in fields if f in concepts or not concepts}
-            left = [name for name in concepts if name not in fields]
+            left = [name for name in concepts if name.partition(":")[0] not in (*fields, "sentences")]
             for field in fields:  # the chart's lexicons are not loaded where problems are all that is named
-                if own := tuple(name for name in left if name in self.lexicon_of(field).concepts):
-                    plan.setdefault(field, own)
-                    left = [name for name in left if name not in own]
+                own = [name for name in left if name in self.lexicon_of(field).concepts]
+                left = [name for name in left if name not in own]
+                own += [name.partition(":")[2] for name in concepts if name.startswith(f"{field}:")]
+                if own:
+                    plan.setdefault(field, tuple(own))
             self._plans[concepts] = {field: plan[field] for field in fields if field in plan}
         return self._plans[concepts]
 

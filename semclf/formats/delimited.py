@@ -52,14 +52,17 @@ def _row_lines(lines: list[str]) -> list[str]:
     return lines[:1]
 
 
+def inert(row: Iterable[Any]) -> list[Any]:
+    """The row, with nothing that a spreadsheet would take for a formula."""
+    return [f"'{c}" if c and type(c) is str and c[0] in _FORMULA else c for c in row]
+
+
 class Csv(Store):
     dialect = "excel"
 
     def pack(self, rows: Rows) -> bytes:
         if self.for_people:
-            rows = [
-                [f"'{c}" if c and type(c) is str and c[0] in _FORMULA else c for c in row] for row in rows
-            ]
+            rows = list(map(inert, rows))
         text = io.StringIO()
         csv.writer(text, self.dialect).writerows(rows)
         return text.getvalue().encode()

@@ -1,16 +1,18 @@
 """A Note to and from our XML, and the vocabulary that rules may use. docs/xml.md describes the form."""
 
-from semclf.markup.reading import from_element
-from semclf.markup.tree import Tree, to_element
+from semclf.markup.parsing import from_element
+from semclf.markup.tree import Excerpt, Tree, to_element
 from semclf.markup.values import legal
-from semclf.markup.vocabulary import ATTRIBUTES, CHILDREN, NUMERIC, VALUES, VERSION
+from semclf.markup.vocabulary import ATTRIBUTES, CHILDREN, MENTIONS, NUMERIC, VALUES, VERSION
 
 __all__ = [
     "ATTRIBUTES",
     "CHILDREN",
+    "MENTIONS",
     "NUMERIC",
     "VALUES",
     "VERSION",
+    "Excerpt",
     "Tree",
     "from_element",
     "legal",

@@ -1,77 +1,103 @@
-"""A Note as XML: all of it, or the part that a rule reads."""
+"""A Note, or a patient's notes, as XML: all of it, or the part that a rule reads."""
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
 from lxml import etree
 from lxml.etree import _Element as Element
-from msgspec.structs import asdict
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
-from semclf.markup.values import CONTENT, escaped, meta_of
-from semclf.markup.vocabulary import ATTRIBUTES, NUMERIC, VERSION
-from semclf.notes import Cue, Evidence, Finding, Modifier, Note, Section, Sentence
+from semclf.markup.values import CONTENT, escaped, meta_of, spelt
+from semclf.markup.vocabulary import ATTRIBUTES, MENTIONS, NUMERIC, VERSION
+from semclf.notes import Evidence, Mention, Note, Section
 
 ENCLOSING = "enclosing section"
 """Among a tree's `names`, it asks for only those sections that lie around its sentences."""
 
-_ROOT = 0
 Node = tuple[int, str, tuple[tuple[str, str], ...]]
 """An element: the position of its parent, its tag, and its attributes and content."""
+Held = tuple[str, int, Mention]
+"""A mention, with its tag and its index in the Note's own list."""
+
+
+class Excerpt(Struct, frozen=True):
+    """A note, with those of its mentions and the indexes of those of its sentences that a tree holds."""
+
+    note: Note
+    mentions: Sequence[Held]
+    sentences: Iterable[int]
+
+    @classmethod
+    def whole(cls, note: Note) -> "Excerpt":
+        held = [(tag, *each) for tag, field in MENTIONS.items() for each in enumerate(getattr(note, field))]
+        return cls(note, held, range(len(note.sentences)))
 
 
 class Tree:
-    """A note's XML, or the part of it that a rule needs.
+    """The XML of one excerpt or, given the `patient`, a `<record>` of several.
 
-    `findings` and `sentences` are the indexes of those to hold. `names` lists the optional elements and the
-    attributes (as `@name`) to hold. None means all.
+    `names` lists the optional elements and the attributes (as `@name`) to hold. None means all.
     """
 
     def __init__(
-        self,
-        note: Note,
-        findings: Iterable[int] | None = None,
-        sentences: Iterable[int] | None = None,
-        names: frozenset[str] | None = None,
+        self, excerpts: Iterable[Excerpt], patient: str | None = None, names: frozenset[str] | None = None
     ) -> None:
-        self.note, self._names = note, names
-        self._attributes = None if names is None else _attributes(names)
+        self._patient, self._names, self._attributes = patient, names, _attributes(names)
         self.nodes: list[Node] = []
         """The elements, in order. Equal trees can be told from these, before lxml has built them."""
-        self._origins: list[tuple[object, Finding | None]] = []
-        header = {"version": VERSION, "id": note.id, "date": note.date, "lexicon": note.lexicon}
-        self._add(_ROOT, "note", header, "the whole note")
-        if self._holds("meta"):
-            for name, value in note.metadata.items():
-                self._add(_ROOT, "meta", {"name": name, **meta_of(value)}, f"column {name}")
-        if self._holds("text"):
-            self._add(_ROOT, "text", {CONTENT: note.text}, "the whole note")
-        self._add_outline(
-            range(len(note.findings)) if findings is None else findings,
-            range(len(note.sentences)) if sentences is None else sentences,
-        )
+        self._origins: list[tuple[Any, Held | None, Note | None]] = []
+        self._note: Note | None = None
+        if patient is not None:
+            self._add(0, "record", {"id": patient}, "the whole record")
+        for excerpt in excerpts:
+            self._add_note(excerpt)
 
     @cached_property
     def root(self) -> Element:
         return built(self.nodes)
 
     def evidence(self, position: int) -> Evidence:
-        """What the element at this position of `root.iter()` stands for in the note."""
-        part, finding = self._origins[position]
-        if not isinstance(part, Finding | Modifier | Cue | Sentence | Section):
-            return Evidence(str(part))
-        end = part.body if isinstance(part, Section) else part.end
-        return Evidence(self.note.text[part.start : end], part.start, end, finding)
+        """What the element at this position of `root.iter()` stands for in its note."""
+        part, held, note = self._origins[position]
+        if note is None or isinstance(part, str):
+            found = Evidence(part)
+        else:
+            end = part.body if isinstance(part, Section) else part.end
+            mention: Any = {"finding" if held[0] == "problem" else held[0]: held[2]} if held else {}
+            found = Evidence(note.text[part.start : end], part.start, end, **mention)
+        if note is None or self._patient is None:
+            return found
+        around = (each for each in note.sentences if found.start is not None and found.start < each.end)
+        sentence = next((note.text[each.start : each.end] for each in around), None)
+        return replace(found, note=note.id, date=note.date, sentence=sentence)
 
-    def _add_outline(self, findings: Iterable[int], sentences: Iterable[int]) -> None:
-        note, homes = self.note, defaultdict(list)
-        for n in findings:
-            homes[note.findings[n].sentence].append(n)
-        parts = [(note.sentences[n].start, 1, n) for n in sentences if n < len(note.sentences)]
-        parts += [(section.start, -section.end, n) for n, section in self._sections(parts)]
-        opened = [(_ROOT, float("inf"))]
+    def _add_note(self, excerpt: Excerpt) -> None:
+        self._note = note = excerpt.note
+        header = {"version": VERSION, "date-order": note.date_order, **asdict(note)}
+        root = self._add(0, "note", header, "the whole note")
+        if self._holds("meta"):
+            for name, value in note.metadata.items():
+                self._add(root, "meta", {"name": name, **meta_of(value)}, f"column {name}")
+        if self._holds("text"):
+            self._add(root, "text", {CONTENT: note.text}, "the whole note")
+        if self._holds("patient"):
+            cues = note.patient.cues
+            element = self._add(root, "patient", spelt(note.patient), cues[0] if cues else "the patient")
+            for cue in cues if self._holds("cue") else ():
+                self._add(element, "cue", asdict(cue), cue)
+        self._add_outline(root, excerpt)
+
+    def _add_outline(self, root: int, excerpt: Excerpt) -> None:
+        note, homes = excerpt.note, defaultdict(list)
+        for held in sorted(excerpt.mentions, key=lambda held: held[2].start):
+            homes[held[2].sentence].append(held)
+        parts = [(note.sentences[n].start, 1, n) for n in excerpt.sentences if n < len(note.sentences)]
+        parts += [(section.start, -section.end, n) for n, section in self._sections(note, parts)]
+        opened = [(root, float("inf"))]
         for start, order, n in sorted(parts):
             while opened[-1][1] <= start:
                 opened.pop()
@@ -82,51 +108,53 @@ class Tree:
             else:
                 sentence = note.sentences[n]
                 values = {"n": n, **asdict(sentence), "text": note.text[start : sentence.end]}
-                self._add_problems(self._add(opened[-1][0], "sentence", values, sentence), homes.pop(n, ()))
+                self._add_mentions(self._add(opened[-1][0], "sentence", values, sentence), homes.pop(n, ()))
         for homeless in homes.values():
-            self._add_problems(_ROOT, homeless)
+            self._add_mentions(root, homeless)
 
-    def _sections(self, sentences: list[tuple[int, int, int]]) -> Iterable[tuple[int, Section]]:
-        sections = enumerate(self.note.sections)
+    def _sections(self, note: Note, sentences: list[tuple[int, int, int]]) -> Iterable[tuple[int, Section]]:
+        sections = enumerate(note.sections)
         if self._holds("section"):
             return sections
         starts = sorted(start for start, _, _ in sentences) if self._holds(ENCLOSING) else []
         return [(n, s) for n, s in sections if bisect_left(starts, s.start) < bisect_left(starts, s.end)]
 
-    def _add_problems(self, parent: int, findings: Iterable[int]) -> None:
-        for n in findings:
-            finding = self.note.findings[n]
-            values = {"n": n, "name": finding.problem, **asdict(finding)}
-            del values["problem"], values["ancestors"], values["modifiers"], values["cues"]
-            element = self._add(parent, "problem", values, finding, finding)
-            for ancestor in finding.ancestors if self._holds("kind-of") else ():
-                self._add(element, "kind-of", {CONTENT: ancestor}, finding, finding)
-            for modifier in finding.modifiers:
+    def _add_mentions(self, parent: int, mentions: Iterable[Held]) -> None:
+        for held in mentions:
+            tag, n, mention = held
+            values = asdict(mention) if tag == "problem" else spelt(mention)
+            element = self._add(parent, tag, {"n": n, "name": mention.name, **values}, mention, held)
+            for ancestor in mention.ancestors if self._holds("kind-of") else ():
+                self._add(element, "kind-of", {CONTENT: ancestor}, mention, held)
+            for code in values.get("codes", ()) if self._holds("coding") else ():
+                self._add(element, "coding", {**asdict(code), CONTENT: code.code}, mention, held)
+            for modifier in values.get("modifiers", ()):
                 if self._holds(modifier.name):
-                    values = asdict(modifier)
-                    content = values.pop("number" if values.pop("name") in NUMERIC else "value")
-                    values[CONTENT] = "NaN" if content is None else content
-                    self._add(element, modifier.name, values, modifier, finding)
-            for cue in finding.cues if self._holds("cue") else ():
-                self._add(element, "cue", asdict(cue), cue, finding)
+                    content = modifier.number if modifier.name in NUMERIC else modifier.value
+                    own = {**asdict(modifier), CONTENT: "NaN" if content is None else content}
+                    self._add(element, modifier.name, own, modifier, held)
+            for cue in mention.cues if self._holds("cue") else ():
+                self._add(element, "cue", asdict(cue), cue, held)
 
     def _holds(self, name: str) -> bool:
         return self._names is None or name in self._names
 
     def _add(
-        self, parent: int, tag: str, values: dict[str, Any], part: object, finding: Finding | None = None
+        self, parent: int, tag: str, values: dict[str, Any], part: object, held: Held | None = None
     ) -> int:
-        names = values if self._attributes is None else self._attributes[tag]
-        held = [(name, str(value)) for name in names if (value := values.get(name)) is not None]
-        self.nodes.append((parent, tag, tuple(held)))
-        self._origins.append((part, finding))
+        pairs = [(name, str(v)) for name in self._attributes[tag] if (v := values.get(name)) is not None]
+        self.nodes.append((parent, tag, tuple(pairs)))
+        self._origins.append((part, held, self._note))
         return len(self.nodes) - 1
 
 
 @lru_cache(256)
-def _attributes(names: frozenset[str]) -> dict[str, list[str]]:
+def _attributes(names: frozenset[str] | None) -> dict[str, list[str]]:
     """For each tag, its attributes among the names, and its content."""
-    return {tag: [*(a for a in own if f"@{a}" in names), CONTENT] for tag, own in ATTRIBUTES.items()}
+    return {
+        tag: [*(name for name in own if names is None or f"@{name}" in names), CONTENT]
+        for tag, own in ATTRIBUTES.items()
+    }
 
 
 def built(nodes: Iterable[Node]) -> Element:
@@ -142,4 +170,5 @@ def built(nodes: Iterable[Node]) -> Element:
 
 
 def to_element(note: Note) -> Element:
-    return Tree(note).root
+    """The whole note as a `<note>`, which `from_element` reads back."""
+    return Tree([Excerpt.whole(note)]).root

@@ -44,6 +44,17 @@ def restored(values: dict[str, str]) -> dict[str, str]:
     return values | {name: "".join(each) for name, each in characters.items()}
 
 
+def spelt(part: msgspec.Struct) -> dict[str, Any]:
+    """A part's fields as attributes: `as-needed="true"`, `dose="500"`."""
+    return {name.replace("_", "-"): _spelt(value) for name, value in msgspec.structs.asdict(part).items()}
+
+
+def _spelt(value: Any) -> Any:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else value
+
+
 def meta_of(value: Any) -> dict[str, Any]:
     if isinstance(value, str):
         return {CONTENT: value}

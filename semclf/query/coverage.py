@@ -11,7 +11,7 @@ from semclf.query.rulefile import RuleFile
 DEFAULT = "(default)"
 
 
-class Case(Struct, frozen=True):
+class Difference(Struct, frozen=True):
     """A decision, and the label that it differs from: the true one, or the earlier file's."""
 
     decision: Decision
@@ -28,7 +28,7 @@ class RuleCoverage(Struct):
     judged: int = 0
     """Those of them that have a true label."""
     precision: float | None = None
-    mistakes: list[Case] = field(default_factory=list)
+    mistakes: list[Difference] = field(default_factory=list)
     preceded_by: Counter[str] = field(default_factory=Counter)
     """The rules that decide the other notes that it matches."""
 
@@ -41,7 +41,7 @@ class Coverage(Struct):
     task: str
     rules: dict[str, RuleCoverage]
     notes: int = 0
-    moved: list[Case] | None = None
+    moved: list[Difference] | None = None
     """None where there is no earlier file to compare with."""
 
     @classmethod
@@ -64,7 +64,7 @@ class Coverage(Struct):
         if truth is not None:
             winner.judged += 1
             if truth != decision.label:
-                winner.mistakes.append(Case(decision, truth))
+                winner.mistakes.append(Difference(decision, truth))
             winner.precision = 1 - len(winner.mistakes) / winner.judged
         if self.moved is not None and before is not None and before != decision.label:
-            self.moved.append(Case(decision, before))
+            self.moved.append(Difference(decision, before))

@@ -12,7 +12,7 @@ from msgspec import Struct
 from semclf.errors import SemclfError, did_you_mean
 
 
-class Place(Struct, frozen=True, order=True):
+class Position(Struct, frozen=True, order=True):
     """Lines and columns count from 1."""
 
     file: str
@@ -24,7 +24,7 @@ class Place(Struct, frozen=True, order=True):
 
 
 class Diagnostic(Struct, frozen=True, order=True):
-    place: Place
+    place: Position
     message: str
 
     def __str__(self) -> str:
@@ -52,9 +52,9 @@ class RuleText(Struct, frozen=True, dict=True):
     def _line_starts(self) -> list[int]:
         return [0, *(newline.end() for newline in re.finditer("\n", self.text))]
 
-    def place(self, index: int) -> Place:
+    def place(self, index: int) -> Position:
         line = bisect_right(self._line_starts, index)
-        return Place(str(self.path), line, index - self._line_starts[line - 1] + 1)
+        return Position(str(self.path), line, index - self._line_starts[line - 1] + 1)
 
     def error(self, index: int, message: str) -> RuleError:
         return RuleError([Diagnostic(self.place(index), message)])
@@ -82,7 +82,7 @@ class Located(str):
             indexes.append(max(self.start, after - 1))
         return indexes or [self.start]
 
-    def place(self, offset: int = 0) -> Place:
+    def place(self, offset: int = 0) -> Position:
         return self.source.place(self._indexes[min(offset, len(self._indexes) - 1)])
 
     def items(self) -> list["Located"]:

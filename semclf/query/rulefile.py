@@ -1,31 +1,45 @@
-"""A loaded rule file: it picks the findings, has its engine try the rules, and decides."""
+"""A loaded rule file: it picks what its rules see, has its engine try them, and decides."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, Protocol, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from semclf.columns import find_column
-from semclf.errors import SemclfError
+from semclf.errors import RecordError, SemclfError
+from semclf.markup import Excerpt
 from semclf.notes import Decision, Level, Note, Section, Step, Task
-from semclf.query.diagnostics import RuleText, unknown
+from semclf.query.diagnostics import RuleError, RuleText, unknown
+from semclf.query.reach import Reach
 from semclf.query.spec import Spec
+
+LEVELS = get_args(Level)
+TIME_LIMIT = 10.0
+"""The seconds that rules may take on one note. A patient gets as much again for each thousand notes."""
+
+
+class Question(Struct, frozen=True):
+    """What an engine is asked: which rules select anything in one note, or in a patient's notes."""
+
+    excerpts: Sequence[Excerpt]
+    patient: str | None
+    """None for a single note, which is then the root of the XML."""
+    rules: Collection[str] | None
+    """The ids of the rules to try; None for all."""
+    exhaustive: bool
+    """Otherwise the engine stops after the first rule that selects anything."""
+    seconds: float
 
 
 class Evaluator(Protocol):
     """The part that a rule engine provides. It must survive pickling."""
 
-    def steps(
-        self, note: Note, findings: Sequence[int], sentences: Sequence[int], exhaustive: bool
-    ) -> list[Step]:
-        """Tries the rules on these findings and sentences, given by index.
-
-        It stops after the first rule that selects anything, unless `exhaustive`. A failure is a RecordError.
-        """
+    def steps(self, question: Question) -> list[Step]:
+        """Tries the rules in order. A failure, or running out of time, is a RecordError."""
 
 
 class RuleFile(Struct, frozen=True, dict=True):
@@ -33,74 +47,116 @@ class RuleFile(Struct, frozen=True, dict=True):
     spec: Spec
     task: Task
     evaluator: Evaluator
-    columns: tuple[str, ...] = ()
-    """The columns that the rules ask for, as they spell them."""
+    reach: Reach
+
+    @property
+    def level(self) -> Level:
+        return str(self.spec.level or "document")  # type: ignore[return-value]
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """What must be extracted for these rules, as `Extraction.extract_all` takes it."""
+        return self.reach.needs
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that the input must have."""
+        return tuple(name for name in self.reach.columns if name not in self.spec.optional_columns)
+
+    def check_level(self, level: Level) -> None:
+        """Raises the reason, if the rules cannot run at this level."""
+        if level not in LEVELS:
+            raise SemclfError(unknown("level", level, LEVELS))
+        if not self.spec.rules:
+            raise self.source.error(
+                0, "This file has no `rules`, so it can only describe a task for training."
+            )
+        if faults := self.reach.level_faults.get(level):
+            raise RuleError(faults)
 
     def decide(
-        self, note: Note, level: Level = "document", explain: bool = False, exhaustive: bool = False
+        self, note: Note, level: Level | None = None, explain: bool = False, exhaustive: bool = False
     ) -> Decision:
         """Among sentences that disagree, the label that comes first in `labels` wins.
 
         With `exhaustive`, the trace also has the rules after the one that decides.
         """
-        steps = self._steps(note, level, exhaustive)
+        level = level or self.level
+        if level == "patient":
+            return self.decide_patient(note.id, [note], explain, exhaustive)
+        self.check_level(level)
+        excerpt = self._excerpt(note)
+        if level == "document":
+            steps = self._steps([excerpt], None, exhaustive)
+        else:
+            steps = [
+                replace(step, sentence=n)
+                for n, sentence in self._by_sentence(excerpt)
+                for step in self._steps([sentence], None, exhaustive)
+            ]
+        return self._decision(note.id, [note], steps, explain)
+
+    def decide_patient(
+        self, patient: str, notes: Sequence[Note], explain: bool = False, exhaustive: bool = False
+    ) -> Decision:
+        """Runs the rules once on all of a patient's notes, which come oldest first."""
+        self.check_level("patient")
+        steps = self._steps([self._excerpt(note) for note in notes], patient, exhaustive)
+        return self._decision(patient, notes, steps, explain)
+
+    def _excerpt(self, note: Note) -> Excerpt:
+        if self.reach.columns:
+            note = replace(note, metadata=self._respelt(note.metadata))
+        seen = self.reach.seen(note)
+        if self.reach.every_sentence:
+            return Excerpt(note, seen, range(len(note.sentences)))
+        return Excerpt(note, seen, {mention.sentence for _, _, mention in seen})
+
+    def _steps(self, excerpts: list[Excerpt], patient: str | None, exhaustive: bool) -> list[Step]:
+        rules = None if any(excerpt.mentions for excerpt in excerpts) else self.reach.unbound
+        if rules is not None and not rules:
+            return []
+        seconds = float(self.spec.time_limit or TIME_LIMIT) * (1 + len(excerpts) // 1000)
+        return self.evaluator.steps(Question(excerpts, patient, rules, exhaustive, seconds))
+
+    def _decision(self, id: str, notes: Sequence[Note], steps: list[Step], explain: bool) -> Decision:
         trace = tuple(steps) if explain else None
         fired: dict[int | None, Step] = {}
         for step in steps:
             if step.evidence:
                 fired.setdefault(step.sentence, step)
         if not fired:
-            return Decision(note.id, self.task.default, (), trace=trace)
+            near = explain and any(map(self._is_near, notes))
+            return Decision(id, self.task.default, (), trace=trace, near_miss=near)
         best = min(fired.values(), key=lambda step: self.task.labels.index(step.label))
         evidence = tuple(item for step in fired.values() if step.rule == best.rule for item in step.evidence)
-        return Decision(note.id, best.label, evidence, best.rule, trace=trace)
+        return Decision(id, best.label, evidence, best.rule, trace=trace)
 
-    def _steps(self, note: Note, level: Level, exhaustive: bool) -> list[Step]:
-        if level not in ("document", "sentence"):
-            raise SemclfError(unknown("level", level, get_args(Level)))
-        if not self.spec.rules:
-            raise self.source.error(
-                0, "This file has no `rules`, so it can only describe a task for training."
-            )
-        findings: Sequence[int] = range(len(note.findings))
-        sentences: Sequence[int] = range(len(note.sentences))
-        if self.task.concepts:
-            if not (findings := self.findings(note)):
-                return []
-            sentences = sorted({note.findings[n].sentence for n in findings})
-        if self.columns:
-            note = replace(note, metadata=_respelt(note.metadata, self.columns))
-        if level == "document":
-            return self.evaluator.steps(note, findings, sentences, exhaustive)
-        homes, around = defaultdict(list), _sections_by_sentence(note)
-        for n in findings:
-            homes[note.findings[n].sentence].append(n)
-        return [
-            replace(step, sentence=n)
-            for n in sentences
-            for step in self.evaluator.steps(replace(note, sections=around[n]), homes[n], [n], exhaustive)
-        ]
+    def _is_near(self, note: Note) -> bool:
+        hotspot = self.task.hotspot
+        return self.reach.touches(note) or bool(hotspot and re.search(hotspot, note.text, re.I))
 
-    @cached_property
-    def _concepts(self) -> frozenset[str]:
-        return frozenset(self.task.concepts)
+    def _by_sentence(self, excerpt: Excerpt) -> Iterator[tuple[int, Excerpt]]:
+        note, homes, around = excerpt.note, defaultdict(list), _sections_by_sentence(excerpt.note)
+        for held in excerpt.mentions:
+            homes[held[2].sentence].append(held)
+        for n in sorted(homes) if self.reach.unbound == frozenset() else range(len(note.sentences)):
+            yield n, Excerpt(replace(note, sections=around[n]), homes[n], [n])
 
-    def findings(self, note: Note) -> list[int]:
-        """The indexes of the findings that the rules see."""
-        wanted = self._concepts
-        return [
-            n
-            for n, finding in enumerate(note.findings)
-            if not wanted or finding.problem in wanted or not wanted.isdisjoint(finding.ancestors)
-        ]
-
-
-def _respelt(metadata: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
-    """The columns under the names that the rules use, whatever the case and spacing of their headers."""
-    header, spellings = list(map(str, metadata)), defaultdict(list)
-    for name in names:
-        spellings[find_column(header, name)].append(name)
-    return {name: value for n, value in enumerate(metadata.values()) for name in spellings[n] or [header[n]]}
+    def _respelt(self, metadata: dict[str, Any]) -> dict[str, Any]:
+        """The columns under the names that the rules use, whatever the case and spacing of their headers."""
+        header, spellings = list(map(str, metadata)), defaultdict(list)
+        for name in self.reach.columns:
+            spellings[find_column(header, name)].append(name)
+        for name in spellings[None]:
+            if name not in self.spec.optional_columns:
+                remedy = "Mend the name, or list it under `optional-columns`."
+                raise RecordError(
+                    f"{self.source.path} asks for a column '{name}' that the input lacks. {remedy}"
+                )
+        return {
+            name: value for n, value in enumerate(metadata.values()) for name in spellings[n] or [header[n]]
+        }
 
 
 def _sections_by_sentence(note: Note) -> dict[int, tuple[Section, ...]]:

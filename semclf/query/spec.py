@@ -17,11 +17,24 @@ class Rule(Struct, frozen=True):
     when: Annotated[Located, "An XPath 3.1 expression. What it selects is the evidence."]
 
 
-class Example(Struct, frozen=True):
-    text: Annotated[Located, "A note."]
+class DatedNote(Struct, frozen=True):
+    text: Annotated[Located, "One of the patient's notes."]
+    date: Annotated[Located, "Its date, as YYYY-MM-DD."]
+    columns: Annotated[dict[Located, Located], "Its other columns, each with its value."] = {}
+
+
+class RuleExample(Struct, frozen=True):
     label: Annotated[Located, "The label that it must get."]
+    text: Annotated[Located | None, "A note."] = None
+    notes: Annotated[list[DatedNote], "In place of `text`: one patient's notes, decided together."] = []
     rule: Annotated[Located | None, "The id of the rule that must decide."] = None
     date: Annotated[Located | None, "The note's date, as YYYY-MM-DD."] = None
+    columns: Annotated[dict[Located, Located], "The note's other columns, each with its value."] = {}
+
+    @property
+    def start(self) -> Located:
+        """The text by which a message places it."""
+        return self.text or self.notes[0].text
 
 
 class Term(Struct, frozen=True):
@@ -29,26 +42,31 @@ class Term(Struct, frozen=True):
     synonyms: Annotated[list[Located], "Other ways to write it: a list, or joined by |."] = []
     parents: Annotated[list[Located], "The concepts that it is a kind of."] = []
     code: Annotated[Located | None, "Its code, such as one from ICD-10-CM."] = None
+    kind: Annotated[Located | None, "problem (the default), medication, measurement or procedure."] = None
+    unit: Annotated[Located | None, "A new measurement's one standard unit."] = None
 
 
-class Spec(Struct, frozen=True):
+class Spec(Struct, frozen=True, rename="kebab"):
     version: Annotated[Located | None, "The version of the file format: 1."] = None
-    about: Annotated[Located | None, "One line on what the file is for."] = None
+    about: Annotated[Located | None, "What the file is for, and its criteria."] = None
     include: Annotated[list[Located], "Files, or library tasks, whose definitions this one shares."] = []
     labels: Annotated[list[Located], "Every label, in order of precedence."] = []
     default: Annotated[Located | None, "The label of a note for which no rule selects anything."] = None
+    level: Annotated[Located | None, "What gets a label: sentence, document (the default) or patient."] = None
     hotspot: Annotated[Located | None, "A regular expression: the filter for `words` features."] = None
-    concepts: Annotated[list[Located], "Rules see only findings of these concepts and their kinds."] = []
+    concepts: Annotated[list[Located], "What a bare //problem, //medication and so on stand for."] = []
     terms: Annotated[list[Term], "Concepts to add to the lexicon, for this file alone."] = []
+    optional_columns: Annotated[list[Located], "Columns that rules read, but that an input may lack."] = []
+    time_limit: Annotated[Located | None, "The seconds that the rules may take on one note: 10."] = None
     let: Annotated[dict[Located, Located], "Expressions that rules can use as $name."] = {}
     rules: Annotated[list[Rule], "Tried in order. The first that selects anything decides."] = []
-    examples: Annotated[list[Example], "Notes with their labels, run by `semclf rules test`."] = []
+    examples: Annotated[list[RuleExample], "Notes with their labels, run by `semclf rules test`."] = []
 
 
 def keys(struct: type[Struct]) -> dict[str, tuple[Any, str, bool]]:
     """Each key's type, its description, and whether it is required."""
     declared = {name: get_args(hint) for name, hint in struct.__annotations__.items()}
-    return {f.name: (declared[f.name][0], declared[f.name][1], f.required) for f in fields(struct)}
+    return {f.encode_name: (declared[f.name][0], declared[f.name][1], f.required) for f in fields(struct)}
 
 
 def json_schema() -> str:

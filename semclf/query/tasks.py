@@ -3,18 +3,20 @@
 import datetime
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any, get_args
 
-from semclf.notes import Concept, Task
+from semclf.markup import MENTIONS
+from semclf.notes import Concept, Level, Task
 from semclf.query.diagnostics import Diagnostic, Located, RuleError, RuleText, unknown
-from semclf.query.spec import Spec
-from semclf.query.vocabulary import Lexicon, Lexicons, concept_fault
+from semclf.query.spec import RuleExample, Spec, Term
+from semclf.query.vocabulary import KnownNames, Lexicons
 
 _JOINT = re.compile(r";|(?<!\d),|,(?!\w)")
 """What joins the items of a list, as the comma of "47,XXY" does not."""
 
 
-def check_task(spec: Spec, source: RuleText, lexicons: Lexicons) -> tuple[Task, Lexicon, list[Diagnostic]]:
-    """The task, its lexicon and its faults. Faults that leave nothing further to check are raised."""
+def check_task(spec: Spec, source: RuleText, lexicons: Lexicons) -> tuple[Task, KnownNames, list[Diagnostic]]:
+    """The task, its lexicons and its faults. Faults that leave nothing further to check are raised."""
     if not spec.labels or not spec.default:
         raise source.error(0, "A task needs `labels`, and a `default` for notes that no rule decides.")
     terms = own_terms(spec)
@@ -28,8 +30,8 @@ def check_task(spec: Spec, source: RuleText, lexicons: Lexicons) -> tuple[Task, 
         concepts=_plain(spec.concepts),
         terms=terms,
     )
-    lexicon = lexicons(task.terms)
-    return task, lexicon, list(_faults(spec, spec.default, lexicon))
+    names = lexicons(task.terms)
+    return task, names, list(_faults(spec, spec.default, names))
 
 
 def own_terms(spec: Spec) -> tuple[Concept, ...]:
@@ -41,6 +43,8 @@ def own_terms(spec: Spec) -> tuple[Concept, ...]:
             _plain(_items(term.synonyms)),
             _plain(_items(term.parents)),
             term.code and str(term.code),
+            kind=_kind(term),
+            unit=term.unit and str(term.unit),
         )
         for term in spec.terms
     )
@@ -56,6 +60,10 @@ def regex_fault(pattern: str) -> str | None:
     return None
 
 
+def _kind(term: Term) -> Any:
+    return str(term.kind or "problem")
+
+
 def _plain(names: Iterable[Located]) -> tuple[str, ...]:
     return tuple(map(str, names))
 
@@ -68,6 +76,10 @@ def _phrase_faults(spec: Spec) -> Iterator[Diagnostic]:
     for term in spec.terms:
         if "|" in term.name:
             yield term.name.fault("A term has one name. Put the others under `synonyms`.")
+        if term.kind and term.kind not in MENTIONS:
+            yield term.kind.fault(unknown("kind", term.kind, MENTIONS))
+        if term.unit and term.kind != "measurement":
+            yield term.unit.fault("Only a measurement has a unit. Add `kind: measurement`.")
         for synonym in _items(term.synonyms):
             if joint := _JOINT.search(synonym):
                 message = "This would be one phrase. For several, write [one, other] or one|other."
@@ -75,14 +87,15 @@ def _phrase_faults(spec: Spec) -> Iterator[Diagnostic]:
 
 
 def _parent_faults(spec: Spec, lexicons: Lexicons) -> Iterator[Diagnostic]:
-    names = {term.name.lower() for term in spec.terms}
+    own = {(_kind(term), term.name.lower()) for term in spec.terms}
     for term in spec.terms:
         for parent in _items(term.parents):
-            if parent not in names and (message := concept_fault(parent, lexicons(()))):
-                yield parent.fault(message)
+            kind = _kind(term)
+            if (kind, parent) not in own and (message := lexicons(()).fault(parent, [kind])):
+                yield parent.fault(message.replace("Ask for it as a", "Give this term the `kind`"))
 
 
-def _faults(spec: Spec, default: Located, lexicon: Lexicon) -> Iterator[Diagnostic]:
+def _faults(spec: Spec, default: Located, names: KnownNames) -> Iterator[Diagnostic]:
     ids = [rule.id for rule in spec.rules]
     yield from _duplicates("label", spec.labels)
     yield from _duplicates("rule id", ids)
@@ -90,18 +103,30 @@ def _faults(spec: Spec, default: Located, lexicon: Lexicon) -> Iterator[Diagnost
         if label not in spec.labels:
             yield label.fault(unknown("label", label, spec.labels))
     for concept in spec.concepts:
-        if message := concept_fault(concept, lexicon):
+        if message := names.fault(concept):
             yield concept.fault(message)
     if spec.hotspot and (message := regex_fault(spec.hotspot)):
         yield spec.hotspot.fault(message)
+    if spec.level and spec.level not in get_args(Level):
+        yield spec.level.fault(unknown("level", spec.level, get_args(Level)))
+    if spec.time_limit and not re.fullmatch(r"(?=.*[1-9])\d{0,6}\.?\d{1,3}", spec.time_limit):
+        yield spec.time_limit.fault("Write a number of seconds, such as 30.")
     for example in spec.examples:
-        if example.rule and example.rule not in ids:
-            yield example.rule.fault(unknown("rule id", example.rule, ids))
-        if example.date:
-            try:
-                datetime.date.fromisoformat(example.date)
-            except ValueError:
-                yield example.date.fault("Write the date as YYYY-MM-DD.")
+        yield from _example_faults(example, ids)
+
+
+def _example_faults(example: RuleExample, ids: list[Located]) -> Iterator[Diagnostic]:
+    if bool(example.text) == bool(example.notes):
+        yield example.label.fault("This example needs either `text` or `notes`.")
+    if example.notes and example.date:
+        yield example.date.fault("Give each of the `notes` its own date.")
+    if example.rule and example.rule not in ids:
+        yield example.rule.fault(unknown("rule id", example.rule, ids))
+    for date in filter(None, [example.date, *(note.date for note in example.notes)]):
+        try:
+            datetime.date.fromisoformat(date)
+        except ValueError:
+            yield date.fault("Write the date as YYYY-MM-DD.")
 
 
 def _duplicates(kind: str, names: Iterable[Located]) -> Iterator[Diagnostic]:

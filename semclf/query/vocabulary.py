@@ -1,46 +1,56 @@
-"""The names that a rule file may use, which come from the lexicon that will extract its notes."""
+"""The names that a rule file may use, which come from the lexicons that will extract its notes."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Protocol
+from typing import Any, Protocol
 
+from semclf.markup import MENTIONS
 from semclf.notes import Concept
 from semclf.query.diagnostics import unknown
 
 
-class Lexicon(Protocol):
+class ConceptIndex(Protocol):
+    """What every lexicon offers. Each also lists the values of its own kind, such as `places` or `routes`."""
+
     @property
     def concepts(self) -> Mapping[str, Concept]: ...
-    @property
-    def places(self) -> Collection[str]: ...
-    @property
-    def section_names(self) -> Collection[str]: ...
-    @property
-    def regions(self) -> Collection[str]: ...
-    @property
-    def measures(self) -> Collection[str]: ...
-    @property
-    def units(self) -> Collection[str]: ...
     def kinds_of(self, names: Iterable[str]) -> set[str]: ...
-    def wholes(self, place: str) -> Iterable[str]: ...
     def lookup(self, phrase: str) -> Concept | None: ...
+    def __getattr__(self, name: str) -> Any: ...
 
 
-Lexicons = Callable[[tuple[Concept, ...]], Lexicon]
-"""Gives the lexicon that has a file's own terms added."""
+class KnownNames:
+    """The lexicon of each kind of mention, by its element. One is loaded only when it is asked for."""
+
+    def __init__(self, lexicon_of: Callable[[str], Any]) -> None:
+        """`lexicon_of` takes a field of a Note, such as `medications`."""
+        self._lexicon_of = lexicon_of
+
+    def __getitem__(self, tag: str) -> ConceptIndex:
+        try:
+            return self._lexicon_of(MENTIONS[tag])
+        except KeyError:
+            return self._lexicon_of("procedures")
+
+    def tags_of(self, name: str, among: Collection[str] = MENTIONS) -> list[str]:
+        """The kinds of mention that have this concept. The name of a problem is looked for no further."""
+        if "problem" in among and name in self["problem"].concepts:
+            return ["problem"]
+        return [tag for tag in MENTIONS if tag in among and name in self[tag].concepts]
+
+    def fault(self, name: str, among: Collection[str] = MENTIONS) -> str | None:
+        """Why no mention of these kinds can be this concept; None if one can."""
+        if self.tags_of(name, among):
+            return None
+        tags = [tag for tag in MENTIONS if tag in among]
+        for tag in tags:
+            if concept := self[tag].lookup(name):
+                return f"'{name}' is not a normal name. Did you mean '{concept.name}'?"
+        for tag in MENTIONS:
+            if concept := self[tag].lookup(name):
+                return f"'{concept.name}' is a {tag}, not a {' or '.join(tags)}. Ask for it as a {tag}."
+        known = (known for tag in tags for known in self[tag].concepts)
+        return f"{unknown('concept', name, known)} Look it up with `semclf terms`, or add it under `terms`."
 
 
-def concept_fault(name: str, lexicon: Lexicon, within: Collection[str] = ()) -> str | None:
-    """Why no finding can be this concept, among those of the concepts `within`; None if one can."""
-    if name not in lexicon.concepts:
-        if concept := lexicon.lookup(name):
-            return f"'{name}' is not a normal name. Did you mean '{concept.name}'?"
-        remedy = "Look it up with `semclf terms`, or add it under `terms`."
-        return f"{unknown('concept', name, lexicon.concepts)} {remedy}"
-    return filter_fault(name, lexicon.kinds_of([name]), lexicon, within)
-
-
-def filter_fault(value: str, concepts: set[str], lexicon: Lexicon, within: Collection[str]) -> str | None:
-    """`concepts` are those whose findings have the value."""
-    if within and concepts.isdisjoint(lexicon.kinds_of(within)):
-        return f"'{value}' can never match, since `concepts` leaves it out. Add it there."
-    return None
+Lexicons = Callable[[tuple[Concept, ...]], KnownNames]
+"""Gives the lexicons that have a file's own terms added."""

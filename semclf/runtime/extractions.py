@@ -71,8 +71,8 @@ def _read_terms(term: FilePath | Concept) -> Iterable[Concept | FileCopy | str]:
 
 
 def _rule_terms(path: Path) -> tuple[Concept, ...]:
-    from semclf.query.reading import read_source, read_spec
     from semclf.query.tasks import own_terms
+    from semclf.query.yaml_file import read_source, read_spec
 
     if concepts := own_terms(read_spec(read_source(path))):
         return concepts

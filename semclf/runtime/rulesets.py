@@ -1,37 +1,61 @@
-"""Loads rule files by name or path, and gives each the findings of its own lexicon."""
+"""Loads rule files, and gives each the mentions that its own lexicon finds."""
 
 import datetime
-import os
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from hashlib import sha256
-from pathlib import Path
-from typing import Any, Generic, TypeVar, Unpack
+from itertools import islice
+from typing import Generic, TypeVar, Unpack
 
-from semclf.errors import RecordError, SemclfError, did_you_mean
+from semclf.errors import RecordError, SemclfError
 from semclf.extraction.pipeline import DEFAULT, Extraction
-from semclf.files import shipped
 from semclf.notes import Decision, Level, Note, Rejected, Task, as_note
 from semclf.query.diagnostics import Diagnostic, RuleError
-from semclf.query.reading import read_source
 from semclf.query.rulefile import RuleFile
-from semclf.query.vocabulary import Lexicons
+from semclf.query.vocabulary import KnownNames, Lexicons
+from semclf.query.yaml_file import read_source
 from semclf.registry import Registry
 from semclf.runtime.extractions import ExtractionKeywords, read_extraction
+from semclf.runtime.rule_files import RulesName, engine, rule_paths
 
-Answer = TypeVar("Answer")
-Name = str | os.PathLike[str]
+Decided = TypeVar("Decided")
 Loader = Callable[[Lexicons], RuleFile]
-XQUERY = ("xq", "xquery")
+Unit = tuple[str | None, Sequence[Note]]
+"""What gets one label: a patient with their notes, or None with a single note."""
+BATCH = 500
+"""How many notes, or patients, are extracted together."""
 
 
-def load_rules(name_or_path: Name, **additions: Unpack[ExtractionKeywords]) -> "Rules | RuleFolder":
-    """A rule file or a folder of them, by path or by its name in the library. Faults raise RuleError."""
+def load_rules(name_or_path: RulesName, **additions: Unpack[ExtractionKeywords]) -> "Rules | RuleFolder":
+    """Load a rule file, or a folder of them, and check it.
+
+    Parameters
+    ----------
+    name_or_path : str or path
+        A file, a folder, or a name in the library, which `semclf rules list` shows.
+    **additions
+        What `extract` takes to change how notes are read: `terms`, `cues`, `sections`, `words`, `stages`,
+        `spacy`, `negex` and `plugins`. By default nothing is added.
+
+    Returns
+    -------
+    Rules or RuleFolder
+        A folder gives a decision for each of its files, by name.
+
+    Raises
+    ------
+    RuleError
+        With every fault that the files have, each at its line and column.
+
+    Examples
+    --------
+    >>> load_rules("smoking").classify("Quit smoking in 1990.").label
+    'PAST SMOKER'
+    """
     return open_rules(name_or_path, read_extraction(**additions))
 
 
-def open_rules(name_or_path: Name, extraction: Extraction) -> "Rules | RuleFolder":
+def open_rules(name_or_path: RulesName, extraction: Extraction) -> "Rules | RuleFolder":
     registry = Registry(extraction.plugins)
     path, members = rule_paths(name_or_path, registry)
     loaders = [partial(engine(member, registry), read_source(member)) for member in members]
@@ -39,25 +63,7 @@ def open_rules(name_or_path: Name, extraction: Extraction) -> "Rules | RuleFolde
     return kind(loaders, extraction)
 
 
-def rule_paths(name_or_path: Name, registry: Registry) -> tuple[Path, list[Path]]:
-    """The file or folder that a name means, and its rule files."""
-    suffixes = {*registry.names("rule_engines"), *XQUERY}
-    path = _locate(os.fspath(name_or_path), suffixes)
-    members = _members(path, suffixes) if path.is_dir() else [path]
-    for name, count in Counter(member.stem for member in members).items():
-        if count > 1:
-            raise SemclfError(f"{path} has two rule files named {name}. Rename or move one.")
-    return path, members
-
-
-def library() -> dict[str, Path]:
-    """The shipped folders and tasks, by name."""
-    root = shipped("rules")
-    paths = (path for path in root.rglob("[!_.]*") if path.is_dir() or path.suffix == ".yaml")
-    return dict(sorted((path.relative_to(root).with_suffix("").as_posix(), path) for path in paths))
-
-
-class RuleSet(Generic[Answer]):
+class RuleSet(Generic[Decided]):
     """Rule files that share an extraction, but for those that add terms of their own."""
 
     def __init__(self, loaders: Iterable[Loader], extraction: Extraction = DEFAULT) -> None:
@@ -66,19 +72,18 @@ class RuleSet(Generic[Answer]):
         faults: list[Diagnostic] = []
         for load in loaders:
             try:
-                file = load(lambda own: extended(own).extractor.lexicon)
+                file = load(lambda own: KnownNames(extended(own).extractor.lexicon_of))
                 self.files[file.task.name] = file
             except RuleError as error:
                 faults += error.diagnostics
         if faults:
             raise RuleError(faults)
         self.tasks = {name: file.task for name, file in self.files.items()}
-        self._groups: list[tuple[Extraction, tuple[str, ...], list[str]]] = []
+        self.extractions = {name: extended(task.terms) for name, task in self.tasks.items()}
+        self._groups: list[tuple[list[str], tuple[str, ...]]] = []
         for own in dict.fromkeys(task.terms for task in self.tasks.values()):
-            tasks = [task for task in self.tasks.values() if task.terms == own]
-            concepts = {concept for task in tasks for concept in task.concepts}
-            wanted = tuple(sorted(concepts)) if all(task.concepts for task in tasks) else ()
-            self._groups.append((extended(own), wanted, [task.name for task in tasks]))
+            names = [name for name, task in self.tasks.items() if task.terms == own]
+            self._groups.append((names, tuple(sorted({need for n in names for need in self.files[n].needs}))))
 
     @property
     def task(self) -> Task:
@@ -87,51 +92,135 @@ class RuleSet(Generic[Answer]):
         return next(iter(self.tasks.values()))
 
     @property
+    def level(self) -> Level:
+        """What gets a label unless another level is asked for: the `level` that the files state."""
+        levels = {file.level for file in self.files.values()}
+        if "patient" in levels and len(levels) > 1:
+            raise SemclfError("Only some files of the folder have `level: patient`. Choose with --level.")
+        return min(levels)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that the rules read, and that the input must have."""
+        return tuple(dict.fromkeys(name for file in self.files.values() for name in file.columns))
+
+    @property
     def fingerprint(self) -> str:
         """Changes whenever a rule file, an included file or the lexicon does."""
-        parts = [extraction.fingerprint for extraction, _, _ in self._groups]
+        parts = [extraction.fingerprint for extraction in self.extractions.values()]
         parts += [f"{name} {file.spec!r} {file.source.text}" for name, file in self.files.items()]
         return sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
 
-    def extract(self, note: Note, whole: bool = False) -> dict[str, Note]:
-        """The note with the findings that each file needs or, if `whole`, with all of them."""
-        notes = dict.fromkeys(self.files, note)
-        for extraction, concepts, names in self._groups:
-            notes |= dict.fromkeys(names, extraction.extract(note, concepts=() if whole else concepts))
-        return notes
-
-    def decisions(
-        self, note: Note, level: Level = "document", explain: bool = False, exhaustive: bool = False
-    ) -> dict[str, Decision]:
-        notes = self.extract(note)
-        return {
-            name: file.decide(notes[name], level, explain, exhaustive) for name, file in self.files.items()
-        }
+    def check_level(self, level: Level) -> None:
+        """Raises the reason, if the rules cannot run at this level."""
+        for file in self.files.values():
+            file.check_level(level)
 
     def classify(
         self,
         text_or_note: str | Note,
-        level: Level = "document",
+        level: Level | None = None,
         explain: bool = False,
         *,
         date: datetime.date | str | None = None,
-    ) -> Answer:
-        """`date` dates a text."""
-        return self._answer(self.decisions(as_note(text_or_note, date), level, explain))
+    ) -> Decided:
+        """Decide one note.
+
+        Parameters
+        ----------
+        text_or_note : str or Note
+        level : {"document", "sentence", "patient"}, default: the file's own
+            At patient level, the note is its patient's whole record.
+        explain : bool, default False
+            Also give the `trace` of every rule tried, and whether a default decision is a `near_miss`.
+        date : date or str, optional
+            The date of a text, as YYYY-MM-DD, so that a date in it also gives an `ago`.
+
+        Examples
+        --------
+        >>> load_rules("smoking").classify("Quit smoking in March 2019.", date="2019-08-01").rule
+        'quit-within-a-year'
+        """
+        unit = None, [as_note(text_or_note, date)]
+        return self._answer(self._decide(unit, self._extract(unit[1]), level, explain, False))
 
     def classify_all(
-        self, notes: Iterable[str | Note | Rejected], level: Level = "document", explain: bool = False
-    ) -> list[Answer | Rejected]:
-        """One result a note, in order. A note on which a rule fails is Rejected, never given the default."""
-        return [n if isinstance(n, Rejected) else self._attempt(as_note(n), level, explain) for n in notes]
+        self, notes: Iterable[str | Note | Rejected], level: Level | None = None, explain: bool = False
+    ) -> list[Decided | Rejected]:
+        """One result a note, in order. A note on which a rule fails is Rejected, never given the default.
 
-    def _attempt(self, note: Note, level: Level, explain: bool) -> Answer | Rejected:
-        try:
-            return self.classify(note, level, explain)
-        except RecordError as error:
-            return Rejected(note.id, str(error))
+        `level` and `explain` are those of `classify`.
+        """
+        units = (note if isinstance(note, Rejected) else (None, [as_note(note)]) for note in notes)
+        return self._answers(self.decisions(units, level, explain))
 
-    def _answer(self, decisions: dict[str, Decision]) -> Answer:
+    def classify_patients(
+        self, patients: Iterable[tuple[str, Sequence[Note]]], explain: bool = False
+    ) -> list[Decided | Rejected]:
+        """Decide each patient once, from all of their notes.
+
+        Parameters
+        ----------
+        patients : iterable of (str, list of Note)
+            Each patient's id, which becomes the decision's, with their notes, oldest first.
+        explain : bool, default False
+            As for `classify`.
+
+        Examples
+        --------
+        >>> notes = [Note("1", "Smokes."), Note("2", "Sprained ankle.")]
+        >>> (decision,) = load_rules("smoking").classify_patients([("A", notes)])
+        >>> decision.id, decision.label, decision.evidence[0].note
+        ('A', 'CURRENT SMOKER', '1')
+        """
+        return self._answers(self.decisions(patients, "patient", explain))
+
+    def decisions(
+        self,
+        units: Iterable[Unit | Rejected],
+        level: Level | None = None,
+        explain: bool = False,
+        exhaustive: bool = False,
+    ) -> Iterator[dict[str, Decision] | Rejected]:
+        """Each unit's decisions, by task. With `exhaustive`, a trace goes on after the rule that decides."""
+        remaining = iter(units)
+        while batch := list(islice(remaining, BATCH)):
+            notes = [note for unit in batch if not isinstance(unit, Rejected) for note in unit[1]]
+            extracted = {name: iter(own) for name, own in self._extract(notes).items()}
+            for unit in batch:
+                if isinstance(unit, Rejected):
+                    yield unit
+                    continue
+                own = {name: list(islice(each, len(unit[1]))) for name, each in extracted.items()}
+                try:
+                    yield self._decide(unit, own, level, explain, exhaustive)
+                except RecordError as error:
+                    yield Rejected(unit[1][0].id if unit[0] is None else unit[0], str(error))
+
+    def extract(self, note: Note, whole: bool = False) -> dict[str, Note]:
+        return {name: extraction.extract(note) for name, extraction in self.extractions.items()}
+
+    def _extract(self, notes: Sequence[Note]) -> dict[str, list[Note]]:
+        """For each file, the notes with the mentions that it needs."""
+        extracted: dict[str, list[Note]] = {}
+        for names, needs in self._groups:
+            extracted |= dict.fromkeys(names, self.extractions[names[0]].extract_all(notes, concepts=needs))
+        return extracted
+
+    def _decide(
+        self, unit: Unit, notes: dict[str, list[Note]], level: Level | None, explain: bool, exhaustive: bool
+    ) -> dict[str, Decision]:
+        return {
+            name: file.decide(notes[name][0], level, explain, exhaustive)
+            if unit[0] is None
+            else file.decide_patient(unit[0], notes[name], explain, exhaustive)
+            for name, file in self.files.items()
+        }
+
+    def _answers(self, results: Iterable[dict[str, Decision] | Rejected]) -> list[Decided | Rejected]:
+        return [result if isinstance(result, Rejected) else self._answer(result) for result in results]
+
+    def _answer(self, decisions: dict[str, Decision]) -> Decided:
         raise NotImplementedError
 
 
@@ -156,30 +245,3 @@ class RuleFolder(RuleSet[dict[str, Decision]]):
 
     def _answer(self, decisions: dict[str, Decision]) -> dict[str, Decision]:
         return decisions
-
-
-def _locate(name: str, suffixes: set[str]) -> Path:
-    path = Path(name)
-    if path.is_file() and path.name.startswith("_"):
-        raise SemclfError(f"{path} holds shared definitions. Name its folder, or a file that includes it.")
-    if (path.is_file() and path.suffix) or (name and path.is_dir() and _members(path, suffixes)):
-        return path
-    if shelved := library().get(name.rstrip("/")):
-        return shelved
-    if path.exists():
-        raise SemclfError(f"'{name}' is not a rule file, and holds none. `semclf rules new` writes one.")
-    beside = map(str, _members(path.parent, suffixes)) if path.parent.is_dir() else ()
-    hint = did_you_mean(name, [*library(), *beside]) or " `semclf rules list` shows the library."
-    raise SemclfError(f"There is no rule file, folder or library task '{name}'.{hint}")
-
-
-def _members(folder: Path, suffixes: set[str]) -> list[Path]:
-    """A name that starts with an underscore marks shared definitions, which are no task."""
-    return sorted(path for path in folder.glob("[!_.]*") if path.suffix[1:].lower() in suffixes)
-
-
-def engine(path: Path, registry: Registry) -> Any:
-    suffix = path.suffix[1:].lower()
-    if suffix in XQUERY and suffix not in registry.names("rule_engines"):
-        raise SemclfError(f"{path} is XQuery. In a clone of semclf, run: pip install ./plugins/semclf-xquery")
-    return registry.get("rule_engines", suffix)

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from semclf.errors import SemclfError, StaleError
 from semclf.files import atomic
-from semclf.query.reading import MAX_BYTES, read_source
+from semclf.query.yaml_file import MAX_BYTES, read_source
 
 _BY_HAND = "The example cannot be placed in this file. Write `examples` as a list, one entry a line."
 

@@ -15,10 +15,11 @@ from semclf.errors import RecordError, SemclfError
 from semclf.experiments.scoring import Labels, Run, Scores
 from semclf.extraction.pipeline import Extraction
 from semclf.notes import Concept, Decision, Level, Note
-from semclf.query.diagnostics import Diagnostic, Place, RuleError, RuleText
+from semclf.query.diagnostics import Diagnostic, Position, RuleError, RuleText
 from semclf.query.examples import run_examples
-from semclf.query.reading import MAX_BYTES, read_source
 from semclf.query.rulefile import RuleFile
+from semclf.query.vocabulary import KnownNames
+from semclf.query.yaml_file import MAX_BYTES, read_source
 from semclf.registry import Registry
 from semclf.runtime.rulesets import engine
 from semclf.web.editing import with_example
@@ -48,7 +49,7 @@ class Inspection(Struct, frozen=True):
     xml: str
     diagnostics: Sequence[Diagnostic] = ()
     labels: Sequence[str] = ()
-    rules: dict[str, Place] = {}
+    rules: dict[str, Position] = {}
     examples: Sequence[Tried] = ()
     decision: Decision | None = None
     error: str | None = None
@@ -86,8 +87,8 @@ class Workbench:
         trial = run_examples({file.task.name: file}, lambda _, example: extraction.extract(example))
         examples = [
             Tried(
-                outcome.example.text.place().line,
-                outcome.note.text,
+                outcome.example.start.place().line,
+                "\n".join(note.text for note in outcome.notes),
                 outcome.example.date,
                 outcome.example.label + (f" by {outcome.example.rule}" if outcome.example.rule else ""),
                 outcome.passed,
@@ -128,7 +129,8 @@ class Workbench:
     def _load(self, source: RuleText) -> RuleFile:
         if len(source.text) > MAX_BYTES:
             raise source.error(0, f"A rule file may hold {MAX_BYTES:,} bytes.")
-        file = engine(source.path, self.registry)(source, lambda own: self._extraction(own).extractor.lexicon)
+        load = engine(source.path, self.registry)
+        file = load(source, lambda own: KnownNames(self._extraction(own).extractor.lexicon_of))
         if not file.spec.rules:
             raise source.error(0, "This file has no `rules` yet.")
         return file
@@ -137,7 +139,7 @@ class Workbench:
         # The spec is part of the key, since an included file may have changed.
         runs = self._runs(file.source.path, file.source.text, repr(file.spec))
         if not runs:
-            extracted = self._extracted(file.task.terms, file.task.concepts)
+            extracted = self._extracted(file.task.terms, file.needs)
             runs.append(Run(file, self.notes, extracted, self.truth, self.level))
         return runs[0]
 

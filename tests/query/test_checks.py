@@ -123,7 +123,7 @@ FAULTY_FILES = [
     ("rules:\n- {id: a, label: yes, when: //cue}\n- {id: b, label: no, when: //cue}", "5:28", "never fire"),
     ("concepts: pain\nrules: {id: a, label: no, when: not(//problem)}", "4:33", "gets `default`"),
     (
-        "concepts: pain\nrules:\n- id: a\n  label: no\n  when: //problem[is-a('gout')]",
+        "concepts: pain\nrules:\n- id: a\n  label: no\n  when: //problem[is-a('gout')] | //problem",
         "7:24",
         "leaves it out",
     ),
@@ -166,7 +166,9 @@ def test_a_mistake_in_an_expression_is_placed_and_explained(rule, when, culprit,
 
 @pytest.mark.parametrize("when", SOUND, ids=lambda when: when[:60])
 def test_a_sound_expression_loads_and_runs(rule, when):
-    assert rule(when).classify("SOCIAL HISTORY: No pain, but fever.").label in ("yes", "no")
+    assert rule(when).classify(
+        Note("1", "SOCIAL HISTORY: No pain, but fever.", metadata={"age": 7})
+    ).label in ("yes", "no")
 
 
 @pytest.mark.parametrize(("text", "place", "message"), FAULTY_FILES, ids=lambda value: value[:30])

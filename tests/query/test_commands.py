@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from semclf import load_rules
-from semclf.runtime.rulesets import library
+from semclf.runtime.rule_files import library
 
 TASK = """\
 labels: [yes, no]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from lxml import etree
 
-from semclf import markup
+from semclf import Note, markup
 from semclf.query.diagnostics import RuleError
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -52,7 +52,7 @@ def test_the_examples_run(name, write, folder, semclf):
 
 @pytest.mark.parametrize("when", table("| to select", "\n\n"))
 def test_each_recipe_runs(rule, when):
-    assert rule(when).classify("").label == "no"
+    assert rule(when).classify(Note("1", "", metadata={"ward": ""})).label == "no"
 
 
 @pytest.mark.parametrize("when", table("| mistake", "\n\n"))
@@ -63,4 +63,4 @@ def test_each_listed_mistake_is_caught(rule, when):
 
 def test_the_page_on_xml_lists_the_whole_vocabulary():
     names = {*markup.ATTRIBUTES}.union(*markup.ATTRIBUTES.values(), *markup.VALUES.values())
-    assert names <= set(re.findall(r"`([\w-]+)`", page("xml.md")))
+    assert names <= set(re.findall(r"`([\w<>=-]+)`", page("xml.md")))

@@ -13,7 +13,7 @@ from urllib.request import urlopen
 import pytest
 
 from semclf.cli import run
-from semclf.query.reading import read_source
+from semclf.query.yaml_file import read_source
 from semclf.web import offer as serving
 from semclf.web import server
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from semclf.errors import SemclfError
 from semclf.query.diagnostics import RuleText
-from semclf.query.reading import read_spec
+from semclf.query.yaml_file import read_spec
 from semclf.web.editing import Document, with_example
 
 LAYOUTS = [

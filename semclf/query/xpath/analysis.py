@@ -7,40 +7,60 @@ from msgspec.structs import replace
 
 from semclf.query.diagnostics import Located, RuleError, unknown
 from semclf.query.xpath import traps
+from semclf.query.xpath.functions import TESTS
 from semclf.query.xpath.language import function_fault, parse, parts
-from semclf.query.xpath.operations import OURS, Operations
-from semclf.query.xpath.shapes import ATOMIC, ELEMENTS, OPAQUE, ROOT, Literal, Shape, along, short, step_fault
+from semclf.query.xpath.operations import is_union
+from semclf.query.xpath.shapes import ATOMIC, MENTIONS, OPAQUE, ROOT, Literal, Shape, along
+from semclf.query.xpath.steps import BEYOND, Steps
 
-Scope = Mapping[str, Shape]
+Bound = Mapping[str, Shape]
+"""The variables that an expression has bound itself."""
+_CONDITIONS = {*traps.COMPARISONS, *TESTS, "and", "or", "not", "exists", "empty", "some", "every", "matches"}
 
 
-class Analysis(Operations):
+class ExpressionWalk(Steps):
     """One file's expressions. Each of `lets` is examined when it is first used."""
 
     def __init__(self, lets: Mapping[Located, Located], checks: traps.Traps) -> None:
         super().__init__(checks)
         self.lets = {str(name): value for name, value in lets.items()}
-        self.shapes: dict[str, Shape] = {}
-        """The variables used so far, each after those that it needs."""
+        self.variables: dict[str, tuple[Shape, set[str]]] = {}
+        """Those used so far, each after those that it needs, with its shape and its `uses`."""
 
-    def examine(self, expression: Located) -> Shape:
+    def rule(self, when: Located) -> tuple[Shape, list[str], bool]:
+        """Its shape, the variables that it needs, and whether it reads more than it finds by mentions."""
+        shape, uses = self._examine(when)
+        self._use(shape)
+        is_anchored = shape.kinds and shape.kinds <= MENTIONS and parse(when).symbol in ("[", "/", "//")
+        return shape, [name for name in self.variables if name in uses], BEYOND in uses and not is_anchored
+
+    def variable(self, name: str) -> Shape:
+        if name not in self.variables:
+            self.variables[name] = self._examine(self.lets[name])
+        shape, uses = self.variables[name]
+        self.uses |= uses | {name}
+        return shape
+
+    def _examine(self, expression: Located) -> tuple[Shape, set[str]]:
+        outer, self.uses = self.uses, set()
         self._open.append(expression)
         try:
-            return self._visit(parse(expression), ROOT, {})
+            return self._selection(parse(expression), ROOT, {}), self.uses
         except RuleError as error:
             self.faults += error.diagnostics
         except RecursionError:
             self.faults.append(self._open[0].fault("Too many variables depend on one another. Join some."))
         finally:
             self._open.pop()
-        return OPAQUE
+            self.uses = outer
+        return OPAQUE, set()
 
-    def variable(self, name: str) -> Shape:
-        if name not in self.shapes:
-            self.shapes[name] = self.examine(self.lets[name])
-        return self.shapes[name]
+    def _visit(self, token: XPathToken, context: Shape, scope: Bound) -> Shape:
+        """An operand, all of whose mentions matter."""
+        return self._use(self._selection(token, context, scope))
 
-    def _visit(self, token: XPathToken, context: Shape, scope: Scope) -> Shape:
+    def _selection(self, token: XPathToken, context: Shape, scope: Bound) -> Shape:
+        """What a filter may yet narrow to some concepts."""
         symbol, operands = token.symbol, list(parts(token))
         match symbol:
             case "(string)" | "(integer)" | "(decimal)" | "(float)":
@@ -78,7 +98,8 @@ class Analysis(Operations):
                 return self._fault(token, "The XML has no namespaces. Remove the prefix.")
             case "?" | "instance" | "treat" | "cast" | "castable":
                 operands = operands[:-1]  # The last names a key or a type, and is no step.
-        return self._apply(token, [self._visit(part, context, scope) for part in operands], context)
+        visit = self._selection if is_union(token) else self._visit
+        return self._apply(token, [visit(part, context, scope) for part in operands], context)
 
     def _variable(self, token: XPathToken) -> Shape:
         name = str(token.value)
@@ -88,25 +109,12 @@ class Analysis(Operations):
             return self._fault(token, f"${name} is defined by way of itself. Rename one of the two.")
         return self.variable(name)
 
-    def _step(self, axis: str, test: XPathToken, context: Shape) -> Shape:
-        kinds = along(axis, ELEMENTS | ROOT.kinds if context.opaque else context.kinds)
-        if test.symbol == "(name)":
-            name = f"@{test.value}" if axis == "attribute" else str(test.value)
-            if not (kinds := frozenset(kind for kind in kinds if short(kind) == name)):
-                return self._fault(test, step_fault(axis, name, context))
-            if axis == "child" and name == "sentence" and context.kinds == {"note"}:
-                return self._fault(test, "This misses the sentences in sections. Did you mean '//sentence'?")
-        elif test.symbol not in ("*", ".."):
-            self.whole = True
-            return OPAQUE
-        self.names.update(name for kind in kinds for name in kind.split("/"))
-        return Shape(kinds)
-
-    def _path(self, token: XPathToken, context: Shape, scope: Scope) -> Shape:
+    def _path(self, token: XPathToken, context: Shape, scope: Bound) -> Shape:
         if len(token) == 0:
             return ROOT
         start = self._visit(token[0], context, scope) if len(token) == 2 else ROOT
         if token.symbol == "//":
+            below = start
             start = Shape(along("descendant-or-self", start.kinds), opaque=start.opaque)
             step = token[-1]
             tests: list[XPathToken] = []
@@ -114,22 +122,30 @@ class Analysis(Operations):
                 tests.append(step[1])
                 step = step[0]
             for test in tests:
-                if test.symbol in ("(integer)", "last") and (name := step.value) in ("problem", "sentence"):
+                if test.symbol in ("(integer)", "last") and (name := step.value) in (*MENTIONS, "sentence"):
                     self._fault(test, f"This counts within each parent. For the note, write (//{name})[...].")
             self.whole |= step.symbol not in ("(name)", "@")
-        return _moved(self._visit(token[-1], start, scope))
+            if step.symbol == "@":
+                self._descend(below, start.kinds)
+        return _moved(self._selection(token[-1], start, scope))
 
-    def _filter(self, token: XPathToken, context: Shape, scope: Scope) -> Shape:
-        selected = self._visit(token[0], context, scope)
-        test = self._test(self._visit(token[1], selected, scope), token[1])
-        narrowed = replace(selected, limits=traps.conjunction(selected, test).limits)
+    def _filter(self, token: XPathToken, context: Shape, scope: Bound) -> Shape:
+        selected = self._selection(token[0], context, scope)
+        predicate = self._visit(token[1], replace(selected, loose=frozenset()), scope)
+        test = self._test(predicate, token[1])
+        if not (predicate.kinds or token[1].symbol in _CONDITIONS) or any(token[1].iter("position", "last")):
+            selected = self._use(selected)  # A position counts every mention.
+        if test.concepts:
+            selected = self._narrow(selected, test.concepts)
+        both = self._checked(traps.conjunction(selected, test))
+        narrowed = replace(selected, limits=both.limits, results=both.results)
         if all(selected.limits.values()):
             place = self._place(token)
             self.faults += self.traps.limits(test, place)
             self.faults += self.traps.limits(narrowed, place)
         return narrowed.part()
 
-    def _indirect_call(self, token: XPathToken, context: Shape, scope: Scope) -> Shape:
+    def _indirect_call(self, token: XPathToken, context: Shape, scope: Bound) -> Shape:
         """`name#1`, or `argument => name()`."""
         self.whole = True
         function, arguments = token[0], []
@@ -139,8 +155,8 @@ class Analysis(Operations):
         name = str(function.value)
         if function.symbol in ("$", "("):
             self._visit(function, context, scope)
-        elif function.symbol in OURS and shapes:
-            self._our_function(function, shapes, context)
+        elif function.symbol in TESTS and shapes:
+            self._our_test(function, shapes, context)
         elif name.rpartition(":")[2].rpartition("}")[2] not in token.parser.symbol_table:
             self._fault(function, function_fault(name))
         elif function.symbol == "(name)" and arguments:
@@ -150,4 +166,4 @@ class Analysis(Operations):
 
 def _moved(shape: Shape) -> Shape:
     """A test's limits say nothing of another context."""
-    return shape if shape.kinds else replace(shape, limits={}, exact=False)
+    return shape if shape.kinds else replace(shape, limits={}, exact=False, concepts=None, results=())

@@ -1,7 +1,7 @@
 """Loads a YAML rule file, and evaluates its expressions with elementpath."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from copy import copy
 from functools import lru_cache
 from threading import Lock
@@ -13,18 +13,21 @@ from msgspec import Struct
 
 from semclf.errors import RecordError
 from semclf.markup.tree import ENCLOSING, Node, Tree, built
-from semclf.notes import Evidence, Note, Step
+from semclf.notes import Evidence, Step
+from semclf.query.deadline import OutOfTime, deadline, too_long
 from semclf.query.diagnostics import Diagnostic, Located, RuleError, RuleText
-from semclf.query.reading import read_spec
-from semclf.query.rulefile import RuleFile
+from semclf.query.reach import Reach, Requests
+from semclf.query.rulefile import Question, RuleFile
 from semclf.query.spec import Spec
 from semclf.query.tasks import check_task
 from semclf.query.vocabulary import Lexicons
-from semclf.query.xpath.analysis import Analysis
-from semclf.query.xpath.language import Context, compiled, offset
+from semclf.query.xpath.analysis import ExpressionWalk
+from semclf.query.xpath.functions import Context
+from semclf.query.xpath.language import compiled, offset
 from semclf.query.xpath.traps import Traps
+from semclf.query.yaml_file import read_spec
 
-Selection = list[int | str]
+Selected = list[int | str]
 """Elements by their position in the tree, and other values as text."""
 
 _PARTICULAR = {
@@ -32,6 +35,7 @@ _PARTICULAR = {
     "meta",
     "date",
     *["@text", "@value", "@id", "@date", "@n", "@sentence", "@start", "@end", "@body"],
+    *["@time", "@written"],
 }
 """A tree that holds any of these is unlikely to recur, and may quote the note."""
 _WHOLE_VARIABLE = re.compile(r"\$([\w.-]++)(?!\s*[\[/!]|\s*(?:except|intersect)\b)")
@@ -42,6 +46,7 @@ _EVALUATING = Lock()
 _REMEDIES = {
     "XPTY0004": "An operator or function got the wrong type, or several items where it takes one.",
     "FORG0001": "Some text is not a valid number or date. Test it first with `castable as`.",
+    "FODT0001": "days() and distinct-days() need the date of each note.",
     "FORG0006": "Several values were used as one condition. Use `some ... satisfies`.",
 }
 
@@ -51,31 +56,34 @@ def load(source: RuleText, lexicons: Lexicons) -> RuleFile:
 
 
 def build(spec: Spec, source: RuleText, lexicons: Lexicons) -> RuleFile:
-    task, lexicon, faults = check_task(spec, source, lexicons)
-    analysis = Analysis(spec.let, Traps(lexicon, task.concepts))
-    rules = []
+    task, known, faults = check_task(spec, source, lexicons)
+    requests = Requests(known)
+    walk = ExpressionWalk(spec.let, Traps(known, requests))
+    rules, unbound = [], []
     for rule in spec.rules:
-        known = len(analysis.shapes)
-        shape = analysis.examine(rule.when)
+        shape, variables, is_unbound = walk.rule(rule.when)
         if rule.when.startswith(("'", '"')):
-            faults += analysis.traps.condition(shape, rule.when.place())
-        needs = tuple((name, analysis.lets[name]) for name in list(analysis.shapes)[known:])
+            faults += walk.traps.condition(shape, rule.when.place())
+        needs = tuple((name, walk.lets[name]) for name in variables)
         rules.append(_Rule(str(rule.id), str(rule.label), rule.when, needs))
+        unbound += [str(rule.id)] * is_unbound
     # A shared definition that this file does not use may be about other concepts.
-    unused = Analysis(spec.let, Traps(lexicon, ()))
-    unused.shapes |= analysis.shapes
+    unused = ExpressionWalk(spec.let, Traps(known, Requests(known)))
+    unused.variables |= walk.variables
     for name in spec.let:
         unused.variable(name)
-    if faults := [*faults, *analysis.faults, *unused.faults, *_dead_parts(spec)]:
+    reach, left_out = requests.reach(spec, unbound)
+    if faults := [*faults, *walk.faults, *unused.faults, *left_out, *_dead_parts(spec, reach)]:
         raise RuleError(faults)
     # A sentence's position depends on the sections around it.
-    names = analysis.names | ({ENCLOSING} if "sentence" in analysis.names else set())
-    wholes = {place: tuple(lexicon.wholes(place)) for place in lexicon.places if "bodyloc" in names}
-    evaluator = XPathEvaluator(rules, None if analysis.whole else frozenset(names), wholes)
-    return RuleFile(source, spec, task, evaluator, tuple(analysis.traps.columns))
+    names = walk.names | ({ENCLOSING} if "sentence" in walk.names else set())
+    problems = known["problem"]
+    wholes = {place: tuple(problems.wholes(place)) for place in problems.places if "bodyloc" in names}
+    evaluator = XPathEvaluator(rules, None if walk.whole else frozenset(names), wholes)
+    return RuleFile(source, spec, task, evaluator, reach)
 
 
-def _dead_parts(spec: Spec) -> Iterator[Diagnostic]:
+def _dead_parts(spec: Spec, reach: Reach) -> Iterator[Diagnostic]:
     for name in spec.let:
         if not re.fullmatch(r"[^\W\d][\w.-]*", name):
             yield name.fault("A variable's name has letters, digits and hyphens only, and no $ under `let`.")
@@ -84,7 +92,11 @@ def _dead_parts(spec: Spec) -> Iterator[Diagnostic]:
         when = " ".join(rule.when.split())
         if (first := earlier.setdefault(when, rule.id)) is not rule.id:
             yield rule.when.fault(f"This can never fire: '{first}' has the same test. Remove one.")
-        if spec.concepts and when in ("not(//problem)", "empty(//problem)"):
+        if (
+            spec.concepts
+            and [*reach.mentions] == ["problem"]
+            and when in ("not(//problem)", "empty(//problem)")
+        ):
             yield rule.when.fault("This can never fire: a note with none of `concepts` gets `default`.")
 
 
@@ -93,7 +105,7 @@ class _Rule(Struct, frozen=True):
     label: str
     when: Located
     needs: tuple[tuple[str, Located], ...]
-    """The variables that no earlier rule uses, each after those that it needs."""
+    """The variables that it uses, each after those that it needs."""
 
 
 class XPathEvaluator:
@@ -109,40 +121,49 @@ class XPathEvaluator:
     def __reduce__(self) -> tuple[Any, ...]:
         return XPathEvaluator, (self.rules, self.names, self.wholes)
 
-    def steps(
-        self, note: Note, findings: Sequence[int], sentences: Sequence[int], exhaustive: bool
-    ) -> list[Step]:
-        tree = Tree(note, findings, sentences, self.names)
+    def steps(self, question: Question) -> list[Step]:
+        tree = Tree(question.excerpts, question.patient, self.names)
         select = self._recall if self._recurs and len(tree.nodes) <= _REMEMBERED_NODES else self._select
-        selections = select(tuple(tree.nodes), exhaustive)
-        return [
-            Step(rule.id, rule.label, _evidence(selection, tree))
-            for rule, selection in zip(self.rules, selections, strict=False)
-        ]
+        selections = select(tuple(tree.nodes), question.rules, question.exhaustive, question.seconds)
+        return [Step(rule.id, rule.label, _evidence(selection, tree)) for rule, selection in selections]
 
-    def _select(self, nodes: tuple[Node, ...], exhaustive: bool) -> list[Selection]:
+    def _select(
+        self, nodes: tuple[Node, ...], ids: Collection[str] | None, exhaustive: bool, seconds: float
+    ) -> list[tuple[_Rule, Selected]]:
         root = built(nodes)
         positions = {element: n for n, element in enumerate(root.iter())}
         context = Context(root.getroottree())
         context.wholes = self.wholes
-        selections = []
-        for rule in self.rules:
-            for name, expression in rule.needs:
-                context.variables[name] = _evaluate(expression, context, rule.id)
-            items = _evaluate(rule.when, context, rule.id)
-            if len(items) == 1 and items[0] is True:
-                tested: Any = (context.variables.get(n, ()) for n in _WHOLE_VARIABLE.findall(rule.when))
-                items = [item for own in tested for item in own if isinstance(item, XPathNode)] or items
-            selections.append([_refer(item, positions) for item in items if _counts(item)])
-            if selections[-1] and not exhaustive:
-                break
+        selections, rule = [], self.rules[0]
+        try:
+            with _EVALUATING, deadline(seconds):
+                for rule in self.rules:
+                    if ids is None or rule.id in ids:
+                        selected = [
+                            _refer(item, positions) for item in _items(rule, context) if _counts(item)
+                        ]
+                        selections.append((rule, selected))
+                        if selected and not exhaustive:
+                            break
+        except OutOfTime:
+            raise RecordError(f"{rule.when.place()}: rule '{rule.id}' {too_long(seconds)}") from None
         return selections
+
+
+def _items(rule: _Rule, context: Context) -> list[Any]:
+    for name, expression in rule.needs:
+        if name not in context.variables:
+            context.variables[name] = _evaluate(expression, context, rule.id)
+    items = _evaluate(rule.when, context, rule.id)
+    if len(items) == 1 and items[0] is True:
+        tested: Any = (context.variables.get(name, ()) for name in _WHOLE_VARIABLE.findall(rule.when))
+        return [item for own in tested for item in own if isinstance(item, XPathNode)] or items
+    return items
 
 
 def _evaluate(expression: Located, context: Context, rule: str) -> list[Any]:
     try:
-        with _EVALUATING:
-            return list(compiled(expression).select(copy(context)))
+        return list(compiled(expression).select(copy(context)))
     except Exception as error:  # The library's message may quote the note, so only its code is kept.
         code = str(getattr(error, "code", None) or type(error).__name__).removeprefix("err:")
         place = expression.place(offset(getattr(error, "token", None)))
@@ -162,6 +183,6 @@ def _refer(item: Any, positions: dict[etree._Element, int]) -> int | str:
     return positions.get(node.value, 0)
 
 
-def _evidence(selection: Selection, tree: Tree) -> tuple[Evidence, ...]:
+def _evidence(selection: Selected, tree: Tree) -> tuple[Evidence, ...]:
     found = (Evidence(item) if isinstance(item, str) else tree.evidence(item) for item in selection)
     return tuple(dict.fromkeys(found)) if selection else ()

@@ -1,19 +1,18 @@
-"""XPath 3.1 as rules speak it: with functions for findings, and none that reach outside the note."""
+"""XPath 3.1 as rules speak it: with our own functions, and none that reach outside the note."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from copy import copy
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from elementpath import ElementNode, ElementPathError, XPathContext, XPathFunction, XPathToken
+from elementpath import ElementPathError, XPathFunction, XPathToken
 from elementpath.collations import UNICODE_CODEPOINT_COLLATION
 from elementpath.tdop import Parser
 from elementpath.xpath31 import XPath31Parser
-from lxml.etree import _Element as Element
 
 from semclf.query.diagnostics import Located, RuleError, unknown
 from semclf.query.xpath.corrections import correct
+from semclf.query.xpath.functions import define_functions
 
 MAX_LENGTH, MAX_DEPTH = 20_000, 200
 BARRED = {
@@ -45,61 +44,12 @@ BARRED = {
 }
 
 
-class Context(XPathContext):
-    wholes: Mapping[str, tuple[str, ...]]
-    """Each body part, with those that it is part of."""
-
-
 class RuleParser(XPath31Parser):
     pass
 
 
-def _is_a(problem: Element, concepts: list[str], context: Context) -> bool:
-    kinds = (problem.get("name"), *(kind.text for kind in problem.iterchildren("kind-of")))
-    return any(kind in concepts for kind in kinds)
-
-
-def _at(problem: Element, places: list[str], context: Context) -> bool:
-    parts = (str(bodyloc.text) for bodyloc in problem.iterchildren("bodyloc"))
-    return any(place in places for part in parts for place in (part, *context.wholes.get(part, ())))
-
-
-def _in_section(element: Element, names: list[str], context: Context) -> bool:
-    sections = (element.get("section"), *(each.get("name") for each in element.iterancestors("section")))
-    return any(section in names for section in sections)
-
-
-def _says(element: Element, patterns: list[str], context: Context) -> bool:
-    sentences = [element] if element.tag == "sentence" else element.iterancestors("sentence")
-    return any(re.search(pattern, each.attrib["text"], re.I) for each in sentences for pattern in patterns)
-
-
-def _define(name: str, test: Callable[[Element, list[str], Context], bool]) -> None:
-    """A function that tests the elements among its arguments, or else the context, against the rest."""
-
-    def evaluate(self: XPathToken, context: Context | None = None) -> bool:
-        if context is None:
-            raise self.missing_context()
-        values: list[list[Any]] = [list(argument.select(copy(context))) for argument in self]
-        first, *rest = values
-        if rest and all(isinstance(item, ElementNode) for item in first):
-            subjects, arguments = first, rest
-        else:
-            subjects, arguments = [context.item], [first, *rest]
-        if not all(isinstance(subject, ElementNode) for subject in subjects):
-            raise self.error("XPTY0004")
-        strings = [self.string_value(item) for argument in arguments for item in argument]
-        return any(test(subject.value, strings, context) for subject in subjects)
-
-    token: Any = RuleParser.function(name, nargs=(1, None), sequence_types=("item()*", "xs:boolean"))
-    token.evaluate = evaluate
-
-
 correct(RuleParser.symbol_table)
-_define("is-a", _is_a)
-_define("at", _at)
-_define("in-section", _in_section)
-_define("says", _says)
+define_functions(RuleParser)
 for _names in BARRED.values():
     for _name in _names:
         RuleParser.unregister(_name)

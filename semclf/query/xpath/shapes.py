@@ -9,16 +9,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from semclf import markup
-from semclf.query.diagnostics import Place, unknown
+from semclf.query.diagnostics import Position, unknown
 
 DOCUMENT = "/"
-CHILDREN = {DOCUMENT: ("note",), **markup.CHILDREN}
+CHILDREN = {DOCUMENT: ("record", "note"), **markup.CHILDREN}
 ELEMENTS = frozenset(markup.ATTRIBUTES)
+MENTIONS = frozenset(markup.MENTIONS)
 
 
 class Literal(Struct, frozen=True):
     value: object
-    place: Place
+    place: Position
 
 
 class Shape(Struct, frozen=True):
@@ -27,13 +28,26 @@ class Shape(Struct, frozen=True):
     opaque: bool = False
     """It may be anything else too, so nothing can be called a mistake."""
     limits: dict[str, frozenset[str]] = {}
-    """The names, certainties, statuses or subjects that the selected problems can have, or a test accepts."""
+    """For attributes such as `problem/@status`, the values that the selection can have, or a test accepts."""
     exact: bool = False
     """This is a test, and `limits` says all that it asks."""
+    concepts: frozenset[str] | None = None
+    """This is a test, and it accepts only mentions of these concepts and their kinds."""
+    loose: frozenset[str] = frozenset()
+    """The kinds of mention that this selects whatever their concept."""
+    results: tuple[Literal, ...] = ()
+    """The numbers and units that a test asks of a measurement, until its name is known."""
+    measured: bool = False
+    """This is a number in the unit of the measurements that it was taken from, such as their maximum."""
+
+    @property
+    def is_result(self) -> bool:
+        return self.measured or self.kinds == {"measurement/@value"}
 
     def __or__(self, other: "Shape") -> "Shape":
         literals = tuple(dict.fromkeys(self.literals + other.literals))
-        return Shape(self.kinds | other.kinds, literals, self.opaque or other.opaque)
+        kinds, loose = self.kinds | other.kinds, self.loose | other.loose
+        return Shape(kinds, literals, self.opaque or other.opaque, loose=loose)
 
     def part(self) -> "Shape":
         """Some of what this selects, so that several literals are no longer known to stand together."""
@@ -56,8 +70,10 @@ def along(axis: str, kinds: Iterable[str]) -> frozenset[str]:
         case "attribute":
             return frozenset(f"{kind}/@{name}" for kind in kinds for name in markup.ATTRIBUTES.get(kind, ()))
         case "parent":
-            owners = {kind.partition("/@")[0] for kind in kinds if "/@" in kind}
-            return frozenset(owners | {kind for kind, below in CHILDREN.items() if kinds.intersection(below)})
+            holders = {kind.partition("/@")[0] for kind in kinds if "/@" in kind}
+            return frozenset(
+                holders | {kind for kind, below in CHILDREN.items() if kinds.intersection(below)}
+            )
         case "descendant" | "ancestor":
             step = "child" if axis == "descendant" else "parent"
             reached = along(step, kinds)
@@ -69,6 +85,11 @@ def along(axis: str, kinds: Iterable[str]) -> frozenset[str]:
         case "following-sibling" | "preceding-sibling":
             return along("child", along("parent", kinds))
     return ELEMENTS
+
+
+def owners(kinds: Iterable[str]) -> frozenset[str]:
+    """The kinds of mention that these are, or are parts of."""
+    return along("ancestor-or-self", kinds) & MENTIONS
 
 
 def short(kind: str) -> str:
@@ -88,9 +109,9 @@ def step_fault(axis: str, name: str, context: Shape) -> str:
     if axis == "child" and name in along("descendant", start):
         path = "//" if DOCUMENT in start else ".//"
         return f"<{name}> is not a direct child here. Did you mean '{path}{name}'?"
-    owners = [f"<{owner}>" for owner, names in markup.ATTRIBUTES.items() if name in map("@{}".format, names)]
-    if owners:
-        return f"There is no {name} here. It belongs to {', '.join(owners[:4])}."
+    holders = [f"<{tag}>" for tag, names in markup.ATTRIBUTES.items() if name in map("@{}".format, names)]
+    if holders:
+        return f"There is no {name} here. It belongs to {', '.join(holders[:4])}."
     if name.startswith("@"):
         return unknown("attribute", name, attributes)
     if name in ELEMENTS:

@@ -9,7 +9,7 @@ from lxml.etree import _Element as Element
 
 from semclf.errors import RecordError, SemclfError
 from semclf.markup.values import CONTENT, column_of, restored
-from semclf.markup.vocabulary import NUMERIC, VERSION
+from semclf.markup.vocabulary import MENTIONS, NUMERIC, VERSION
 from semclf.notes import MODIFIERS, Note
 
 
@@ -24,7 +24,8 @@ def from_element(root: Element) -> Note:
         note, parts = _values(root), _gather(root, defaultdict(list))
         (text,) = parts["text"]
         note["text"], note["metadata"] = text[CONTENT], dict(map(column_of, parts["meta"]))
-        for field, tag in ("sections", "section"), ("sentences", "sentence"), ("findings", "problem"):
+        note["patient"], note["date_order"] = next(iter(parts["patient"]), {}), note.get("date-order")
+        for tag, field in {"section": "sections", "sentence": "sentences", **MENTIONS}.items():
             found = parts[tag]
             note[field] = found if len(found) < 2 else sorted(found, key=lambda part: int(part["n"]))
         return msgspec.convert(note, Note, strict=False)
@@ -39,8 +40,8 @@ def from_element(root: Element) -> Note:
 def _gather(parent: Element, parts: dict[str, list[Any]]) -> dict[str, list[Any]]:
     """Lists the values of the outline's elements by tag, in one walk."""
     for element in parent:
-        if (tag := element.tag) == "problem":
-            parts[tag].append(_finding(element))
+        if (tag := element.tag) in MENTIONS or tag == "patient":
+            parts[tag].append(_mention(element))
         else:
             parts[tag].append(_values(element))
             if len(element):
@@ -48,17 +49,20 @@ def _gather(parent: Element, parts: dict[str, list[Any]]) -> dict[str, list[Any]
     return parts
 
 
-def _finding(problem: Element) -> dict[str, Any]:
-    values = _values(problem)
-    values["problem"] = values["name"]
-    values["ancestors"], values["modifiers"], values["cues"] = ancestors, modifiers, cues = [], [], []
-    for child in problem:
+def _mention(element: Element) -> dict[str, Any]:
+    """The fields of a mention, or of the patient."""
+    values = _values(element)
+    values["problem"], values["as_needed"] = values.get("name"), values.get("as-needed", False)
+    values |= {"ancestors": [], "codes": [], "modifiers": [], "cues": []}
+    for child in element:
         if (tag := child.tag) == "kind-of":
-            ancestors.append(_values(child)[CONTENT])
+            values["ancestors"].append(_values(child)[CONTENT])
+        elif tag == "coding":
+            values["codes"].append((own := _values(child)) | {"code": own[CONTENT]})
         elif tag == "cue":
-            cues.append(_values(child))
+            values["cues"].append(_values(child))
         elif tag in MODIFIERS:
-            modifiers.append(_modifier(tag, _values(child)))
+            values["modifiers"].append(_modifier(tag, _values(child)))
     return values
 
 

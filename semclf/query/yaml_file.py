@@ -9,11 +9,12 @@ from msgspec.structs import asdict, replace
 
 from semclf.files import read_text, shipped
 from semclf.query.diagnostics import Diagnostic, Located, RuleError, RuleText, unknown
-from semclf.query.spec import VERSION, Spec, keys
+from semclf.query.spec import VERSION, DatedNote, RuleExample, Spec, keys
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 10
 MAX_INCLUDES = 50
+_NOUNS: dict[type, str] = {RuleExample: "example", DatedNote: "note"}
 _YAML_REMEDY = (
     "Indent with spaces, and put double quotes round a value that starts with @ or holds ': ' "
     "or, between { } or [ ], a comma or a bracket."
@@ -67,6 +68,7 @@ def _join(own: Spec, shared: Spec) -> Spec:
     return replace(
         Spec(**values),
         terms=own.terms + [term for term in shared.terms if term not in own.terms],
+        optional_columns=own.optional_columns + shared.optional_columns,
         let=own.let | {name: value for name, value in shared.let.items() if name not in own.let},
         rules=own.rules + [rule for rule in shared.rules if rule.id.place() not in places],
         examples=own.examples,
@@ -131,9 +133,13 @@ class _Reader:
             self.faults.append(key.fault(unknown("key", key, known) + hint))
         missing = [key for key, (_, _, required) in known.items() if required and key not in entries]
         if missing and len(self.faults) == before:
-            self._fault(node, f"This {kind.__name__.lower()} needs `{'` and `'.join(missing)}`.")
+            self._fault(
+                node, f"This {_NOUNS.get(kind, kind.__name__.lower())} needs `{'` and `'.join(missing)}`."
+            )
         values = {
-            str(key): self._value(value, known[key][0]) for key, value in entries.items() if key in known
+            key.replace("-", "_"): self._value(value, known[key][0])
+            for key, value in entries.items()
+            if key in known
         }
         return None if self.faults else kind(**values)
 
