@@ -45,6 +45,8 @@ def states(text):
         ("Started on zorvatinib.", ["zorvatinib"]),
         ("He takes Quellix 20 mg twice daily.", ["quellix"]),
         ("MEDICATIONS:\n1. Aspirin\n2. Quellix\n3. Zorbex 5 mg", ["aspirin", "quellix", "zorbex"]),
+        ("Started quellix 20 mg.", ["quellix"]),
+        ("Specimen 20 g. Output 300 mL.", []),
         ("MEDICATIONS: None.", []),
         ("MEDICATIONS: Reviewed, see chart.", []),
         ("Her medication was changed.", []),
@@ -95,6 +97,12 @@ def test_names(text, names):
         ("No longer on warfarin.", "warfarin past"),
         ("Previously treated with methotrexate.", "methotrexate past"),
         ("Took isotretinoin in college.", "isotretinoin past"),
+        ("She took tamoxifen in 2005.", "tamoxifen past"),
+        ("Two years ago he was treated with rituximab.", "rituximab past"),
+        ("She started tamoxifen two years ago.", "tamoxifen current"),
+        ("She was on tamoxifen since 2005.", "tamoxifen current"),
+        ("She took Tylenol two days ago.", "acetaminophen current"),
+        ("PAST MEDICAL HISTORY:\nDiabetes, insulin pump", "insulin current"),
         ("Switched from Lipitor to Crestor.", "atorvastatin past, rosuvastatin current"),
         ("Switched to Crestor from Lipitor.", "rosuvastatin current, atorvastatin past"),
         ("Heparin was changed to Lovenox.", "heparin past, enoxaparin current"),
@@ -191,6 +199,7 @@ def test_how_it_is_taken(text, expected):
 def test_each_drug_keeps_its_own_dose():
     found = drugs("Aspirin, Plavix 75 mg Lasix 40 mg and 10 mg of Norvasc, Zocor.")
     assert [drug.dose for drug in found] == [None, 75, 40, 10, None]
+    assert [drug.dose for drug in drugs("Norvasc (amlodipine) 5 mg")] == [5, 5]
 
 
 def test_cues_are_the_words_that_set_the_fields():

@@ -44,6 +44,8 @@ def procedures(text, **options):
         ("Lungs CTA. Effexor XR was helpful. He told us about his pet.", ""),
         ("Pain with radiation to the arm. Placed in the lithotomy position.", ""),
         ("His car needs work and is beyond repair.", ""),
+        ("Underwent screw fixation.", "fixation done"),
+        ("He has a fixation on germs. Purulent drainage. Negative aspiration.", ""),
         ("IMAGING:\nNone", ""),
     ],
 )

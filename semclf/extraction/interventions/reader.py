@@ -1,7 +1,7 @@
 """The steps that the readers of medications and of procedures have in common."""
 
 from abc import ABC, abstractmethod
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
@@ -60,7 +60,9 @@ class InterventionReader(ABC, Generic[Intervention]):
         value, start, end = said.get("certainty", ("", 0, 0))
         if value != "no" or draft.verdict:
             return None
-        reaches = DENIAL_REACH.match(scan.kinds, *gap(scan, draft, start, end))
+        words = scan.phrases_at(start, end)
+        between = (words.stop, draft.first) if words.start < draft.first else (draft.last, words.start)
+        reaches = DENIAL_REACH.match(scan.kinds, *between)
         return Verdict("no", "", start, end) if reaches else None
 
     @abstractmethod
@@ -135,10 +137,3 @@ class InterventionReader(ABC, Generic[Intervention]):
 
 def cue(text: str, field: str, start: int, end: int) -> Cue:
     return Cue(field, start, end, text[start:end])
-
-
-def gap(scan: Scan, draft: Draft, start: int, end: int) -> tuple[int, int]:
-    """The phrases between a mention and the cue at these offsets. If the two overlap, no pattern fits."""
-    if end <= scan.starts[draft.first]:
-        return bisect_left(scan.starts, end), draft.first
-    return draft.last, bisect_right(scan.ends, start)

@@ -46,7 +46,7 @@ PREDICATE = pattern(
 REFERRED = pattern(
     """(?P<active> [ahead either]) it (?! [word problem])
        | (it | article (?= copula)) [copula adverb governor link]{1,3} (?P<passive> either) (?! [problem to])
-       | pronoun [copula adverb link]{0,2} (?P<alone> either) (?= [end cause])"""
+       | [pronoun contrast] [copula adverb link]{0,2} (?P<alone> either) (?= [end cause])"""
 )
 """As in "but she stopped it", "it was stopped" and "but she declined"."""
 OBJECT = pattern("[article word problem gerund pronoun it link region place ahead]")

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from semclf.extraction.interventions.reader import Fields, cue
 from semclf.extraction.interventions.states import BOUNDS, Draft
-from semclf.extraction.medications.grammar import kinds, pattern
+from semclf.extraction.medications.grammar import COUNT, kinds, pattern
 from semclf.extraction.scan.phrases import Scan
 
 DAYS_A_YEAR = 365.25
@@ -13,14 +13,13 @@ LONGEST_DOSAGE, LONGEST_LEAD = 40, 10
 DIRECTIONS = "dose", "route", "frequency", "as_needed"
 """The fields that a new dose sets anew."""
 OPENS_PART = pattern("[strength route often needed times unit]")
-COUNT = "[number year] ([comma to or dash slash]? [number year]){0,3}"
 PART = pattern(
     f"""(?= [number year route often needed per span times article])
       ( (?P<amount> {COUNT}) (?P<dose> strength) (?P<diluted> [slash per] number? strength)?
             (slash (?P<daily> unit))?
-      | (?P<route> route) | (?P<needed> needed)
+      | (?<! span) (?P<route> route) | (?P<needed> needed)
       | ((?P<count> {COUNT}) [times span] | (?P<often> [often times]))
-            ([per article slash] (?P<period> unit) | (?P<each> often))? (?<= [unit often times])
+            ([per article slash]? (?P<period> unit) | (?P<each> often))? (?<= [unit often times])
       | per (?P<every> {COUNT})? (?P<interval> unit) | article (?P<aday> unit) (?! [of ago])
       | span (article | about | dosed){{0,3}} (?P<length> {COUNT} | article) word?
             (?P<duration> unit) (?! ago)
@@ -39,7 +38,9 @@ LEADING = pattern(
 )
 """As in "20 mg of IV Lasix" and "a 10-day course of amoxicillin"."""
 SEPARATED = pattern("[comma and or to with from contrast ahead either near cause] [article of]? $")
-DOSE_LEAD = pattern("([^ with span needed] (?<! word word word)){0,14} $")
+ALIAS = pattern("[open slash] $")
+"""In "Norvasc (amlodipine) 5 mg", the dose is that of both."""
+DOSE_LEAD = pattern("([^ with span needed] (?<! word word word) | span article? dosed){0,14} $")
 """What may stand between a drug and its dose."""
 NEW_DOSE = pattern("to $")
 NUMBERS = kinds("number year")
@@ -57,6 +58,9 @@ def read_dosages(scan: Scan, drafts: list[Draft], begun: list[Fields], lo: int, 
             dosage.read(start, draft.first)
         if details := DETAILS.match(scan.kinds, draft.last, limit):
             dosage.read(*details.span())
+    for (one, fields), (other, others) in pairwise(zip(drafts, begun, strict=True)):
+        if one.name == other.name and ALIAS.match(scan.kinds, one.last, other.first):
+            Dosage(scan, fields).borrow(others)
 
 
 def _lead(scan: Scan, after: int, draft: Draft, is_first: bool) -> int:
@@ -90,6 +94,10 @@ class Dosage:
                 self._set(part, "duration", round((count or 1) * self._days(part.end() - 1), 2))
             elif frequency := self._frequency(part):
                 self._set(part, "frequency", round(frequency, 4))
+
+    def borrow(self, others: Fields) -> None:
+        self.fields["cues"] += [taken for taken in others["cues"] if taken.field not in self.fields]
+        self.fields |= others | self.fields
 
     def _dose(self, part: re.Match[str], first: int) -> None:
         scan = self.scan

@@ -1,5 +1,6 @@
 """Decides which words of a note are drugs: names that mean one here, and unlisted words that must."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable
 
@@ -7,7 +8,7 @@ from semclf.extraction.assertion.context import Context
 from semclf.extraction.interventions.names import name_at
 from semclf.extraction.interventions.states import Draft
 from semclf.extraction.lexicon.concepts import Lexicon
-from semclf.extraction.medications.grammar import kinds, pattern
+from semclf.extraction.medications.grammar import COUNT, kinds, pattern
 from semclf.extraction.scan.phrases import Scan
 from semclf.notes import Section
 
@@ -26,27 +27,32 @@ SAMPLED = pattern(
 )
 """As in "serum lithium", "CBC and vitamin D" and "drug screen was positive for morphine"."""
 DOSED = pattern(
-    """[salt form route open colon dash]{0,3} [number year] ([comma to dash slash]? number){0,2}
-       [strength form often route] | salt{0,2} [form route often needed dosed]"""
+    f"""[salt form route open colon dash]{{0,3}} {COUNT} [strength form often route]
+        | salt{{0,2}} [form route often needed dosed]"""
 )
 ORDERED = pattern("([ahead either near] article? | strength of? | route | dosed of) $")
 NO_DRUG = pattern("word | [colon dash copula of about]{0,2} [number high low]")
 """What shows that a word such as "iron" is no drug: another noun, or a result."""
 JOINED = pattern("[comma and or slash with]{1,2} $")
 UNLISTED_DOSE = pattern(
-    """(?<! [word article]) word (?= [salt form]{0,2} [number year] ([comma to dash slash]? number){0,2}
-       strength (number? form)? [route often needed per times form])"""
+    f"""(?<! [word article]) word (?= [salt form route open]{{0,3}} {COUNT}
+       (?P<unit> strength) (number? form)? (?P<directions> [route often needed per times form])?)"""
 )
 UNLISTED_ITEM = pattern(
     """(^ | (?<= [end colon comma and dash symbol close number])) (?<! end and) word
        (?= [salt form]{0,2} ([end comma and route often needed] | number [strength often route]))"""
 )
-WORD = kinds("word")
+WORD, STRENGTH = kinds("word strength")
+DRUG_UNITS = "mg", "mcg", "mg/kg", "mg/m2"
 
 
 def unlisted(scan: Scan, context: Context) -> list[int]:
-    """The unknown words that have a dose and directions, or that are items of a medication list."""
-    found = [word.start() for word in UNLISTED_DOSE.finditer(scan.kinds)]
+    """The unknown words that have a dose, or that are items of a medication list."""
+    found = (
+        [word.start() for word in UNLISTED_DOSE.finditer(scan.kinds) if _is_dosed(scan, word)]
+        if STRENGTH in scan.kinds
+        else []
+    )
     for section in context.note.sections:
         if section.name == LISTS[0]:
             first, last = bisect_left(scan.starts, section.body), bisect_left(scan.starts, section.end)
@@ -58,6 +64,15 @@ def unlisted(scan: Scan, context: Context) -> list[int]:
     return [
         i for i in found if scan.ends[i] - scan.starts[i] >= SHORTEST_UNLISTED and _is_new(context, scan, i)
     ]
+
+
+def _is_dosed(scan: Scan, dosed: re.Match[str]) -> bool:
+    """Much that is no drug is measured in grams or millilitres, so those need directions too."""
+    word = dosed.start()
+    if dosed["directions"]:
+        return True
+    small = scan.entry(dosed.start("unit")).value in DRUG_UNITS
+    return small and (scan.words(word).istitle() or bool(ORDERED.search(scan.kinds, max(word - 2, 0), word)))
 
 
 def _is_item(scan: Scan, word: int) -> bool:

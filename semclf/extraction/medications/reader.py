@@ -3,17 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations, product
 
-from msgspec.structs import replace
-
 from semclf.extraction.assertion.context import Context
 from semclf.extraction.interventions.names import NAME, glossary, read_lexicon
-from semclf.extraction.interventions.reader import Fields, InterventionReader, gap
+from semclf.extraction.interventions.reader import Fields, InterventionReader
 from semclf.extraction.interventions.states import BOUNDS, Draft, States, Verdict
 from semclf.extraction.lexicon.concepts import MARKS, Lexicon, plain, terms
 from semclf.extraction.medications import mentions
 from semclf.extraction.medications.dosage import read_dosages
-from semclf.extraction.medications.grammar import GRAMMAR, kinds, pattern
-from semclf.extraction.medications.switches import read_switches
+from semclf.extraction.medications.grammar import GRAMMAR, pattern
+from semclf.extraction.medications.revisions import read_conditions, read_switches, read_times
 from semclf.extraction.scan.glossary import Glossary
 from semclf.extraction.scan.knowledge import Entry
 from semclf.extraction.scan.phrases import Said, Scan
@@ -24,7 +22,6 @@ INGREDIENTS = " / "
 ACTIONS = {("current", "start"), ("current", "change"), ("past", "stop")}
 """Each state with the actions that lead to it."""
 PAST_REACH = pattern(f"[^ {BOUNDS} to]{{0,20}} $")
-CONDITION, AHEAD = kinds("condition ahead")
 
 
 class MedicationReader(InterventionReader[Medication]):
@@ -59,23 +56,18 @@ class MedicationReader(InterventionReader[Medication]):
         return mentions.drafts(scan, heads, section, self.lexicon)
 
     def reach(self, scan: Scan, drafts: list[Draft], lo: int, hi: int) -> None:
-        """A start that waits on a condition is only an option: "if it persists we will add"."""
         super().reach(scan, drafts, lo, hi)
         read_switches(scan, drafts)
-        if scan.kinds.find(CONDITION, lo, hi) >= 0:
-            for draft in drafts:
-                verdict = draft.verdict
-                if verdict and verdict.action == "start" and verdict.state == "current":
-                    words = scan.phrases_at(verdict.start, verdict.end)
-                    if len(words) > 1 or scan.kinds[words[0]] == AHEAD:  # a bare "added" has happened
-                        draft.verdict = replace(verdict, state="considered")
+        read_conditions(scan, drafts, lo, hi)
+        read_times(scan, drafts, lo, hi)
 
     def shared_verdict(self, scan: Scan, draft: Draft, said: Said) -> Verdict | None:
-        """What was so "in college" or "previously" is past, but not what has "resolved"."""
+        """What was so "in college" is past. A cue that is a `halt` here, as "resolved" is, has no say."""
         value, start, end = said.get("status", ("", 0, 0))
         undecided = not draft.verdict or draft.verdict.state in self.open_states
-        if value == "previous" and undecided and "change" not in said and "certainty" not in said:
-            reaches = PAST_REACH.match(scan.kinds, *gap(scan, draft, start, end))
+        if value == "previous" and undecided and "certainty" not in said:
+            words = scan.phrases_at(start, end)
+            reaches = PAST_REACH.match(scan.kinds, min(words.start, draft.last), max(words.stop, draft.first))
             return Verdict("past", "", start, end) if reaches else None
         return super().shared_verdict(scan, draft, said)
 

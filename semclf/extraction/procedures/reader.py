@@ -25,7 +25,7 @@ SUFFIX = pattern(
 )
 THING = pattern("thing")
 """As in "colostomy bag" and "biopsy site"."""
-VOUCHED = pattern("([ahead either near] article? | [region place manner]) $")
+VOUCHED = pattern("([ahead either near] article? word? | [region place manner]) $")
 RESULT = pattern(
     "(?<! word problem) ([copula colon]? [behind either] | (of article?)? region? place | generic)"
 )
@@ -35,6 +35,8 @@ DATE_REACH = pattern(
     f"([^ {BOUNDS} and or comma pronoun] | with | comma (?= [number year month preposition])){{0,14}}"
 )
 PLACE, REGION, END = GRAMMAR.kinds("place region end")
+HISTORY = "past surgical history"
+"""The section in which a word such as "repair" needs nothing else to vouch for it."""
 SIDES = "left", "right", "bilateral"
 LONGEST_PREFIX = 6
 
@@ -62,11 +64,14 @@ class ProcedureReader(InterventionReader[Procedure]):
 
     def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[Draft]:
         found: list[Draft] = []
+        listed = section is not None and section.name == HISTORY
         for head in heads:
             after = found[-1].last if found else 0
             if found and head == after and self._absorbs(found[-1], scan.entry(head)):
                 found[-1].last = SUFFIX.match(scan.kinds, head + 1).end()  # type: ignore[union-attr]
-            elif (draft := self._draft(scan, head, after)) and not self._is_header(scan, draft, section):
+            elif (draft := self._draft(scan, head, after, listed)) and not self._is_header(
+                scan, draft, section
+            ):
                 found.append(draft)
         for draft in found:  # "replacement of the hip" is a hip replacement
             place = _place(scan, draft.first, draft.last)
@@ -88,7 +93,7 @@ class ProcedureReader(InterventionReader[Procedure]):
         in_header = section and scan.starts[draft.first] < section.body
         return bool(in_header and draft.name == draft.concept and not self.lexicon.ancestors(draft.name))
 
-    def _draft(self, scan: Scan, head: int, after: int) -> Draft | None:
+    def _draft(self, scan: Scan, head: int, after: int, listed: bool) -> Draft | None:
         """The head with the words that say where and how: "open repair of the left wrist"."""
         kinds, entry = scan.kinds, scan.entry(head)
         if THING.match(kinds, head + 1) or (entry.needs == "capitals" and not scan.words(head).isupper()):
@@ -98,7 +103,7 @@ class ProcedureReader(InterventionReader[Procedure]):
         if entry.needs == "place" and _place(scan, first, last) is None:
             return None
         if entry.needs in ("context", "capitals") and not (
-            VOUCHED.search(kinds, max(0, head - 2), head) or RESULT.match(kinds, head + 1)
+            listed or VOUCHED.search(kinds, max(0, head - 3), head) or RESULT.match(kinds, head + 1)
         ):
             return None
         return Draft(name_at(scan, head), entry.problem, first, last)
