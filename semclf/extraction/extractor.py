@@ -17,6 +17,7 @@ from semclf.extraction.scan.cache import cached
 from semclf.extraction.scan.glossary import Sources
 from semclf.extraction.scan.knowledge import compile_knowledge
 from semclf.extraction.scan.phrases import Scan, Scanner
+from semclf.extraction.scan.trace import Trace
 from semclf.files import FileCopy
 from semclf.notes import Concept, Finding, Note
 
@@ -73,12 +74,27 @@ class Extractor:
         defaults: Mapping[str, Values] | None = None,
     ) -> Note:
         """The mentions in the note's own sentences and sections. `defaults` is what each section says."""
+        return self._read(note, spans, concepts, defaults or self.layout.defaults).extracted()
+
+    def traced(self, note: Note, spans: object, trace: Trace) -> Context:
+        """Reads the whole note, and records in `trace` what the grammar does."""
+        return self._read(self._laid_out(note), spans, (), self.layout.defaults, trace)
+
+    def _read(
+        self,
+        note: Note,
+        spans: object,
+        concepts: tuple[str, ...],
+        defaults: Mapping[str, Values],
+        trace: Trace | None = None,
+    ) -> Context:
         plan = self._plan(concepts)
         wanted = plan.get("findings", ())
-        context = Context(Scan(self._scanner, note, wanted), note, defaults or self.layout.defaults)
+        context = Context(Scan(self._scanner, note, wanted), note, defaults)
         for field, names in plan.items():
             if field != "findings":
                 context.found[field] = self._chart[field].read(context, names)
+        context.scan.trace = trace
         if spans is not None:
             context.found["findings"] = tuple(ProblemReader(context).findings_at(checked(spans, note.text)))
         elif "findings" in plan and context.scan.leads:
@@ -86,7 +102,7 @@ class Extractor:
             context.found["findings"] = tuple(
                 [f for f in findings if f.is_a(*wanted)] if wanted else findings
             )
-        return replace(note, **context.found)
+        return context
 
     def _plan(self, concepts: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
         """The fields to fill, each with the concepts that are wanted of it. With none, all are.
