@@ -19,6 +19,9 @@ from semclf.notes import Note, Rejected
 
 SURELY_CUT = 1000
 """Rows that all have this many characters, or more, were cut at a fixed width."""
+WIDEST_LINE = 140
+"""A longer row is not a line of a page, but a piece of running text."""
+_OPENS_LINE = re.compile(r"[\w/&' -]{1,30}:|[-*•]|\d\d?[.)] ")
 
 
 def joined(
@@ -44,7 +47,11 @@ def joined(
 
 
 class _Cuts:
-    """Tells what stood between two rows: a line end, or nothing where the text was cut at a fixed width."""
+    """Tells what stood between two rows.
+
+    It is nothing where the export cut at a fixed width or kept the space, a space where it cut a sentence
+    between two words, and otherwise a line end.
+    """
 
     def __init__(self) -> None:
         self._lengths: Counter[int] = Counter()
@@ -59,12 +66,24 @@ class _Cuts:
             if record.text[:1].isspace() or record.text[-1:].isspace():
                 self._at_spaces.add(length)
 
-    def between(self, before: str, after: str) -> str:
+    def join(self, rows: list[str]) -> str:
+        pieces, runs_on = [], False
+        for after, before in pairwise(reversed(rows)):
+            runs_on = after[:1].islower() and (runs_on or "." in after)
+            pieces += [after, self._between(before, after, runs_on)]
+        return rows[0] + "".join(reversed(pieces))
+
+    def _between(self, before: str, after: str, runs_on: bool) -> str:
+        """`runs_on` says that the rows from `after` on, down to a full stop, all start in lower case."""
         width = self._width
         # Lines may be equally long by chance, but only a cut at a fixed width also falls beside spaces.
         fixed = 2 * self._lengths[width] > self._cuts and (width >= SURELY_CUT or width in self._at_spaces)
-        kept_space = before[-1:].isspace() or re.match(r" \S|[\r\n]", after)
-        return "" if (fixed and len(before) == width) or (before and after and kept_space) else "\n"
+        if not (before and after):
+            return "\n"
+        if (fixed and len(before) == width) or before[-1].isspace() or re.match(r" \S|[\r\n]", after):
+            return ""
+        paragraph = len(before) > WIDEST_LINE and not _OPENS_LINE.match(after)
+        return " " if before[-1] not in ".!?:" and (runs_on or paragraph) else "\n"
 
 
 def _number(record: Note | Rejected) -> int | None:
@@ -112,4 +131,4 @@ def _text(rows: list[Note | Rejected], cuts: _Cuts, agreeing: list[str]) -> str:
     texts = list(lines.values())
     if sum(map(len, texts)) > limits.NOTE:
         raise RecordError(limits.TOO_LONG)
-    return texts[0] + "".join(cuts.between(*pair) + pair[1] for pair in pairwise(texts))
+    return cuts.join(texts)

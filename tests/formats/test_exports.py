@@ -35,22 +35,22 @@ def table(*rows):
     return content.getvalue()
 
 
-def test_the_lines_of_a_note_are_joined_in_order_wherever_they_stand(save, cli):
+def test_the_lines_of_a_note_are_joined_in_order_wherever_they_stand(save, cli, caplog):
     rows = "5|Z1|10|smoking.\n6|Z2|1|Smokes.\n5||2|denies\n5|Z1|1|Patient\n5|Z1|1|Patient\n"
     name = save("n.txt", "NOTE_ID|PAT_ID|LINE|NOTE_TEXT\n" + rows)
     first, second = read_notes(name)
-    assert (first.text, first.metadata) == ("Patient\ndenies\nsmoking.", {"PAT_ID": "Z1", "LINE": "1"})
+    assert (first.text, first.metadata) == ("Patient denies smoking.", {"PAT_ID": "Z1", "LINE": "1"})
     assert second.text == "Smokes."
     ran = cli("classify", name, *SMOKING)
     assert [line["label"] for line in ran.records] == ["NON-SMOKER", "CURRENT SMOKER"]
-    assert ran.err == "Reading NOTE_TEXT as the text, NOTE_ID as the id, LINE as the line number.\n"
+    assert caplog.messages[0] == "Reading NOTE_TEXT as the text, NOTE_ID as the id, LINE as the line number."
 
 
 def test_a_note_may_be_split_over_files_and_in_a_frame(save):
     parts = pd.DataFrame({"note_id": [7, 8, 7], "line": [2, 1, 1], "text": ["smoking.", "Smokes.", "Denies"]})
     save("parts/a.csv", parts[:2].to_csv(index=False))
     save("parts/b.jsonl", parts[2:].to_dict("records"))
-    assert texts("parts") == {"7": "Denies\nsmoking.", "8": "Smokes."}
+    assert texts("parts") == {"7": "Denies smoking.", "8": "Smokes."}
     labels = semclf.classify_frame(parts, semclf.load_rules("smoking"))
     assert labels[["id", "label"]].to_numpy().tolist() == [[7, "NON-SMOKER"], [8, "CURRENT SMOKER"]]
 
@@ -74,11 +74,25 @@ def test_a_column_named_line_that_numbers_nothing_joins_nothing(save):
     assert [note.text for note in read_notes(name)] == ["Clean.", "Red."]
 
 
+@pytest.mark.parametrize(
+    ("rows", "text"),
+    [
+        (["no fever", "cough"], "no fever\ncough"),
+        (["FINDINGS", "No effusion", "", "  Stable."], "FINDINGS\nNo effusion\n\n  Stable."),
+        (["Well. " * 30 + "Denies", "COPD."], "Well. " * 30 + "Denies COPD."),
+        (["Well. " * 30 + "No rash", "PLAN: rest"], "Well. " * 30 + "No rash\nPLAN: rest"),
+    ],
+)
+def test_rows_that_are_lines_stay_lines(save, rows, text):
+    name = save("n.csv", table(("id", "line", "text"), *((1, n, row) for n, row in enumerate(rows, 1))))
+    assert texts(name) == {"1": text}
+
+
 def test_split_rows_need_an_id(save):
     name = save("n.csv", "report_key,line,text\n1,1,Denies\n1,2,smoking.\n")
     with pytest.raises(SemclfError, match="--id-column"):
         list(read_notes(name))
-    assert texts(name, id_column="report_key") == {"1": "Denies\nsmoking."}
+    assert texts(name, id_column="report_key") == {"1": "Denies smoking."}
     assert len(texts(name, id_column="")) == 2
 
 
@@ -110,10 +124,10 @@ def test_a_note_has_the_same_findings_in_any_form_and_however_it_is_split(
     assert semclf.extract(note).findings == semclf.extract(text).findings
 
 
-def test_lines_that_are_equally_long_by_chance_stay_lines(save):
+def test_lines_that_are_equally_long_by_chance_are_not_run_together(save):
     rows = [(n, line, text) for n in range(30) for line, text in [(1, "Patient denies"), (2, "smoking.")]]
     assert set(texts(save("n.csv", table(("id", "line", "text"), *rows))).values()) == {
-        "Patient denies\nsmoking."
+        "Patient denies smoking."
     }
 
 
@@ -204,10 +218,10 @@ def test_our_findings_are_not_notes(cli, save, output):
         ("NOTE_ID,CONTACT_DATE", "7,01-JUN-2023 12:00:00 AM", None),
     ],
 )
-def test_a_warehouse_s_columns_are_found_and_named(cli, save, header, cells, time):
-    ran = cli("extract", save("n.csv", f"{header},text\n{cells},Cough.\n"), "-o", "saved.jsonl")
-    assert ran.err.startswith("Reading text as the text")
-    assert all(name in ran.err for name in header.split(","))
+def test_a_warehouse_s_columns_are_found_and_named(cli, save, caplog, header, cells, time):
+    cli("extract", save("n.csv", f"{header},text\n{cells},Cough.\n"), "-o", "saved.jsonl")
+    (said,) = caplog.messages
+    assert all(name in said for name in header.split(","))
     (note,) = read_notes("saved.jsonl")
     assert (note.id, note.date, note.time) == ("7", datetime.date(2023, 6, 1), time)
 
@@ -268,7 +282,7 @@ def test_a_missing_label_is_no_class_unless_the_task_has_it():
     assert found == ["none", "-", "n/a"]
 
 
-def test_where_chooses_the_notes_to_label(cli, save):
+def test_where_chooses_the_notes_to_label(cli, save, caplog):
     name = save("n.csv", "id,Ward,age,text\n1,ICU,70,Smokes.\n2,ED,70,Smokes.\n3,icu,,Smokes.\n")
     ran = cli("classify", name, *SMOKING, "--where", "ward=ICU", "--where", "age>=18")
-    assert ([line["id"] for line in ran.records], ran.err) == (["1"], "--where kept 1 of 3 rows.\n")
+    assert ([line["id"] for line in ran.records], caplog.messages) == (["1"], ["--where kept 1 of 3 rows."])

@@ -227,7 +227,7 @@ batches.NOTES, journal.SAVE_EVERY, whole, done = 1, 0, running._work, []
 def work(*arguments):
     done.append(whole(*arguments))
     if len(done) == 30:
-        print(*(os.readlink(entry) for entry in os.scandir("/proc/self/fd") if os.path.exists(entry)), flush=True)
+        print(*map(os.readlink, filter(os.path.exists, os.scandir("/proc/self/fd"))), flush=True)
         os.kill(os.getpid(), signal.SIGKILL)
     return done[-1]
 
