@@ -79,3 +79,42 @@ def test_the_manual_s_job(notes, tmp_path, monkeypatch):
 def test_a_model(notes):
     model = semclf.train([note.text for note in DEMO] * 3, [note.metadata["label"] for note in DEMO] * 3)
     assert_same(semclf.spark.classify(notes, model), classify_frame(NOTES, model))
+
+
+def test_a_kept_column_may_have_a_dot_in_its_name(notes):
+    dotted = notes.withColumnRenamed("person_id", "person.id")
+    rules, options = semclf.load_rules("smoking"), {"keep": ["person.id"]}
+    local = classify_frame(NOTES.rename(columns={"person_id": "person.id"}), rules, **options)
+    assert_same(semclf.spark.classify(dotted, rules, **options), local)
+
+
+VISITS = pd.DataFrame(
+    [
+        (1, 2, None, "", "05/01/2024", "01/03/2024", "smoking."),
+        (2, 1, 20, "b", "05/01/2024", "01/03/2024", "Never smoked."),
+        (1, 1, 10, "", "05/01/2024", "01/03/2024", "Patient denies"),
+        (3, 1, 20, "b", "01/04/2024", "01/03/2024", "Smokes daily."),
+        (4, 1, 30, "c", "25/01/2024", "01/03/2024", "Quit smoking on 01/10/2023."),
+    ],
+    columns=["note_id", "line", "person_id", "mrn", "note_date", "seen", "note_text"],
+    dtype=object,
+)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"level": "patient", "index_date": "seen"},
+        {"level": "patient", "patient_column": "person_id", "keep": ["mrn"]},
+    ],
+)
+def test_split_notes_and_patients_are_grouped(notes, options):
+    schema = (
+        "note_id int, line int, person_id int, mrn string, note_date string, seen string, note_text string"
+    )
+    visits = notes.sparkSession.createDataFrame(VISITS.to_numpy().tolist(), schema).repartition(5)
+    rules, options = semclf.load_rules("smoking"), options | {"date_order": "dmy"}
+    local = classify_frame(VISITS, rules, **options)
+    assert (local["label"].iloc[0], local["label"].iloc[-1]) == ("NON-SMOKER", "CURRENT SMOKER")
+    assert_same(semclf.spark.classify(visits, rules, **options), local)
