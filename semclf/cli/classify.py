@@ -60,7 +60,7 @@ def classify(
 
     job: Job
     grouping = Grouping(to.patient_column, index_date, lookback)
-    if (roll_up or rank) and (level or getattr(classifier, "level", None)) == "patient":
+    if (roll_up or rank) and (level or classifier.level) == "patient":
         raise SemclfError("--roll-up and --rank choose among notes. They do not go with the patient level.")
     if roll_up:
         if to.keep:

@@ -24,7 +24,20 @@ class Classifier(Protocol):
     def fingerprint(self) -> str:
         """Classifiers that have the same one give the same decisions."""
 
+    @property
+    def level(self) -> Level:
+        """What it judges, unless it is asked for another level."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those of the input that it reads."""
+
     def classify_all(
         self, notes: Iterable[str | Note | Rejected], level: Level | None = None, explain: bool = False
     ) -> Sequence[Verdict]:
         """One result a note, in order. A note that cannot be decided is Rejected, never given the default."""
+
+    def classify_patients(
+        self, patients: Sequence[tuple[str, Sequence[Note]]], explain: bool = False
+    ) -> Sequence[Verdict]:
+        """One result for each patient, who is given by their id and their notes, oldest first."""

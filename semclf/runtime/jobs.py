@@ -82,7 +82,7 @@ class ClassificationJob(Job):
         if not isinstance(classifier, Classifier):
             raise TypeError("A classifier is what semclf.load_rules, train or load_model returns.")
         self._classifier, self.kind, self.labels = classifier, classifier.kind, classifier.labels
-        self.reads = getattr(classifier, "columns", ())
+        self.reads = classifier.columns
         self._options = {"explain": explain} | ({"level": level} if level else {})
         self.fingerprint = f"{classifier.fingerprint} {self._options}"
 

@@ -23,6 +23,7 @@ class PatientJob(Job):
         self._classifier, self._explain, self.grouping = classifier, explain, grouping
         self.kind, self.labels, self.reads = classifier.kind, classifier.labels, classifier.columns
         self.columns = grouping.columns
+        classifier.classify_patients([])  # rules that cannot run at this level say so before a long sort
 
     def _process(self, timelines: list[Timeline]) -> list[Result | Rejected]:
         patients = [(timeline.patient, timeline.notes) for timeline in timelines]
@@ -64,7 +65,7 @@ def _result(timeline: Timeline, answer: Decision | dict[str, Decision] | Rejecte
 def job_for(classifier: Classifier, level: Level | None, grouping: Grouping, explain: bool = False) -> Job:
     """The one for this `level`, or else for the classifier's own."""
     notes = ClassificationJob(classifier, level, explain)
-    if (level or getattr(classifier, "level", None)) == "patient":
+    if (level or classifier.level) == "patient":
         return PatientJob(classifier, grouping, explain)
     if grouping.has_window:
         raise SemclfError("An index date or a lookback needs the patient level. Give --level patient.")
