@@ -49,6 +49,7 @@ def classify(
         if rank:
             raise SemclfError("--rank needs --model: rules give no scores.")
         classifier = extraction.load_rules(rules[0], source.plugin)
+        classifier.check_level(level or classifier.level)
     elif model and not rules:
         from semclf.api.models import load_model
 

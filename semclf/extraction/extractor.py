@@ -64,7 +64,8 @@ class Extractor:
 
     def _laid_out(self, note: Note) -> Note:
         sections, sentences = self.layout.read(note.text)
-        return Note(note.id, note.text, note.date, note.metadata, sections, sentences, time=note.time)
+        given = note.id, note.text, note.date, note.metadata
+        return Note(*given, sections, sentences, time=note.time, date_order=note.date_order)
 
     def find(
         self,

@@ -1,6 +1,7 @@
 """The work of a run, as one function over a batch. Files, frames and Spark all go through it."""
 
 from collections.abc import Sequence
+from os import PathLike
 from typing import Any, Literal
 
 import msgspec
@@ -79,7 +80,7 @@ def read_spans(value: Any) -> list[tuple[int, int]]:
 
 class ClassificationJob(Job):
     def __init__(self, classifier: Classifier, level: Level | None = None, explain: bool = False) -> None:
-        if not isinstance(classifier, Classifier):
+        if isinstance(classifier, str | PathLike):
             raise TypeError("A classifier is what semclf.load_rules, train or load_model returns.")
         self._classifier, self.kind, self.labels = classifier, classifier.kind, classifier.labels
         self.reads = classifier.columns

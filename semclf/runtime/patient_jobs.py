@@ -23,7 +23,6 @@ class PatientJob(Job):
         self._classifier, self._explain, self.grouping = classifier, explain, grouping
         self.kind, self.labels, self.reads = classifier.kind, classifier.labels, classifier.columns
         self.columns = grouping.columns
-        classifier.classify_patients([])  # rules that cannot run at this level say so before a long sort
 
     def _process(self, timelines: list[Timeline]) -> list[Result | Rejected]:
         patients = [(timeline.patient, timeline.notes) for timeline in timelines]
