@@ -27,6 +27,7 @@ def run_job(
     to: Destination,
     protect: Iterable[Path],
     where: Sequence[str] = (),
+    mentions: tuple[str, ...] = (),
 ) -> None:
     """Runs with progress shown, accounts for every record, and exits 1 if any record was rejected."""
     from semclf.runtime.running import run
@@ -53,6 +54,7 @@ def run_job(
             keep=tuple(dict.fromkeys(name.strip() for names in to.keep or () for name in names.split(","))),
             patient_column=to.patient_column,
             table=to.table,
+            mentions=mentions,
             nlp_date=to.nlp_date.date() if to.nlp_date else None,
         )
     if tally.resumed:

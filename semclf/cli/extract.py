@@ -17,8 +17,18 @@ def extract(
         str | None,
         Option(help="Judge exactly these [[start, end], ...], from another tool.", metavar="COLUMN"),
     ] = None,
+    mentions: Annotated[
+        list[str] | None,
+        Option(
+            help="What to write: problems, medications, measurements, procedures, patient or all; commas "
+            "join several. Default: problems in a tidy table, and all in other formats.",
+            metavar="KIND",
+        ),
+    ] = None,
 ) -> None:
-    """Find problems, with their certainty, status and subject."""
+    """Find problems, medications, measurements, procedures and the patient's age and sex."""
+    from semclf.formats.results import chart_parts
     from semclf.runtime.jobs import ExtractionJob
 
-    run_job(source, ExtractionJob(extraction.read(source.plugin), spans), to, protect=extraction.paths())
+    job = ExtractionJob(extraction.read(source.plugin), spans)
+    run_job(source, job, to, protect=extraction.paths(), mentions=chart_parts(mentions))

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from semclf.blame import describe
 from semclf.errors import RecordError, SemclfError
 from semclf.formats.rejections import Place, Placed, rejection
-from semclf.formats.results import OutputPlan, Result, Writer
+from semclf.formats.results import CHART, OutputPlan, Result, Writer
 from semclf.formats.spill import spilling
 from semclf.notes import Note, Rejected
 from semclf.runtime.batches import NOTES, Batch, finish_all
@@ -23,6 +23,7 @@ from semclf.runtime.grouping import NO_RESULT, Timeline
 from semclf.runtime.jobs import Job
 from semclf.runtime.journal import Done, Journal
 from semclf.runtime.outputs import output_for
+from semclf.runtime.sentences import with_sentences
 
 
 @dataclass
@@ -78,6 +79,8 @@ def run(
         format, job.kind, job.labels, by_patient=bool(job.grouping), ranked=job.ranks, **options
     )
     writer = corpus.registry.get("writers", format)(plan)
+    if plan.mentions not in ((), CHART) and not writer.chooses_mentions:
+        raise SemclfError(f"The format {format} always holds the whole note. Leave out --mentions.")
     target.check(writer, corpus.files(protect))
     conditions, tally = Where(where), Tally()
     corpus = corpus.requiring(*job.columns, *writer.columns, *conditions.columns, own_ids=writer.own_ids)
@@ -147,8 +150,9 @@ def _convert(job: Job, writer: Writer, batch: Batch) -> list[_Converted]:
     converted = []
     for (place, given), result in zip(batch, job([given for _, given in batch]), strict=True):
         if isinstance(result, Result):
+            shown = with_sentences(result) if writer.needs_sentences else result
             try:
-                converted.append(_Converted(writer.convert(result), None, job.risk(result)))
+                converted.append(_Converted(writer.convert(shown), None, job.risk(result)))
                 continue
             except RecordError as error:
                 result = Rejected(given.id, str(error))
