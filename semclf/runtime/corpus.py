@@ -17,8 +17,8 @@ from semclf.errors import SemclfError
 from semclf.formats import limits
 from semclf.formats.dates import LOOK_AHEAD, settled
 from semclf.formats.detection import format_of
-from semclf.formats.headers import MissingColumnError
 from semclf.formats.fhir_binaries import ExportedBinaries
+from semclf.formats.headers import MissingColumnError
 from semclf.formats.locations import locate, public_name
 from semclf.formats.records import ReadOptions, Record
 from semclf.formats.rejections import Placed, rejection

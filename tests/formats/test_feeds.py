@@ -3,6 +3,7 @@
 import base64
 import datetime
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -158,3 +159,130 @@ def test_real_medlee_output(shared):
         for finding in note.findings:
             sentence = note.sentences[finding.sentence]
             assert sentence.start <= finding.start < finding.end <= sentence.end
+
+
+def binary(id, text):
+    return {"resourceType": "Binary", "id": id} | attachment(text, "text/html")
+
+
+@pytest.mark.parametrize("packing", ["file", "files", "folder", "zip"])
+def test_fhir_binaries_anywhere_in_the_export(save, packing):
+    urls = "Binary/b1", "https://ehr.example/fhir/Binary/b1/_history/2", "Binary/twice", "Binary/absent"
+    notes = [document(str(n), {"url": url}) for n, url in enumerate(urls)]
+    binaries = [binary("b1", "<p>Fever.</p>"), binary("twice", "a"), binary("twice", "b")]
+    files = [save("export/A.ndjson", notes), save("export/B.ndjson", binaries)]
+    inputs = {"file": save("all.ndjson", notes + binaries), "files": files, "folder": "export"}
+    read = list(read_notes(inputs.get(packing) or shutil.make_archive("export", "zip", "export")))
+    assert [note.text for note in read[:2]] == ["Fever."] * 2
+    assert [(type(bad), bad.metadata) for bad in read[2:]] == [(Rejected, {"patient_id": "p1"})] * 2
+
+
+def test_fhir_reports(save):
+    report, pdf = {"resourceType": "DiagnosticReport"}, attachment("%PDF-1.4", "application/pdf")
+    ccda = "<ClinicalDocument><component><structuredBody><section><text>Gout.</text></section>"
+    ccda += "</structuredBody></component></ClinicalDocument>"
+    resources = [
+        report | {"presentedForm": [pdf], "conclusion": "Fever."},
+        report | {"result": [{"reference": "Observation/1"}]},
+        document("a", {"url": "#b"}, contained=[binary("b", "Cough.")], status="superseded"),
+        document(
+            "b", {"contentType": "text/plain", "url": "elsewhere"}, attachment(r"{\rtf1 Rash.}", "text/rtf")
+        ),
+        document(
+            "c",
+            attachment(ccda, "application/xml"),
+            subject={"identifier": {"system": "urn:h", "value": "5"}},
+        ),
+    ]
+    notes = list(read_notes(save("n.ndjson", resources)))
+    assert [note.text for note in notes] == ["Fever.", "Cough.", "Rash.", "Gout."]
+    assert notes[-1].metadata == {"patient_id": "urn:h|5"}
+
+
+def message(*segments, kind="ORU^R01", id="m", patient="5^^^H", more=""):
+    return "\r".join(
+        [f"MSH|^~\\&|A|B|||20240304||{kind}|{id}|P|2.5{more}", f"PID|1||{patient}", *segments, ""]
+    )
+
+
+def encoded(text):
+    return attachment(text)["data"]
+
+
+@pytest.mark.parametrize(
+    ("segments", "text"),
+    [
+        (["OBX|1|TX|||No~rash", "NTE|1||See\\.br\\me~soon"], "No\nrash\nSee\nme\nsoon"),
+        (["OBX|1|TX|||No pneu", "ADD|mon", "ADD|ia.||||||F"], "No pneumonia."),
+        (["OBX|1|ED|||^TEXT^plain^A^a \\T\\ b~^TEXT^plain^Hex^63"], "a & b\nc"),
+        ([f"OBX|1|ED|||^TEXT^HTML^Base64^{encoded('<p>No&nbsp;rash</p>')}"], "No rash"),
+        ([f"OBX|1|ED|||^AP^RTF^Base64^{encoded(part)}" for part in ("{\\rtf1 No ", "rash}")], "No rash"),
+        (["OBX|1|TX|||{\\E\\rtf1 No\\E\\par", "OBX|2|TX|||rash}"], "No\nrash"),
+        (["OBX|1|TX|||Rash.", "OBX|2|ED|||^IM^JPEG^Base64^/9j/"], "Rash."),
+        (["OBX|1|NM|||4.1", "NTE|1||Hemolyzed."], "Hemolyzed."),
+    ],
+)
+def test_hl7_drops_no_text(save, segments, text):
+    assert [note.text for note in read_notes(save("n.hl7", message("OBR|1", *segments)))] == [text]
+
+
+def test_hl7_text_that_cannot_be_read_rejects_its_report(save):
+    parts = f"OBX|2|ED|||^AP^PDF^Base64^{encoded('%PDF-1.4')}", "OBX|2|ED|||^TEXT^^Base64^!", "DSC|next"
+    feed = "".join(message("OBR|1", "OBX|1|TX|||See attached.", part) for part in parts)
+    read = [(type(bad), bad.metadata) for bad in read_notes(save("n.hl7", feed))]
+    assert read == [(Rejected, {"patient_id": "5^^^H"})] * 3
+
+
+def test_hl7_continued_message(save):
+    feed = (
+        message("OBR|1", "OBX|1|TX|||No ", "DSC|p1") + "MSH|^~\\&|A|B|||20240304||ORU|m2|P|2.5||p1\rADD|rash."
+    )
+    assert [note.text for note in read_notes(save("n.hl7", feed))] == ["No rash."]
+
+
+def test_hl7_passes_over_numbers_and_codes(save):
+    results = "OBX|1|NM|||4.1", "OBX|2|ST|||<0.01", "OBX|3|CWE|||260385009^Negative"
+    (note,) = read_notes(save("n.hl7", message("OBR|1", *results, "OBR|2", "OBX|1|ST|||2 nodules")))
+    assert (note.id, note.text) == ("m-2", "2 nodules")
+
+
+def test_hl7_cancellation_reaches_the_earlier_message(save):
+    def sent(number, kind="MDM^T02", status="AV"):
+        return message(f"TXA|1{'|' * 11}{number}{'|' * 7}{status}", "OBX|1|TX|||Gout.", kind=kind, id=number)
+
+    feed = sent("a") + sent("b") + sent("c") + sent("a", "MDM^T11") + sent("b", status="CA")
+    feed += message(f"OBR|1{'|' * 24}X", "OBX|1|TX|||Gout.")
+    read = list(read_notes(save("n.hl7", feed)))
+    assert [each.id for each in read if isinstance(each, Note)] == ["c"]
+    assert [("cancelled" in bad.error, bad.metadata) for bad in read if bad.id != "c"] == [(True, {})] * 5
+
+
+def test_each_hl7_message_has_its_own_character_set(save):
+    sets = [("8859/15", "iso8859-15", "Œdema"), ("8859/7", "iso8859-7", "β"), ("UNICODE UTF-8", "utf-8", "é")]
+    messages = [(message(f"OBX|1|TX|||{text}", more=f"||||||{name}"), codec) for name, codec, text in sets]
+    texts = [text for *_, text in sets]
+    feed = b"".join(text.encode(codec) for text, codec in messages)
+    assert [note.text for note in read_notes(save("n.hl7", feed))] == texts
+    resaved = save("n.hl7", "".join(text for text, _ in messages), "utf-16")
+    assert [note.text for note in read_notes(resaved)] == texts
+    (bad,) = read_notes(save("n.hl7", message("OBX|1|TX|||é", more="||||||CNS 11643-1992")))
+    assert ("MSH-18" in bad.error, bad.metadata) == (True, {"patient_id": "5^^^H"})
+
+
+@pytest.mark.parametrize(
+    ("patient", "identifier"),
+    [
+        ("1^^^SSA^SS~555^^^HOSPA^MR", {"value": "555", "assigner": {"display": "HOSPA"}}),
+        ("555^^^&1.2.3&ISO", {"system": "urn:oid:1.2.3", "value": "555"}),
+        ("555", {"value": "555"}),
+    ],
+)
+def test_a_record_number_is_never_a_fhir_id(cli, save, patient, identifier):
+    feed = save("n.hl7", message("OBX|1|TX|||Gout.", patient=patient))
+    (condition,) = cli("extract", feed, "--format", "fhir").records
+    assert condition["subject"] == {"type": "Patient", "identifier": identifier}
+
+
+def test_a_bad_record_keeps_its_patient_in_saved_xml(cli, save):
+    cli("extract", save("n.hl7", message("OBR|1")), "-o", "saved.xml")
+    assert [bad.metadata for bad in read_notes("saved.xml")] == [{"patient_id": "5^^^H"}]

@@ -1,4 +1,4 @@
-"""The examples of docs/formats.md and docs/scale.md. tests_services/ runs those for Spark."""
+"""The examples of the pages on formats and on scale. tests_services/ runs those for Spark."""
 
 import re
 import shlex
@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 
-@pytest.mark.parametrize("page", ["formats.md", "scale.md"])
+@pytest.mark.parametrize("page", ["formats.md", "documents.md", "outputs.md", "scale.md"])
 def test_examples(cli, save, page):
     text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
     blocks = re.findall(r"^```(sh|python)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)

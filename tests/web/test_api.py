@@ -150,3 +150,10 @@ def test_the_openapi_document_describes_what_is_sent(client):
                 client.post(path, json=example["value"]).json(),
                 answer["schema"] | {"components": document["components"]},
             )
+
+
+def test_html_is_converted(client):
+    note = client.post("/api/extract", json={"text": "<p>Denies&nbsp;fever.</p>"}).json()
+    assert (note["text"], note["findings"][0]["certainty"]) == ("Denies fever.", "no")
+    deep = client.post("/api/extract", json={"text": "<div>" * 300})
+    assert (deep.status_code, "nested deeper" in deep.text) == (422, True)
