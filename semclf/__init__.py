@@ -19,7 +19,9 @@ _HOMES = {
     "load_rules": "runtime.rulesets",
     "train": "api.models",
     "load_model": "api.models",
-    "compare": "experiments.comparing",
+    "sample": "api.studies",
+    "evaluate": "api.studies",
+    "compare": "api.studies",
 }
 __all__ = list(_HOMES)
 

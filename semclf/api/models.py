@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from semclf.experiments.labelled import Notes
+from semclf.experiments.labelled import GivenLabels
+from semclf.experiments.selection import GivenNotes
 from semclf.experiments.study import Study
 from semclf.experiments.training import train_model
 from semclf.files import FileCopy
@@ -15,8 +16,8 @@ from semclf.registry import Registry
 
 
 def train(
-    notes: Notes,
-    labels: Iterable[object] | None = None,
+    notes: GivenNotes,
+    labels: GivenLabels = None,
     *,
     features: str = "words",
     classifier: str = "boostexter",

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from semclf.api.models import load_model
 from semclf.errors import SemclfError
+from semclf.experiments.selection import open_notes
 from semclf.experiments.study import Study
 from semclf.experiments.training import blank_models, check_classes
 from semclf.learning.model import Model
@@ -17,7 +18,7 @@ from semclf.learning.topics.base import Supervised
 from semclf.learning.topics.shares import prepared_for, topic_feature
 from semclf.learning.topics.shares import top_topics as top_topics
 from semclf.notes import Note, Rejected
-from semclf.runtime.corpus import read_notes
+from semclf.runtime.corpus import Corpus
 
 if TYPE_CHECKING:
     from semclf.evaluation.topics import TopicReport
@@ -79,9 +80,8 @@ def topics(
 
 def _unlabelled(notes: Notes, study: Study) -> Iterable[Note | Rejected]:
     """The notes with one label for all, so that they can be selected and split as labelled ones are."""
-    if isinstance(notes, str | os.PathLike):
-        required = tuple(column for column in study.required() if column != NO_LABEL)
-        notes = read_notes(notes, plugins=study.plugins, require=required)
+    if isinstance(notes, str | os.PathLike | Corpus):
+        notes = open_notes(notes, study.required(), study.plugins)
     for number, item in enumerate(notes, 1):
         record = Note(str(number), item) if isinstance(item, str) else item
         yield (

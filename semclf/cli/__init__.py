@@ -18,6 +18,7 @@ from semclf.cli.console import warn
 from semclf.cli.extract import extract
 from semclf.cli.learning import compare, evaluate, train
 from semclf.cli.plugins import plugins
+from semclf.cli.sample import sample
 from semclf.cli.serve import serve
 from semclf.cli.terms import terms
 from semclf.cli.topics import infection, topics
@@ -58,6 +59,7 @@ app = typer.Typer(
 )
 app.command(no_args_is_help=True)(extract)
 app.command(no_args_is_help=True)(classify)
+app.command(no_args_is_help=True)(sample)
 app.command(no_args_is_help=True)(train)
 app.command(no_args_is_help=True)(evaluate)
 app.command(no_args_is_help=True)(compare)

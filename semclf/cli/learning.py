@@ -13,18 +13,11 @@ from semclf.cli.options import Input, Level, grouped
 from semclf.cli.study import Labelling, Learning, Relabel, pairs
 
 if TYPE_CHECKING:
-    from semclf.evaluation.results import Comparison
+    from semclf.evaluation.comparison import Comparison
 
 
 @dataclass
-class Scoring(Labelling):
-    label: Annotated[
-        str, Option(help="The column of labels. Default: the model's, or label.", metavar="COLUMN")
-    ] = ""
-
-
-@dataclass
-class Report:
+class ReportOptions:
     output: Annotated[
         list[Path] | None,
         Option("--output", "-o", help="A .html, .json, .csv or .txt file. May be repeated."),
@@ -32,6 +25,9 @@ class Report:
     format: Annotated[Literal["text", "json", "csv", "html"] | None, Option(help="Overrides the suffix.")] = (
         None
     )
+    by: Annotated[
+        str | None, Option(help="Also give the figures for each site, sex or year.", metavar="COLUMN")
+    ] = None
 
     def check(self, source: Input, *inputs: str | Path | None) -> None:
         from semclf.evaluation.reports import choose_format
@@ -80,7 +76,7 @@ def train(
 
     source.check_output(output, learning.task, *labelling.paths())
     model = models.train(
-        labelling.notes(source),
+        source.corpus(),
         features=features,
         classifier=classifier,
         level=level or "document",
@@ -92,6 +88,8 @@ def train(
     console = Console(stderr=True)
     if rules := model.rules():
         console.print(rules_table(rules, "Learned rules"))
+    if model.threshold:
+        console.print(plain(str(model.threshold)), soft_wrap=True)
     console.print(plain(f"{model.training.grouping}."), soft_wrap=True)
     console.print(plain(f"Saved {output}. Its labels are {', '.join(model.labels)}."), soft_wrap=True)
     labelling.finish()
@@ -100,24 +98,19 @@ def train(
 @grouped
 def evaluate(
     source: Input,
-    labelling: Scoring,
-    report: Report,
+    labelling: Labelling,
+    report: ReportOptions,
     rules: Annotated[str | None, Option(help="A rule file to score.", metavar="NAME|PATH")] = None,
     model: Annotated[Path | None, Option(help="A model file to score.")] = None,
     level: Level = None,
     relabel: Relabel = None,
 ) -> None:
-    """Score a rule file or a model on labelled notes."""
-    from semclf.api import models
-    from semclf.experiments import comparing
+    """Score a rule file or a model on labelled notes, or on a reviewed sample."""
+    from semclf.api import studies
 
     report.check(source, rules, model, *labelling.paths())
-    loaded = model and models.load_model(model, plugins=source.plugin or ())
-    labelling.label = labelling.label or (loaded.training.label if loaded else Labelling.label)
-    notes, settings = labelling.notes(source), labelling.settings(source)
-    report.write(
-        comparing.evaluate(notes, rules=rules, model=loaded, level=level, relabel=pairs(relabel), **settings)
-    )
+    settings = labelling.settings(source) | {"relabel": pairs(relabel), "by": report.by}
+    report.write(studies.evaluate(source.corpus(), rules=rules, model=model, level=level, **settings))
     labelling.finish()
 
 
@@ -126,14 +119,21 @@ def compare(
     source: Input,
     labelling: Labelling,
     learning: Learning,
-    report: Report,
+    report: ReportOptions,
     features: Annotated[
         str, Option(help="Such as words,triples,words+columns:age:sex.", metavar="F,F")
     ] = "words",
     classifiers: Annotated[
         str, Option(help="A rule file is rules:NAME or a path; rules is the task's.", metavar="C,C")
     ] = "boostexter",
-    levels: Annotated[str, Option(help="document, sentence or both.", metavar="L,L")] = "document",
+    levels: Annotated[
+        str | None, Option(help="Of document, sentence and patient, or all. Default: --level.", metavar="L,L")
+    ] = None,
+    level: Level = None,
+    roll_up: Annotated[
+        Literal["date", "precedence"],
+        Option(help="How rules for notes decide a patient: by the latest note, or the first label."),
+    ] = "date",
     filters: Annotated[str, Option(help="filtered, unfiltered or both.", metavar="X,X")] = "filtered",
     rules: Annotated[
         list[str] | None, Option(help="A rule file to score beside them.", metavar="NAME|PATH")
@@ -146,20 +146,23 @@ def compare(
     repeats: Annotated[int, Option(min=1, help="How often to deal the folds.")] = 3,
 ) -> None:
     """Compare features, classifiers, levels and rules."""
+    from semclf.api import studies
     from semclf.cli.progress import counted
-    from semclf.experiments import comparing
 
     named = [name.strip().removeprefix("rules:") for name in classifiers.split(",")]
     report.check(source, learning.task, *test or (), *rules or (), *named, *labelling.paths())
-    comparison = comparing.compare(
-        labelling.notes(source),
+    comparison = studies.compare(
+        source.corpus(),
         features=features,
         classifiers=classifiers,
         levels=levels,
+        level=level,
+        roll_up=roll_up,
+        by=report.by,
         filters=filters,
         rules=rules or (),
         relabel=pairs(relabel),
-        test=labelling.notes(dataclasses.replace(source, inputs=test)) if test else None,
+        test=dataclasses.replace(source, inputs=test).corpus() if test else None,
         folds=folds,
         repeats=repeats,
         progress=lambda fits, total: counted(fits, "fits", total),

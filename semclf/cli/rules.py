@@ -107,13 +107,13 @@ def coverage(
     from semclf.cli.progress import counted
     from semclf.cli.rules_reports import show_survey
     from semclf.experiments.authoring import survey
-    from semclf.experiments.scoring import Labels
+    from semclf.experiments.scoring import TrueLabels
 
     loaded = extraction.load_rules(rules, source.plugin)
     earlier = extraction.load_rules(before, source.plugin) if before else None
     with to.printing("text", source, *extraction.paths(), *_paths(loaded, earlier)) as format:
         notes = counted(by.notes(source, loaded, label, where), "notes")
-        result = survey(loaded, notes, Labels(label, pairs(relabel)), earlier, by.level, by.grouping())
+        result = survey(loaded, notes, TrueLabels(label, pairs(relabel)), earlier, by.level, by.grouping())
         if not result.tasks[0].notes:
             first = [f"The first: {rejected.error}" for rejected in result.rejected[:1]]
             raise SemclfError(" ".join(["No note could be used, so nothing was measured.", *first]))

@@ -1,17 +1,16 @@
-"""The options that `train`, `evaluate` and `compare` share."""
+"""The options that `sample`, `train`, `evaluate` and `compare` share."""
 
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Exit, Option
 
-from semclf.cli.options import ExtractionOptions, Input, Jobs
+from semclf.cli.options import ExtractionOptions, IndexDate, Input, Jobs, Lookback
 from semclf.errors import SemclfError
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from semclf.notes import Note, Rejected
+    from semclf.notes import Rejected
 
 Relabel = Annotated[
     list[str] | None,
@@ -25,28 +24,22 @@ Conditions = Annotated[
 ]
 
 
-@dataclass
-class Labelling(ExtractionOptions):
-    """Which notes count, and what is known of them."""
+LabelFiles = Annotated[
+    list[Path] | None,
+    Option("--labels", help="A table of id and label, joined by id. May be repeated.", metavar="FILE"),
+]
 
-    label: Annotated[str, Option(help="The column of labels.", metavar="COLUMN")] = "label"
+
+@dataclass
+class RowOptions(ExtractionOptions):
+    """Which rows count, and whose they are."""
+
     patient_column: PatientColumn = None
     where: Conditions = None
-    split: Annotated[str | None, Option(help="Says train, validate or test.", metavar="COLUMN")] = None
-    gate: Annotated[str | None, Option(help="Notes that do not match get the default.", metavar="REGEX")] = (
-        None
-    )
-    seed: Annotated[int, Option(min=0, max=2**32 - 1, help="For folds, intervals and learners.")] = 0
+    seed: Annotated[int, Option(min=0, max=2**32 - 1, help="For draws, folds, intervals and learners.")] = 0
 
     def __post_init__(self) -> None:
         self.rejected: list[Rejected] = []
-
-    def notes(self, source: Input) -> "Iterator[Note | Rejected]":
-        from semclf.experiments.labelled import LabelColumns
-
-        yield from source.notes(
-            *LabelColumns(self.label, self.patient_column, self.where or (), self.split).required()
-        )
 
     def settings(self, source: Input) -> dict[str, Any]:
         own = {name: value for name, value in _given(self).items() if name != "stage"}
@@ -55,6 +48,41 @@ class Labelling(ExtractionOptions):
     def finish(self) -> None:
         if self.rejected:
             raise Exit(1)
+
+
+@dataclass
+class CohortOptions(RowOptions):
+    """Also which of a patient's notes count."""
+
+    index_date: IndexDate = None
+    lookback: Lookback = None
+
+
+@dataclass
+class SplitOptions(RowOptions):
+    """Also which rows are learned from."""
+
+    split: Annotated[str | None, Option(help="Says train, validate or test.", metavar="COLUMN")] = None
+    gate: Annotated[str | None, Option(help="Notes that do not match get the default.", metavar="REGEX")] = (
+        None
+    )
+
+
+@dataclass
+class Labelling(SplitOptions, CohortOptions):
+    """Also what is known of them."""
+
+    label: Annotated[
+        str | None,
+        Option(help="The column of labels. Default: label, or a scored model's.", metavar="COLUMN"),
+    ] = None
+    labels: LabelFiles = None
+    positive: Annotated[
+        str | None, Option(help="The class that sensitivity and PPV are about.", metavar="LABEL")
+    ] = None
+
+    def paths(self) -> list[Path]:
+        return [*super().paths(), *(self.labels or ())]
 
 
 @dataclass
@@ -78,6 +106,10 @@ class Learning:
     ] = None
     sentence_labels: Annotated[
         str | None, Option(help="Holds [[start, end, label], ...] for sentences.", metavar="COLUMN")
+    ] = None
+    operating_point: Annotated[
+        str | None,
+        Option(help="Sets the threshold on held-out folds, as in sensitivity=0.95.", metavar="FIGURE=VALUE"),
     ] = None
     option: Annotated[
         list[str] | None,

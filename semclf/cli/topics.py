@@ -10,7 +10,7 @@ from typer import Exit, Option
 
 from semclf.cli.console import warn
 from semclf.cli.options import Input, Jobs, grouped
-from semclf.cli.study import Labelling
+from semclf.cli.study import SplitOptions
 from semclf.errors import SemclfError
 from semclf.files import atomic, check_suffix
 
@@ -18,7 +18,7 @@ REPORTS = "html", "json"
 
 
 @dataclass
-class Selection(Labelling):
+class TopicRows(SplitOptions):
     label: Annotated[
         str, Option(help="A column of labels, by which to weigh the topics.", metavar="COLUMN")
     ] = ""
@@ -27,7 +27,7 @@ class Selection(Labelling):
 @grouped
 def topics(
     source: Input,
-    selection: Selection,
+    selection: TopicRows,
     features: Annotated[str | None, Option(help="Such as medlda:10. Default: lda:20.", metavar="F")] = None,
     model: Annotated[Path | None, Option(help="Show the topics of this model.", metavar="FILE")] = None,
     gap: Annotated[
@@ -70,9 +70,7 @@ def topics(
     except ValueError:
         raise SemclfError("--gap takes numbers, as in 0.1,1,10,100,1000.") from None
     settings: dict[str, Any] = selection.settings(source) | {"options": dict(map(parse_option, option or ()))}
-    report = api.topics(
-        selection.notes(source), features=features, model=model, gap=costs, jobs=jobs, **settings
-    )
+    report = api.topics(source.corpus(), features=features, model=model, gap=costs, jobs=jobs, **settings)
 
     for target, name in formats.items():
         if name in TABLES:

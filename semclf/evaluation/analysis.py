@@ -1,155 +1,205 @@
 """Turns the systems' answers into figures, paired differences and cases to read."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
-from semclf.evaluation.metrics import Answers, bootstrap, randomisation
+from semclf.evaluation import thresholds
+from semclf.evaluation.agreement import Agreement
+from semclf.evaluation.comparison import Comparison
+from semclf.evaluation.differences import Contender, Referee
+from semclf.evaluation.intervals import Predictions, Spread, spreads
 from semclf.evaluation.results import (
     BASELINE,
-    HEADLINES,
-    Case,
-    Comparison,
+    FAILED,
+    MEASURES,
     Difference,
     Estimate,
-    Gap,
     Opinion,
-    Result,
+    Subgroup,
     System,
+    SystemResult,
+    TellingNote,
 )
+from semclf.evaluation.weighting import Weighting
 from semclf.learning.boosting import Rule
-from semclf.learning.examples import Example
-from semclf.notes import Decision
+from semclf.learning.thresholds import Threshold
+from semclf.notes import Decision, Note
 
 CASES = 200
 """How many disagreements are kept to read, and how many errors that all systems share."""
 
 
-class Run(NamedTuple):
+class SystemRun(NamedTuple):
     system: System
     decisions: Sequence[Sequence[Decision]]
     """For each repeat, one for each scored note."""
     rules: Sequence[Rule] = ()
+    threshold: Threshold | None = None
+    may_have_drawn: bool = False
+    """Whether the sample's strata could be this system's own answers."""
 
 
-class Analysis:
-    def __init__(
-        self,
-        examples: Sequence[Example],
-        groups: np.ndarray,
-        runs: Sequence[Run],
-        order: Sequence[str],
-        seed: int,
-    ) -> None:
-        """`order` says how to list the labels that it has."""
-        self.examples, self.runs, self.seed = examples, {run.system: run for run in runs}, seed
-        self.groups = np.unique(groups, return_inverse=True)[1]
-        used = {e.label for e in examples} | {
-            d.label for run in runs for repeat in run.decisions for d in repeat
-        }
-        self.labels = [label for label in order if label in used] + sorted(used - set(order))
+@dataclass
+class Reference:
+    """What the systems are scored against. At patient level, a note stands for a patient's record."""
+
+    notes: Sequence[Note]
+    truth: list[str]
+    weighting: Weighting
+    labels: list[str]
+    """Every label and answer, in the order of the report."""
+    positive: str | None = None
+    unit: str = "note"
+    sampled: bool = False
+    by: str | None = None
+    subgroups: Sequence[str] = ()
+    """Each note's value in the column `by`."""
+    agreement: Agreement | None = None
+
+
+class Assessment:
+    def __init__(self, reference: Reference, runs: Sequence[SystemRun], seed: int) -> None:
+        self.reference, self.runs, self.seed = reference, {run.system: run for run in runs}, seed
+        self.labels, self.weighting = reference.labels, reference.weighting
         self.numbers = {label: number for number, label in enumerate(self.labels)}
-        self.gold = np.array([self.numbers[example.label] for example in examples])
-        self.answers = {run.system: self._answers(run) for run in runs}
-        self.figures = {
-            s: bootstrap(self.gold, a, len(self.labels), self.groups, seed) for s, a in self.answers.items()
-        }
+        self.gold = np.array([self.numbers[label] for label in reference.truth])
+        self.predictions = {run.system: self._predictions(run) for run in runs}
+        self.spreads = self._spreads(np.arange(len(self.gold)))
 
     def comparison(self, title: str, design: str, warnings: list[str]) -> Comparison:
-        truth = [example.label for example in self.examples]
-        support = Counter(truth)
-        best, *others = sorted(self.runs, key=lambda system: -self.figures[system]["weighted_f1"][0])
-        pairs = [(s, replace(s, level="document")) for s in self.runs if s.level == "sentence"]
-        said = np.array([answers.labels[0] for system, answers in self.answers.items() if system != BASELINE])
+        reference, support = self.reference, Counter(self.reference.truth)
+        said = np.array([p.labels[0] for system, p in self.predictions.items() if system != BASELINE])
         split = (said != said[0]).any(axis=0)
         wrong = ~split & (said[0] != self.gold)
+        any_spread, subgroups = next(iter(self.spreads.values())), self._subgroups()
+        prevalence, expected = (
+            {label: any_spread.estimate(name, n) for label, n in self.numbers.items() if label != FAILED}
+            for name in ("prevalence", "cases")
+        )
+        levels, against_best = self.differences()
         return Comparison(
-            title,
-            design,
-            {label: support[label] for label in self.labels},
-            warnings,
-            results=[self._result(run) for run in self.runs.values()],
-            levels=[
-                self._difference(a, b, "Sentence level", "document level") for a, b in pairs if b in self.runs
-            ],
-            against_best=[self._difference(other, best, "It", "the best system") for other in others],
-            ids=[example.note.id for example in self.examples],
-            truth=truth,
+            title=title,
+            design=design,
+            unit=reference.unit,
+            support={label: support[label] for label in self.labels},
+            positive=reference.positive,
+            prevalence=prevalence,
+            expected_cases=expected if reference.sampled else None,
+            strata=len(self.weighting.sizes) if reference.sampled else None,
+            by=reference.by,
+            agreement=reference.agreement,
+            warnings=warnings,
+            results=[self._result(run, subgroups[run.system]) for run in self.runs.values()],
+            levels=levels,
+            against_best=against_best,
+            ids=[note.id for note in reference.notes],
+            truth=reference.truth,
             disagreements=int(split.sum()),
             shared_errors=int(wrong.sum()),
             cases=[self._case(row) for chosen in (split, wrong) for row in np.flatnonzero(chosen)[:CASES]],
         )
 
-    def _answers(self, run: Run) -> Answers:
+    def _predictions(self, run: SystemRun) -> Predictions:
         labels = np.array([[self.numbers[d.label] for d in repeat] for repeat in run.decisions])
-        if run.decisions[0][0].scores is None:
-            return Answers(labels)
+        given = np.zeros((len(self.weighting.sizes), len(self.labels)), dtype=bool)
+        given[self.weighting.strata, labels[0]] = True
+        # The system that drew a sample is known to give all notes of a stratum one answer.
+        drew = run.may_have_drawn and len(given) > 1 and given.sum(axis=1).max() == 1
+        possible = given | ~given.any(axis=1, keepdims=True) if drew else np.ones_like(given)
+        if not any(decision.scores for decision in run.decisions[0]):
+            return Predictions(labels, possible)
         scores = [
             [[(d.scores or {}).get(label, 0.0) for label in self.labels] for d in repeat]
             for repeat in run.decisions
         ]
-        return Answers(labels, np.array(scores))
+        return Predictions(labels, possible, np.array(scores))
 
-    def _result(self, run: Run) -> Result:
-        figures, answers, size = self.figures[run.system], self.answers[run.system], len(self.labels)
-        cells = np.bincount((self.gold * size + answers.labels).ravel(), minlength=size * size)
-        return Result(
-            run.system.name,
-            run.system,
-            metrics={name: _estimate(samples) for name, samples in figures.items() if samples.ndim == 1},
-            classes={
-                self.labels[n]: {name: _estimate(figures[name][n]) for name in ("precision", "recall", "f1")}
-                for n in np.unique(self.gold)
-            },
-            confusion=(cells.reshape(size, size) / len(answers.labels)).round(2).tolist(),
-            roc=self._roc(answers),
-            rules=list(run.rules),
-            answers=[decision.label for decision in run.decisions[0]],
+    def _spreads(self, rows: np.ndarray) -> dict[System, Spread]:
+        own = [predictions.of(rows) for predictions in self.predictions.values()]
+        return dict(
+            zip(self.runs, spreads(self.gold[rows], own, self.weighting.of(rows), self.seed), strict=True)
         )
 
-    def _roc(self, answers: Answers) -> list[tuple[float, float]]:
-        from sklearn.metrics import roc_curve
+    def _metrics(self, spread: Spread, said: np.ndarray, gold: np.ndarray) -> dict[str, Estimate]:
+        metrics = {}
+        if self.reference.positive:
+            yes = self.numbers[self.reference.positive]
+            for name, measure, label, counted in (
+                ("sensitivity", "recall", yes, gold),
+                ("specificity", "recall", 1 - yes, gold),
+                ("ppv", "precision", yes, said),
+                ("npv", "precision", 1 - yes, said),
+            ):
+                if label in counted:
+                    metrics[name] = spread.estimate(measure, label)
+        return metrics | {name: spread.estimate(name) for name, seen in spread.seen.items() if seen.ndim == 1}
 
-        present, counts = np.unique(self.gold, return_counts=True)
-        if answers.scores is None or len(present) != 2:
-            return []
-        rarer = present[counts.argmin()]
-        points = np.column_stack(roc_curve(self.gold == rarer, answers.scores[0, :, rarer])[:2]).round(4)
-        _, spaced = np.unique((points.sum(axis=1) * 100).astype(int), return_index=True)
-        return [(false, true) for false, true in points[spaced].tolist()]
+    def _subgroups(self) -> dict[System, dict[str, Subgroup]]:
+        found: dict[System, dict[str, Subgroup]] = {system: {} for system in self.runs}
+        values = np.array(self.reference.subgroups)
+        for value in dict.fromkeys(sorted(self.reference.subgroups, key=_numbers_in_order)):
+            rows = np.flatnonzero(values == value)
+            for system, spread in self._spreads(rows).items():
+                metrics = self._metrics(spread, self.predictions[system].labels[:, rows], self.gold[rows])
+                found[system][value] = Subgroup(len(rows), metrics)
+        return found
 
-    def _difference(self, first: System, second: System, subject: str, other: str) -> Difference:
-        """A gap is real if its interval leaves out zero and a paired test agrees.
+    def _result(self, run: SystemRun, subgroups: dict[str, Subgroup]) -> SystemResult:
+        spread, (said, _, scores) = self.spreads[run.system], self.predictions[run.system]
+        result = SystemResult(
+            run.system.name,
+            run.system,
+            metrics=self._metrics(spread, said, self.gold),
+            classes={
+                self.labels[n]: {name: spread.estimate(name, n) for name in MEASURES}
+                for n in np.unique(self.gold)
+            },
+            confusion=self._confusion(said, 1),
+            corpus_confusion=self._confusion(said, self.weighting.weights)
+            if self.reference.sampled
+            else None,
+            rules=list(run.rules),
+            answers=[decision.label for decision in run.decisions[0]],
+            subgroups=subgroups,
+            operating_point=run.threshold and str(run.threshold),
+        )
+        if scores is None or not self.reference.positive or "auc" not in result.metrics:
+            return result
+        yes = self.numbers[self.reference.positive]
+        scored = self.gold == yes, scores[0, :, yes], self.weighting.weights
+        return replace(
+            result,
+            roc=thresholds.roc(*scored),
+            precision_recall=thresholds.precision_recall(*scored),
+            calibration=thresholds.calibration(*scored),
+        )
 
-        With few notes in dispute, the interval alone would call a gap real too often.
-        """
-        a, b = self.answers[first], self.answers[second]
-        chances = randomisation(self.gold, a, b, len(self.labels), self.groups, self.seed)
-        gaps = {}
-        for name in HEADLINES:
-            if name in self.figures[first] and name in self.figures[second]:
-                samples = self.figures[first][name] - self.figures[second][name]
-                gap, p = _estimate(samples), chances[name] if name in chances else _normal_test(samples)
-                gaps[name] = Gap(gap, p, real=(gap.low > 0 or gap.high < 0) and p < 0.05)
-        clauses = []
-        for word, sign in ("better", 1), ("worse", -1):
-            if names := [
-                HEADLINES[n] for n, gap in gaps.items() if gap.real and gap.estimate.value * sign > 0
-            ]:
-                clauses.append(f"{word} than {other} in {', '.join([*names[:-2], ' and '.join(names[-2:])])}")
-        if clauses:
-            verdict = f"{subject} really is {', but '.join(clauses)}."
-        elif (a.labels == b.labels).all():
-            verdict = f"No difference: {subject.lower()} and {other} give every note the same label."
-        else:
-            verdict = f"No real difference is shown: chance could explain the gap from {other}."
-        return Difference(first.name, second.name, gaps, verdict)
+    def _confusion(self, said: np.ndarray, weights: np.ndarray | int) -> list[list[float]]:
+        cells = np.zeros((len(self.labels), len(self.labels)))
+        np.add.at(cells, (self.gold, said), np.broadcast_to(weights, said.shape) / len(said))
+        return cells.round(2).tolist()
 
-    def _case(self, row: int) -> Case:
+    def differences(self) -> tuple[list[Difference], list[Difference]]:
+        """Each other level against document level, and each system against the best."""
+        contenders = {s: Contender(s.name, self.predictions[s], self.spreads[s]) for s in self.runs}
+        pairs = max(1, comb(len(self.runs.keys() - {BASELINE}), 2))
+        judge = Referee(self.gold, self.weighting, pairs, self.reference.unit, self.seed).difference
+        levels = []
+        for system, contender in contenders.items():
+            by_document = contenders.get(replace(system, level="document"))
+            if by_document and by_document is not contender:
+                found = judge(contender, by_document, f"{system.level} level".capitalize(), "document level")
+                levels.append(replace(found, pair=replace(system, level=None).name))
+        best, *others = sorted(contenders.values(), key=lambda each: -each.spread.seen["weighted_f1"][0])
+        return levels, [judge(other, best, "It", "the best system") for other in others]
+
+    def _case(self, row: int) -> TellingNote:
         opinions: dict[str, Opinion] = {}
         for system, run in self.runs.items():
             if system != BASELINE:
@@ -157,14 +207,8 @@ class Analysis:
                 opinion = opinions.setdefault(decision.label, Opinion(decision.label, [], []))
                 opinion.systems.append(system.name)
                 opinion.evidence.extend(decision.evidence)
-        return Case(self.examples[row].note, self.examples[row].label, list(opinions.values()))
+        return TellingNote(self.reference.notes[row], self.reference.truth[row], list(opinions.values()))
 
 
-def _estimate(samples: np.ndarray) -> Estimate:
-    low, high = np.nanpercentile(samples, [2.5, 97.5]).tolist()
-    return Estimate(round(float(samples[0]), 6), round(low, 6), round(high, 6))
-
-
-def _normal_test(samples: np.ndarray) -> float:
-    """For AUC: two systems' scores are on different scales, and so cannot be swapped."""
-    return math.erfc(abs(samples[0]) / max(np.nanstd(samples), 1e-12) / math.sqrt(2))
+def _numbers_in_order(value: str) -> str:
+    return value.zfill(20) if value.isdigit() else value

@@ -1,11 +1,13 @@
 """Line charts: AUC against the number of topics, and the gap that labels open as C grows."""
 
 import math
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from semclf.evaluation.results import Estimate, Result
+from msgspec.structs import replace
+
+from semclf.evaluation.results import Estimate, SystemResult
+from semclf.specs import PluginSpec
 
 
 class Line(NamedTuple):
@@ -14,7 +16,7 @@ class Line(NamedTuple):
     """By x. A line with the one key 0 is level."""
 
 
-class Chart(NamedTuple):
+class LineChart(NamedTuple):
     """Lines over a logarithmic x axis."""
 
     lines: list[Line]
@@ -35,21 +37,30 @@ class Chart(NamedTuple):
         return math.log(x / low) / math.log(high / low) if high > low else 0.5
 
 
-def by_topics(results: Sequence[Result]) -> Chart | None:
+def by_topics(results: Sequence[SystemResult]) -> LineChart | None:
     """A line for each method that was run with a number of topics, and a level one for each other system.
 
     There is no chart unless some method was run with two numbers.
     """
     scored = [result for result in results if "auc" in result.metrics]
-    parts = [result.name.split(", ") for result in scored]
-    shared = set.intersection(*map(set, parts)) if parts else set()
+    fields = "classifier", "level", "filtered"
+    shared = {field: None for field in fields if len({getattr(r.system, field) for r in scored}) == 1}
     lines: dict[str, dict[float, Estimate]] = {}
-    for result, own in zip(scored, parts, strict=True):
-        name = ", ".join([own[0], *(part for part in own[1:] if part not in shared)])
-        size = re.search(r"(?<=[a-z]):([1-9]\d*)\b", result.system.features or "")
-        method = f"{name[: size.start()]}:K{name[size.end() :]}" if size else name
-        lines.setdefault(method, {})[int(size[1]) if size else 0] = result.metrics["auc"]
+    for result in scored:
+        features, size = _without_topics(result.system.features or "")
+        method = replace(result.system, features=features, **shared)
+        lines.setdefault(method.name, {})[size] = result.metrics["auc"]
     if all(len(points) == 1 for points in lines.values()):
         return None
     ordered = [Line(name, dict(sorted(points.items()))) for name, points in lines.items()]
-    return Chart(ordered, "topics", "AUC")
+    return LineChart(ordered, "topics", "AUC")
+
+
+def _without_topics(features: str) -> tuple[str, int]:
+    """The features with K for their number of topics, and that number, or 0 if they have none."""
+    texts = features.split("+")
+    for place, spec in enumerate(map(PluginSpec.parse, texts)):
+        if spec.arguments and type(size := spec.arguments[0]) is int:
+            texts[place] = spec.text.replace(f":{size}", ":K", 1)
+            return "+".join(texts), size
+    return features, 0

@@ -1,122 +1,97 @@
-"""Precision, recall, F and AUC, for many reweightings of the notes at once.
+"""Precision, recall, F1 and AUC: the one place where they are computed. Labels are class numbers.
 
-A matrix of weights has a row for each note and a column for each sample. Labels are class numbers.
+Counts have a column for each weighting of the notes, so that many redraws are measured at once.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-SAMPLES = 1000
-CELLS = 2_000_000
-"""How many weights are held at a time."""
-Figures = dict[str, np.ndarray]
-"""By name, with the samples on the last axis."""
+Measures = dict[str, np.ndarray]
+"""By name, with the weightings on the last axis."""
+Summing = Callable[[np.ndarray, np.ndarray, int], sparse.csr_matrix]
+"""As `Redraws.summing`."""
+ClassRanks = tuple[sparse.csr_matrix, sparse.csr_matrix]
+"""What counts the notes of one class, and the other notes, at each distinct score."""
+TINY = 1e-12
 
 
-class Answers(NamedTuple):
-    """What one system said, for each repeat and note."""
+class Unseen(NamedTuple):
+    """The weight of the notes that a sample may have missed, and whether to count them as right."""
 
-    labels: np.ndarray
-    scores: np.ndarray | None = None
-    """The last axis has the classes."""
-
-
-def bootstrap(gold: np.ndarray, answers: Answers, classes: int, groups: np.ndarray, seed: int) -> Figures:
-    """Sample 0 is the notes as they are. The others redraw whole groups, alike for every system."""
-    size, rng = groups.max() + 1, np.random.default_rng(seed)
-    tallies = [_tally(gold, labels, classes) for labels in answers.labels]
-    rankings = [] if answers.scores is None else [_rankings(gold, scores) for scores in answers.scores]
-
-    def measure(weights: np.ndarray) -> Figures:
-        figures = _mean([_f_measures(tally @ weights) for tally in tallies])
-        if any(rankings):
-            figures["auc"] = np.mean([_auc(ranking, weights) for ranking in rankings], axis=0)
-        return figures
-
-    parts = [measure(np.ones((len(gold), 1)))]
-    for samples in _chunks(len(gold)):
-        draws = [np.bincount(rng.integers(size, size=size), minlength=size) for _ in range(samples)]
-        parts.append(measure(np.array(draws, dtype=float).T[groups]))
-    return {name: np.concatenate([part[name] for part in parts], axis=-1) for name in parts[0]}
+    total: np.ndarray
+    given: np.ndarray
+    """For each class, the part that the system could give that answer."""
+    withheld: np.ndarray
+    """For each class, the part that it could give another."""
+    right: bool
 
 
-def randomisation(
-    gold: np.ndarray, first: Answers, second: Answers, classes: int, groups: np.ndarray, seed: int
-) -> dict[str, float]:
-    """For the two F1s, how often swapping the systems' answers at random gives as large a difference."""
-    rng, both = np.random.default_rng(seed), np.broadcast_arrays(first.labels, second.labels)
-    pairs = [(_tally(gold, a, classes), _tally(gold, b, classes)) for a, b in zip(*both, strict=True)]
-
-    def gaps(swapped: np.ndarray) -> np.ndarray:
-        ones = _mean([_f_measures(a.sum(axis=1).A + (b - a) @ swapped) for a, b in pairs])
-        others = _mean([_f_measures(b.sum(axis=1).A + (a - b) @ swapped) for a, b in pairs])
-        return np.abs([ones[name] - others[name] for name in names])
-
-    names = "weighted_f1", "macro_f1"
-    seen = gaps(np.zeros((len(gold), 1))) - 1e-12
-    swaps = (rng.integers(2, size=(groups.max() + 1, samples))[groups] for samples in _chunks(len(gold)))
-    reached = sum((gaps(swapped) >= seen).sum(axis=1) for swapped in swaps)
-    return dict(zip(names, np.divide(reached + 1, SAMPLES + 1).tolist(), strict=True))
+NONE_UNSEEN = Unseen(np.zeros(1), np.zeros(1), np.zeros(1), right=False)
 
 
-def _chunks(notes: int) -> Iterator[int]:
-    step = max(1, CELLS // notes)
-    return (min(step, SAMPLES - done) for done in range(0, SAMPLES, step))
+def tally(gold: np.ndarray, said: np.ndarray, classes: int, summing: Summing) -> sparse.csr_matrix:
+    """Times a matrix of weights, this counts each class's hits, answers and notes."""
+    ones = np.ones(len(gold))
+    counted = (gold, gold == said), (said, ones), (gold, ones)
+    return sparse.vstack([summing(rows, values, classes) for rows, values in counted], format="csr")
 
 
-def _mean(repeats: list[Figures]) -> Figures:
-    return {name: np.mean([figures[name] for figures in repeats], axis=0) for name in repeats[0]}
-
-
-def _marks(rows: np.ndarray, values: np.ndarray, height: int) -> sparse.csr_matrix:
-    """Sums the weights of the notes, times their values, into their rows."""
+def note_by_note(rows: np.ndarray, values: np.ndarray, height: int) -> sparse.csr_matrix:
+    """A `Summing` for weights that have a row for each note."""
     return sparse.csr_matrix((values.astype(float), (rows, np.arange(len(rows)))), shape=(height, len(rows)))
 
 
-def _tally(gold: np.ndarray, said: np.ndarray, classes: int) -> sparse.csr_matrix:
-    """Counts each class's hits, answers and notes."""
-    ones = np.ones(len(gold))
-    counted = (gold, gold == said), (said, ones), (gold, ones)
-    return sparse.vstack([_marks(rows, values, classes) for rows, values in counted], format="csr")
-
-
-def _f_measures(counts: np.ndarray) -> Figures:
+def f_measures(counts: np.ndarray, unseen: Unseen = NONE_UNSEEN) -> Measures:
     """Averages take in the classes that some note has. A class that is never given has precision 0."""
     hits, said, gold = np.split(counts, 3)
-    present = gold > 0
-    figures = {}
-    for name, chances in {"precision": said, "recall": gold, "f1": (said + gold) / 2}.items():
-        each = hits / np.maximum(chances, 1e-9)
-        figures[name] = np.where(present, each, np.nan)
-        figures[f"macro_{name}"] = each.sum(axis=0) / present.sum(axis=0)
-        figures[f"weighted_{name}"] = (each * gold).sum(axis=0) / gold.sum(axis=0)
-        figures[f"pooled_{name}"] = hits.sum(axis=0) / chances.sum(axis=0)
-    return figures
+    present, notes = gold > 0, gold.sum(axis=0)
+    pooled = (hits.sum(axis=0) + unseen.total * unseen.right) / (notes + unseen.total)
+    spread = np.minimum(1, 2 / present.sum(axis=0))  # one note can count against two classes, and no more
+    measures = {}
+    for name, chances, mistakes in (
+        ("precision", said, unseen.given),
+        ("recall", gold, unseen.withheld),
+        ("f1", (said + gold) / 2, unseen.total / 2),
+    ):
+        more = unseen.given if unseen.right else mistakes
+        measures[name], each = (
+            (hits + share * more * unseen.right) / np.maximum(chances + share * more, TINY)
+            for share in (1, spread)
+        )
+        measures[f"macro_{name}"] = (each * present).sum(axis=0) / present.sum(axis=0)
+        measures[f"weighted_{name}"] = (each * gold).sum(axis=0) / notes
+        measures[f"pooled_{name}"] = pooled
+    measures["cases"] = gold + unseen.total * unseen.right
+    measures["prevalence"] = measures["cases"] / (notes + unseen.total)
+    return measures
 
 
-def _rankings(gold: np.ndarray, scores: np.ndarray) -> list[tuple[sparse.csr_matrix, sparse.csr_matrix]]:
-    """For each class against the rest, what counts its notes and the others at each distinct score."""
-    present = np.unique(gold)
-    rankings = []
+def class_ranks(gold: np.ndarray, scores: np.ndarray, summing: Summing) -> list[ClassRanks]:
+    """For each class against the rest. Of two classes one is enough, and a single class has none."""
+    present, ranked = np.unique(gold), []
     for label in present if len(present) > 2 else present[1:]:
         distinct, ranks = np.unique(scores[:, label], return_inverse=True)
-        rankings.append(
-            (_marks(ranks, gold == label, len(distinct)), _marks(ranks, gold != label, len(distinct)))
-        )
-    return rankings
+        own = gold == label
+        ranked.append((summing(ranks, own, len(distinct)), summing(ranks, ~own, len(distinct))))
+    return ranked
 
 
-def _auc(rankings: list[tuple[sparse.csr_matrix, sparse.csr_matrix]], weights: np.ndarray) -> np.ndarray:
-    """The mean over the classes that a sample has."""
-    areas = known = np.zeros(weights.shape[1])
-    for own, other in rankings:
+def auc(ranked: list[ClassRanks], weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean over the classes, and the weight of the notes on which it rests: those of the rarer side."""
+    areas, rarer = [], []
+    for own, other in ranked:
         positive, negative = own @ weights, other @ weights
-        pairs = positive.sum(axis=0) * negative.sum(axis=0)
-        areas = areas + (positive * (negative.cumsum(axis=0) - negative / 2)).sum(axis=0) / np.maximum(
-            pairs, 1
-        )
-        known = known + (pairs > 0)
-    return areas / np.where(known, known, np.nan)
+        sides = positive.sum(axis=0), negative.sum(axis=0)
+        below = negative.cumsum(axis=0) - negative / 2
+        areas.append((positive * below).sum(axis=0) / np.maximum(sides[0] * sides[1], TINY))
+        rarer.append(np.minimum(*sides))
+    return np.mean(areas, axis=0), np.sum(rarer, axis=0)
+
+
+def mean(repeats: list[Measures]) -> Measures:
+    if len(repeats) == 1:
+        return repeats[0]
+    return {name: np.mean([measures[name] for measures in repeats], axis=0) for name in repeats[0]}

@@ -8,13 +8,12 @@ from typing import NamedTuple, Self
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from semclf import highlight
+from semclf import highlight, wording
 from semclf.evaluation.curves import by_topics
-from semclf.evaluation.results import BASELINE, HEADLINES, MEASURES, Comparison, Estimate
+from semclf.evaluation.methods import methods
+from semclf.evaluation.results import HEADLINES, MEASURES, Estimate, Scorecard
 from semclf.notes import Evidence, Note
 
-CONTEXT = 70
-"""Characters shown on each side of evidence."""
 PASSAGES = 4
 LONGEST_NOTE = 20_000
 
@@ -58,8 +57,8 @@ def render(template: str, **values: object) -> str:
     return environment.get_template(template).render(values)
 
 
-def page(comparison: Comparison) -> str:
-    systems = [result for result in comparison.ranked if result.system != BASELINE]
+def page(comparison: Scorecard) -> str:
+    systems = comparison.systems
     axes = {
         name: Axis.around(r.metrics[name] for r in systems if name in r.metrics)
         for name in comparison.headlines
@@ -73,15 +72,17 @@ def page(comparison: Comparison) -> str:
         axes=axes,
         chart=by_topics(systems),
         Axis=Axis,
+        methods=methods(comparison),
+        zip=zip,
         HEADLINES=HEADLINES,
         MEASURES=MEASURES,
         LONGEST_NOTE=LONGEST_NOTE,
         excerpts=excerpts,
-        describe=highlight.describe,
+        describe=wording.describe,
     )
 
 
-def framed(comparison: Comparison) -> str:
+def framed(comparison: Scorecard) -> str:
     """For a notebook, whose own styles the report's must not touch."""
     source = escape(page(comparison))
     return f'<iframe sandbox style="width:100%;height:50em;border:0" srcdoc="{source}"></iframe>'
@@ -89,17 +90,5 @@ def framed(comparison: Comparison) -> str:
 
 def excerpts(note: Note, evidence: list[Evidence]) -> Iterator[list[tuple[str, highlight.Mark | None]]]:
     """The first few passages that hold evidence, each cut into pieces that are marked or not."""
-    passages: list[list[highlight.Mark]] = []
-    for mark in sorted(highlight.marks(note, evidence), key=lambda mark: mark[:2]):
-        if passages and mark.start < max(other.end for other in passages[-1]) + 2 * CONTEXT:
-            passages[-1].append(mark)
-        else:
-            passages.append([mark])
-    for marks in passages[:PASSAGES]:
-        first, last = marks[0].start, max(mark.end for mark in marks)
-        start = 0 if first < CONTEXT else note.text.find(" ", first - CONTEXT, first) + 1 or first
-        end = last + CONTEXT
-        end = end if end >= len(note.text) else max(last, note.text.rfind(" ", last, end))
-        moved = [mark._replace(start=mark.start - start, end=mark.end - start) for mark in marks]
-        pieces = [(text, mark) for text, mark, _ in highlight.pieces(note.text[start:end], moved)]
-        yield [("…" * (start > 0), None), *pieces, ("…" * (end < len(note.text)), None)]
+    for text, marks, _ in highlight.excerpts(note, evidence)[:PASSAGES]:
+        yield [(piece, mark) for piece, mark, _ in highlight.pieces(text, marks)]

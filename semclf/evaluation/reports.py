@@ -7,15 +7,21 @@ from pathlib import Path
 import msgspec
 
 from semclf.errors import SemclfError
-from semclf.evaluation.results import Comparison
+from semclf.evaluation.methods import methods
+from semclf.evaluation.results import Estimate, Scorecard, System
+from semclf.files import check_suffix
 from semclf.formats.delimited import Csv
 
-COLUMNS = dict.fromkeys(
-    ["system", "features", "classifier", "level", "filtered", "class", "metric", "against"], str
-)
+COLUMNS: dict[str, type] = {
+    **dict.fromkeys(
+        ["system", "features", "classifier", "level", "filtered", "class", "metric", "against"], str
+    ),
+    **dict.fromkeys(["value", "low", "high"], float),
+    "subgroup": str,
+}
 
 
-def as_text(comparison: Comparison) -> bytes:
+def as_text(comparison: Scorecard) -> bytes:
     from rich.console import Console
 
     from semclf.evaluation.terminal import tables
@@ -27,29 +33,26 @@ def as_text(comparison: Comparison) -> bytes:
     return "".join(f"{line.rstrip()}\n" for line in text.getvalue().splitlines()).encode()
 
 
-def as_json(comparison: Comparison) -> bytes:
-    fields = msgspec.structs.asdict(comparison)
+def as_json(comparison: Scorecard) -> bytes:
+    fields = msgspec.structs.asdict(comparison) | {"methods": methods(comparison)}
     del fields["cases"]
     return msgspec.json.encode(fields) + b"\n"
 
 
-def as_csv(comparison: Comparison) -> bytes:
+def as_csv(comparison: Scorecard) -> bytes:
     """One figure a row. A row with `against` is a paired difference."""
-    store, file = (
-        Csv(COLUMNS | dict.fromkeys(["value", "low", "high"], float), for_people=True, scratch=None),
-        io.BytesIO(),
-    )
+    store, file = Csv(COLUMNS, for_people=True, scratch=None), io.BytesIO()
     store.write([store.pack(list(_rows(comparison)))], file)
     return file.getvalue()
 
 
-def as_html(comparison: Comparison) -> bytes:
+def as_html(comparison: Scorecard) -> bytes:
     from semclf.evaluation.page import page
 
     return page(comparison).encode(errors="replace")
 
 
-FORMATS: dict[str, Callable[[Comparison], bytes]] = {
+FORMATS: dict[str, Callable[[Scorecard], bytes]] = {
     "text": as_text,
     "json": as_json,
     "csv": as_csv,
@@ -58,32 +61,33 @@ FORMATS: dict[str, Callable[[Comparison], bytes]] = {
 SUFFIXES = {"txt": "text", "jsonl": "json", "htm": "html"}
 
 
-def choose_format(path: Path | None, name: str | None = None) -> Callable[[Comparison], bytes]:
+def choose_format(path: Path | None, name: str | None = None) -> Callable[[Scorecard], bytes]:
+    check_suffix(path, name)
     chosen = (name or (path.suffix[1:] if path else "json")).lower()
     if (writer := FORMATS.get(SUFFIXES.get(chosen, chosen))) is None:
         raise SemclfError(f"A report is {', '.join(FORMATS)}, not '{chosen}'. Change the suffix or --format.")
     return writer
 
 
-def _rows(comparison: Comparison) -> Iterator[list[object]]:
+def _rows(comparison: Scorecard) -> Iterator[list[object]]:
     differences = {(d.first, d.second): d for d in (*comparison.levels, *comparison.against_best)}.values()
     for result in comparison.results:
-        figures = [("", name, "", estimate) for name, estimate in result.metrics.items()]
-        figures += [(label, name, "", e) for label, own in result.classes.items() for name, e in own.items()]
-        figures += [
-            ("", name, d.second, gap.estimate)
-            for d in differences
-            if d.first == result.name
-            for name, gap in d.gaps.items()
-        ]
-        system = result.system
-        for *what, estimate in figures:
-            yield [
-                result.name,
-                system.features,
-                system.classifier,
-                system.level,
-                system.filtered,
-                *what,
-                *msgspec.structs.astuple(estimate),
-            ]
+        yield from _figures(result.system, result.metrics)
+        for label, figures in result.classes.items():
+            yield from _figures(result.system, figures, label=label)
+        for d in (d for d in differences if d.first == result.name):
+            gaps = {name: gap.estimate for name, gap in d.gaps.items()}
+            yield from _figures(result.system, gaps, against=d.second)
+        for value, subgroup in result.subgroups.items():
+            yield from _figures(result.system, subgroup.metrics, subgroup=value)
+    for label, cases in (comparison.expected_cases or {}).items():
+        figures = {"prevalence": comparison.prevalence[label], "expected_cases": cases}
+        yield from _figures(System("corpus"), figures, label=label)
+
+
+def _figures(
+    system: System, figures: dict[str, Estimate], label: str = "", against: str = "", subgroup: str = ""
+) -> Iterator[list[object]]:
+    whose = system.name, system.features, system.classifier, system.level, system.filtered
+    for name, e in figures.items():
+        yield [*whose, label, name, against, e.value, e.low, e.high, subgroup]

@@ -7,36 +7,66 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from semclf.evaluation.results import BASELINE, HEADLINES, MEASURES, Comparison, Difference, Estimate
+from semclf.evaluation.agreement import Agreement
+from semclf.evaluation.results import (
+    HEADLINES,
+    MEASURES,
+    Difference,
+    Estimate,
+    Scorecard,
+    SystemResult,
+)
 from semclf.highlight import printable
 from semclf.learning.boosting import Rule
 
 DETAILED = 4
 """How many of the best systems are shown class by class."""
-RULES = 10
+RULES, DISAGREEMENTS = 10, 20
 
 
-def tables(comparison: Comparison) -> Iterator[RenderableType]:
-    ranked, headlines = comparison.ranked, comparison.headlines
-    yield plain(f"{comparison.title}. {comparison.design}.\n", "bold")
-    rows = ([r.name, *(_interval(r.metrics.get(name)) for name in headlines)] for r in ranked)
-    yield table("Systems, with 95% intervals", ["system", *headlines.values()], rows)
+def tables(card: Scorecard) -> Iterator[RenderableType]:
+    ranked, detailed = card.ranked, card.systems[:DETAILED]
+    yield plain(f"{card.title}. {card.design}.\n", "bold")
+    if card.positive:
+        yield from (_two_by_two(card, result) for result in detailed)
+        yield _systems(f"Finding '{card.positive}', with 95% intervals", ranked, card.leading)
+    if card.expected_cases:
+        rows: Iterable[list[str]] = (
+            [label, _per_cent(card.prevalence[label]), f"{e.value:,.0f} ({e.low:,.0f}-{e.high:,.0f})"]
+            for label, e in card.expected_cases.items()
+        )
+        title = f"In the whole corpus of {card.corpus:,} {card.unit}s"
+        yield table(title, ["label", "prevalence", "expected cases"], rows)
+    yield _systems("Systems, with 95% intervals", ranked, card.headlines)
     for average, title in ("macro", "Macro: each class counts alike"), ("weighted", "Weighted by class size"):
         rows = ([r.name, *(f"{r.metrics[f'{average}_{m}'].value:.3f}" for m in MEASURES)] for r in ranked)
         yield table(title, ["system", *MEASURES.values()], rows)
     rows = ([r.name, f"{r.metrics['pooled_f1'].value:.3f}"] for r in ranked)
-    yield table("Pooled over notes", ["system", "precision = recall = F1"], rows)
-    for result in [result for result in ranked if result.system != BASELINE][:DETAILED]:
+    yield table(f"Pooled over {card.unit}s", ["system", "precision = recall = F1"], rows)
+    for result in detailed:
         rows = (
-            [label, f"{comparison.support[label]:,}", *(_interval(figures[m]) for m in MEASURES)]
+            [label, f"{card.support[label]:,}", *_intervals(figures, MEASURES)]
             for label, figures in result.classes.items()
         )
-        yield table(f"By class: {result.name}", ["class", "notes", *MEASURES.values()], rows)
-    for result in comparison.with_rules:
+        yield table(f"By class: {result.name}", ["class", f"{card.unit}s", *MEASURES.values()], rows)
+        if card.by:
+            rows = (
+                [value, f"{subgroup.notes:,}", *_intervals(subgroup.metrics, card.leading)]
+                for value, subgroup in result.subgroups.items()
+            )
+            yield table(
+                f"By {card.by}: {result.name}", [card.by, f"{card.unit}s", *card.leading.values()], rows
+            )
+    for result in card.with_rules:
         yield rules_table(result.rules[:RULES], f"First rules: {result.name}")
-    if comparison.levels:
-        yield plain("Sentence level against document level", "bold")
-        yield from map(_difference, comparison.levels)
+    if card.agreement:
+        yield from _reviewers(card.agreement)
+    if card.levels:
+        yield plain("Other levels against document level", "bold")
+        yield from (_difference(each.pair, each) for each in card.levels)
+    if card.systems[1:]:
+        yield plain(f"Against the best: {card.ranked[0].name}", "bold")
+        yield from (_difference(each.first, each) for each in card.against_best)
 
 
 def rules_table(rules: Sequence[Rule], title: str) -> Table:
@@ -48,7 +78,7 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], word
     """The first columns hold words, and the rest figures."""
     made = Table(title=plain(title, "bold"), title_justify="left", box=box.SIMPLE_HEAD, min_width=len(title))
     for number, name in enumerate(header):
-        made.add_column(name, justify="left" if number < words else "right", overflow="fold")
+        made.add_column(plain(name), justify="left" if number < words else "right", overflow="fold")
     for row in rows:
         made.add_row(*map(plain, row))
     return made
@@ -58,10 +88,43 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def _interval(estimate: Estimate | None) -> str:
-    return f"{estimate.value:.3f} ({estimate.low:.2f}-{estimate.high:.2f})" if estimate else "-"
+def _systems(title: str, results: Iterable[SystemResult], figures: dict[str, str]) -> Table:
+    rows = ([result.name, *_intervals(result.metrics, figures)] for result in results)
+    return table(title, ["system", *figures.values()], rows)
 
 
-def _difference(difference: Difference) -> Text:
-    gaps = (f"{HEADLINES[name]} {gap}" for name, gap in difference.gaps.items())
-    return plain("\n    ".join([f"  {difference.pair}", difference.verdict, *gaps]))
+def _two_by_two(card: Scorecard, result: SystemResult) -> Table:
+    reviewed = card.two_by_two(result.confusion)
+    truths = [f"truly {label}" for label, *_ in reviewed[:2]]
+    rows = [[label, *(f"{round(count, 1):,.10g}" for count in counts)] for label, *counts in reviewed]
+    if result.corpus_confusion:
+        truths = [f"{where}: {truth}" for where in ("reviewed", "corpus") for truth in truths]
+        for row, (_, *counts) in zip(rows, card.two_by_two(result.corpus_confusion), strict=True):
+            row += [f"{count:,.0f}" for count in counts]
+    made = table(f"2x2 table: {result.name}", ["answer", *truths], rows)
+    if result.operating_point:
+        made.caption, made.caption_justify = plain(f"{result.operating_point}\n"), "left"
+    return made
+
+
+def _reviewers(agreement: Agreement) -> Iterator[RenderableType]:
+    yield plain("Reviewers", "bold")
+    yield from (plain(f"  {pair}.") for pair in agreement.pairs)
+    yield plain("")
+    if listed := sorted(agreement.disagreements, key=lambda each: each.settled is not None):
+        rows = ([each.id, each.summary, each.settled or "left out"] for each in listed[:DISAGREEMENTS])
+        more = f": {DISAGREEMENTS} of {len(listed):,}. JSON and HTML list all" * bool(listed[DISAGREEMENTS:])
+        yield table(f"Disagreements{more}", ["id", "answers", "settled as"], rows, words=3)
+
+
+def _intervals(figures: dict[str, Estimate], names: Iterable[str]) -> list[str]:
+    return [str(figures.get(name, "-")) for name in names]
+
+
+def _per_cent(share: Estimate) -> str:
+    return f"{share.value:.1%} ({share.low:.1%}-{share.high:.1%})"
+
+
+def _difference(name: str, difference: Difference) -> Text:
+    gaps = (f"{HEADLINES[figure]} {gap}" for figure, gap in difference.gaps.items())
+    return plain("\n    ".join([f"  {name}", difference.verdict, *gaps]))

@@ -10,7 +10,7 @@ from rich.console import RenderableType
 from sklearn.base import clone
 
 from semclf.errors import SemclfError
-from semclf.evaluation.curves import Chart, Line
+from semclf.evaluation.curves import Line, LineChart
 from semclf.evaluation.page import Axis, render
 from semclf.evaluation.results import Estimate
 from semclf.evaluation.terminal import plain, table
@@ -22,7 +22,7 @@ COHERENT, EXAMPLES = 10, 3
 GAP = {"guided": "training notes, with their labels", "unguided": "training notes, without"}
 
 
-class Topic(Struct, frozen=True):
+class TopicSummary(Struct, frozen=True):
     number: int
     """From 1."""
     name: str
@@ -47,7 +47,7 @@ class TopicReport(Struct, frozen=True):
     features: str
     label: str | None
     """The class for which a positive weight speaks."""
-    topics: list[Topic]
+    topics: list[TopicSummary]
     """By weight or else by share, the largest first."""
     gaps: list[GuidanceGap]
     notes: Sequence[Note]
@@ -79,7 +79,7 @@ class TopicReport(Struct, frozen=True):
             Line(title, {gap.C: Estimate(*[getattr(gap, field)] * 3) for gap in self.gaps})
             for field, title in GAP.items()
         ]
-        chart = Chart(lines, "C", "balanced accuracy")
+        chart = LineChart(lines, "C", "balanced accuracy")
         return render("topics.html", r=self, chart=chart, Axis=Axis).encode(errors="replace")
 
     def terminal(self) -> Iterator[RenderableType]:
@@ -103,7 +103,7 @@ class TopicReport(Struct, frozen=True):
 
 def describe(
     feature: Topics, notes: Sequence[Note], weights: np.ndarray | None
-) -> tuple[list[Topic], np.ndarray]:
+) -> tuple[list[TopicSummary], np.ndarray]:
     """The topics, sorted, and the notes' proportions."""
     counts, model = feature.vocabulary_.transform(notes), feature.model_
     proportions, lengths = model.infer(counts), np.asarray(counts.sum(axis=1)).ravel()
@@ -112,7 +112,7 @@ def describe(
         counts.tocsc() > 0,
     )
     topics = [
-        Topic(
+        TopicSummary(
             index + 1,
             name,
             words,

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from semclf.errors import SemclfError
-from semclf.experiments.scoring import Labels
+from semclf.experiments.scoring import TrueLabels
 from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.files import atomic, shipped
 from semclf.formats.labels import labelled
@@ -32,7 +32,7 @@ SCHEMA = "semclf-rules.schema.json"
 STATED = "Seen for {}."
 SELECTION_COLUMNS = "id", "note", "date", "kind", "name", "value", "unit", "text", "start", "end", "sentence"
 USUAL = Grouping()
-NO_LABELS = Labels(None, {})
+NO_LABELS = TrueLabels(None, {})
 
 
 def catalogue() -> Iterator[tuple[str, str]]:
@@ -169,7 +169,7 @@ class Survey(Struct):
 def survey(
     rules: RuleSet[Any],
     records: Iterable[Note | Rejected],
-    truths: Labels = NO_LABELS,
+    truths: TrueLabels = NO_LABELS,
     before: RuleSet[Any] | None = None,
     level: Level | None = None,
     grouping: Grouping = USUAL,
@@ -204,7 +204,7 @@ def _counterparts(rules: RuleSet[Any], before: RuleSet[Any]) -> dict[str, str]:
     )
 
 
-def _truth(notes: Sequence[Note], rules: RuleSet[Any], truths: Labels) -> str | Rejected | None:
+def _truth(notes: Sequence[Note], rules: RuleSet[Any], truths: TrueLabels) -> str | Rejected | None:
     """The true label of a note, or of a patient, where it may stand on only some of their notes."""
     if (column := truths.column) is None:
         return None

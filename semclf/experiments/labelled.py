@@ -1,111 +1,204 @@
-"""Reads labelled notes: the label, the patient, the split and the rows that a task is restricted to."""
+"""Reads labelled notes or patients: the label, the patient, the split, and the place in a sample."""
 
+import logging
 import os
-import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import tee
 from pathlib import Path
+from typing import Self
 
 import msgspec
 from msgspec.structs import replace
 
-from semclf.columns import cell_of
-from semclf.errors import SemclfError, did_you_mean
-from semclf.formats.labels import labelled
-from semclf.formats.records import ReadOptions, as_text, with_required
+from semclf.columns import cell_of, find_column
+from semclf.errors import SemclfError
+from semclf.experiments.label_checks import checked, refuse_strays
+from semclf.experiments.reviews import Reviews, read_reviews, true_labels
+from semclf.experiments.selection import Cohort, GivenNotes, first_columns, open_notes
+from semclf.experiments.strata import STRATUM, WEIGHT, Membership, SampleRegister
+from semclf.formats.records import as_text
 from semclf.learning.examples import Example
 from semclf.notes import Note, Rejected, Task
 from semclf.runtime.conditions import Where
-from semclf.runtime.corpus import read_notes
-from semclf.runtime.frames import frame_notes
-from semclf.runtime.patients import Patients, find_patients
+from semclf.runtime.grouping import Timeline
+from semclf.runtime.patients import find_patients, sharing_ids
 
-Notes = str | os.PathLike[str] | Iterable[Note | Rejected | str | os.PathLike[str]]
-"""A path, paths, a DataFrame or Notes. Where labels are given beside them, strings are texts."""
+GivenLabels = str | os.PathLike[str] | Iterable[object] | None
+"""Files of labels, or one label for each text."""
 
 SPLITS = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["validate", "validation", "valid", "val", "dev"], "validate"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
-WHOLE = re.compile(r"^(-?\d\d?)\.0+$")
-MOST_LABELS = 200
-SHORT = 3
-"""Characters that are too few to give a patient away."""
 
 
-@dataclass
-class LabelColumns:
+@dataclass(kw_only=True)
+class LabelColumns(Cohort):
     label: str = "label"
-    patient_column: str | None = None
-    """By default, one with a usual name, such as `patient_id` or `mrn`."""
-    where: str | Sequence[str] = ()
-    """Conditions such as `admitted=1` or `age>=18`. A note must meet them all."""
     split: str | None = None
     sentence_labels: str | None = None
     """A column of `[[start, end, label], ...]`."""
+    model_label: str | None = field(default=None, init=False)
+    """The column that a model learned from. It stands in for `label`, unless the notes are a sample."""
 
     def required(self) -> tuple[str, ...]:
-        """The columns that a reader must find."""
-        named = [self.patient_column, self.split, *Where(self.where).columns]
-        return tuple(dict.fromkeys(filter(None, [self.label, *named])))
+        """The columns, other than the label's, that a reader must find."""
+        return (*super().required(), *filter(None, [self.split]))
 
 
-def read_examples(
-    notes: Notes,
-    labels: Iterable[object] | None,
-    columns: LabelColumns,
-    task: Task,
-    plugins: Sequence[Path],
-    reject: Callable[[Rejected], None],
-) -> tuple[list[Example], Patients]:
-    reading, where = ReadOptions(require=columns.required()), Where(columns.where)
-    records = _records(notes, reading, plugins) if labels is None else _zipped(notes, labels, columns.label)
-    complete = enumerate((with_required(record, reading) for record in records), 1)
-    kept = {row: r for row, r in complete if isinstance(r, Rejected) or where.keeps(r)}
-    where.report()
-    known = list(filter(None, [*task.labels, task.default]))
-    seen: set[str] = set()
-    rows: dict[int, Example] = {}
-    for row, record in zip(kept, labelled(kept.values(), columns.label, known), strict=True):
-        if isinstance(record, Rejected):
-            reject(record)
-            continue
-        # Tables write 1 as 1.0 in a column with gaps. A longer number may be a code, such as 250.0.
-        note, label = record[0], WHOLE.sub(r"\1", record[1]) if record[1] not in task.labels else record[1]
-        if isinstance(note.metadata[columns.label], list | dict):
+class LabelledSet:
+    """The usable labelled notes or patients of one input, and what was learned in reading them."""
+
+    def __init__(
+        self, columns: LabelColumns, task: Task, by_patient: bool, reject: Callable[[Rejected], None]
+    ) -> None:
+        self._columns, self._task, self._reject = columns, task, reject
+        self._grouping, self._unlabelled = columns.grouping(by_patient), 0
+        self.unit = "patient" if by_patient else "note"
+        self.label = columns.label
+        """The column that the labels are in."""
+        self.examples: list[Example] = []
+        self.patients = ""
+        """In words, how they were found."""
+        self.sample = SampleRegister(self.unit)
+        self.reviews = Reviews()
+
+    def read(
+        self, notes: GivenNotes, labels: GivenLabels, require: Sequence[str], plugins: Sequence[Path]
+    ) -> None:
+        columns, task, where = self._columns, self._task, Where(self._columns.where)
+        records = self._records(notes, labels, [*columns.required(), *require], plugins)
+        kept = ((row, r) for row, r in self._registered(records) if isinstance(r, Rejected) or where.keeps(r))
+        known = list(filter(None, [*task.labels, task.default]))
+        blanks, again = tee(self._blank_examples(kept))
+        truths = true_labels((example.note for _, example in again), self.label, known)
+        seen: set[str] = set()
+        rows: dict[int, Example] = {}
+        for (row, blank), label in zip(blanks, truths, strict=True):
+            if label is None:
+                self._unlabelled += 1
+                continue
+            rows[row] = example = self._completed(blank, label)
+            for name in {label, *(span[2] for span in example.spans)} - seen:
+                seen.add(checked(name, example.note, task, len(seen)))
+        where.report()
+        usable = [example.note for example in rows.values()]
+        patients = find_patients(usable, columns.patient_column)
+        if not self._grouping:
+            ids = sharing_ids(usable, patients.ids)
+            rows = {row: replace(e, patient=id) for (row, e), id in zip(rows.items(), ids, strict=True)}
+        refuse_strays(rows, known)
+        self.examples, self.patients = list(rows.values()), str(patients)
+
+    def notices(self) -> list[str]:
+        """One line for each kind of thing that was left out."""
+        unresolved = len(self.reviews.joined.keys() & self.reviews.unresolved)
+        counts = {
+            f"{self.unit}s without a label": self._unlabelled - unresolved,
+            f"{self.unit}s on which the reviewers disagree": unresolved,
+            f"labels whose id no {self.unit} has": len(self.reviews.labels.keys() - self.reviews.joined),
+        }
+        return [f"Left out, as {what}: {count:,}." for what, count in counts.items() if count > 0]
+
+    def logged(self) -> Self:
+        """For a command that writes no report."""
+        agreement = self.reviews.agreement()
+        for line in [*(f"{pair}." for pair in (agreement.pairs if agreement else ())), *self.notices()]:
+            logging.getLogger("semclf").warning(line)
+        return self
+
+    def _records(
+        self, notes: GivenNotes, labels: GivenLabels, require: list[str], plugins: Sequence[Path]
+    ) -> Iterator[Note | Rejected]:
+        columns = self._columns
+        if files := label_files(labels):
+            header, records = first_columns(open_notes(notes, require, plugins))
+            ids = columns.id_columns(notes, header, bool(self._grouping))
+            names = [columns.label, "label", columns.model_label]
+            self.reviews = read_reviews(files, list(filter(None, names)), ids)
+            return self.reviews.join(records, self.label, columns.patient if self._grouping else None)
+        if labels is not None:
+            return open_notes(_zipped(notes, labels, self.label), require, plugins)
+        if columns.model_label:
+            header, notes = first_columns(open_notes(notes, require, plugins))
+            is_sheet = None not in (find_column(header, STRATUM), find_column(header, self.label))
+            self.label = self.label if is_sheet else columns.model_label
+        return open_notes(notes, [self.label, *require], plugins)
+
+    def _registered(self, records: Iterable[Note | Rejected]) -> Iterator[tuple[int, Note | Rejected]]:
+        """Each with its row. A sample's weights rest on all its members, even those that `where` drops."""
+        for row, record in enumerate(records, 1):
+            if isinstance(record, Note) and Membership.of(record):
+                member = self._columns.patient(record) if self._grouping else row
+                self.sample.enter(member, record, reviewed=bool(_label_of(record, self.label)))
+            yield row, record
+
+    def _blank_examples(
+        self, records: Iterable[tuple[int, Note | Rejected]]
+    ) -> Iterator[tuple[int, Example]]:
+        """Their labels are still to be read."""
+        units: Iterable[tuple[int, Note | Timeline | Rejected]] = records
+        if self._grouping:
+            units = (
+                (row, unit) for (_, row), unit in self._grouping.placed((("", n), r) for n, r in records)
+            )
+        for row, unit in units:
+            blank = self._patient(unit) if isinstance(unit, Timeline) else unit
+            if isinstance(blank, Rejected):
+                self.sample.reviewed.discard(blank.id)
+                self._reject(blank)
+            else:
+                yield row, Example(blank, "") if isinstance(blank, Note) else blank
+
+    def _patient(self, timeline: Timeline) -> Example | Rejected:
+        """What is said of a patient may stand on any of their rows, even a hidden one, or on all."""
+        example, cells = Example.of_patient(timeline.patient, timeline.notes, ""), {}
+        for column in filter(None, [self.label, self._columns.split, STRATUM, WEIGHT]):
+            values = {_label_of(note, column): note for note in (*timeline.hidden, *timeline.notes)}
+            values.pop(None, None)
+            if len(values) > 1:
+                first, second, *_ = values.values()
+                return Rejected(
+                    timeline.patient,
+                    f"notes {first.id} and {second.id} are one patient's, but conflict in '{column}'. "
+                    "Give a patient one value, on one of their rows or on all.",
+                )
+            for note in values.values():
+                cells[column] = cell_of(note.metadata, column)
+        return replace(example, note=replace(example.note, metadata=example.note.metadata | cells))
+
+    def _completed(self, blank: Example, label: str) -> Example:
+        note, columns = blank.note, self._columns
+        if isinstance(note.metadata[self.label], list | dict):
             raise SemclfError(f"Note {note.id} has a list for a label. Give each label a column and a model.")
-        spans = _spans(note, columns.sentence_labels, task) if columns.sentence_labels else ()
-        for name in {label, *(span[2] for span in spans)} - seen:
-            seen.add(_checked(name, note, task, len(seen)))
-        rows[row] = Example(note, label, None, _split(note, columns.split), spans)
-    patients = find_patients([example.note for example in rows.values()], columns.patient_column)
-    rows = {row: replace(e, patient=id) for (row, e), id in zip(rows.items(), patients.ids, strict=True)}
-    _refuse_strays(rows, known)
-    return list(rows.values()), patients
+        if columns.sentence_labels and self._grouping:
+            raise SemclfError("--sentence-labels serves labelled notes, not labelled patients.")
+        spans = _spans(note, columns.sentence_labels, self._task) if columns.sentence_labels else ()
+        return replace(blank, label=label, split=_split(note, columns.split), spans=spans)
 
 
 def split_of(note: Note, column: str) -> str | None:
     return SPLITS.get(_cell(note, column).lower())
 
 
-def _records(notes: Notes, reading: ReadOptions, plugins: Sequence[Path]) -> Iterator[Note | Rejected]:
-    if hasattr(notes, "columns"):
-        yield from frame_notes(notes, reading)
-        return
-    for item in [notes] if isinstance(notes, str | os.PathLike) else notes:
-        if isinstance(item, Note | Rejected):
-            yield item
-        elif isinstance(item, str) and item is not notes and not os.path.exists(item):  # noqa: PTH110
-            raise SemclfError(
-                "A string among the notes is not a path. To learn from texts, give their labels too."
-            )
-        else:
-            yield from read_notes(item, plugins=plugins, require=reading.require)
+def _label_of(note: Note, column: str) -> str | None:
+    """In a form that is the same however it is spelt."""
+    (label,) = true_labels([note], column)
+    return label and label.casefold()
 
 
-def _zipped(notes: Notes, labels: Iterable[object], column: str) -> Iterator[Note]:
+def label_files(labels: GivenLabels) -> list[Path]:
+    """There are none if the labels are given one for each text."""
+    if isinstance(labels, str | os.PathLike):
+        return [Path(labels)] if Path(labels).suffix else []
+    listed = labels if isinstance(labels, list | tuple) else []
+    paths = [Path(each) for each in listed if isinstance(each, os.PathLike) or os.path.isfile(str(each))]  # noqa: PTH113
+    return paths if len(paths) == len(listed) else []
+
+
+def _zipped(notes: GivenNotes, labels: Iterable[object], column: str) -> Iterator[Note]:
     if hasattr(notes, "columns") or (isinstance(labels, str) and isinstance(notes, str | os.PathLike)):
         raise SemclfError(
             'Labels beside the notes are one for each text. Name a column as in label="admitted".'
@@ -118,42 +211,6 @@ def _zipped(notes: Notes, labels: Iterable[object], column: str) -> Iterator[Not
             raise SemclfError(f"Note {number} is neither a string nor a Note.")
         note = item if isinstance(item, Note) else Note(str(number), item)
         yield replace(note, metadata=note.metadata | {column: None if label != label else label})  # NaN
-
-
-def _checked(label: str, note: Note, task: Task, others: int) -> str:
-    # A long label is likely to be a note in the wrong column, so it is not shown.
-    if len(label) > 20 and label == " ".join(note.text.split()):
-        raise SemclfError(f"Note {note.id} has its own text for a label. Is --label the right column?")
-    if len(label) > 100 or others >= MOST_LABELS:
-        raise SemclfError(
-            f"At note {note.id}, the labels pass the limit of {MOST_LABELS} classes of 100 characters. "
-            "Is --label the right column?"
-        )
-    if task.name and label not in task.labels:
-        hint = did_you_mean(label, task.labels)
-        shown = f"'{label}'" if hint or len(label) <= SHORT else "something else"
-        raise SemclfError(
-            f"Note {note.id} has {shown} for a label, but the task's are {', '.join(task.labels)}."
-            + (hint or " Pair them with --relabel ANSWER=LABEL.")
-        )
-    return label
-
-
-def _refuse_strays(rows: dict[int, Example], known: Sequence[str]) -> None:
-    """A class that one patient alone has, and that is far longer than the others, is a misplaced cell."""
-    owners: dict[str, dict[str, int]] = defaultdict(dict)
-    for row, example in rows.items():
-        for label in (example.label, *(span[2] for span in example.spans)):
-            if len(owners[label]) < 2:
-                owners[label].setdefault(example.patient or example.wording, row)
-    sure = [*known, *(label for label, own in owners.items() if len(own) > 1)]
-    longest = 2 * max(map(len, sure), default=15) + SHORT
-    if strays := [min(own.values()) for label, own in owners.items() if len(label) > longest]:
-        raise SemclfError(
-            f"Data row {strays[0]:,} (id {rows[strays[0]].note.id}) has a label that no other patient has, "
-            "and that is much longer than the rest. It may be a note's text, so it is not shown. Correct "
-            "the row or, if this is a class, name it in --precedence or in a task."
-        )
 
 
 def _cell(note: Note, name: str) -> str:

@@ -1,14 +1,19 @@
 """Scores a version of a rule file on a corpus, a slice of time at once, and compares it with another."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from time import monotonic
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from semclf.errors import RecordError
-from semclf.formats.labels import labelled
+from semclf.errors import RecordError, SemclfError
+from semclf.evaluation.metrics import f_measures, note_by_note, tally
+from semclf.evaluation.results import FAILED
+from semclf.experiments.reviews import true_labels
+from semclf.experiments.strata import SampleRegister
 from semclf.notes import Decision, Level, Note, Rejected
 from semclf.query.coverage import Coverage, RuleCoverage
 from semclf.query.rulefile import RuleFile
@@ -17,8 +22,8 @@ LISTED = 200
 """How many notes a list shows."""
 
 
-class Figures(Struct, frozen=True):
-    """As `semclf evaluate` gives them: averages are over the labels that some note has."""
+class VersionFigures(Struct, frozen=True):
+    """As `semclf evaluate` gives them: a sample is weighted, and a note on which a rule fails is wrong."""
 
     judged: int
     accuracy: float
@@ -28,7 +33,7 @@ class Figures(Struct, frozen=True):
     """Each label, its precision, recall and F1, and how many notes have it."""
 
 
-class Row(Struct, frozen=True):
+class ListedNote(Struct, frozen=True):
     position: int
     id: str
     label: str | None
@@ -40,19 +45,19 @@ class Row(Struct, frozen=True):
 
 class Listing(Struct, frozen=True):
     count: int
-    rows: list[Row]
+    rows: list[ListedNote]
 
 
 class Scores(Struct, frozen=True):
-    figures: Figures | None
-    before: Figures | None
+    figures: VersionFigures | None
+    before: VersionFigures | None
     rules: list[RuleCoverage]
     changed: Listing
     mistakes: Listing
     failed: Listing
 
 
-class Labels(Struct, frozen=True):
+class TrueLabels(Struct, frozen=True):
     """Where the notes' true labels are, and which of them each answer of the rules stands for."""
 
     column: str | None
@@ -61,21 +66,25 @@ class Labels(Struct, frozen=True):
     def name(self, answer: str) -> str:
         return self.relabel.get(answer, answer)
 
+    def of(self, notes: Sequence[Note], answers: Sequence[str]) -> list[str | None]:
+        """Each note's label, as `evaluate` reads it. All are None if the rules give none of them."""
+        known = list(map(self.name, answers))
+        truths = list(true_labels(notes, self.column, known)) if self.column else []
+        return truths if set(truths) & set(known) else [None] * len(notes)
+
     def as_answers(
         self, notes: Sequence[Note], given: Sequence[str | None], answers: Sequence[str]
     ) -> list[str | None]:
-        """The right answer for each note, or None if there is none. Of several, it is the one given."""
-        if self.column is None:
-            return [None] * len(notes)
-        records = labelled(notes, self.column, map(self.name, answers))
-        truths = [None if isinstance(record, Rejected) else record[1] for record in records]
+        """The right answer for each note, or None if it has no label."""
+        truths = true_labels(notes, self.column or "", list(map(self.name, answers)))
         return [self.answer(truth, own, answers) for own, truth in zip(given, truths, strict=True)]
 
     def answer(self, truth: str | None, given: str | None, answers: Sequence[str]) -> str | None:
-        return next((answer for answer in (given, *answers) if answer and self.name(answer) == truth), None)
+        """Of several right answers it is the one given. A label that the rules lack stays as it is."""
+        return next((answer for answer in (given, *answers) if answer and self.name(answer) == truth), truth)
 
 
-class Run:
+class VersionRun:
     """One version's decisions so far. `extracted` gives the note at a position, with its findings."""
 
     def __init__(
@@ -83,7 +92,7 @@ class Run:
         file: RuleFile,
         notes: Sequence[Note],
         extracted: Callable[[int], Note],
-        truth: Labels,
+        truth: TrueLabels,
         level: Level,
     ) -> None:
         self.file, self.notes, self.extracted, self.truth, self.level = file, notes, extracted, truth, level
@@ -105,32 +114,45 @@ class Run:
 
     @cached_property
     def truths(self) -> list[str | None]:
-        return self.truth.as_answers(self.notes, self.labels, self.file.task.labels)
+        """The right answers."""
+        answers = self.file.task.labels
+        return [self.truth.answer(t, own, answers) for t, own in zip(self._true, self.labels, strict=True)]
 
     @cached_property
-    def figures(self) -> Figures | None:
-        from sklearn.metrics import precision_recall_fscore_support
+    def _true(self) -> list[str | None]:
+        return self.truth.of(self.notes, self.file.task.labels)
 
-        names = [self.truth.name(label) for label in self.file.task.labels]
-        pairs = [pair for pair in zip(self.truths, self.labels, strict=True) if None not in pair]
-        if not pairs:
+    @cached_property
+    def figures(self) -> VersionFigures | None:
+        sample, names = SampleRegister("note"), list(map(self.truth.name, self.file.task.labels))
+        for position, (note, truth) in enumerate(zip(self.notes, self._true, strict=True)):
+            sample.enter(position, note, reviewed=truth is not None)
+        judged = [n for n, truth in enumerate(self._true) if truth and sample.admits(self.notes[n])]
+        if not judged:
             return None
-        gold, said = (
-            [names.index(self.truth.name(label)) for label in side] for side in zip(*pairs, strict=True)
-        )
-        present = sorted(set(gold))
-        table = precision_recall_fscore_support(gold, said, labels=present, average=None, zero_division=0)
-        _, recall, f1, counts = table
-        accuracy, weighted = (float(each @ counts) / len(gold) for each in (recall, f1))
-        rows = zip((names[n] for n in present), *(column.tolist() for column in table), strict=True)
-        return Figures(len(gold), accuracy, float(f1.mean()), weighted, list(rows))
+        try:
+            weights = sample.weighting([self.notes[n] for n in judged], np.array(judged), []).weights
+        except SemclfError:  # too little of a sample is reviewed yet
+            return None
+        true = [self._true[n] or "" for n in judged]
+        numbers = {name: n for n, name in enumerate(dict.fromkeys([*names, *true, FAILED]))}
+        gold = np.array([numbers[name] for name in true])
+        said = np.array([numbers[self.truth.name(self.labels[n] or FAILED)] for n in judged])
+        measures = f_measures(tally(gold, said, len(numbers), note_by_note) @ weights[:, None])
+        seen, counts = {name: each[..., 0].tolist() for name, each in measures.items()}, Counter(true)
+        rows = [
+            (name, seen["precision"][n], seen["recall"][n], seen["f1"][n], counts[name])
+            for name, n in numbers.items()
+            if counts[name]
+        ]
+        return VersionFigures(len(judged), seen["pooled_f1"], seen["macro_f1"], seen["weighted_f1"], rows)
 
-    def scores(self, before: "Run") -> Scores:
+    def scores(self, before: "VersionRun") -> Scores:
         coverage, rows = Coverage.of(self.file, compared=False), []
         for position, (result, truth) in enumerate(zip(self.results, self.truths, strict=True)):
             error = result.error if isinstance(result, Rejected) else None
             rows.append(
-                Row(position, result.id, self.labels[position], before.labels[position], truth, error)
+                ListedNote(position, result.id, self.labels[position], before.labels[position], truth, error)
             )
             if isinstance(result, Decision):
                 coverage.count(result, truth, None)
@@ -144,5 +166,5 @@ class Run:
         )
 
 
-def _listing(rows: list[Row]) -> Listing:
+def _listing(rows: list[ListedNote]) -> Listing:
     return Listing(len(rows), rows[:LISTED])

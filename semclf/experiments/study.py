@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from inspect import getfullargspec
@@ -12,7 +12,8 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from semclf.errors import SemclfError, did_you_mean
-from semclf.experiments.labelled import LabelColumns, Notes, read_examples
+from semclf.experiments.labelled import GivenLabels, LabelColumns, LabelledSet
+from semclf.experiments.selection import GivenNotes
 from semclf.extraction.pipeline import Extraction
 from semclf.learning.examples import Example
 from semclf.learning.model import NO_TASK
@@ -21,14 +22,14 @@ from semclf.notes import Concept, Level, Rejected, Task
 from semclf.registry import Registry
 from semclf.runtime.extractions import ExtractionKeywords, read_extraction
 
-Name = str | os.PathLike[str]
+NameOrPath = str | os.PathLike[str]
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Study(LabelColumns):
     """Each field is a keyword of `train`, `evaluate` and `compare`, and an option of their commands."""
 
-    task: Name | Task | None = None
+    task: NameOrPath | Task | None = None
     """A rule file, whose labels, default, filters and terms are taken."""
     default: str | None = None
     hotspot: str | None = None
@@ -38,6 +39,10 @@ class Study(LabelColumns):
     """From the answers of a task, a rule file or a model to the labels that the notes have."""
     merge: str | None = None
     """By default `confident` where a filter chooses the sentences, and else `strongest`."""
+    positive: str | None = None
+    """Of two classes, the one that sensitivity and PPV are about."""
+    operating_point: str | None = None
+    """What a model's threshold is to reach on held-out folds, such as `sensitivity=0.95`."""
     options: Mapping[str, Any] = field(default_factory=dict)
     seed: int = 0
     jobs: int | None = None
@@ -46,13 +51,11 @@ class Study(LabelColumns):
     sections: Sequence[Path] = ()
     words: Sequence[Path] = ()
     stages: Sequence[str] = ()
-    spacy: Name | None = None
+    spacy: NameOrPath | None = None
     negex: bool = False
     plugins: Sequence[Path] = ()
     rejected: list[Rejected] = field(default_factory=list)
     """Pass a list to be given the records that were left out."""
-    groupings: list[str] = field(default_factory=list, init=False)
-    """In words, how the patients of each set of notes were found."""
 
     @classmethod
     def of(cls, settings: Mapping[str, Any], caller: Callable[..., Any]) -> Self:
@@ -95,7 +98,7 @@ class Study(LabelColumns):
     def _given_extraction(self) -> Extraction:
         return read_extraction(**{key: getattr(self, key) for key in ExtractionKeywords.__annotations__})
 
-    def load_rules(self, name: Name) -> Any:
+    def load_rules(self, name: NameOrPath) -> Any:
         from semclf.runtime.rulesets import open_rules
 
         return open_rules(name, self._given_extraction)
@@ -114,7 +117,16 @@ class Study(LabelColumns):
         filtered = filtered and bool(task.hotspot or task.concepts)
         merge = self.merge or ("confident" if filtered else "strongest")
         recipe = Recipe(
-            features, classifier, level, filtered, self.gate, merge, dict(self.options), self.seed
+            features,
+            classifier,
+            level,
+            filtered,
+            self.gate,
+            merge,
+            dict(self.options),
+            self.seed,
+            operating_point=self.operating_point,
+            positive=self.positive if self.operating_point else None,
         )
         for spec in recipe.feature_specs():
             if spec.name == "columns" and self.label.lower() in [
@@ -123,20 +135,31 @@ class Study(LabelColumns):
                 raise SemclfError(f"'{self.label}' is the label, so it cannot be a feature too.")
         return recipe
 
-    def examples(self, notes: Notes, labels: Iterable[object] | None = None) -> list[Example]:
-        """The usable labelled notes. The others are logged, and kept in `rejected`."""
-        examples, patients = read_examples(
-            notes, labels, self, self.resolved_task, self.plugins, self._reject
-        )
-        self.groupings.append(str(patients))
-        if not examples:
-            raise SemclfError(
-                "There is no note with a label" + (" that meets --where." if self.where else ".")
-            )
-        if self.default and all(example.label != self.resolved_task.default for example in examples):
+    def labelled(
+        self,
+        notes: GivenNotes,
+        labels: GivenLabels = None,
+        by_patient: bool = False,
+        require: Sequence[str] = (),
+    ) -> LabelledSet:
+        """Records that cannot be used are logged, and kept in `rejected`."""
+        found = LabelledSet(self, self.resolved_task, by_patient, self.reject)
+        found.read(notes, labels, require, self.plugins)
+        if not found.examples:
+            missing = f"There is no {found.unit} with a label{' that meets --where' * bool(self.where)}."
+            raise SemclfError(" ".join([missing, *found.notices()]))
+        if self.default and all(example.label != self.resolved_task.default for example in found.examples):
             logging.getLogger("semclf").warning("No note has the default label, '%s'.", self.default)
-        return examples
+        return found
 
-    def _reject(self, record: Rejected) -> None:
+    def examples(self, notes: GivenNotes, labels: GivenLabels = None) -> list[Example]:
+        """The labelled notes. What was left out is logged."""
+        return self.labelled(notes, labels).logged().examples
+
+    def renamed(self, answer: str) -> str:
+        """An answer of rules or a model, as the notes name it."""
+        return (self.relabel or {}).get(answer, answer)
+
+    def reject(self, record: Rejected) -> None:
         self.rejected.append(record)
         logging.getLogger("semclf").warning("Left out: %s", record.error)

@@ -1,21 +1,26 @@
 """Gets the decisions of one system under comparison."""
 
-from collections.abc import Callable, Mapping, Sequence
+import logging
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress, islice
 from typing import Any, Self
 
 from msgspec.structs import replace
 
 from semclf.errors import SemclfError
-from semclf.evaluation.analysis import Run
-from semclf.evaluation.results import System
-from semclf.experiments.study import Name, Study
-from semclf.learning.boosting import Rule
+from semclf.evaluation.analysis import SystemRun
+from semclf.evaluation.results import FAILED, System
+from semclf.experiments.strata import mark
+from semclf.experiments.study import NameOrPath, Study
+from semclf.formats.dates import moment
+from semclf.formats.rejections import rejection
 from semclf.learning.examples import Example
 from semclf.learning.model import Model
 from semclf.learning.recipes import check_level, compile_pattern
 from semclf.learning.storage import ModelHeader
-from semclf.notes import Decision, Level, Note, Rejected
+from semclf.notes import Decision, Evidence, Level, Note, Rejected
+from semclf.query.patients import RollUpMethod, roll_up
 from semclf.registry import Registry
 
 
@@ -25,17 +30,24 @@ def fit_and_decide(
     train: list[Example],
     validate: list[Example],
     test: list[Example],
-) -> tuple[list[Decision], list[Rule]]:
+) -> SystemRun:
     """Builds the model anew, so that nothing learned passes from one fold to another."""
-    recipe = header.recipe
-    model = Model.blank(header, registry)
+    recipe, task, model = header.recipe, header.task, Model.blank(header, registry)
     try:
-        model.fit(train, validate)
-        return model.decide_examples(test), model.rules()
+        decisions = model.fit(train, validate).decide_examples(test)
     except SemclfError as error:
         raise SemclfError(
             f"{recipe.features}, {recipe.classifier}, {recipe.level}: {error}"
         ) from error.__cause__
+    filtered = recipe.filtered if task.hotspot or task.concepts else None
+    system = System(recipe.classifier, recipe.features, recipe.level, filtered)
+    return SystemRun(system, [list(map(_placed, decisions, test))], model.rules(), model.threshold)
+
+
+def analysed(examples: list[Example], analyse: Callable[[list[Note]], list[Note]]) -> list[Example]:
+    """With all their notes passed through `analyse` at once."""
+    notes = iter(analyse([note for example in examples for note in example.notes]))
+    return [example.with_notes(list(islice(notes, len(example.notes)))) for example in examples]
 
 
 @dataclass
@@ -44,52 +56,82 @@ class Fixed:
 
     classifier: Any
     systems: list[System]
-    gate: str | None
-    relabel: Mapping[str, str]
-    """From its own labels to those of the notes."""
-    prepare: Callable[[Note], Note] = lambda note: note
-    rules: Sequence[Rule] = ()
+    study: Study
+    roll_up: RollUpMethod = "date"
+    """How rules that judge notes or sentences decide a patient."""
 
     @classmethod
-    def of_rules(cls, study: Study, name: Name, levels: Sequence[Level]) -> Self:
+    def of_rules(
+        cls, study: Study, name: NameOrPath, levels: Sequence[Level | None], roll_up: RollUpMethod = "date"
+    ) -> Self:
+        """A level of None is the file's own."""
         rules = study.load_rules(name)
-        task = rules.task.name
-        systems = [System(f"rules:{name}", level=check_level(level)) for level in levels]
-        return cls(
-            rules,
-            systems,
-            study.gate,
-            study.relabel or {},
-            lambda note: rules.extract(note, whole=True)[task],
-        )
+        own = [check_level(level or rules.level) for level in levels]
+        for level in own:
+            rules.check_level(level)
+        return cls(rules, [System(f"rules:{name}", level=level) for level in own], study, roll_up)
 
     @classmethod
     def of_model(cls, study: Study, model: Model, level: Level | None) -> Self:
-        system = System(model.recipe.classifier, model.recipe.features, level or model.recipe.level)
-        return cls(model, [system], study.gate, study.relabel or {}, rules=model.rules())
+        own = model.level if level in (None, "patient") else level
+        return cls(model, [System(model.recipe.classifier, model.recipe.features, own)], study)
 
-    def runs(self, examples: Sequence[Example], warnings: list[str]) -> list[Run]:
+    @property
+    def default(self) -> str:
+        """In the notes' words."""
+        return self.study.renamed(self.classifier.task.default)
+
+    def runs(self, examples: Sequence[Example], drawers: set[str], warnings: list[str]) -> list[SystemRun]:
+        """`drawers` has the marks of what drew the examples, if they are a sample that tells."""
+        classifier, is_model = self.classifier, isinstance(self.classifier, Model)
         names = self._names({example.label for example in examples}, warnings)
-        gate, default = compile_pattern(self.gate or "", "gate"), self.classifier.task.default
-        if self.gate and not default:
+        gate, default = compile_pattern(self.study.gate or "", "gate"), classifier.task.default
+        if self.study.gate and not default:
             raise SemclfError("A gate needs a label for the notes it stops, and this model has no default.")
         passed = [bool(gate.search(example.note.text)) for example in examples]
-        notes = [self.prepare(example.note) for example, kept in zip(examples, passed, strict=True) if kept]
-        stopped = Decision(
-            "", default, (), scores={default: 1.0} if isinstance(self.classifier, Model) else None
-        )
+        judged = self._extracted(list(compress(examples, passed)))
+        stopped = Decision("", default, (), scores={default: 1.0} if is_model else None)
+        learned = (classifier.rules(), classifier.threshold) if is_model else ((), None)
         runs = []
         for system in self.systems:
-            answers = iter(self.classifier.classify_all(notes, system.level))
-            decisions = [_renamed(next(answers) if kept else stopped, names) for kept in passed]
-            runs.append(Run(system, [decisions], self.rules))
+            answers = map(_placed, self._decide(judged, system.level), judged)
+            decisions = [self._renamed(next(answers) if kept else stopped, names) for kept in passed]
+            if failed := sum(decision.label == FAILED for decision in decisions):
+                warnings.append(
+                    f"{system.name} failed on {failed:,} of {len(decisions):,}, which count as wrong."
+                )
+            own_mark = mark(classifier.fingerprint, system.level) if drawers else None
+            runs.append(SystemRun(system, [decisions], *learned, may_have_drawn=drawers <= {own_mark}))
         return runs
+
+    def _extracted(self, examples: list[Example]) -> list[Example]:
+        """Once for all the levels of a rule file."""
+        if len(self.systems) == 1:
+            return examples
+        return analysed(examples, self.classifier.extractions[self.classifier.task.name].extract_all)
+
+    def _decide(self, examples: list[Example], level: Level | None) -> Sequence[Decision | Rejected]:
+        classifier = self.classifier
+        if not any(example.timeline for example in examples):
+            return classifier.classify_all([example.note for example in examples], level)
+        if level == "patient" or isinstance(classifier, Model):
+            return classifier.classify_patients([(example.note.id, example.notes) for example in examples])
+        decisions = iter(classifier.classify_all([note for e in examples for note in e.notes], level))
+        return [self._rolled_up(e, list(islice(decisions, len(e.notes)))) for e in examples]
+
+    def _rolled_up(self, example: Example, decisions: list[Any]) -> Any:
+        if failure := next((each for each in decisions if isinstance(each, Rejected)), None):
+            return failure
+        dated = list(zip(map(moment, example.notes), decisions, strict=True))
+        rolled: Any = roll_up(example.note.id, dated, self.classifier.tasks, self.roll_up)
+        cited = next(each for each in decisions if each.id == rolled.note).evidence
+        return replace(rolled, evidence=tuple(replace(item, note=rolled.note) for item in cited))
 
     def _names(self, truths: set[str], warnings: list[str]) -> dict[str, str]:
         """Each of its labels, as the notes spell it."""
         own, name = self.classifier.task.labels, self.systems[0].classifier
         spellings = {label.casefold(): label for label in truths}
-        mapped = {label: self.relabel.get(label, label) for label in own}
+        mapped = {label: self.study.renamed(label) for label in own}
         names = {label: spellings.get(new.casefold(), new) for label, new in mapped.items()}
         missing = truths - set(names.values())
         if missing == truths:
@@ -100,13 +142,26 @@ class Fixed:
         warnings.extend(f"{name} never answers '{label}'." for label in sorted(missing))
         return names
 
+    def _renamed(self, decision: Decision | Rejected, names: dict[str, str]) -> Decision:
+        if isinstance(decision, Rejected):
+            self.study.rejected.append(decision)
+            logging.getLogger("semclf").warning(rejection("", decision.id, decision.error).error)
+            return Decision(decision.id, FAILED, ())
+        scores: dict[str, float] = {}
+        for label, score in (decision.scores or {}).items():
+            scores[names[label]] = scores.get(names[label], 0) + score
+        return replace(decision, label=names[decision.label], scores=scores or None)
 
-def _renamed(decision: Decision | Rejected, names: dict[str, str]) -> Decision:
-    if isinstance(decision, Rejected):
-        raise SemclfError(
-            f"Note {decision.id} could not be classified, so nothing is scored. {decision.error}"
-        )
-    scores: dict[str, float] = {}
-    for label, score in (decision.scores or {}).items():
-        scores[names[label]] = scores.get(names[label], 0) + score
-    return replace(decision, label=names[decision.label], scores=scores or None)
+
+def _placed(decision: Any, example: Example) -> Any:
+    """A report shows a patient's notes as one text, so the evidence is moved to its place in that."""
+    if not example.timeline or isinstance(decision, Rejected):
+        return decision
+    starts = {note.id: example.note.text.find(note.text) for note in example.notes}
+
+    def moved(item: Evidence) -> Evidence:
+        if item.start is None or item.end is None or (by := starts.get(item.note or "")) is None:
+            return Evidence(item.text, term=item.term)
+        return Evidence(item.text, item.start + by, item.end + by, term=item.term)
+
+    return replace(decision, evidence=tuple(map(moved, decision.evidence)))

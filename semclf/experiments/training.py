@@ -2,13 +2,14 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from semclf.errors import SemclfError, did_you_mean
-from semclf.experiments.labelled import Notes
+from semclf.experiments.labelled import GivenLabels
+from semclf.experiments.selection import GivenNotes
 from semclf.experiments.study import Study
 from semclf.learning.examples import Example
 from semclf.learning.fitting import labelled
@@ -21,17 +22,17 @@ RARE = 5
 """A class with fewer notes earns a warning."""
 
 
-def train_model(study: Study, recipe: Recipe, notes: Notes, labels: Iterable[object] | None) -> Model:
+def train_model(study: Study, recipe: Recipe, notes: GivenNotes, labels: GivenLabels) -> Model:
     answers = study.given_task.labels
     for answer in study.relabel or ():
         if answer not in answers:
             hint = did_you_mean(answer, answers) if answers else " Give --task."
             raise SemclfError(f"--relabel renames a task's labels, and '{answer}' is not one.{hint}")
     (blank,) = blank_models(study, [recipe])
-    examples = study.examples(notes, labels)
-    blank.header = replace(blank.header, training=Training(study.label, study.split, study.groupings[0]))
-    model = fit_on_split(blank, examples, study.jobs)
-    _check_privacy(model, [example for example in examples if example.split != "test"])
+    found = study.labelled(notes, labels, recipe.level == "patient").logged()
+    blank.header = replace(blank.header, training=Training(found.label, study.split, found.patients))
+    model = fit_on_split(blank, found.examples, study.jobs)
+    _check_privacy(model, [example for example in found.examples if example.split != "test"])
     return model
 
 

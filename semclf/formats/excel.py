@@ -71,6 +71,8 @@ class Workbook(Store):
                 sheet.set_column(0, len(self.schema) - 1, 16)
                 for column, name in enumerate(self.schema):
                     sheet.write_string(0, column, name, bold)
+                if self.dress:
+                    self.dress(book, sheet)
                 return sheet
 
             sheet, at = new_sheet(), 0

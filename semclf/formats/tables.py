@@ -1,6 +1,6 @@
 """What the writers of tables share: rows of typed columns go into any of several stores."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from pkgutil import resolve_name
@@ -14,6 +14,8 @@ from semclf.notes import Note
 
 Schema = dict[str, type]
 Rows = list[Sequence[Any]]
+Dress = Callable[[Any, Any], None]
+"""Given XlsxWriter's workbook and a new sheet, sets how that looks."""
 
 _STORES = {
     "csv": "semclf.formats.delimited:Csv",
@@ -29,6 +31,7 @@ class Store:
 
     def __init__(self, schema: Schema, for_people: bool, scratch: Path | None) -> None:
         self.schema, self.for_people, self.scratch = schema, for_people, scratch
+        self.dress: Dress | None = None
 
     def check(self, rows: Rows) -> None:
         """Raises RecordError if one record's rows cannot be stored whole."""

@@ -6,13 +6,15 @@ import msgspec
 
 from semclf.errors import SemclfError
 from semclf.formats.results import OutputPlan, Writer
-from semclf.formats.tables import Rows, Schema, TableWriter
+from semclf.formats.tables import Dress, Rows, Schema, TableWriter
 from semclf.runtime.outputs import output_for
 
 TABLES = "csv", "tsv", "xlsx", "parquet", "jsonl"
 
 
-def write_table(name: Path | None, schema: Schema, rows: Rows, format: str | None = None) -> None:
+def write_table(
+    name: Path | None, schema: Schema, rows: Rows, format: str | None = None, dress: Dress | None = None
+) -> None:
     """By default the suffix picks the format; a terminal gets CSV, and a pipe JSON Lines."""
     target = output_for(name)
     format = format or target.default_format().replace("text", "csv")
@@ -24,6 +26,8 @@ def write_table(name: Path | None, schema: Schema, rows: Rows, format: str | Non
         chunk = msgspec.json.Encoder().encode_lines([dict(zip(schema, row, strict=True)) for row in rows])
     else:
         writer = TableWriter(plan, schema, for_people=True)
+        writer.store.check(rows)
+        writer.store.dress = dress
         chunk = writer.pack([rows])
     target.check(writer, ())
     with target.journal():

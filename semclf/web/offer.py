@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from semclf.errors import SemclfError
-from semclf.experiments.scoring import Labels
+from semclf.experiments.scoring import TrueLabels
 from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.notes import Level, Note, Rejected
 from semclf.registry import Registry
@@ -54,7 +54,7 @@ class Offer:
         self.rule_service = RuleService(members, extraction)
         self.note_service = NoteService(trained, level, extraction)
         self.workbench = Workbench(
-            _held(notes), Labels(label, relabel or {}), level or "document", self.registry, extraction
+            _held(notes), TrueLabels(label, relabel or {}), level or "document", self.registry, extraction
         )
         self.board = _board(trained, rank, patients) if trained else None
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from semclf import markup
 from semclf.errors import RecordError, SemclfError
-from semclf.experiments.scoring import Labels, Run, Scores
+from semclf.experiments.scoring import Scores, TrueLabels, VersionRun
 from semclf.extraction.pipeline import Extraction
 from semclf.notes import Concept, Decision, Level, Note
 from semclf.query.diagnostics import Diagnostic, Position, RuleError, RuleText
@@ -63,7 +63,12 @@ class Progress(Struct, frozen=True):
 
 class Workbench:
     def __init__(
-        self, notes: Sequence[Note], truth: Labels, level: Level, registry: Registry, extraction: Extraction
+        self,
+        notes: Sequence[Note],
+        truth: TrueLabels,
+        level: Level,
+        registry: Registry,
+        extraction: Extraction,
     ) -> None:
         self.notes, self.truth, self.level, self.registry = notes, truth, level, registry
         self._given = extraction
@@ -135,16 +140,16 @@ class Workbench:
             raise source.error(0, "This file has no `rules` yet.")
         return file
 
-    def _run(self, file: RuleFile) -> Run:
+    def _run(self, file: RuleFile) -> VersionRun:
         # The spec is part of the key, since an included file may have changed.
         runs = self._runs(file.source.path, file.source.text, repr(file.spec))
         if not runs:
             extracted = self._extracted(file.task.terms, file.needs)
-            runs.append(Run(file, self.notes, extracted, self.truth, self.level))
+            runs.append(VersionRun(file, self.notes, extracted, self.truth, self.level))
         return runs[0]
 
     @cached_property
-    def _runs(self) -> Callable[[Path, str, str], list[Run]]:
+    def _runs(self) -> Callable[[Path, str, str], list[VersionRun]]:
         return lru_cache(4)(lambda *_: [])
 
     @cached_property

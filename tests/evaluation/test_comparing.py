@@ -1,15 +1,20 @@
 import csv
 import json
+import math
+from datetime import date
 from itertools import product
 
 import lxml.html
+import numpy as np
 import pytest
 
 import semclf
+from semclf import evaluate
 from semclf.cli import run
 from semclf.errors import SemclfError
-from semclf.evaluation.reports import as_json
-from semclf.experiments.comparing import evaluate
+from semclf.evaluation.reports import as_html, as_json
+from semclf.evaluation.thresholds import calibration, precision_recall
+from semclf.experiments.scoring import TrueLabels, VersionRun
 from semclf.extraction.extractor import Extractor
 from semclf.notes import Note
 
@@ -110,9 +115,7 @@ def test_evaluate_scores_a_saved_model(tmp_path, capsys):
 def test_reports_keep_text_as_text_and_notes_only_in_html(tmp_path):
     odd = "=<b>[red]\x1b[2J"
     rows = [(text, odd if label == "UNKNOWN" else label) for text, label in ROWS]
-    corpus = write(
-        tmp_path / "notes.jsonl", [*rows, ("<script>Zebulon</script> She smokes daily.", "NON-SMOKER")]
-    )
+    corpus = write(tmp_path / "notes.jsonl", [*rows, ("She smokes daily. <script>Zebulon", "NON-SMOKER")])
     out = {suffix: tmp_path / f"report.{suffix}" for suffix in ("html", "json", "csv", "txt")}
     options = [part for path in out.values() for part in ("-o", path)]
     assert (
@@ -133,7 +136,7 @@ def test_reports_keep_text_as_text_and_notes_only_in_html(tmp_path):
     )
     page = lxml.html.parse(out["html"])
     assert not page.xpath("//script | //*[@src] | //link | //a[not(starts-with(@href, '#'))]")
-    assert "<script>Zebulon</script>" in page.xpath("string(//body)")
+    assert "<script>Zebulon" in page.xpath("string(//body)")
     assert "smokes" in page.xpath("//mark/text()")
     assert page.xpath("//svg//circle") and page.xpath("//table[@class='matrix']")
     assert not any("Zebulon" in out[suffix].read_text() for suffix in ("json", "csv", "txt"))
@@ -145,10 +148,70 @@ def test_reports_keep_text_as_text_and_notes_only_in_html(tmp_path):
     )
 
 
-def test_two_classes_get_a_roc_curve():
+def test_two_classes_get_three_curves():
     comparison = semclf.compare(NOTES[:16], **QUICK)
-    assert comparison.results[0].roc[0] == (0, 0) and comparison.results[0].roc[-1] == (1, 1)
-    assert "polyline" in comparison._repr_html_()
+    result = comparison.results[0]
+    assert result.roc[0] == (0, 0) and result.roc[-1] == (1, 1) and result.precision_recall[-1][0] == 1
+    assert comparison._repr_html_().count("&lt;polyline") == 3
+
+
+def test_curves_count_each_note_by_its_weight():
+    scored = np.array([True, False, True, False]), np.array([0.95, 0.91, 0.2, 0.1]), np.array([1, 3, 1, 5])
+    assert calibration(*scored) == [(0.1, 0), (0.2, 1), (0.92, 0.25)]
+    assert precision_recall(*scored) == [(0.5, 1), (0.5, 0.25), (1, 0.4), (1, 0.2)]
+
+
+FEVERS = ["Has a fever."] * 2 + ["Feels hot."] * 6 + ["Pneumonia."] + ["Cut thumb."] * 11
+VISITS_BY_YEAR = [
+    Note(str(n), f"{text} Bed {n}.", date(2023 + n % 2, 1, 1), {"label": int(n < 8)})
+    for n, text in enumerate(FEVERS)
+]
+
+
+def test_two_classes_lead_with_the_fourfold_table():
+    report = evaluate(VISITS_BY_YEAR, rules="infection")
+    metrics, text = report.results[0].metrics, str(report)
+    assert report.two_by_two(report.results[0].confusion) == [("1", 2, 1), ("0", 6, 11)]
+    figures = [metrics[name].value for name in ("sensitivity", "specificity", "ppv", "npv")]
+    assert figures == pytest.approx([2 / 8, 11 / 12, 2 / 3, 11 / 17], abs=1e-6)
+    assert text.index("2x2") < text.index("sensitivity") < text.index("NPV") < text.index("F1")
+    other_way = evaluate(VISITS_BY_YEAR, rules="infection", positive="0").results[0].metrics
+    assert other_way["sensitivity"] == metrics["specificity"]
+
+
+def test_figures_by_year():
+    subgroups = evaluate(VISITS_BY_YEAR, rules="infection", by="year").results[0].subgroups
+    assert {year: (each.notes, each.metrics["ppv"].value) for year, each in subgroups.items()} == {
+        "2023": (10, 0.5),
+        "2024": (10, 1),
+    }
+
+
+def test_a_report_shows_the_operating_point_and_its_methods():
+    model = semclf.train(VISITS_BY_YEAR, classifier="logistic", operating_point="sensitivity=0.9")
+    page = lxml.html.fromstring(as_html(evaluate(VISITS_BY_YEAR, model=model)))
+    (methods,) = page.xpath("//p[contains(@class, 'methods')]/text()")
+    assert str(model.threshold) in methods and "'1' as the positive class" in methods
+
+
+def test_the_workbench_and_evaluate_agree_on_unknown_labels_and_failures(tmp_path):
+    (path := tmp_path / "task.yaml").write_text(
+        "labels: [CURRENT SMOKER, NON-SMOKER]\ndefault: NON-SMOKER\nrules:\n"
+        "- {id: a, label: CURRENT SMOKER, when: \"//sentence[says('Headache')][xs:integer(.) > 1]\"}\n"
+        "- {id: b, label: CURRENT SMOKER, when: \"//problem[is-a('smoking')][@certainty = 'high']\"}\n"
+    )
+    rules, rejected = semclf.load_rules(path), []
+    report = evaluate(NOTES, rules=path, rejected=rejected)
+    assert len(rejected) == report.results[0].answers.count("(failed)") == 6
+    version = VersionRun(
+        rules.files["task"], NOTES, lambda n: semclf.extract(NOTES[n]), TrueLabels("label", {}), "document"
+    )
+    assert version.advance(math.inf)
+    page, metrics = version.figures, report.results[0].metrics
+    assert (page.judged, page.accuracy) == (24, 0.5)
+    assert [page.macro_f1, page.weighted_f1] == pytest.approx(
+        [metrics["macro_f1"].value, metrics["weighted_f1"].value], abs=1e-6
+    )
 
 
 def test_a_wrong_suffix_is_refused_before_the_work(tmp_path, capsys):

@@ -139,9 +139,9 @@ def test_the_commands(corpus, tmp_path, capsys, caplog):
     model, out = tmp_path / "model.semclf", tmp_path / "out.jsonl"
     assert (
         run(["train", corpus, "--task", "smoking", "--features", "triples", "-O", "rounds=9", "-o", model])
-        == 1
+        == 0
     )
-    assert "id blank" in caplog.text
+    assert "without a label: 1" in caplog.text
     assert "'SMOKER' is rare" in caplog.text
     assert semclf.load_model(model).rules()[8].term in capsys.readouterr().err
     assert run(["classify", corpus, "--model", model, "-o", out]) == 0

@@ -6,9 +6,9 @@ import json
 import pytest
 
 import semclf
+from semclf.api.studies import evaluate
 from semclf.cli import run
 from semclf.errors import SemclfError
-from semclf.experiments.comparing import evaluate
 from semclf.notes import Note
 from semclf.runtime.patients import find_patients
 

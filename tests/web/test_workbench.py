@@ -84,10 +84,10 @@ def test_new_terms_and_concepts_are_extracted_again(ask):
     assert fired[0] + 1 == fired[1] < fired[2]
 
 
-def test_notes_on_which_a_rule_fails_are_listed_and_not_scored(ask, text):
+def test_notes_on_which_a_rule_fails_are_listed_and_count_as_wrong(ask, text):
     result = scores(ask, text.replace("when: $denied\n", "when: $denied[xs:integer(@text) = 1]\n"))
     assert result["failed"]["count"] > 0
-    assert result["figures"]["judged"] + result["failed"]["count"] == len(list(read_notes("demo:smoking")))
+    assert result["figures"]["judged"] == len(list(read_notes("demo:smoking")))
 
 
 def test_a_large_corpus_is_scored_in_slices(rule_path, text, monkeypatch):
@@ -97,7 +97,7 @@ def test_a_large_corpus_is_scored_in_slices(rule_path, text, monkeypatch):
     while (progress := bench.score(RuleText(rule_path, text.replace(*LATER)))).scores is None:
         shares.append(progress.share)
     assert shares and shares == sorted(shares)
-    assert (progress.scores.figures.judged, progress.scores.figures.accuracy) == (300, 1)
+    assert (progress.scores.figures.judged, progress.scores.figures.accuracy) == (600, 0.5)
 
 
 def test_an_example_goes_to_the_editor_and_not_to_disk(ask, text, rule_path):

@@ -1,0 +1,66 @@
+"""`semclf sample`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from semclf.cli.console import warn
+from semclf.cli.options import Input, Level, grouped
+from semclf.cli.study import CohortOptions, Relabel, pairs
+
+
+@grouped
+def sample(
+    source: Input,
+    cohort: CohortOptions,
+    rules: Annotated[
+        str | None, Option(help="The rule file whose answers make the strata.", metavar="NAME|PATH")
+    ] = None,
+    model: Annotated[Path | None, Option(help="Or a file that `semclf train` wrote.", metavar="FILE")] = None,
+    n: Annotated[int, Option("-n", min=1, help="How many notes or patients to draw.", metavar="N")] = 200,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="The sheet to write, such as sheet.xlsx or sheet.csv.")
+    ] = None,
+    format: Annotated[
+        Literal["csv", "tsv", "xlsx", "parquet", "jsonl"] | None, Option(help="Overrides the suffix.")
+    ] = None,
+    level: Level = None,
+    exclude: Annotated[
+        list[Path] | None, Option(help="A table of ids not to draw. May be repeated.", metavar="FILE")
+    ] = None,
+    after: Annotated[
+        list[Path] | None,
+        Option(help="A reviewed sheet. Draws another round, where the interval is widest.", metavar="SHEET"),
+    ] = None,
+    uncertain: Annotated[
+        bool, Option("--uncertain", help="Pick the model's least certain notes, for training only.")
+    ] = False,
+    show_prediction: Annotated[
+        bool, Option("--show-prediction", help="Put the prediction in the sheet. It may sway a reviewer.")
+    ] = False,
+    relabel: Relabel = None,
+) -> None:
+    """Draw notes or patients to review, so that `evaluate` can give figures for the whole corpus."""
+    from semclf.api import studies
+    from semclf.experiments.sheets import check_sheet
+
+    if output:
+        source.check_output(output, rules, model, *exclude or (), *after or (), *cohort.paths())
+        check_sheet(output, format)
+    drawn = studies.sample(
+        source.corpus(),
+        rules=rules,
+        model=model,
+        n=n,
+        level=level,
+        exclude=exclude or (),
+        after=after or (),
+        uncertain=uncertain,
+        relabel=pairs(relabel),
+        **cohort.settings(source),
+    )
+    drawn.save(output, format, show_prediction=show_prediction)
+    for line in str(drawn).splitlines():
+        warn(line)
+    cohort.finish()

@@ -1,0 +1,150 @@
+"""`--labels`: reviewers' answers in files of their own, joined to the notes by id."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, tee
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from semclf.columns import cell_of, find_column
+from semclf.errors import SemclfError
+from semclf.evaluation.agreement import Agreement, Disagreement, reviewer_pairs
+from semclf.experiments.strata import STRATUM, WEIGHT
+from semclf.formats.labels import labelled
+from semclf.formats.records import as_text
+from semclf.notes import Note, Rejected
+from semclf.runtime.corpus import read_notes
+
+ID_COLUMNS = "id", "note_id"
+_WHOLE = re.compile(r"^(-?\d\d?)\.0+$")
+_YES = {"true", "1", "yes", "y", "x"}
+
+
+def true_labels(notes: Iterable[Note], column: str, known: Sequence[str] = ()) -> Iterator[str | None]:
+    """Each note's label, in a `known` spelling if there is one, or None."""
+    for read in labelled(notes, column, known):
+        label = None if isinstance(read, Rejected) else read[1]
+        # Tables write 1 as 1.0 in a column with gaps. A longer number may be a code, such as 250.0.
+        yield _WHOLE.sub(r"\1", label) if label and label not in known else label
+
+
+@dataclass
+class Reviews:
+    answers: dict[str, dict[str, str]] = field(default_factory=dict)
+    """By id, and then by reviewer. Every id of the files is here, with or without answers."""
+    settlements: dict[str, str] = field(default_factory=dict)
+    sampling: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By id, the stratum and weight that a sheet gives."""
+    joined: dict[str, str] = field(default_factory=dict)
+    """The ids that `join` has met, each as the notes spell it."""
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """By id, the label on which the reviewers agree or have settled."""
+        agreed = {id: min(own.values()) for id, own in self.answers.items() if len(set(own.values())) == 1}
+        return agreed | self.settlements
+
+    @property
+    def unresolved(self) -> list[str]:
+        return [id for id, own in self.answers.items() if own and id not in self.labels]
+
+    def agreement(self) -> Agreement | None:
+        """None unless two reviewers labelled the same note."""
+        disputed = {id: own for id, own in self.answers.items() if len(set(own.values())) > 1}
+        listed = [Disagreement(id, own, self.settlements.get(id)) for id, own in disputed.items()]
+        pairs = reviewer_pairs(self.answers.values())
+        return Agreement(pairs, listed, len(self.unresolved)) if pairs else None
+
+    def spelling(self, id: str) -> str | None:
+        """As the files have it, if they do. A spreadsheet drops leading zeros."""
+        return next((each for each in (id, id.lstrip("0")) if each in self.answers), None)
+
+    def join(
+        self, records: Iterable[Note | Rejected], column: str, patient: Callable[[Note], str] | None = None
+    ) -> Iterator[Note | Rejected]:
+        """Each note with its label, or None, in `column`. With `patient`, the ids are those that it gives."""
+        for record in records:
+            if isinstance(record, Note):
+                own = patient(record) if patient else record.id
+                id = self.spelling(own) or ""
+                if id in self.joined and (self.joined[id] != own or not patient):
+                    raise SemclfError(f"Several notes answer to the id {id}, so its label cannot be joined.")
+                if id:
+                    self.joined[id] = own
+                given = {column: self.labels.get(id)} | self.sampling.get(id, {})
+                record = replace(record, metadata=record.metadata | given)
+            yield record
+
+
+def read_reviews(
+    paths: Iterable[str | os.PathLike[str]],
+    columns: Sequence[str] = ("label",),
+    ids: Sequence[str] = ID_COLUMNS,
+) -> Reviews:
+    """The labels and the ids are in the first of `columns` and of `ids` that a file has.
+
+    A file that names no reviewers is one reviewer's. JSON Lines is a log, in which a reviewer's later answer
+    replaces the earlier one, and an empty one takes it back.
+    """
+    files, reviews = list(dict.fromkeys(map(Path, paths))), Reviews()
+    stems = [file.stem for file in files]
+    placed, rows = tee((file, row) for file in files for row in _rows(file, columns, ids))
+    for (file, row), label in zip(placed, true_labels((row for _, row in rows), "label"), strict=True):
+        named, settles = (as_text(cell_of(row.metadata, name)).strip() for name in ("reviewer", "settles"))
+        answers = reviews.answers.setdefault(row.id, {})
+        if settles.lower() in _YES:
+            book, entry = reviews.settlements, row.id
+        else:
+            book, entry = answers, named or (file.stem if stems.count(file.stem) == 1 else str(file))
+            entry = next((known for known in answers if known.casefold() == entry.casefold()), entry)
+        if file.suffix.lower() == ".jsonl" and (named or settles):
+            book.pop(entry, None)
+        if label and book.setdefault(entry, label) != label:
+            raise SemclfError(
+                f"{file} gives the id {row.id} two different labels. Keep one, or tell the reviewers apart "
+                "in a column named reviewer."
+            )
+        sampling = {name: cell_of(row.metadata, name) for name in (STRATUM, WEIGHT)}
+        if any(sampling.values()):
+            reviews.sampling[row.id] = sampling
+    return reviews
+
+
+def _rows(path: Path, columns: Sequence[str], ids: Sequence[str]) -> Iterator[Note]:
+    """Each row as a note without text, whose label is in the column `label`."""
+    unlabelled = bool(columns)
+    for row in _keyed(path, ids):
+        if isinstance(row, Rejected):
+            raise SemclfError(row.error)
+        unlabelled = unlabelled and find_column(list(row.metadata), *columns) is None
+        if id := row.text.strip():
+            yield Note(id, "", metadata=row.metadata | {"label": cell_of(row.metadata, *columns)})
+    if unlabelled and path.stat().st_size:
+        raise SemclfError(f"{path} has no column '{columns[0]}'. Name the column of labels with --label.")
+
+
+def _keyed(path: Path, ids: Sequence[str]) -> Iterator[Note | Rejected]:
+    """Readers give notes, so the column of ids is read as their text."""
+    if not path.is_file():
+        raise SemclfError(f"Cannot read {path}: there is no such file.")
+    faults = []
+    for name in ids if path.stat().st_size else ():
+        rows = read_notes(path, text_column=name, id_column="", date_column="")
+        try:
+            first = next(rows, None)
+        except SemclfError as error:
+            first = Rejected("", str(error))
+        if first is None:
+            return iter(())
+        if isinstance(first, Note) and "\n" not in first.text.strip():
+            return chain([first], rows)
+        faults.append(first.error if isinstance(first, Rejected) else f"{path} has no column '{name}'.")
+    if faults:
+        cause = faults[0].partition(" Choose one with")[0]
+        raise SemclfError(f"{cause} A file of labels is a table with the columns {ids[0]} and label.")
+    return iter(())

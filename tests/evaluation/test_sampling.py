@@ -1,0 +1,191 @@
+"""From a corpus whose truth is known, through a sheet, to figures for the whole of it."""
+
+import csv
+import json
+import zipfile
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+import semclf
+from semclf.cli import run
+from semclf.errors import SemclfError
+from semclf.notes import Note
+
+RULE = """
+labels: [fever, none]
+default: none
+concepts: [fever]
+hotspot: hot
+rules: [{id: stated, label: fever, when: "//problem[@certainty = 'high']"}]
+"""
+KINDS = [
+    ("Has a fever.", "fever", 40),
+    ("No fever.", "none", 60),
+    ("Feels hot.", "fever", 60),
+    ("Twisted ankle.", "none", 840),
+]
+"""The rule is right on all that it finds, and finds 40 of 100."""
+ROWS = [(text, truth) for text, truth, count in KINDS for _ in range(count)]
+CORPUS = [
+    Note(f"n{n}", f"{text} Bed {n}.", metadata={"truth": truth, "site": "AB"[n % 2]})
+    for n, (text, truth) in enumerate(ROWS)
+]
+
+
+@pytest.fixture(autouse=True)
+def files():
+    Path("fever.yaml").write_text(RULE)
+    write("notes.csv", [{"id": note.id, "text": note.text, **note.metadata} for note in CORPUS])
+
+
+def write(path, rows):
+    with Path(path).open("w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def read(path):
+    return list(csv.DictReader(Path(path).read_text("utf-8-sig").splitlines()))
+
+
+def reviewed(path, first=None):
+    rows = read(path)
+    return [row | {"label": row["truth"]} for row in rows[:first]] + rows[len(rows[:first]) :]
+
+
+def draw(*options, n=120, to="sheet.csv"):
+    assert run(["sample", "notes.csv", "--rules", "fever.yaml", "-n", n, "-o", to, *options]) == 0
+    return to
+
+
+def scored(rows, **settings):
+    return semclf.evaluate(write("done.csv", rows), **{"rules": "fever.yaml"} | settings)
+
+
+def holds(estimate, truth):
+    return estimate.low <= truth <= estimate.high
+
+
+def test_a_sheet_has_three_strata_and_hides_the_prediction(capsys):
+    rows = read(draw())
+    assert list(rows[0]) == ["id", "text", "label", "sample_stratum", "sample_weight", "truth", "site"]
+    assert len({row["id"] for row in rows}) == 120 and not any(row["label"] for row in rows)
+    assert sum(float(row["sample_weight"]) for row in rows) == pytest.approx(len(CORPUS))
+    strata = Counter(row["sample_stratum"] for row in rows)
+    assert len(strata) == 3 and not any("fever" in name or "none" in name for name in strata)
+    assert len({row["sample_stratum"] for row in rows[:20]}) == 3
+    said = capsys.readouterr().err
+    assert "40 of 40 predicted 'fever'" in said and "of 120 predicted 'none', near misses" in said
+    assert "about this wide" in said
+    assert {row["prediction"] for row in read(draw("--show-prediction"))} == {"fever", "none"}
+
+
+def test_the_seed_decides_the_draw_in_the_command_and_in_python():
+    ids = [note.id for note in semclf.sample(CORPUS, rules="fever.yaml", n=120, seed=3).notes()]
+    assert ids == [row["id"] for row in read(draw("--seed", 3))] != [row["id"] for row in read(draw())]
+
+
+def test_a_workbook_lists_the_labels_and_can_be_read_again():
+    sheet = zipfile.ZipFile(draw(to="sheet.xlsx")).read("xl/worksheets/sheet1.xml").decode()
+    assert 'sqref="C2:C121"' in sheet and '"fever,none"' in sheet
+    write("answers.csv", [{"id": note.id, "label": note.metadata["truth"]} for note in CORPUS])
+    assert semclf.evaluate("sheet.xlsx", "answers.csv", rules="fever.yaml").corpus == len(CORPUS)
+
+
+def test_figures_are_those_of_the_corpus_and_not_of_the_sheet():
+    rows = reviewed(draw("--seed", 4))
+    report = scored(rows)
+    metrics, cases = report.results[0].metrics, report.expected_cases["fever"]
+    missed = sum(float(row["sample_weight"]) for row in rows if "hot" in row["text"])
+    assert cases.value == pytest.approx(40 + missed) and holds(cases, 100)
+    assert metrics["sensitivity"].value == pytest.approx(40 / (40 + missed), abs=1e-5)
+    assert holds(metrics["sensitivity"], 0.4) and holds(report.prevalence["fever"], 0.1)
+    assert metrics["ppv"].value == 1 and metrics["ppv"].low == pytest.approx(0.912, abs=0.01)
+    assert not report.warnings
+
+
+def test_unreviewed_rows_count_the_same_whether_blank_or_deleted(capsys):
+    rows = reviewed(draw(), first=50)
+    assert scored(rows[:50]).results == scored(rows).results
+    capsys.readouterr()
+    assert run(["evaluate", "done.csv", "--rules", "fever.yaml"]) == 0
+    out, err = capsys.readouterr()
+    assert err == "Left out, as notes without a label: 70.\n"
+    assert sum(cases["value"] for cases in json.loads(out)["expected_cases"].values()) == pytest.approx(1000)
+
+
+def test_a_review_of_the_positives_alone_gives_no_sensitivity():
+    with pytest.raises(SemclfError, match="960 of the 1,000"):
+        scored([row for row in reviewed(draw()) if "Has" in row["text"]])
+
+
+def test_weights_of_a_users_own_are_used():
+    strata = {"Has": ("yes", 1), "No ": ("no", 10), "Fee": ("no", 10), "Twi": ("no", 10)}
+    rows = [
+        {"text": note.text, "label": note.metadata["truth"]}
+        | dict(zip(["sample_stratum", "sample_weight"], strata[note.text[:3]], strict=True))
+        for note in CORPUS[:40] + CORPUS[40::10]
+    ]
+    assert scored(rows).results[0].metrics["sensitivity"].value == 0.4
+    with pytest.raises(SemclfError, match="must be a number above 0"):
+        scored([*rows, rows[0] | {"sample_weight": "-1"}])
+
+
+def test_rules_that_changed_keep_the_weights_and_get_wider_intervals():
+    rows = reviewed(draw())
+    Path("better.yaml").write_text(RULE + "terms: [{name: fever, synonyms: [feels hot]}]")
+    report = scored(rows, rules="better.yaml")
+    assert report.prevalence["fever"].value == scored(rows).prevalence["fever"].value
+    metrics = report.results[0].metrics
+    assert metrics["sensitivity"].value == metrics["ppv"].value == 1 and metrics["ppv"].low < 0.8
+    assert "Other rules" in report.warnings[0]
+
+
+def test_a_subgroup_stands_for_its_own_part_of_the_corpus():
+    rows = reviewed(draw(), first=90)
+    site, alone = scored(rows, by="site").results[0].subgroups["A"], scored(rows, where="site=A")
+    assert site.metrics == alone.results[0].metrics and 300 < alone.corpus < 700
+
+
+def test_a_second_round_goes_where_the_interval_is_widest():
+    first = reviewed(draw(n=40))
+    second = reviewed(draw("--after", write("first.csv", first), n=100, to="second.csv"))
+    assert not {row["id"] for row in first} & {row["id"] for row in second}
+    assert sum("ankle" in row["text"] for row in second) > 55
+    before, both = (scored(rows).results[0].metrics["sensitivity"] for rows in (first, first + second))
+    assert both.high - both.low < before.high - before.low and scored(first + second).corpus == 1000
+
+
+def test_excluded_notes_are_not_drawn_and_other_draws_are_not_joined():
+    write("seen.csv", [{"id": note.id} for note in CORPUS[::2]])
+    rows = reviewed(draw("--exclude", "seen.csv", to="other.csv"))
+    assert {row["site"] for row in rows} == {"B"} and scored(rows).corpus == 500
+    with pytest.raises(SemclfError, match="cannot be joined"):
+        scored(rows + reviewed(draw()))
+
+
+def test_a_reviewed_sheet_is_never_overwritten(capsys):
+    write("sheet.csv", reviewed(draw(), first=1))
+    assert run(["sample", "notes.csv", "--rules", "fever.yaml", "-o", "sheet.csv"]) == 2
+    assert "holds labels" in capsys.readouterr().err
+
+
+def test_the_least_certain_notes_train_but_are_not_scored():
+    model = semclf.train(CORPUS[::5], label="truth", classifier="logistic")
+    picked = semclf.sample(CORPUS, model=model, n=30, uncertain=True).notes()
+    surest = sorted(max(decision.scores.values()) for decision in model.classify_all(CORPUS))[29]
+    assert max(max(decision.scores.values()) for decision in model.classify_all(picked)) == surest
+
+    def done(notes):
+        return [replace(n, metadata=n.metadata | {"label": n.metadata["truth"], "truth": "?"}) for n in notes]
+
+    with pytest.raises(SemclfError, match="unfit for evaluation"):
+        semclf.evaluate(done(picked), model=model)
+    drawn = semclf.sample(CORPUS, model=model, n=60).notes()
+    report = semclf.compare(done(picked + drawn), classifiers="logistic", folds=2, repeats=1)
+    assert report.ids == [note.id for note in drawn] and report.corpus == 1000
