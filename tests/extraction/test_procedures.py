@@ -46,6 +46,8 @@ def procedures(text, **options):
         ("His car needs work and is beyond repair.", ""),
         ("Underwent screw fixation.", "fixation done"),
         ("He has a fixation on germs. Purulent drainage. Negative aspiration.", ""),
+        ("CUT FINGER TIPS OF RT HAND WHEN PET BIT HIM", ""),
+        ("FELL TODAY, S/P ICD", "defibrillator done"),
         ("IMAGING:\nNone", ""),
     ],
 )
@@ -61,6 +63,7 @@ def test_states(text, expected):
         ("Replacement of the right hip on 3/4/2019.", ("hip replacement", "hip", "right", "2019-03-04")),
         ("Laparoscopic cholecystectomy (May 2020)", ("cholecystectomy", "gallbladder", None, "2020-05")),
         ("In 1998, she had a bilateral mastectomy.", ("mastectomy", "breast", "bilateral", "1998")),
+        ("Colonoscopy Oct 2019", ("colonoscopy", "colon", None, "2019-10")),
         ("Lumpectomy, left.", ("lumpectomy", "breast", "left", None)),
         ("Renal US was done.", ("ultrasound", "kidney", None, None)),
         ("Appendectomy, and a stroke in 2001.", ("appendectomy", "appendix", None, None)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from semclf.extraction.interventions.states import pattern
 from semclf.extraction.lexicon.concepts import MARKS, NEEDS_CONTEXT, NEEDS_PLACE, Lexicon, plain, terms
 from semclf.extraction.lexicon.ontologies import read_concepts
 from semclf.extraction.lexicon.variants import forms, plural, slips, spellings, words_of
@@ -15,6 +16,8 @@ from semclf.notes import Concept, ConceptKind
 
 NAME = KINDS["problem"]
 """The class of a name. In a scan for medications, they are what the lexicon names."""
+NEARBY = 20
+STATED = pattern("ahead problem | problem [behind either]")
 SHORTEST_RESPELT = 8
 """A shorter name is too often one slip away from an ordinary word."""
 
@@ -48,6 +51,15 @@ def name_at(scan: Scan, head: int) -> str:
         return entry.problem
     written, _, singular = entry.value.partition(" ")
     return scan.words(head).lower().removesuffix(written) + singular
+
+
+def is_short_form(scan: Scan, head: int) -> bool:
+    """Whether "US" is in capitals. Among others in capitals, only a state word beside it shows it."""
+    start, end = scan.starts[head], scan.ends[head]
+    if not scan.text[start:end].isupper():
+        return False
+    around = scan.text[max(0, start - NEARBY) : end + NEARBY]
+    return not around.isupper() or bool(STATED.search(scan.kinds, max(0, head - 1), head + 2))
 
 
 def _endings(kind: ConceptKind) -> dict[str, Entry]:

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 
 from semclf.extraction.assertion.context import Context
-from semclf.extraction.interventions.names import name_at
+from semclf.extraction.interventions.names import is_short_form, name_at
 from semclf.extraction.interventions.states import Draft
 from semclf.extraction.lexicon.concepts import Lexicon
 from semclf.extraction.medications.grammar import COUNT, kinds, pattern
@@ -30,7 +30,7 @@ DOSED = pattern(
     f"""[salt form route open colon dash]{{0,3}} {COUNT} [strength form often route]
         | salt{{0,2}} [form route often needed dosed]"""
 )
-ORDERED = pattern("([ahead either near] article? | strength of? | route | dosed of) $")
+ORDERED = pattern("([ahead either] article? | (?<! [verb participle gerund]) near article? | strength of? | route | dosed of) $")
 NO_DRUG = pattern("word | [colon dash copula of about]{0,2} [number high low]")
 """What shows that a word such as "iron" is no drug: another noun, or a result."""
 JOINED = pattern("[comma and or slash with]{1,2} $")
@@ -126,7 +126,7 @@ def _absorbs(before: Draft, draft: Draft, needs: str, lexicon: Lexicon) -> bool:
 def _is_drug_here(scan: Scan, draft: Draft, section: Section | None, before: Draft | None) -> bool:
     """Potassium is a drug with a dose, after "takes", or in a list of drugs, but not with a result."""
     classes, head, needs = scan.kinds, draft.first, scan.entry(draft.first).needs
-    if needs == "capitals" and not scan.words(head).isupper():
+    if needs == "capitals" and not is_short_form(scan, head):
         return False
     if DOSED.match(classes, draft.last):
         return True

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from semclf.extraction.interventions.names import glossary, name_at, read_lexicon
+from semclf.extraction.interventions.names import glossary, is_short_form, name_at, read_lexicon
 from semclf.extraction.interventions.reader import Fields, InterventionReader, cue
 from semclf.extraction.interventions.states import BOUNDS, STATE_CLASSES, Draft, States
 from semclf.extraction.lexicon.concepts import plain
@@ -96,7 +96,7 @@ class ProcedureReader(InterventionReader[Procedure]):
     def _draft(self, scan: Scan, head: int, after: int, listed: bool) -> Draft | None:
         """The head with the words that say where and how: "open repair of the left wrist"."""
         kinds, entry = scan.kinds, scan.entry(head)
-        if THING.match(kinds, head + 1) or (entry.needs == "capitals" and not scan.words(head).isupper()):
+        if THING.match(kinds, head + 1) or (entry.needs == "capitals" and not is_short_form(scan, head)):
             return None
         prefix = PREFIX.search(kinds, max(after, head - LONGEST_PREFIX), head)
         first, last = prefix.start() if prefix else head, SUFFIX.match(kinds, head + 1).end()  # type: ignore[union-attr]
