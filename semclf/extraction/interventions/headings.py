@@ -7,7 +7,10 @@ from semclf.extraction.interventions.states import States, Verdict, pattern
 from semclf.extraction.scan.phrases import Scan
 from semclf.notes import Note, Section
 
-LEAD_IN = pattern("[ahead either near] [^ ahead either near halt end]{0,8} colon end")
+LEAD_IN = pattern(
+    "[ahead either near] [^ ahead either near halt end]{0,8} colon end | (?<! [^ end]) either harmless end"
+)
+"""As in "Stop taking these:" and "Discontinued medications"."""
 HEADER_WORD = pattern("[ahead either near] (?! .* [ahead either near])")
 FINITE = pattern("[pronoun it copula verb report colon]")
 LONGEST_LIST = 40
@@ -37,7 +40,7 @@ class Headings:
 
     @cached_property
     def _lead_ins(self) -> list[int]:
-        """The state word of each line that ends in a colon."""
+        """The state word of each line that leads a list."""
         return [found.start() for found in LEAD_IN.finditer(self._scan.kinds)]
 
     def _leads(self, word: int, sentence: int, section: Section | None) -> bool:

@@ -19,7 +19,9 @@ from semclf.notes import ConceptKind, Cue, Medication, Procedure, Section
 Intervention = TypeVar("Intervention", Medication, Procedure)
 Fields = dict[str, Any]
 """The arguments of a mention that is being read. Its `cues` are still a list."""
-DENIAL_REACH = pattern(f"[^ {BOUNDS} {WORDS} near preposition span to participle]{{0,30}} $")
+ANSWER = pattern("[question colon dash]{1,2} governor $")
+"""As in "Taking aspirin? No"."""
+DENIAL_REACH = pattern(f"[^ {BOUNDS} {WORDS} near preposition span to of participle]{{0,30}} $")
 """What may lie between a shared denial and a mention. In "no fracture on x-ray", the x-ray was done."""
 
 
@@ -29,8 +31,6 @@ class InterventionReader(ABC, Generic[Intervention]):
     kind: ClassVar[ConceptKind]
     grammar: ClassVar[Grammar]
     states: ClassVar[States]
-    open_states: ClassVar[tuple[str, ...]] = ()
-    """The states of a state word that a shared cue can still change."""
 
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
@@ -55,12 +55,17 @@ class InterventionReader(ABC, Generic[Intervention]):
         """Lets the state words of one sentence speak."""
         self.states.reach(scan, drafts, lo, hi)
 
+    def is_settled(self, draft: Draft) -> bool:
+        return draft.verdict is not None and draft.verdict.state != self.states.default
+
     def shared_verdict(self, scan: Scan, draft: Draft, said: Said) -> Verdict | None:
         """What the cues that problems have say, as in "Anticoagulants: no", where no state word does."""
         value, start, end = said.get("certainty", ("", 0, 0))
-        if value != "no" or draft.verdict:
+        if value != "no" or self.is_settled(draft):
             return None
         words = scan.phrases_at(start, end)
+        if draft.verdict and not ANSWER.match(scan.kinds, draft.last, words.stop):
+            return None
         between = (words.stop, draft.first) if words.start < draft.first else (draft.last, words.start)
         reaches = DENIAL_REACH.match(scan.kinds, *between)
         return Verdict("no", "", start, end) if reaches else None
@@ -97,7 +102,7 @@ class InterventionReader(ABC, Generic[Intervention]):
             self.reach(scan, drafts, lo, hi)
             spans = [(starts[draft.first], ends[draft.last - 1]) for draft in drafts]
             heading = None if all(draft.verdict for draft in drafts) else headings.verdict(sentence, section)
-            settled = all(draft.verdict and draft.verdict.state not in self.open_states for draft in drafts)
+            settled = all(map(self.is_settled, drafts))
             saids = context.said_of(sentence, spans, "subject" if settled else "")
             begun = []
             for draft, span, said in zip(drafts, spans, saids, strict=True):

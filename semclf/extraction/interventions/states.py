@@ -49,6 +49,8 @@ REFERRED = pattern(
        | [pronoun contrast] [copula adverb link]{0,2} (?P<alone> either) (?= [end cause])"""
 )
 """As in "but she stopped it", "it was stopped" and "but she declined"."""
+ASIDE = pattern("comma | [open colon dash] $")
+"""What keeps a predicate to one item of a list, as in "aspirin, Plavix (stopped)"."""
 OBJECT = pattern("[article word problem gerund pronoun it link region place ahead]")
 GOVERNED = pattern(f"[{WORDS} near governor] [copula adverb to pronoun article of which link]{{0,4}} $")
 CONJOINED = pattern(f"[^ {WORDS} {BOUNDS} {FINITE}]{{0,12}} [{JOINTS} slash open] [article region]? $")
@@ -117,7 +119,7 @@ class States(NamedTuple):
             finite = COPULA in tail["verbs"] or kinds[word] in (BEHIND, NOUN)
             if finite or verdict.state != self.default or not draft.verdict:  # not "will get a line placed"
                 spent = word + 1
-                alone = tail["which"] or COMMA in tail["details"]
+                alone = tail["which"] or ASIDE.search(tail["details"])
                 shared = not (alone or scan.any_has(range(last, word), "singular"))
                 for subject in _listed_before(kinds, drafts, index) if shared else (draft,):
                     subject.verdict = verdict

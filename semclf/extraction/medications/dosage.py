@@ -12,22 +12,24 @@ DAYS_A_YEAR = 365.25
 LONGEST_DOSAGE, LONGEST_LEAD = 40, 10
 DIRECTIONS = "dose", "route", "frequency", "as_needed"
 """The fields that a new dose sets anew."""
-OPENS_PART = pattern("[strength route often needed times unit]")
+OPENS_SPELT = "(open number close)?"
+"""As in "every 6 (six) hours"."""
+PART = pattern("[strength route often needed times unit]")
 PART = pattern(
     f"""(?= [number year route often needed per span times article])
       ( (?P<amount> {COUNT}) (?P<dose> strength) (?P<diluted> [slash per] number? strength)?
             (slash (?P<daily> unit))?
       | (?<! span) (?P<route> route) | (?P<needed> needed)
-      | ((?P<count> {COUNT}) [times span] | (?P<often> [often times]))
+      | ((?P<count> {COUNT}) {SPELT} [times span] | (?P<often> [often times]))
             ([per article slash]? (?P<period> unit) | (?P<each> often))? (?<= [unit often times])
-      | per (?P<every> {COUNT})? (?P<interval> unit) | article (?P<aday> unit) (?! [of ago])
+      | per (?P<every> {COUNT})? {SPELT} (?P<interval> unit) | article (?P<aday> unit) (?! [of ago])
       | span (article | about | dosed){{0,3}} (?P<length> {COUNT} | article) word?
             (?P<duration> unit) (?! ago)
       | (?P<days> number) (?P<course> unit) (?= dosed) )"""
 )
 DETAILS = pattern(
     f"""([^ {BOUNDS} and or pronoun it comma condition] | with | from
-         | [comma and or] (?= [number route often needed times per dosed form span either]
+         | [comma and or] (?= [number route often needed times per dosed form salt span either]
                              | ahead (?! problem))
         ){{1,{LONGEST_DOSAGE}}}"""
 )

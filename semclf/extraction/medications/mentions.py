@@ -30,7 +30,9 @@ DOSED = pattern(
     f"""[salt form route open colon dash]{{0,3}} {COUNT} [strength form often route]
         | salt{{0,2}} [form route often needed dosed]"""
 )
-ORDERED = pattern("([ahead either] article? | (?<! [verb participle gerund]) near article? | strength of? | route | dosed of) $")
+ORDERED = pattern(
+    "([ahead either] article? | (?<! [verb participle gerund]) near article? | strength of? | route | dosed of) $"
+)
 NO_DRUG = pattern("word | [colon dash copula of about]{0,2} [number high low]")
 """What shows that a word such as "iron" is no drug: another noun, or a result."""
 JOINED = pattern("[comma and or slash with]{1,2} $")
@@ -105,7 +107,7 @@ def drafts(scan: Scan, heads: Iterable[int], section: Section | None, lexicon: L
             and not DOSED.match(classes, last)
         ):
             tested = last
-        elif entry.needs in ("", "ending") or _is_drug_here(scan, draft, section, before):
+        elif entry.needs in ("", "ending") or _is_drug_here(scan, draft, section, before, lexicon):
             found.append(draft)
     return found
 
@@ -123,12 +125,19 @@ def _absorbs(before: Draft, draft: Draft, needs: str, lexicon: Lexicon) -> bool:
     return True
 
 
-def _is_drug_here(scan: Scan, draft: Draft, section: Section | None, before: Draft | None) -> bool:
-    """Potassium is a drug with a dose, after "takes", or in a list of drugs, but not with a result."""
+def _is_drug_here(
+    scan: Scan, draft: Draft, section: Section | None, before: Draft | None, lexicon: Lexicon
+) -> bool:
+    """Potassium is a drug with a dose, a salt or "supplements", after "takes", or in a list of drugs, but not with a result."""
     classes, head, needs = scan.kinds, draft.first, scan.entry(draft.first).needs
     if needs == "capitals" and not is_short_form(scan, head):
         return False
-    if DOSED.match(classes, draft.last):
+    salted = draft.last > head + 1 and needs != "place"
+    if (
+        salted
+        or DOSED.match(classes, draft.last)
+        or scan.entry(draft.last).problem in lexicon.ancestors(draft.name)
+    ):
         return True
     if needs == "place" or NO_DRUG.match(classes, draft.last):
         return False

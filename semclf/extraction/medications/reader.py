@@ -26,7 +26,6 @@ PAST_REACH = pattern(f"[^ {BOUNDS} to]{{0,20}} $")
 
 class MedicationReader(InterventionReader[Medication]):
     kind, grammar = "medication", GRAMMAR
-    open_states = ("current",)
     states = States(
         default="current",
         governed={
@@ -64,8 +63,7 @@ class MedicationReader(InterventionReader[Medication]):
     def shared_verdict(self, scan: Scan, draft: Draft, said: Said) -> Verdict | None:
         """What was so "in college" is past. A cue that is a `halt` here, as "resolved" is, has no say."""
         value, start, end = said.get("status", ("", 0, 0))
-        undecided = not draft.verdict or draft.verdict.state in self.open_states
-        if value == "previous" and undecided and "certainty" not in said:
+        if value == "previous" and not self.is_settled(draft) and "certainty" not in said:
             words = scan.phrases_at(start, end)
             reaches = PAST_REACH.match(scan.kinds, min(words.start, draft.last), max(words.stop, draft.first))
             return Verdict("past", "", start, end) if reaches else None
@@ -76,8 +74,17 @@ class MedicationReader(InterventionReader[Medication]):
     ) -> Iterator[Medication]:
         read_dosages(scan, drafts, begun, lo, hi)
         for draft, fields in zip(drafts, begun, strict=True):
-            if draft.verdict and (draft.verdict.state, draft.verdict.action) in ACTIONS:
-                fields["action"] = draft.verdict.action
+            verdict = draft.verdict
+            if verdict and (verdict.state, verdict.action) in ACTIONS:
+                fields["action"] = verdict.action
+            if (
+                verdict
+                and verdict.state == "allergy"
+                and verdict.end <= scan.starts[lo]
+                and "frequency" in fields
+            ):
+                # A list of prescriptions has followed the allergies without a header of its own.
+                fields["state"], fields["cues"] = self.states.default, fields["cues"][1:]
             fields["cues"] = tuple(fields["cues"])
             yield Medication(**fields)
 

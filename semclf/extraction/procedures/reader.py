@@ -14,7 +14,7 @@ from semclf.extraction.scan.phrases import Scan
 from semclf.extraction.tables import items, shipped
 from semclf.notes import Procedure, Section
 
-GRAMMAR = Grammar(f"{STATE_CLASSES} manner generic thing")
+GRAMMAR = Grammar(f"{STATE_CLASSES} manner generic thing voucher")
 pattern = GRAMMAR.pattern
 PREFIX = pattern("[region place manner] ([region place manner] | [and slash] (?= [region place])){0,5} $")
 SUFFIX = pattern(
@@ -25,7 +25,8 @@ SUFFIX = pattern(
 )
 THING = pattern("thing")
 """As in "colostomy bag" and "biopsy site"."""
-VOUCHED = pattern("([ahead either near] article? word? | [region place manner]) $")
+VOUCHED = pattern("([ahead either near] article? word? | [region place manner voucher]) $")
+JOINED = pattern("[comma and or]{1,2} $")
 RESULT = pattern(
     "(?<! word problem) ([copula colon]? [behind either] | (of article?)? region? place | generic)"
 )
@@ -64,9 +65,10 @@ class ProcedureReader(InterventionReader[Procedure]):
 
     def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[Draft]:
         found: list[Draft] = []
-        listed = section is not None and section.name == HISTORY
+        in_history = section is not None and section.name == HISTORY
         for head in heads:
             after = found[-1].last if found else 0
+            listed = in_history or bool(found and JOINED.match(scan.kinds, after, head))
             if found and head == after and self._absorbs(found[-1], scan.entry(head)):
                 found[-1].last = SUFFIX.match(scan.kinds, head + 1).end()  # type: ignore[union-attr]
             elif (draft := self._draft(scan, head, after, listed)) and not self._is_header(
