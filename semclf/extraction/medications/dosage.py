@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from semclf.extraction.interventions.reader import Fields, cue
 from semclf.extraction.interventions.states import BOUNDS, Draft
+from semclf.extraction.medications.amounts import read_amount
 from semclf.extraction.medications.grammar import COUNT, kinds, pattern
 from semclf.extraction.scan.phrases import Scan
 
@@ -12,9 +13,9 @@ DAYS_A_YEAR = 365.25
 LONGEST_DOSAGE, LONGEST_LEAD = 40, 10
 DIRECTIONS = "dose", "route", "frequency", "as_needed"
 """The fields that a new dose sets anew."""
-OPENS_SPELT = "(open number close)?"
+OPENS_PART = pattern("[strength route often needed times unit]")
+SPELT = "(open number close)?"
 """As in "every 6 (six) hours"."""
-PART = pattern("[strength route often needed times unit]")
 PART = pattern(
     f"""(?= [number year route often needed per span times article])
       ( (?P<amount> {COUNT}) (?P<dose> strength) (?P<diluted> [slash per] number? strength)?
@@ -45,8 +46,7 @@ ALIAS = pattern("[open slash] $")
 DOSE_LEAD = pattern("([^ with span needed] (?<! word word word) | span article? dosed){0,14} $")
 """What may stand between a drug and its dose."""
 NEW_DOSE = pattern("to $")
-NUMBERS = kinds("number year")
-SLASH, COMMA = kinds("slash comma")
+FROM, OFTEN = kinds("from often")
 
 
 def read_dosages(scan: Scan, drafts: list[Draft], begun: list[Fields], lo: int, hi: int) -> None:
@@ -125,36 +125,15 @@ class Dosage:
             return times and times / self._days(part.start("period"))
         if part["each"]:
             each = _size(scan.entry(part.start("each")).value)
-            return times if part["often"] == kinds("often") else times and times * each
-        return times if part["often"] == kinds("often") else None  # "once" alone is a single dose
+            return times if part["often"] == OFTEN else times and times * each
+        return times if part["often"] == OFTEN else None  # "once" alone is a single dose
 
     def _days(self, unit: int) -> float:
         return float(self.scan.entry(unit).value) * DAYS_A_YEAR
 
     def _count(self, part: re.Match[str], group: str) -> float | None:
-        """A range is its middle, and a change its end. The 5/325 of a combination is no one number."""
-        scan, (first, last) = self.scan, part.span(group)
-        numbers: list[float] = []
-        for i in range(first, last):
-            if scan.kinds[i] not in NUMBERS:
-                continue
-            digits = scan.entry(i).value or ".".join(scan.words(i)[:12].split(".")[:2])
-            joint = scan.text[scan.ends[i - 2] : scan.starts[i]] if i > first + 1 else ""
-            if joint == "," and len(digits) == 3:
-                numbers[-1] = numbers[-1] * 1000 + float(digits)
-            elif joint == ",":
-                numbers[-1] += float(f"0.{digits.replace('.', '')}")
-            elif i > first and scan.kinds[i - 1] == SLASH:
-                if numbers[-1] > 3 or float(digits) not in (2, 3, 4):
-                    return None
-                numbers[-1] /= float(digits)
-            elif i > first and scan.kinds[i - 1] in NUMBERS and scan.text[scan.ends[i - 1]].isspace():
-                numbers = [float(digits)]  # "two 500 mg tablets"
-            else:
-                numbers.append(float(digits))
-        if len(numbers) > 1 and (scan.kinds[first - 1] == kinds("from") or COMMA in part[group][-2:]):
-            return numbers[-1]
-        return (numbers[0] + numbers[-1]) / 2 if numbers else None
+        first, last = part.span(group)
+        return read_amount(self.scan, first, last, changes=self.scan.kinds[first - 1] == FROM)
 
     def _set(self, part: re.Match[str], field: str, value: object) -> None:
         if field not in self.fields:

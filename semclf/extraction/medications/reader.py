@@ -8,10 +8,11 @@ from semclf.extraction.interventions.names import NAME, glossary, read_lexicon
 from semclf.extraction.interventions.reader import Fields, InterventionReader
 from semclf.extraction.interventions.states import BOUNDS, Draft, States, Verdict
 from semclf.extraction.lexicon.concepts import MARKS, Lexicon, plain, terms
-from semclf.extraction.medications import mentions
 from semclf.extraction.medications.dosage import read_dosages
 from semclf.extraction.medications.grammar import GRAMMAR, pattern
+from semclf.extraction.medications.mentions import find_drugs
 from semclf.extraction.medications.revisions import read_conditions, read_switches, read_times
+from semclf.extraction.medications.unlisted import unlisted
 from semclf.extraction.scan.glossary import Glossary
 from semclf.extraction.scan.knowledge import Entry
 from semclf.extraction.scan.phrases import Said, Scan
@@ -48,11 +49,11 @@ class MedicationReader(InterventionReader[Medication]):
         return glossary(self.kind, lexicon, dict(_combinations(lexicon)))
 
     def heads(self, scan: Scan, context: Context) -> Sequence[int]:
-        unlisted = mentions.unlisted(scan, context)
-        return sorted({*scan.heads, *unlisted}) if unlisted else scan.heads
+        more = unlisted(scan, context)
+        return sorted({*scan.heads, *more}) if more else scan.heads
 
     def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[Draft]:
-        return mentions.drafts(scan, heads, section, self.lexicon)
+        return find_drugs(scan, heads, section, self.lexicon)
 
     def reach(self, scan: Scan, drafts: list[Draft], lo: int, hi: int) -> None:
         super().reach(scan, drafts, lo, hi)

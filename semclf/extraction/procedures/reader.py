@@ -2,44 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 
-from semclf.extraction.interventions.names import glossary, is_short_form, name_at, read_lexicon
+from semclf.extraction.interventions.names import glossary, read_lexicon
 from semclf.extraction.interventions.reader import Fields, InterventionReader, cue
-from semclf.extraction.interventions.states import BOUNDS, STATE_CLASSES, Draft, States
+from semclf.extraction.interventions.states import BOUNDS, Draft, States
 from semclf.extraction.lexicon.concepts import plain
 from semclf.extraction.problems.quantities import quantities
+from semclf.extraction.procedures.grammar import GRAMMAR, kinds, pattern
+from semclf.extraction.procedures.mentions import find_procedures, place_of
 from semclf.extraction.scan.glossary import Glossary
-from semclf.extraction.scan.grammar import KINDS, Grammar
+from semclf.extraction.scan.grammar import KINDS
 from semclf.extraction.scan.knowledge import Entry
 from semclf.extraction.scan.phrases import Scan
 from semclf.extraction.tables import items, shipped
 from semclf.notes import Procedure, Section
 
-GRAMMAR = Grammar(f"{STATE_CLASSES} manner generic thing voucher")
-pattern = GRAMMAR.pattern
-PREFIX = pattern("[region place manner] ([region place manner] | [and slash] (?= [region place])){0,5} $")
-SUFFIX = pattern(
-    """[generic manner]{0,3}
-       (?P<site> ([of preposition near to] article? | comma)? [region manner]{0,3} place [place generic]{0,2}
-            (?! problem | word)
-        | [of preposition comma]? article? region (?= [end comma close]))?"""
-)
-THING = pattern("thing")
-"""As in "colostomy bag" and "biopsy site"."""
-VOUCHED = pattern("([ahead either near] article? word? | [region place manner voucher]) $")
-JOINED = pattern("[comma and or]{1,2} $")
-RESULT = pattern(
-    "(?<! word problem) ([copula colon]? [behind either] | (of article?)? region? place | generic)"
-)
-"""With either of these, a name such as "US" or "repair" is a procedure."""
 DATED = pattern("year | month | slash number slash")
-DATE_REACH = pattern(
-    f"([^ {BOUNDS} and or comma pronoun] | with | comma (?= [number year month preposition])){{0,14}}"
-)
-PLACE, REGION, END = GRAMMAR.kinds("place region end")
-HISTORY = "past surgical history"
-"""The section in which a word such as "repair" needs nothing else to vouch for it."""
+DATE_REACH = pattern(f"([^ {BOUNDS} and or comma pronoun] | with | comma preposition){{0,14}} comma? $")
+REGION = kinds("region")
 SIDES = "left", "right", "bilateral"
-LONGEST_PREFIX = 6
 
 
 class ProcedureReader(InterventionReader[Procedure]):
@@ -64,51 +44,7 @@ class ProcedureReader(InterventionReader[Procedure]):
         return ()
 
     def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[Draft]:
-        found: list[Draft] = []
-        in_history = section is not None and section.name == HISTORY
-        for head in heads:
-            after = found[-1].last if found else 0
-            listed = in_history or bool(found and JOINED.match(scan.kinds, after, head))
-            if found and head == after and self._absorbs(found[-1], scan.entry(head)):
-                found[-1].last = SUFFIX.match(scan.kinds, head + 1).end()  # type: ignore[union-attr]
-            elif (draft := self._draft(scan, head, after, listed)) and not self._is_header(
-                scan, draft, section
-            ):
-                found.append(draft)
-        for draft in found:  # "replacement of the hip" is a hip replacement
-            place = _place(scan, draft.first, draft.last)
-            if place is not None and (
-                whole := self.lexicon.lookup(f"{scan.entry(place).value} {draft.name}")
-            ):
-                draft.name = draft.concept = whole.name
-        return found
-
-    def _absorbs(self, before: Draft, entry: Entry) -> bool:
-        """Whether a name only says more of the one that it touches: "bypass surgery", "CT scan"."""
-        return entry.needs == "place" or entry.problem in (
-            before.name,
-            *self.lexicon.ancestors(before.concept),
-        )
-
-    def _is_header(self, scan: Scan, draft: Draft, section: Section | None) -> bool:
-        """The header "Imaging" tells of no study, as "EKG" does."""
-        in_header = section and scan.starts[draft.first] < section.body
-        return bool(in_header and draft.name == draft.concept and not self.lexicon.ancestors(draft.name))
-
-    def _draft(self, scan: Scan, head: int, after: int, listed: bool) -> Draft | None:
-        """The head with the words that say where and how: "open repair of the left wrist"."""
-        kinds, entry = scan.kinds, scan.entry(head)
-        if THING.match(kinds, head + 1) or (entry.needs == "capitals" and not is_short_form(scan, head)):
-            return None
-        prefix = PREFIX.search(kinds, max(after, head - LONGEST_PREFIX), head)
-        first, last = prefix.start() if prefix else head, SUFFIX.match(kinds, head + 1).end()  # type: ignore[union-attr]
-        if entry.needs == "place" and _place(scan, first, last) is None:
-            return None
-        if entry.needs in ("context", "capitals") and not (
-            listed or VOUCHED.search(kinds, max(0, head - 3), head) or RESULT.match(kinds, head + 1)
-        ):
-            return None
-        return Draft(name_at(scan, head), entry.problem, first, last)
+        return find_procedures(scan, heads, section, self.lexicon)
 
     def described(
         self, scan: Scan, drafts: list[Draft], begun: list[Fields], lo: int, hi: int
@@ -117,10 +53,7 @@ class ProcedureReader(InterventionReader[Procedure]):
         for index, (draft, fields) in enumerate(zip(drafts, begun, strict=True)):
             cues = fields.pop("cues")
             fields["bodyloc"] = self.lexicon.concepts[draft.concept].place
-            for field, i in (
-                ("bodyloc", _place(scan, draft.first, draft.last)),
-                ("region", _side(scan, draft)),
-            ):
+            for field, i in (("bodyloc", place_of(scan, draft)), ("region", _side(scan, draft))):
                 if i is not None:
                     fields[field] = scan.entry(i).value
                     cues.append(cue(scan.text, field, scan.starts[i], scan.ends[i]))
@@ -128,10 +61,6 @@ class ProcedureReader(InterventionReader[Procedure]):
                 fields["date"], start, end = dates[index]
                 cues.append(cue(scan.text, "date", start, end))
             yield Procedure(**fields, cues=tuple(cues))
-
-
-def _place(scan: Scan, first: int, last: int) -> int | None:
-    return found if (found := scan.kinds.find(PLACE, first, last)) >= 0 else None
 
 
 def _side(scan: Scan, draft: Draft) -> int | None:
@@ -151,6 +80,6 @@ def _dates(scan: Scan, drafts: list[Draft], lo: int, hi: int) -> dict[int, tuple
             index += 1
         if index < 0 and first <= lo + 1:
             opening = when.value, when.start, when.end
-        elif index >= 0 and DATE_REACH.match(scan.kinds, drafts[index].last).end() > first:  # type: ignore[union-attr]
+        elif index >= 0 and DATE_REACH.match(scan.kinds, drafts[index].last, first):
             dated.setdefault(index, (when.value, when.start, when.end))
     return dict.fromkeys(range(len(drafts)), opening) | dated if opening else dated
