@@ -11,6 +11,7 @@ _HOMES = {
     "SemclfError": "errors",
     "hookimpl": "hookspecs",
     "extract": "api.extracting",
+    "explain": "api.extracting",
     "load": "api.extracting",
     "read_notes": "api.corpora",
     "classify_patients": "api.corpora",

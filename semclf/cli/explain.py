@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -13,13 +14,11 @@ from semclf.errors import RecordError, SemclfError
 from semclf.notes import Rejected
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from semclf.extraction.pipeline import Extraction
 
 
 def explain_notes(
-    source: Input, extraction: "Extraction", spans: str | None, to: Destination, protect: "list[Path]"
+    source: Input, extraction: "Extraction", spans: str | None, to: Destination, protect: list[Path]
 ) -> None:
     """Writes each note's explanation as text or as a line of JSON, and exits 1 if a record was rejected."""
     from semclf.extraction.explaining.explainer import explain
@@ -27,15 +26,16 @@ def explain_notes(
     from semclf.highlight import printable
     from semclf.runtime.jobs import read_spans
 
-    form = to.format or (to.output.suffix.lower().lstrip(".") if to.output else "text")
+    path = Path(to.output) if to.output else None
+    form = to.format or (path.suffix.lower().lstrip(".") if path else "text")
     if form not in ("text", "txt", "jsonl"):
         raise SemclfError("An explanation is text or JSON Lines. Name a .txt or .jsonl file, or none.")
     rejected = False
     with ExitStack() as stack:
         out = sys.stdout
-        if to.output:
-            source.check_output(to.output, *protect)
-            out = stack.enter_context(stack.enter_context(atomic(to.output)).open("w", encoding="utf-8"))
+        if path:
+            source.check_output(path, *protect)
+            out = stack.enter_context(stack.enter_context(atomic(path)).open("w", encoding="utf-8"))
         for note in source.notes(spans):
             try:
                 if isinstance(note, Rejected):

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from semclf.cli.console import run_job
+from semclf.cli.explain import explain_notes
 from semclf.cli.options import Destination, ExtractionOptions, Input, grouped
 
 
@@ -25,10 +26,17 @@ def extract(
             metavar="KIND",
         ),
     ] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Show why: what matched in each sentence, and what each cue did.")
+    ] = False,
 ) -> None:
     """Find problems, medications, measurements, procedures and the patient's age and sex."""
     from semclf.formats.results import chart_parts
     from semclf.runtime.jobs import ExtractionJob
 
-    job = ExtractionJob(extraction.read(source.plugin), spans)
-    run_job(source, job, to, protect=extraction.paths(), mentions=chart_parts(mentions))
+    reading = extraction.read(source.plugin)
+    if explain:
+        explain_notes(source, reading, spans, to, extraction.paths())
+    else:
+        job = ExtractionJob(reading, spans)
+        run_job(source, job, to, protect=extraction.paths(), mentions=chart_parts(mentions))
