@@ -1,12 +1,13 @@
 import re
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import semclf
-from semclf.extraction.interventions.names import read_lexicon
+from semclf.extraction.interventions.names import shipped_lexicon
 from semclf.extraction.lexicon.concepts import MARKS, plain, terms
 from semclf.extraction.pipeline import Extraction
 from semclf.notes import Note
@@ -251,14 +252,14 @@ def test_users_add_names_words_and_cues(tmp_path):
 
 def test_no_phrase_names_two_drugs():
     owners = {}
-    for concept in read_lexicon("medication", []).concepts.values():
+    for concept in shipped_lexicon("medication").concepts.values():
         for term in terms(concept):
             assert owners.setdefault(plain(term), concept.name) == concept.name, term
 
 
 def test_brands_have_the_ingredient_that_another_dictionary_gives():
     peer = pytest.importorskip("drug_named_entity_recognition")
-    lexicon = read_lexicon("medication", [])
+    lexicon = shipped_lexicon("medication")
     agreed, disputed = 0, []
     for concept in lexicon.concepts.values():
         for brand in (term.strip(MARKS) for term in concept.synonyms if re.fullmatch("[A-Z][a-z]{4,}", term)):
@@ -287,3 +288,13 @@ def test_any_text_gives_ordered_mentions_that_do_not_depend_on_what_else_is_aske
         assert all(one.end <= other.start for one, other in pairwise(mentions))
         (asked,) = Extraction().extract_all([note], concepts=(concept,))
         assert getattr(asked, field) == tuple(mention for mention in mentions if mention.is_a(concept))
+
+
+def test_the_manual_names_only_concepts_that_exist():
+    for kind, start, end in (
+        ("medication", "| group |", "A class goes"),
+        ("procedure", "Every name", "A name is"),
+    ):
+        page = (Path(__file__).parents[2] / f"docs/{kind}s.md").read_text("utf-8")
+        named = re.findall("`(.+?)`", page[page.index(start) : page.index(end)])
+        assert named and set(named) <= set(shipped_lexicon(kind).concepts)

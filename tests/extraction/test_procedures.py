@@ -1,7 +1,7 @@
 import pytest
 
 import semclf
-from semclf.extraction.interventions.names import read_lexicon
+from semclf.extraction.interventions.names import shipped_lexicon
 from semclf.extraction.lexicon.concepts import plain, terms
 
 
@@ -100,7 +100,7 @@ def test_users_add_names(tmp_path):
 
 
 def test_each_phrase_names_one_procedure_in_a_known_place():
-    lexicon, owners = read_lexicon("procedure", []), {}
+    lexicon, owners = shipped_lexicon("procedure"), {}
     for concept in lexicon.concepts.values():
         assert concept.place is None or concept.place in lexicon.places
         for term in terms(concept):

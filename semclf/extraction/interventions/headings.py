@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 
-from semclf.extraction.interventions.states import States, Verdict, pattern
+from semclf.extraction.interventions.states import States, StateVerdict, pattern
 from semclf.extraction.scan.phrases import Scan
 from semclf.notes import Note, Section
 
@@ -20,7 +20,7 @@ class Headings:
     def __init__(self, scan: Scan, note: Note, states: States) -> None:
         self._scan, self._note, self._states = scan, note, states
 
-    def verdict(self, sentence: int, section: Section | None) -> Verdict | None:
+    def verdict(self, sentence: int, section: Section | None) -> StateVerdict | None:
         """That of "Stop taking these:" above a list, else of "Past medications", else of the section."""
         scan = self._scan
         lo, hi = scan.sentence(sentence)
@@ -31,7 +31,7 @@ class Headings:
         if not section:
             return None
         if state := self._states.sections.get(section.name):
-            return Verdict(state, "", section.start, section.body)
+            return StateVerdict(state, "", section.start, section.body)
         if section.name != self._states.own_section:
             return None
         header = scan.phrases_at(section.start, section.body)

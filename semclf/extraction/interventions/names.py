@@ -17,31 +17,37 @@ from semclf.notes import Concept, ConceptKind
 NAME = KINDS["problem"]
 """The class of a name. In a scan for medications, they are what the lexicon names."""
 NEARBY = 20
+"""How many characters to each side show whether a text is all in capitals."""
 STATED = pattern("ahead problem | problem [behind either]")
 SHORTEST_RESPELT = 8
 """A shorter name is too often one slip away from an ordinary word."""
 
 
-def read_lexicon(kind: ConceptKind, added: Iterable[Concept]) -> Lexicon:
+def shipped_lexicon(kind: ConceptKind) -> Lexicon:
     files = map(FileCopy.read, sorted((DATA / f"{kind}s/names").glob("*.tsv")))
-    return Lexicon(concept for file in files for concept in read_concepts(file)).extended(added)
+    return Lexicon(concept for file in files for concept in read_concepts(file))
 
 
-def glossary(kind: ConceptKind, lexicon: Lexicon, more: Mapping[str, Entry]) -> Glossary:
-    """The lexicon's terms with their plurals and misspellings, and `more` phrases, which yield to them."""
-    names = {plain(t): _entry(c.name, t) for c in lexicon.concepts.values() for t in terms(c)}
-    respelt = words_of(phrase for phrase, entry in names.items() if not entry.needs)
+def glossary(
+    kind: ConceptKind, ours: Lexicon, added: Iterable[Concept], more: Mapping[str, Entry]
+) -> Glossary:
+    """All terms with their plurals, the misspellings of ours, and `more` phrases, which yield to them."""
+    lexicon = ours.extended(added)
     lookalikes = {plain(p): Entry(KINDS["harmless"]) for (p,) in shipped(f"{kind}s/lookalikes", "phrase")}
+    names = {plain(t): _entry(c.name, t) for c in lexicon.concepts.values() for t in terms(c)}
     listed = {**more, **lookalikes, **names}
-    phrases = {
-        form: entry for phrase, entry in listed.items() if entry.needs != "capitals" for form in forms(phrase)
-    }
-    phrases |= listed
+    made = {form: e for phrase, e in listed.items() if e.needs != "capitals" for form in forms(phrase)}
     ordinary = set((DATA / "lexicon/ordinary-words.txt").read_text(encoding="utf-8").split())
-    # A listed variant, such as "amoxycillin", would make the slips that it shares with the name ambiguous.
-    variants = {slip for name in lexicon.concepts for slip in slips(name)}.difference(lexicon.concepts)
-    long_words = {word for word in respelt - variants if len(word) >= SHORTEST_RESPELT}
-    return Glossary(lexicon, phrases, _endings(kind), spellings(long_words, ordinary | words_of(phrases)))
+    respelt = spellings(_misspellable(ours, names), ordinary | words_of([*made, *listed]))
+    return Glossary(lexicon, made | listed, _endings(kind), respelt)
+
+
+def _misspellable(ours: Lexicon, names: Mapping[str, Entry]) -> set[str]:
+    """A listed variant, such as "amoxycillin", would make the slips that it shares with a name ambiguous."""
+    phrases = (plain(term) for concept in ours.concepts.values() for term in terms(concept))
+    words = words_of(phrase for phrase in phrases if not names[phrase].needs)
+    variants = {slip for name in ours.concepts for slip in slips(name)}.difference(ours.concepts)
+    return {word for word in words - variants if len(word) >= SHORTEST_RESPELT}
 
 
 def name_at(scan: Scan, head: int) -> str:

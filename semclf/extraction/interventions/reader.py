@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from semclf.extraction.assertion.context import Context
 from semclf.extraction.interventions.headings import Headings
-from semclf.extraction.interventions.states import BOUNDS, WORDS, Draft, States, Verdict, pattern
+from semclf.extraction.interventions.states import BOUNDS, WORDS, DraftMention, States, StateVerdict, pattern
 from semclf.extraction.lexicon.concepts import Lexicon
 from semclf.extraction.scan.glossary import Glossary, Sources, chart_scanner
 from semclf.extraction.scan.grammar import Grammar
@@ -48,17 +48,17 @@ class InterventionReader(ABC, Generic[Intervention]):
         return scan.heads
 
     @abstractmethod
-    def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[Draft]:
+    def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[DraftMention]:
         """The mentions among the heads of one sentence."""
 
-    def reach(self, scan: Scan, drafts: list[Draft], lo: int, hi: int) -> None:
+    def reach(self, scan: Scan, drafts: list[DraftMention], lo: int, hi: int) -> None:
         """Lets the state words of one sentence speak."""
         self.states.reach(scan, drafts, lo, hi)
 
-    def is_settled(self, draft: Draft) -> bool:
+    def is_settled(self, draft: DraftMention) -> bool:
         return draft.verdict is not None and draft.verdict.state != self.states.default
 
-    def shared_verdict(self, scan: Scan, draft: Draft, said: Said) -> Verdict | None:
+    def shared_verdict(self, scan: Scan, draft: DraftMention, said: Said) -> StateVerdict | None:
         """What the cues that problems have say, as in "Anticoagulants: no", where no state word does."""
         value, start, end = said.get("certainty", ("", 0, 0))
         if value != "no" or self.is_settled(draft):
@@ -68,11 +68,11 @@ class InterventionReader(ABC, Generic[Intervention]):
             return None
         between = (words.stop, draft.first) if words.start < draft.first else (draft.last, words.start)
         reaches = DENIAL_REACH.match(scan.kinds, *between)
-        return Verdict("no", "", start, end) if reaches else None
+        return StateVerdict("no", "", start, end) if reaches else None
 
     @abstractmethod
     def described(
-        self, scan: Scan, drafts: list[Draft], begun: list[Fields], lo: int, hi: int
+        self, scan: Scan, drafts: list[DraftMention], begun: list[Fields], lo: int, hi: int
     ) -> Iterator[Intervention]:
         """The finished mentions of one sentence. `begun` holds the fields that both kinds have."""
 
@@ -80,7 +80,7 @@ class InterventionReader(ABC, Generic[Intervention]):
     def scanner(self) -> Scanner:
         return chart_scanner(self.sources, self.kind, self.grammar, self.glossary, ["interventions/words"])
 
-    @cached_property
+    @property
     def lexicon(self) -> Lexicon:
         return self.scanner.problems.lexicon
 
@@ -114,7 +114,7 @@ class InterventionReader(ABC, Generic[Intervention]):
     def _fields(
         self,
         text: str,
-        draft: Draft,
+        draft: DraftMention,
         span: tuple[int, int],
         said: Said,
         sentence: int,
@@ -124,7 +124,8 @@ class InterventionReader(ABC, Generic[Intervention]):
         cues = [cue(text, "state", verdict.start, verdict.end)] if verdict else []
         if subject := said.get("subject"):
             cues.append(cue(text, "subject", *subject[1:]))
-        ancestors, listed = self.lexicon.ancestors(concept) if concept else (), draft.name == concept
+        lexicon, listed = self.lexicon, draft.name == concept
+        ancestors = lexicon.ancestors(concept) if concept else ()
         return {
             "name": draft.name,
             "state": verdict.state if verdict else self.states.default,
@@ -135,7 +136,7 @@ class InterventionReader(ABC, Generic[Intervention]):
             "sentence": sentence,
             "section": section and section.name,
             "ancestors": ancestors if listed or not concept else (concept, *ancestors),
-            "codes": self.lexicon.concepts[concept].codes if listed else (),
+            "codes": lexicon.concepts[concept].codes if listed else (),
             "cues": cues,
         }
 

@@ -59,7 +59,7 @@ COPULA, COMMA, BEHIND, NOUN = _grammar.kinds("copula comma behind noun")
 MARKS = _grammar.kinds("colon dash open")
 
 
-class Verdict(Struct, frozen=True, gc=False):
+class StateVerdict(Struct, frozen=True, gc=False):
     """A state, with the offsets of the words that give it."""
 
     state: str
@@ -68,7 +68,7 @@ class Verdict(Struct, frozen=True, gc=False):
     end: int
 
 
-class Draft(Struct, gc=False):
+class DraftMention(Struct, gc=False):
     """A mention in the making. Its phrases run from `first` to before `last`."""
 
     name: str
@@ -76,7 +76,7 @@ class Draft(Struct, gc=False):
     """The name, or for an unlisted one the concept that it is a kind of, if any."""
     first: int
     last: int
-    verdict: Verdict | None = None
+    verdict: StateVerdict | None = None
 
 
 class States(NamedTuple):
@@ -91,7 +91,7 @@ class States(NamedTuple):
     own_section: str
     """The section whose header may hold a state word, as "Past medications" does."""
 
-    def reach(self, scan: Scan, drafts: Sequence[Draft], lo: int, hi: int) -> None:
+    def reach(self, scan: Scan, drafts: Sequence[DraftMention], lo: int, hi: int) -> None:
         """Gives a verdict to each mention of a sentence that a state word reaches."""
         kinds = scan.kinds
         if not STATE_WORD.search(kinds, lo, hi):
@@ -109,7 +109,7 @@ class States(NamedTuple):
             if STATE_WORD.search(kinds, last, limit):
                 after = self._reach_back(scan, drafts, index, limit)
 
-    def _reach_back(self, scan: Scan, drafts: Sequence[Draft], index: int, limit: int) -> int:
+    def _reach_back(self, scan: Scan, drafts: Sequence[DraftMention], index: int, limit: int) -> int:
         """Lets the words after a mention speak of it and of its list. Gives the first that is not spent."""
         kinds, draft = scan.kinds, drafts[index]
         spent = last = draft.last
@@ -129,7 +129,7 @@ class States(NamedTuple):
                 draft.verdict = verdict
         return spent
 
-    def verdict(self, scan: Scan, word: int, lo: int) -> Verdict:
+    def verdict(self, scan: Scan, word: int, lo: int) -> StateVerdict:
         """What a state word says, once the words that govern it have had their say."""
         state, _, action = scan.entry(word).value.partition(" ")
         first = word
@@ -144,7 +144,7 @@ class States(NamedTuple):
                 state, action = exception, ""
             else:
                 state, action = mood, outer_action or action
-        return Verdict(state, action, scan.starts[first], scan.ends[word])
+        return StateVerdict(state, action, scan.starts[first], scan.ends[word])
 
 
 def _is_predicate(kinds: str, tail: re.Match[str]) -> bool:
@@ -159,7 +159,7 @@ def _is_predicate(kinds: str, tail: re.Match[str]) -> bool:
     return (kinds[word] == BEHIND and COMMA not in details[:-1]) or not OBJECT.match(kinds, word + 1)
 
 
-def _listed_before(kinds: str, drafts: Sequence[Draft], index: int) -> Iterator[Draft]:
+def _listed_before(kinds: str, drafts: Sequence[DraftMention], index: int) -> Iterator[DraftMention]:
     """A mention and those before it in its list, back to one that has a predicate of its own."""
     yield drafts[index]
     while index and CONJOINED.match(kinds, drafts[index - 1].last, drafts[index].first):

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from semclf.extraction.interventions.reader import Fields, cue
-from semclf.extraction.interventions.states import BOUNDS, Draft
+from semclf.extraction.interventions.states import BOUNDS, DraftMention
 from semclf.extraction.medications.amounts import read_amount
 from semclf.extraction.medications.grammar import COUNT, kinds, pattern
 from semclf.extraction.scan.phrases import Scan
@@ -49,7 +49,7 @@ NEW_DOSE = pattern("to $")
 FROM, OFTEN = kinds("from often")
 
 
-def read_dosages(scan: Scan, drafts: list[Draft], begun: list[Fields], lo: int, hi: int) -> None:
+def read_dosages(scan: Scan, drafts: list[DraftMention], begun: list[Fields], lo: int, hi: int) -> None:
     """Adds to the fields of each drug of a sentence what the phrases before and after it say."""
     if not OPENS_PART.search(scan.kinds, lo, hi):
         return
@@ -65,7 +65,7 @@ def read_dosages(scan: Scan, drafts: list[Draft], begun: list[Fields], lo: int, 
             Dosage(scan, fields).borrow(others)
 
 
-def _lead(scan: Scan, after: int, draft: Draft, is_first: bool) -> int:
+def _lead(scan: Scan, after: int, draft: DraftMention, is_first: bool) -> int:
     """Where the directions before a drug begin. Those that directly follow another drug are the other's."""
     lead = LEADING.search(scan.kinds, max(after, draft.first - LONGEST_LEAD), draft.first)
     if lead and (is_first or SEPARATED.search(scan.kinds, after, lead.start())):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from semclf.extraction.interventions.names import is_short_form, name_at
-from semclf.extraction.interventions.states import Draft
+from semclf.extraction.interventions.states import DraftMention
 from semclf.extraction.lexicon.concepts import Lexicon
 from semclf.extraction.medications.grammar import COUNT, pattern
 from semclf.extraction.scan.phrases import Scan
@@ -27,21 +27,23 @@ DOSED = pattern(
         | salt{{0,2}} [form route often needed dosed]"""
 )
 ORDERED = pattern(
-    "(([ahead either] | (?<! [verb participle gerund]) near) article? | [strength route dosed] of?) $"
+    "(([ahead either] | (?<! [verb participle gerund]) near) article? | strength of? | route | dosed of) $"
 )
 NO_DRUG = pattern("word | [colon dash copula of about]{0,2} [number high low]")
 """What shows that a word such as "iron" is no drug: another noun, or a result."""
 JOINED = pattern("[comma and or slash with]{1,2} $")
 
 
-def find_drugs(scan: Scan, heads: Iterable[int], section: Section | None, lexicon: Lexicon) -> list[Draft]:
+def find_drugs(
+    scan: Scan, heads: Iterable[int], section: Section | None, lexicon: Lexicon
+) -> list[DraftMention]:
     """The drugs among the heads of one sentence."""
-    found: list[Draft] = []
-    test: Draft | None = None
+    found: list[DraftMention] = []
+    test: DraftMention | None = None
     in_list = section is not None and section.name in LISTS
     for head in heads:
         entry, salts = scan.entry(head), SALTS.match(scan.kinds, head + 1)
-        draft = Draft(name_at(scan, head), entry.problem, head, salts.end() if salts else head + 1)
+        draft = DraftMention(name_at(scan, head), entry.problem, head, salts.end() if salts else head + 1)
         before = found[-1] if found else None
         if before and before.last == head and _absorbs(before, draft, entry.needs, lexicon):
             continue
@@ -59,12 +61,12 @@ def is_ordered(scan: Scan, head: int) -> bool:
     return bool(ORDERED.search(scan.kinds, max(head - 2, 0), head))
 
 
-def _follows(scan: Scan, before: Draft | None, draft: Draft) -> bool:
+def _follows(scan: Scan, before: DraftMention | None, draft: DraftMention) -> bool:
     """Whether they are neighbours in a list."""
     return bool(before and JOINED.match(scan.kinds, before.last, draft.first))
 
 
-def _is_test(scan: Scan, draft: Draft, last_test: Draft | None) -> bool:
+def _is_test(scan: Scan, draft: DraftMention, last_test: DraftMention | None) -> bool:
     kinds = scan.kinds
     if TESTED.match(kinds, draft.last):
         return True
@@ -74,7 +76,7 @@ def _is_test(scan: Scan, draft: Draft, last_test: Draft | None) -> bool:
     return bool(among_tests) and not DOSED.match(kinds, draft.last)
 
 
-def _absorbs(before: Draft, draft: Draft, needs: str, lexicon: Lexicon) -> bool:
+def _absorbs(before: DraftMention, draft: DraftMention, needs: str, lexicon: Lexicon) -> bool:
     """Joins two names that touch, if one only says more of the other: "losartan potassium", "NPH insulin"."""
     lineage = (before.concept, *lexicon.ancestors(before.concept)) if before.concept else ()
     if draft.concept and before.concept in lexicon.ancestors(draft.concept):
@@ -85,7 +87,7 @@ def _absorbs(before: Draft, draft: Draft, needs: str, lexicon: Lexicon) -> bool:
     return True
 
 
-def _is_drug(scan: Scan, draft: Draft, listed: bool, lexicon: Lexicon) -> bool:
+def _is_drug(scan: Scan, draft: DraftMention, listed: bool, lexicon: Lexicon) -> bool:
     """Of an ambiguous name. Marked with `@` it needs a dose or a form, and with `?` less will do."""
     needs = scan.entry(draft.first).needs
     if needs == "capitals" and not is_short_form(scan, draft.first):

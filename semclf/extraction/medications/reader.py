@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations, product
 
 from semclf.extraction.assertion.context import Context
-from semclf.extraction.interventions.names import NAME, glossary, read_lexicon
+from semclf.extraction.interventions.names import NAME, glossary, shipped_lexicon
 from semclf.extraction.interventions.reader import Fields, InterventionReader
-from semclf.extraction.interventions.states import BOUNDS, Draft, States, Verdict
+from semclf.extraction.interventions.states import BOUNDS, DraftMention, States, StateVerdict
 from semclf.extraction.lexicon.concepts import MARKS, Lexicon, plain, terms
 from semclf.extraction.medications.dosage import read_dosages
 from semclf.extraction.medications.grammar import GRAMMAR, pattern
@@ -45,33 +45,33 @@ class MedicationReader(InterventionReader[Medication]):
     )
 
     def glossary(self) -> Glossary:
-        lexicon = read_lexicon(self.kind, self.sources.added(self.kind))
-        return glossary(self.kind, lexicon, dict(_combinations(lexicon)))
+        ours = shipped_lexicon(self.kind)
+        return glossary(self.kind, ours, self.sources.added(self.kind), dict(_combinations(ours)))
 
     def heads(self, scan: Scan, context: Context) -> Sequence[int]:
         more = unlisted(scan, context)
         return sorted({*scan.heads, *more}) if more else scan.heads
 
-    def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[Draft]:
+    def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[DraftMention]:
         return find_drugs(scan, heads, section, self.lexicon)
 
-    def reach(self, scan: Scan, drafts: list[Draft], lo: int, hi: int) -> None:
+    def reach(self, scan: Scan, drafts: list[DraftMention], lo: int, hi: int) -> None:
         super().reach(scan, drafts, lo, hi)
         read_switches(scan, drafts)
         read_conditions(scan, drafts, lo, hi)
         read_times(scan, drafts, lo, hi)
 
-    def shared_verdict(self, scan: Scan, draft: Draft, said: Said) -> Verdict | None:
+    def shared_verdict(self, scan: Scan, draft: DraftMention, said: Said) -> StateVerdict | None:
         """What was so "in college" is past. A cue that is a `halt` here, as "resolved" is, has no say."""
         value, start, end = said.get("status", ("", 0, 0))
         if value == "previous" and not self.is_settled(draft) and "certainty" not in said:
             words = scan.phrases_at(start, end)
             reaches = PAST_REACH.match(scan.kinds, min(words.start, draft.last), max(words.stop, draft.first))
-            return Verdict("past", "", start, end) if reaches else None
+            return StateVerdict("past", "", start, end) if reaches else None
         return super().shared_verdict(scan, draft, said)
 
     def described(
-        self, scan: Scan, drafts: list[Draft], begun: list[Fields], lo: int, hi: int
+        self, scan: Scan, drafts: list[DraftMention], begun: list[Fields], lo: int, hi: int
     ) -> Iterator[Medication]:
         read_dosages(scan, drafts, begun, lo, hi)
         for draft, fields in zip(drafts, begun, strict=True):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from semclf.extraction.interventions.states import BOUNDS, Draft, Verdict
+from semclf.extraction.interventions.states import BOUNDS, DraftMention, StateVerdict
 from semclf.extraction.medications.grammar import kinds, pattern
 from semclf.extraction.problems.quantities import quantities
 from semclf.extraction.scan.phrases import Scan
@@ -25,7 +25,7 @@ OLD = pattern("from [article route word]{0,2} $")
 SAME_CLAUSE = pattern("[^ comma and or contrast]{0,18} $")
 
 
-def read_switches(scan: Scan, drafts: Sequence[Draft]) -> None:
+def read_switches(scan: Scan, drafts: Sequence[DraftMention]) -> None:
     """A switch stops one drug and starts another: "switch A to B", "changed to B from A"."""
     for draft, following in zip(drafts, [*drafts[1:], None], strict=True):
         if not (verdict := draft.verdict) or verdict.action != SWITCH:
@@ -43,7 +43,7 @@ def read_switches(scan: Scan, drafts: Sequence[Draft]) -> None:
         draft.verdict = _taken(verdict, action or "change")
 
 
-def read_conditions(scan: Scan, drafts: Sequence[Draft], lo: int, hi: int) -> None:
+def read_conditions(scan: Scan, drafts: Sequence[DraftMention], lo: int, hi: int) -> None:
     """A start that waits on a condition is only an option: "if it persists we will add"."""
     if scan.kinds.find(CONDITION, lo, hi) < 0:
         return
@@ -54,7 +54,7 @@ def read_conditions(scan: Scan, drafts: Sequence[Draft], lo: int, hi: int) -> No
                 draft.verdict = replace(verdict, state="considered")
 
 
-def read_times(scan: Scan, drafts: Sequence[Draft], lo: int, hi: int) -> None:
+def read_times(scan: Scan, drafts: Sequence[DraftMention], lo: int, hi: int) -> None:
     """What one "took in 2005" or "was on two years ago" is past."""
     if not TIMED.search(scan.kinds, lo, hi):
         return
@@ -66,7 +66,7 @@ def read_times(scan: Scan, drafts: Sequence[Draft], lo: int, hi: int) -> None:
             own = following >= draft.last and TIME_REACH.match(scan.kinds, draft.last, following)
             if own or firsts[0] <= lo + 1:
                 when = times[following if own else firsts[0]]
-                draft.verdict = Verdict("past", "", when.start, when.end)
+                draft.verdict = StateVerdict("past", "", when.start, when.end)
 
 
 def _is_long_ago(when: Modifier) -> bool:
@@ -76,12 +76,12 @@ def _is_long_ago(when: Modifier) -> bool:
     return when.name == "date" and len(when.value) < len("YYYY-MM-DD")
 
 
-def _action(scan: Scan, draft: Draft) -> str:
+def _action(scan: Scan, draft: DraftMention) -> str:
     window = scan.kinds, max(0, draft.first - 3), draft.first
     return "start" if NEW.search(*window) else "stop" if OLD.search(*window) else ""
 
 
-def _taken(verdict: Verdict, action: str) -> Verdict:
+def _taken(verdict: StateVerdict, action: str) -> StateVerdict:
     """A switch that is only considered leaves the old drug current."""
     if verdict.state in ("considered", "no"):
         return replace(verdict, state=verdict.state if action == "start" else "current", action="")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from semclf.extraction.interventions.names import is_short_form, name_at
-from semclf.extraction.interventions.states import Draft
+from semclf.extraction.interventions.states import DraftMention
 from semclf.extraction.lexicon.concepts import Lexicon
 from semclf.extraction.procedures.grammar import kinds, pattern
 from semclf.extraction.scan.phrases import Scan
@@ -30,9 +30,9 @@ LONGEST_PREFIX = 6
 
 def find_procedures(
     scan: Scan, heads: Iterable[int], section: Section | None, lexicon: Lexicon
-) -> list[Draft]:
+) -> list[DraftMention]:
     """The procedures among the heads of one sentence."""
-    found: list[Draft] = []
+    found: list[DraftMention] = []
     in_history = section is not None and section.name == HISTORY
     for head in heads:
         after = found[-1].last if found else 0
@@ -52,25 +52,25 @@ def find_procedures(
     return found
 
 
-def place_of(scan: Scan, draft: Draft) -> int | None:
+def place_of(scan: Scan, draft: DraftMention) -> int | None:
     """The phrase of its body part."""
     return found if (found := scan.kinds.find(PLACE, draft.first, draft.last)) >= 0 else None
 
 
-def _composed(scan: Scan, head: int, after: int) -> Draft:
+def _composed(scan: Scan, head: int, after: int) -> DraftMention:
     prefix = PREFIX.search(scan.kinds, max(after, head - LONGEST_PREFIX), head)
     suffix = SUFFIX.match(scan.kinds, head + 1)
     first, last = prefix.start() if prefix else head, suffix.end() if suffix else head + 1
-    return Draft(name_at(scan, head), scan.entry(head).problem, first, last)
+    return DraftMention(name_at(scan, head), scan.entry(head).problem, first, last)
 
 
-def _says_more(scan: Scan, head: int, before: Draft, lexicon: Lexicon) -> bool:
+def _says_more(scan: Scan, head: int, before: DraftMention, lexicon: Lexicon) -> bool:
     """Whether a name only says more of the one that it touches: "bypass surgery", "CT scan"."""
     entry = scan.entry(head)
     return entry.needs == "place" or entry.problem in (before.name, *lexicon.ancestors(before.concept))
 
 
-def _is_procedure(scan: Scan, head: int, draft: Draft, listed: bool) -> bool:
+def _is_procedure(scan: Scan, head: int, draft: DraftMention, listed: bool) -> bool:
     """A "biopsy site" is none, and a name that is marked as ambiguous needs what its mark asks for."""
     needs = scan.entry(head).needs
     if scan.kinds[head + 1] == THING or (needs == "capitals" and not is_short_form(scan, head)):

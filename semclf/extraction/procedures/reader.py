@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from semclf.extraction.interventions.names import glossary, read_lexicon
+from semclf.extraction.interventions.names import glossary, shipped_lexicon
 from semclf.extraction.interventions.reader import Fields, InterventionReader, cue
-from semclf.extraction.interventions.states import BOUNDS, Draft, States
+from semclf.extraction.interventions.states import BOUNDS, DraftMention, States
 from semclf.extraction.lexicon.concepts import plain
 from semclf.extraction.problems.quantities import quantities
 from semclf.extraction.procedures.grammar import GRAMMAR, kinds, pattern
@@ -37,17 +37,17 @@ class ProcedureReader(InterventionReader[Procedure]):
             for name, synonyms in shipped("lexicon/places", "name", "synonyms")
             for phrase in (*items(synonyms), name)
         }
-        return glossary(self.kind, read_lexicon(self.kind, self.sources.added(self.kind)), places)
+        return glossary(self.kind, shipped_lexicon(self.kind), self.sources.added(self.kind), places)
 
     def origins(self, concepts: tuple[str, ...]) -> tuple[str, ...]:
         """A place can turn one concept into another."""
         return ()
 
-    def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[Draft]:
+    def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[DraftMention]:
         return find_procedures(scan, heads, section, self.lexicon)
 
     def described(
-        self, scan: Scan, drafts: list[Draft], begun: list[Fields], lo: int, hi: int
+        self, scan: Scan, drafts: list[DraftMention], begun: list[Fields], lo: int, hi: int
     ) -> Iterator[Procedure]:
         dates = _dates(scan, drafts, lo, hi) if DATED.search(scan.kinds, lo, hi) else {}
         for index, (draft, fields) in enumerate(zip(drafts, begun, strict=True)):
@@ -63,13 +63,13 @@ class ProcedureReader(InterventionReader[Procedure]):
             yield Procedure(**fields, cues=tuple(cues))
 
 
-def _side(scan: Scan, draft: Draft) -> int | None:
+def _side(scan: Scan, draft: DraftMention) -> int | None:
     """A side counts before a position such as "upper"."""
     regions = [i for i in range(draft.first, draft.last) if scan.kinds[i] == REGION]
     return min(regions, key=lambda i: scan.entry(i).value not in SIDES, default=None)
 
 
-def _dates(scan: Scan, drafts: list[Draft], lo: int, hi: int) -> dict[int, tuple[str, int, int]]:
+def _dates(scan: Scan, drafts: list[DraftMention], lo: int, hi: int) -> dict[int, tuple[str, int, int]]:
     """For each procedure, the date that follows it in its clause, or else one that opens the sentence."""
     dated: dict[int, tuple[str, int, int]] = {}
     opening, index = None, -1
