@@ -10,7 +10,16 @@ ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize(
-    "page", ["docs/findings.md", "docs/extraction.md", "docs/stages.md", "docs/spacy.md", "README.md"]
+    "page",
+    [
+        "docs/findings.md",
+        "docs/extraction.md",
+        "docs/stages.md",
+        "docs/spacy.md",
+        "docs/medications.md",
+        "docs/procedures.md",
+        "README.md",
+    ],
 )
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
