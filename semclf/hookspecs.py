@@ -53,6 +53,9 @@ def semclf_features() -> Mapping[str, object]:
 
     The transformer may have:
     - `needs_findings = False`, so that its notes are not extracted;
+    - `mentions`, such as `("findings", "medications")`: the fields of a Note that it needs filled. By
+      default they are the findings alone;
+    - `required_columns`, once it is fitted: those that the input must have;
     - `reads_text = False`, if it reads only the other columns;
     - `cross_fit_transform`, which training prefers: the training rows as they would be were each note new;
     - `get_feature_names_out()`, to name its columns in evidence and learned rules;
@@ -62,7 +65,8 @@ def semclf_features() -> Mapping[str, object]:
     strings, containers, NumPy and SciPy arrays and other estimators, but no functions other than
     scikit-learn's scores of features, such as `chi2`. Keep no note text, and no term seen for only one
     patient: build on `semclf.learning.terms.Terms`, which sees to both, or count
-    `semclf.learning.terms.owners(notes)`. `semclf.testing.check_feature` checks all of this.
+    `semclf.learning.terms.owners(notes)`. Training refuses a feature that keeps such a term, and
+    `semclf.testing.check_feature` checks all of this.
     """
     raise NotImplementedError
 
@@ -75,7 +79,8 @@ def semclf_classifiers() -> Mapping[str, object]:
 
     The classifier may have:
     - `feature_options`, such as `{"words": {"ngrams": 4}}`: the defaults that suit it, by feature;
-    - `contributions(X, label)`: how far each cell of X speaks for the label. `coef_` serves as well;
+    - `contributions(X, label)`: how far each cell of X speaks for the label, beyond what it does in a
+      typical row. `coef_` serves as well;
     - `rules(names)`: what it learned, as `semclf.learning.boosting.Rule`s.
     """
     raise NotImplementedError

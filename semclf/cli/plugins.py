@@ -9,15 +9,15 @@ from semclf.cli.options import Plugins
 
 
 def plugins(plugin: Plugins = None) -> None:
-    """List classifiers, features, engines and formats."""
+    """List classifiers, features, stages, engines and formats."""
     from rich.console import Console
 
-    from semclf.api.plugins import describe
     from semclf.evaluation.terminal import table
     from semclf.registry import Registry
+    from semclf.runtime.inventory import inventory
 
     registry = Registry(plugin or ())
-    entries = list(describe(registry))
+    entries = list(inventory(registry))
     for kind, own in groupby(entries, lambda entry: entry.kind):
         rows = (
             [

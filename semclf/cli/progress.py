@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any, TypeVar
 
-Item = TypeVar("Item")
+Counted = TypeVar("Counted")
 DELAY, LOG_EVERY = 1, 10
 """Seconds. A short run shows nothing, and does not wait for Rich to be imported."""
 
@@ -42,7 +42,7 @@ class Meter(ExitStack):
         self._bar.update(self._bar.task_ids[0], completed=done, description=line)
 
 
-def counted(items: Iterable[Item], unit: str, total: int | None = None) -> Iterator[Item]:
+def counted(items: Iterable[Counted], unit: str, total: int | None = None) -> Iterator[Counted]:
     with Meter(unit, total) as meter:
         for done, item in enumerate(items, 1):
             meter.show(done)

@@ -14,7 +14,7 @@ from semclf.errors import RecordError, SemclfError
 from semclf.files import read_text
 from semclf.formats.records import as_text
 from semclf.formats.tables import Rows, Schema
-from semclf.learning.topics.angus import Code, is_infection, may_have_lost_zeros, read_mapping
+from semclf.learning.topics.angus import DiagnosisCode, is_infection, may_have_lost_zeros, read_mapping
 from semclf.notes import Note, Rejected
 from semclf.runtime.corpus import read_notes
 
@@ -40,10 +40,10 @@ def label_infection(
         logging.getLogger("semclf").warning(
             "No code starts with 0. If a spreadsheet dropped leading zeros, infections like 0389 are missed."
         )
-    visits: dict[object, list[Code]] = defaultdict(list)
+    visits: dict[object, list[DiagnosisCode]] = defaultdict(list)
     for number, (row, cell) in enumerate(zip(rows, cells, strict=True)):
         version = as_text(cell_of(row.metadata, "icd_version"))
-        visits[row.id if diagnoses else number] += [Code.parse(text, version) for text in cell]
+        visits[row.id if diagnoses else number] += [DiagnosisCode.parse(text, version) for text in cell]
     if diagnoses and notes and not any(note.id in visits for note in notes):
         raise SemclfError(f"No note's id is in {diagnoses}. Give --id-column, a column that both files have.")
     mixed = any(code.versions == {10} for codes in visits.values() for code in codes)

@@ -26,7 +26,7 @@ def svm(C: float = 1.0, class_weight: str | None = None) -> ClassifierMixin:
 
 def logistic(C: float = 10.0, class_weight: str | None = None) -> ClassifierMixin:
     """Logistic regression."""
-    return Logistic(C=C, class_weight=class_weight, max_iter=1000)
+    return Logistic(C=C, class_weight=class_weight, solver="newton-cg", max_iter=1000)
 
 
 def adaboost(rounds: int = 50, depth: int = 3) -> ClassifierMixin:

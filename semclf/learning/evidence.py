@@ -22,7 +22,7 @@ STEPS = 10_000
 HEAVIEST = 2**31 - 1
 
 
-class Explainer:
+class TermWeigher:
     def __init__(self, learner: Learner) -> None:
         """The learner is fitted."""
         self.learner = learner

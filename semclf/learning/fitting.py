@@ -16,11 +16,11 @@ from semclf.notes import Task
 NEGATIVE = {"0", "false", "no", "n", "absent", "negative"}
 """Labels that plainly mean no. Like a default, they come last in precedence even where they are rare."""
 
-Selected = Sequence[list[Instance]]
+InstancesByExample = Sequence[list[Instance]]
 """The instances of each example."""
 
 
-def labelled(examples: Sequence[Example], selected: Selected) -> Labelled:
+def labelled(examples: Sequence[Example], selected: InstancesByExample) -> Labelled:
     labels = [e.label_of(instance) for e, own in zip(examples, selected, strict=True) for instance in own]
     return [instance.note for own in selected for instance in own], np.array(labels, dtype=str)
 
@@ -46,7 +46,7 @@ def held_out_threshold(
     header: ModelHeader,
     learner: Learner,
     examples: Sequence[Example],
-    selected: Selected,
+    selected: InstancesByExample,
     validation: Labelled,
     jobs: int | None,
 ) -> Threshold:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from semclf.learning.evidence import Explainer
+from semclf.learning.evidence import TermWeigher
 from semclf.learning.instances import Instance
 from semclf.learning.learner import Learner, Vectors
 from semclf.learning.merging import MERGES
@@ -23,7 +23,7 @@ class Judge:
         """The learner is fitted."""
         self.task, self.recipe, self.labels = header.task, header.recipe, header.labels
         self.threshold = header.threshold
-        self.learner, self.explainer = learner, Explainer(learner)
+        self.learner, self.weigher = learner, TermWeigher(learner)
 
     def decide(self, ids: Sequence[str], selected: Sequence[list[Instance]], explain: bool) -> list[Decision]:
         """One decision for each note or patient, from the instances that were selected of it."""
@@ -35,14 +35,14 @@ class Judge:
 
     def knows(self, selected: Sequence[list[Instance]]) -> list[bool]:
         instances = list(chain.from_iterable(selected))
-        known = iter(self.explainer.knows(self._vectors(instances).X).tolist() if instances else ())
+        known = iter(self.weigher.knows(self._vectors(instances).X).tolist() if instances else ())
         return [any(list(islice(known, len(own)))) or not own for own in selected]
 
     def contributions(self, instances: list[Instance], label: str) -> list[Evidence]:
         if label not in self.learner.classes or not instances:
             return []
         places = np.full(len(instances), self.learner.classes.index(label))
-        cited = self.explainer.cite(self._vectors(instances), places, sys.maxsize, against=True)
+        cited = self.weigher.cite(self._vectors(instances), places, sys.maxsize, against=True)
         placed = [instance.place(e) for instance, own in zip(instances, cited, strict=True) for e in own]
         return sorted(placed, key=lambda e: -abs(e.weight or 0))
 
@@ -59,7 +59,7 @@ class Judge:
             classes = self.threshold.choose(own_scores, self.learner.classes.index(self.threshold.label))
         scores = np.zeros((len(instances), len(self.labels)))
         scores[:, list(map(self.labels.index, self.learner.classes))] = own_scores
-        terms = self.explainer.cite(vectors, classes, EVIDENCE * (4 if explain else 1), against=explain)
+        terms = self.weigher.cite(vectors, classes, EVIDENCE * (4 if explain else 1), against=explain)
         if cut := any(instance.note is not instance.source for instance in instances):
             terms = [tuple(map(instance.place, own)) for instance, own in zip(instances, terms, strict=True)]
         said = [self.learner.classes[place] for place in classes.tolist()]
@@ -69,7 +69,7 @@ class Judge:
             steps = zip(said, terms, [instance.sentence for instance in instances], strict=True)
             traces = [(Step(self.recipe.classifier, *step),) for step in steps]
         if cut:  # Where no term speaks for the label, what was selected does, if the model knows some of it.
-            for row in self.explainer.knows_text(vectors.X).nonzero()[0].tolist():
+            for row in self.weigher.knows_text(vectors.X).nonzero()[0].tolist():
                 cited[row] = cited[row] or instances[row].selection()[:EVIDENCE]
         ids = [instance.note.id for instance in instances]
         named = map(dict, map(zip, repeat(self.labels), scores.tolist()))

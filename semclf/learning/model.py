@@ -32,7 +32,7 @@ NO_TASK = Task("", (), "")
 """It has no filter and no default. Its labels are learned, and a rarer one takes precedence."""
 BATCH = 5000
 
-Item = TypeVar("Item")
+NoteOrPatient = TypeVar("NoteOrPatient")
 
 
 class LevelWarning(UserWarning):
@@ -207,7 +207,9 @@ class Model:
 
 
 def _isolating(
-    decide: Callable[[Sequence[Item]], Sequence[Decision]], items: Sequence[Item], ids: Sequence[str]
+    decide: Callable[[Sequence[NoteOrPatient]], Sequence[Decision]],
+    items: Sequence[NoteOrPatient],
+    ids: Sequence[str],
 ) -> list[Decision | Rejected]:
     """Halves a batch that is too large, or that fails, until the items at fault stand alone."""
     if len(items) <= BATCH:

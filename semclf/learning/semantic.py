@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from semclf.learning.terms import Place, Places, Terms
-from semclf.learning.tokens import BREAK, Tokens, gather
+from semclf.learning.terms import Places, PlaceTokens, Terms
+from semclf.learning.tokens import BREAK, TokenArrays, gather
 from semclf.notes import Finding, Modifier, Note
 
 YEARS = {"1y": 1, "30d": 30 / 365.25, "7d": 7 / 365.25}
@@ -23,7 +23,7 @@ class Semantic(Terms):
     def phrase(self, mention: Any) -> list[str]:
         raise NotImplementedError
 
-    def read(self, notes: list[Note]) -> tuple[Tokens, Place]:
+    def read(self, notes: list[Note]) -> tuple[TokenArrays, PlaceTokens]:
         by_note = [getattr(note, self.mentions[0]) for note in notes]
         mentions = list(chain.from_iterable(by_note))
         phrases = [[*self.phrase(mention), BREAK] for mention in mentions]

@@ -13,7 +13,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from semclf.errors import SemclfError
 from semclf.extraction.pipeline import DEFAULT
-from semclf.learning.tokens import BASE, BREAK, Tokens, gather, rows_between
+from semclf.learning.keys import distinct, find
+from semclf.learning.tokens import BREAK, TokenArrays, gather, rows_between
 from semclf.notes import Note, as_note
 
 OWNER = "semclf.owner"
@@ -30,7 +31,7 @@ class Places(NamedTuple):
     mentions: Sequence[Any] = ()
 
 
-Place = Callable[[np.ndarray, np.ndarray], Places]
+PlaceTokens = Callable[[np.ndarray, np.ndarray], Places]
 """From the first and the last token of each term."""
 Locate = Callable[[np.ndarray, np.ndarray], Places]
 """From the row and the column of each of some filled cells."""
@@ -79,7 +80,7 @@ class Terms(TransformerMixin, BaseEstimator):
     def tokens(self, note: Note) -> Iterable[str]:
         raise NotImplementedError
 
-    def read(self, notes: list[Note]) -> tuple[Tokens, Place | None]:
+    def read(self, notes: list[Note]) -> tuple[TokenArrays, PlaceTokens | None]:
         """The tokens of all the notes and, if a subclass can tell, where they stand."""
         return gather(map(self.tokens, notes)), None
 
@@ -123,7 +124,7 @@ class Terms(TransformerMixin, BaseEstimator):
             assert place
             wanted = rows * counts.shape[1] + columns
             ordered, first = np.sort(wanted), np.full(len(wanted) + 1, len(numbers))
-            np.minimum.at(first, _find(ordered, cells), starts)
+            np.minimum.at(first, find(ordered, cells), starts)
             first = first[ordered.searchsorted(wanted)]
             longer = np.cumsum([len(keys) for keys in self.keys_]).searchsorted(columns, "right")
             return place(first, first + longer)
@@ -141,10 +142,9 @@ class Terms(TransformerMixin, BaseEstimator):
 
     def _common(self, keys: np.ndarray, owner: np.ndarray) -> np.ndarray:
         """The distinct keys that enough owners have, in order."""
-        distinct, numbers = np.unique(keys, return_inverse=True)
-        shape = len(distinct), owner.max(initial=0) + 1
-        pairs = sparse.csr_matrix((np.ones(len(keys), dtype=bool), (numbers, owner)), shape=shape)
-        return distinct[pairs.getnnz(axis=1) >= self.min_patients]
+        ordered, patients = distinct(keys), owner.max(initial=0) + 1
+        pairs = distinct(find(ordered, keys) * patients + owner)
+        return ordered[np.bincount(pairs // patients) >= self.min_patients]
 
     @property
     def _width(self) -> int:
@@ -167,7 +167,7 @@ class Terms(TransformerMixin, BaseEstimator):
             starts, keys = starts[grows], terms[grows] * len(self.keys_[0]) + following[grows]
             if owner is not None:
                 self.keys_.append(self._common(keys, owner[starts]))
-            terms = _find(self.keys_[n], keys)
+            terms = find(self.keys_[n], keys)
             known = (terms >= 0).nonzero()[0]
             starts, terms, column = starts[known], terms[known], column + len(self.keys_[n - 1])
             found.append((starts, terms + column))
@@ -202,22 +202,3 @@ def _places(words: str) -> dict[str, int]:
 def _look_up(tokens: list[str], places: dict[str, int]) -> np.ndarray:
     """The place of each token among the words, or -1."""
     return np.fromiter(map(places.get, tokens, repeat(-1)), dtype=np.int64, count=len(tokens))
-
-
-def _find(known: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """The place of each key in a sorted array, or -1. A hash table settles most of many keys at once."""
-    if len(keys) <= len(known) + 100:
-        return _search(known, keys)
-    bits = len(known).bit_length() + 3
-    table = np.full(1 << bits, -1, np.int32)
-    table[(known.view(np.uint64) * BASE >> 64 - bits).view(np.int64)] = np.arange(len(known))
-    places = table.take((keys.view(np.uint64) * BASE >> 64 - bits).view(np.int64)).astype(np.int64)
-    taken = (places >= 0).nonzero()[0]
-    clashes = taken[known.take(places[taken]) != keys[taken]]
-    places[clashes] = _search(known, keys[clashes])
-    return places
-
-
-def _search(known: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    places = known.searchsorted(keys)
-    return np.where(known.take(places, mode="clip") == keys, places, -1) if len(known) else places - 1

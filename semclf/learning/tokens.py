@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from semclf.learning.keys import BASE, distinct, find
+
 BREAK = "\u2029"
 """The paragraph separator. No n-gram spans it."""
 BLANK, LETTER, DIGIT, SIGN = range(4)
-BASE = np.uint64(0x9E3779B97F4A7C15)
-"""Of a polynomial hash."""
 FEW = 300
 """So many tokens are sooner looked up one by one than sorted into spellings."""
 
 
-class Tokens(NamedTuple):
+class TokenArrays(NamedTuple):
     """Each note's tokens stand together, and end with a `BREAK`."""
 
     forms: list[str]
@@ -28,13 +28,13 @@ class Tokens(NamedTuple):
     rows: np.ndarray
     """Each token's note."""
 
-    def then(self, others: "Tokens") -> "Tokens":
+    def then(self, others: "TokenArrays") -> "TokenArrays":
         numbers = np.concatenate([self.numbers, others.numbers + len(self.forms)])
-        return Tokens(self.forms + others.forms, numbers, np.concatenate([self.rows, others.rows]))
+        return TokenArrays(self.forms + others.forms, numbers, np.concatenate([self.rows, others.rows]))
 
 
-class Split(NamedTuple):
-    tokens: Tokens
+class SplitText(NamedTuple):
+    tokens: TokenArrays
     text: str
     """The texts in lower case, each with a `BREAK` behind it."""
     starts: np.ndarray
@@ -44,7 +44,7 @@ class Split(NamedTuple):
     """Where each of the texts starts in it."""
 
 
-def gather(notes: Iterable[Iterable[str]]) -> Tokens:
+def gather(notes: Iterable[Iterable[str]]) -> TokenArrays:
     """From each note's tokens."""
     tokens: list[str] = []
     ends = [0]
@@ -54,10 +54,10 @@ def gather(notes: Iterable[Iterable[str]]) -> Tokens:
         ends.append(len(tokens))
     forms: dict[str, int] = defaultdict(count().__next__)
     numbers = np.fromiter(map(forms.__getitem__, tokens), np.int64, len(tokens))
-    return Tokens(list(forms), numbers, rows_between(np.array(ends)))
+    return TokenArrays(list(forms), numbers, rows_between(np.array(ends)))
 
 
-def split(texts: Sequence[str], signs: str) -> Split:
+def split(texts: Sequence[str], signs: str) -> SplitText:
     """Runs of letters, runs of digits, and the single characters that the expression `signs` matches."""
     # The dotted capital I is the one letter whose lower case is longer.
     text = BREAK.join([*texts, ""]).replace("İ", "i").lower()
@@ -69,8 +69,8 @@ def split(texts: Sequence[str], signs: str) -> Split:
     examples, numbers = _distinct(codes, starts, ends) if len(starts) > FEW else [np.arange(len(starts))] * 2
     forms = [text[a:b] for a, b in zip(starts[examples].tolist(), ends[examples].tolist(), strict=True)]
     openings = np.array([0, *accumulate([len(own) + len(BREAK) for own in texts])])
-    return Split(
-        Tokens(forms, numbers, rows_between(starts.searchsorted(openings))), text, starts, ends, openings
+    return SplitText(
+        TokenArrays(forms, numbers, rows_between(starts.searchsorted(openings))), text, starts, ends, openings
     )
 
 
@@ -87,8 +87,9 @@ def _distinct(codes: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> tuple[
     sums = np.full(len(codes), BASE)
     scales = sums.cumprod(out=sums).take(-1 - starts)
     np.multiply(sums, codes, out=sums).cumsum(out=sums)
-    hashes, numbers = np.unique((sums.take(ends) - sums.take(starts)) * scales, return_inverse=True)
-    examples = np.empty(len(hashes), np.int64)
+    hashes = (sums.take(ends) - sums.take(starts)) * scales
+    numbers = find(spellings := distinct(hashes), hashes)
+    examples = np.empty(len(spellings), np.int64)
     examples[numbers] = np.arange(len(numbers))
     return examples, numbers
 

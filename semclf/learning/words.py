@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from semclf.errors import SemclfError
-from semclf.learning.terms import Place, Places, Terms, as_notes
-from semclf.learning.tokens import BREAK, Split, Tokens, split
+from semclf.learning.terms import Places, PlaceTokens, Terms, as_notes
+from semclf.learning.tokens import BREAK, SplitText, TokenArrays, split
 from semclf.notes import Note
 
 SIGNS = r"[-+?]"
@@ -28,7 +28,7 @@ class Lexical(Terms):
 
     needs_findings = punctuation = stems_ = False
 
-    def read(self, notes: list[Note]) -> tuple[Tokens, Place]:
+    def read(self, notes: list[Note]) -> tuple[TokenArrays, PlaceTokens]:
         words = split([note.text for note in notes], PUNCTUATION if self.punctuation else SIGNS)
 
         def place(first: np.ndarray, last: np.ndarray) -> Places:
@@ -77,7 +77,7 @@ class Counts(Lexical):
         self.min_patients = min_patients
 
 
-def _stems(words: Split) -> Tokens:
+def _stems(words: SplitText) -> TokenArrays:
     """One for each token."""
     forms, numbers, rows = words.tokens
     ends = np.array([end.start() for end in CLAUSE_END.finditer(words.text)], np.int64)
@@ -85,4 +85,4 @@ def _stems(words: Split) -> Tokens:
     denies = np.array([form in NEGATIONS for form in forms], bool)[numbers]
     last_denied = np.maximum.accumulate(np.append(-1, np.where(denies, clauses, -1)))[:-1]
     stems = [form if form == BREAK else f"{mark}{form[:STEM]}*" for mark in ("", "no:") for form in forms]
-    return Tokens(stems, numbers + len(forms) * (last_denied == clauses), rows)
+    return TokenArrays(stems, numbers + len(forms) * (last_denied == clauses), rows)

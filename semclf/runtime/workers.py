@@ -1,6 +1,8 @@
 """Runs one function in other processes.
 
 The standard pools hang when a worker dies while it is sending a large result, and outlive a killed parent.
+So does loky, as joblib 1.6 has it: with results of 5 MB it hung in 3 of 10 runs in which a worker was killed,
+and a killed parent's workers stayed behind with their notes.
 Here each worker has pipes of its own, so that either side's death is an end of file to the other.
 """
 
@@ -16,6 +18,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
+from semclf.blame import describe
 from semclf.errors import SemclfError
 from semclf.registry import Registry
 
@@ -84,7 +87,7 @@ def _serve() -> None:
             except SemclfError as error:
                 answer = SemclfError(str(error))
             except Exception as error:
-                answer = WorkerError(f"A worker failed with {type(error).__name__}. Try --jobs 1.")
+                answer = WorkerError(f"A worker failed with {describe(error, None)}")
             unsent = memoryview(pickle.dumps(answer))
             while unsent:
                 unsent = unsent[answers.write(unsent) :]

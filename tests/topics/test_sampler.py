@@ -8,7 +8,7 @@ from scipy.special import softmax
 from semclf.learning.topics.chain import Chain
 from semclf.learning.topics.lanes import pad
 from semclf.learning.topics.responses import hinge, logistic
-from semclf.learning.topics.sweep import Block, Labels, Tables, sweep
+from semclf.learning.topics.sweep import Block, LabelFactors, Tables, sweep
 
 
 @pytest.mark.parametrize("n_topics", [3, 16, 37])
@@ -25,7 +25,7 @@ def test_a_draw_follows_the_conditional_distribution(n_topics, guided):
     by_word[2, 0] += 1
     by_note[0, 0] += 1
     slope = pull - grip * (weights @ by_note[0])
-    labels = Labels(pad(weights), np.float32([slope]), np.float32([-grip])) if guided else None
+    labels = LabelFactors(pad(weights), np.float32([slope]), np.float32([-grip])) if guided else None
     block = Block(np.uint32([2]), np.uint32([0]), np.uint16([0]), np.array([0, 1]))
     tables, totals = Tables(pad(by_word), pad(by_note), pad(alpha[None])), by_word.sum(axis=0)
     drawn = []

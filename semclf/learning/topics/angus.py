@@ -15,7 +15,7 @@ SHAPES = {
 }
 
 
-class Code(NamedTuple):
+class DiagnosisCode(NamedTuple):
     text: str
     """Without its dot."""
     versions: frozenset[int]
@@ -34,7 +34,7 @@ def read_mapping(text: str, source: object) -> dict[str, list[str]]:
     """Lines of an ICD-10 code and an ICD-9 code for it, as in the General Equivalence Mappings of CMS."""
     mapping: dict[str, list[str]] = {}
     for line in text.splitlines():
-        new, old, *_ = map(Code.parse, [*re.findall(r"[\w.]+", line), "", ""])
+        new, old, *_ = map(DiagnosisCode.parse, [*re.findall(r"[\w.]+", line), "", ""])
         if 10 in new.versions and 9 in old.versions:
             mapping.setdefault(new.text, []).append(old.text)
     if not mapping:
@@ -42,7 +42,7 @@ def read_mapping(text: str, source: object) -> dict[str, list[str]]:
     return mapping
 
 
-def is_infection(codes: Sequence[Code], mapping: Mapping[str, Sequence[str]], mixed: bool) -> bool:
+def is_infection(codes: Sequence[DiagnosisCode], mapping: Mapping[str, Sequence[str]], mixed: bool) -> bool:
     """Raises RecordError where the codes cannot tell. `mixed` says that ICD-10 is in use beside ICD-9."""
     doubts = [] if codes else ["it has no diagnosis code"]
     for code in codes:

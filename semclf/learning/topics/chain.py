@@ -12,7 +12,7 @@ from scipy.sparse import csr_matrix
 from scipy.special import digamma
 
 from semclf.learning.topics.lanes import pad, padded
-from semclf.learning.topics.sweep import Block, Labels, Tables, schedule, sweep, tally, tally_sizes
+from semclf.learning.topics.sweep import Block, LabelFactors, Tables, schedule, sweep, tally, tally_sizes
 
 SMALLEST_ALPHA = 1e-4
 
@@ -54,7 +54,7 @@ class Chain:
         self.add_to(self.by_word)
         self.totals = self.by_word[:, : len(alpha)].sum(axis=0, dtype=np.int64)
 
-    def sweep(self, labels: Labels | None = None) -> None:
+    def sweep(self, labels: LabelFactors | None = None) -> None:
         tables = Tables(self.by_word, self.by_note, pad(self.alpha[None]))
 
         def visit(block: Block, seed: np.uint64) -> np.ndarray:

@@ -18,7 +18,7 @@ from semclf.learning.topics.vocabulary import Vocabulary
 from semclf.learning.words import NEGATIONS
 from semclf.notes import Note
 
-Notes = Iterable[Note | str]
+NotesOrTexts = Iterable[Note | str]
 WORDS = 20
 NAMING = 4
 """How many words name a topic."""
@@ -35,11 +35,13 @@ class Reduced(TransformerMixin, BaseEstimator):
     def needs_findings(self) -> bool:
         return self.input != "words"
 
-    def fit(self, X: Notes, y: Any = None, X_val: Notes | None = None, y_val: Any = None) -> Self:
+    def fit(
+        self, X: NotesOrTexts, y: Any = None, X_val: NotesOrTexts | None = None, y_val: Any = None
+    ) -> Self:
         self.fit_transform(X, y, X_val=X_val, y_val=y_val)
         return self
 
-    def _learn_words(self, notes: Notes, weighting: str = "count") -> Any:
+    def _learn_words(self, notes: NotesOrTexts, weighting: str = "count") -> Any:
         self.vocabulary_ = Vocabulary(self.input, weighting, self.min_patients)
         counts = self.vocabulary_.fit_transform(notes)
         if not counts.nnz:
@@ -67,7 +69,9 @@ class Svd(Reduced):
         self.min_patients = min_patients
         self.random_state = random_state
 
-    def fit_transform(self, X: Notes, y: Any = None, X_val: Any = None, y_val: Any = None) -> np.ndarray:
+    def fit_transform(
+        self, X: NotesOrTexts, y: Any = None, X_val: Any = None, y_val: Any = None
+    ) -> np.ndarray:
         check_topics(self.n_topics)
         rows = self._scaled(self._learn_words(X, self.weighting))
         if self.n_topics > min(rows.shape):
@@ -78,7 +82,7 @@ class Svd(Reduced):
         self.components_ = randomized_svd(rows, self.n_topics, random_state=self.random_state)[2]
         return rows @ self.components_.T
 
-    def transform(self, X: Notes) -> np.ndarray:
+    def transform(self, X: NotesOrTexts) -> np.ndarray:
         return self._scaled(self.vocabulary_.transform(X)) @ self.components_.T
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
@@ -112,17 +116,21 @@ class Topics(Reduced):
         self.model.set_params(**params)
         return self
 
-    def fit_transform(self, X: Notes, y: Any = None, X_val: Any = None, y_val: Any = None) -> np.ndarray:
+    def fit_transform(
+        self, X: NotesOrTexts, y: Any = None, X_val: Any = None, y_val: Any = None
+    ) -> np.ndarray:
         """The training notes' topics are inferred afresh, without labels, as any later note's will be."""
         return self._learn(X, y, X_val, y_val, apart=False)
 
     def cross_fit_transform(
-        self, X: Notes, y: Any = None, X_val: Any = None, y_val: Any = None
+        self, X: NotesOrTexts, y: Any = None, X_val: Any = None, y_val: Any = None
     ) -> np.ndarray:
         """For training a classifier: supervised topics also leave out each note's own part in them."""
         return self._learn(X, y, X_val, y_val, apart=True)
 
-    def _learn(self, X: Notes, y: Any, X_val: Notes | None, y_val: Any, apart: bool) -> np.ndarray:
+    def _learn(
+        self, X: NotesOrTexts, y: Any, X_val: NotesOrTexts | None, y_val: Any, apart: bool
+    ) -> np.ndarray:
         counts, model = self._learn_words(X), clone(self.model).set_params(n_jobs=self.n_jobs)
         if isinstance(model, Supervised):
             held = None if X_val is None else self.vocabulary_.transform(X_val)
@@ -134,10 +142,10 @@ class Topics(Reduced):
         self.likeliest_ = np.argsort(-model.components_, axis=1, kind="stable")[:, :WORDS].copy()
         return np.sqrt(proportions)
 
-    def transform(self, X: Notes) -> np.ndarray:
+    def transform(self, X: NotesOrTexts) -> np.ndarray:
         return np.sqrt(self.proportions(X))
 
-    def proportions(self, notes: Notes) -> np.ndarray:
+    def proportions(self, notes: NotesOrTexts) -> np.ndarray:
         """A row for each note, which sums to 1."""
         return self.model_.infer(self.vocabulary_.transform(notes))
 

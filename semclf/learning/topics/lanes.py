@@ -1,6 +1,8 @@
 """Sixteen floats as one Numba value, for kernels whose rows are too short for LLVM to vectorise itself.
 
 These are LLVM's portable vectors: one register with AVX-512, two with AVX2, four with NEON.
+The same sweep in plain Numba, with fastmath and a vectorised inner loop, made LDA's training three times as
+slow at 10, 50 and 200 topics on 10,000 VAERS reports.
 Nothing here checks bounds. Rows come from `padded`, and an offset counts from an array's first element.
 """
 

@@ -29,7 +29,7 @@ FOLDS = 5
 ENOUGH = 1000
 """Folds are added until they hold so many notes of the rarer side."""
 
-Split = tuple[Any, np.ndarray, Any, np.ndarray]
+HeldOut = tuple[Any, np.ndarray, Any, np.ndarray]
 """Training rows and whether each is positive, then the same for validation."""
 
 
@@ -130,7 +130,7 @@ class AucSVM(Linear, ClassifierMixin, BaseEstimator):
         slope, intercept = calibrate(pooled, truth)
         return C, final, slope, intercept - slope * np.mean(X @ final)
 
-    def _folds(self, X: Any, positive: np.ndarray) -> list[Split]:
+    def _folds(self, X: Any, positive: np.ndarray) -> list[HeldOut]:
         rarer = min(positive.sum(), (~positive).sum())
         if rarer < 2:  # a lone note cannot be on both sides of a fold
             return [(X, positive, X, positive)]

@@ -11,7 +11,7 @@ from scipy.linalg import cho_solve, solve_triangular
 
 from semclf.learning.topics.chain import Chain
 from semclf.learning.topics.lanes import pad
-from semclf.learning.topics.sweep import Labels
+from semclf.learning.topics.sweep import LabelFactors
 
 Augment = Callable[[slice, np.ndarray, np.ndarray, np.random.Generator], tuple[np.ndarray, np.ndarray]]
 """From some notes, with their scores and signs by response, to a draw of the pull and the grip."""
@@ -53,7 +53,7 @@ class Responses:
         self.signs, self.augment, self.variance = signs, augment, variance
         self.weights = np.zeros((signs.shape[1], n_topics), np.float32)
 
-    def draw(self, chain: Chain) -> Labels:
+    def draw(self, chain: Chain) -> LabelFactors:
         """Draws the mixing variables and then the weights, given the chain's topics."""
         n_topics = len(chain.alpha)
         counts, share = chain.by_note[:, :n_topics], 1 / np.maximum(chain.lengths, 1)[:, None]
@@ -76,4 +76,4 @@ class Responses:
             noise = solve_triangular(root, chain.random.standard_normal(n_topics))
             drawn.append(cho_solve((root, False), sums[-1]) + noise)
         self.weights = np.array(drawn, np.float32)
-        return Labels(pad(self.weights), slope + curve * (counts @ self.weights.T), curve)
+        return LabelFactors(pad(self.weights), slope + curve * (counts @ self.weights.T), curve)

@@ -41,4 +41,4 @@ def topic_feature(model: Model) -> tuple[str, Topics] | None:
 
 
 def prepared_for(model: Model, feature: Topics, notes: Sequence[Note]) -> Sequence[Note]:
-    return model.extraction.extract_all(notes) if feature.needs_findings else notes
+    return model.extraction.extract_all(notes, concepts=["findings"]) if feature.needs_findings else notes

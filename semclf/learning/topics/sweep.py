@@ -47,7 +47,7 @@ class Tables(NamedTuple):
     alpha: np.ndarray
 
 
-class Labels(NamedTuple):
+class LabelFactors(NamedTuple):
     weights: np.ndarray
     """Padded, responses by topics."""
     slope: np.ndarray
@@ -102,7 +102,12 @@ def _uniforms(key: np.uint64) -> tuple[np.float32, np.float32]:
 
 @kernel(nogil=True, error_model="numpy")
 def sweep(
-    block: Block, tables: Tables, totals: np.ndarray, beta: np.float32, labels: Labels | None, seed: np.uint64
+    block: Block,
+    tables: Tables,
+    totals: np.ndarray,
+    beta: np.float32,
+    labels: LabelFactors | None,
+    seed: np.uint64,
 ) -> np.ndarray:
     """Redraws the block's topics and updates the tables. Returns the change in each topic's total."""
     words, notes, topics, rounds = block

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from semclf.errors import SemclfError
 from semclf.learning.terms import Terms
-from semclf.learning.tokens import BREAK, Tokens, gather, split
+from semclf.learning.tokens import BREAK, TokenArrays, gather, split
 from semclf.learning.words import SIGNS
 from semclf.notes import Note
 
@@ -32,7 +32,7 @@ class Vocabulary(Terms):
     def needs_findings(self) -> bool:  # type: ignore[override]
         return self.input != "words"
 
-    def read(self, notes: list[Note]) -> tuple[Tokens, None]:
+    def read(self, notes: list[Note]) -> tuple[TokenArrays, None]:
         if self.input not in INPUTS:
             raise SemclfError(f"input must be one of {', '.join(INPUTS)}, not '{self.input}'.")
         if self.input == "words":
@@ -52,6 +52,6 @@ class Vocabulary(Terms):
         return " ".join([note.text[a:b] for a, b in zip((0, *ends), (*starts, None), strict=True)])
 
 
-def _words(texts: list[str]) -> Tokens:
+def _words(texts: list[str]) -> TokenArrays:
     forms, numbers, rows = split([HYPHENS.sub(" ", text) for text in texts], SIGNS).tokens
-    return Tokens([BREAK if form in STOP_WORDS else form for form in forms], numbers, rows)
+    return TokenArrays([BREAK if form in STOP_WORDS else form for form in forms], numbers, rows)

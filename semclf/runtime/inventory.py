@@ -17,7 +17,7 @@ class Provided(NamedTuple):
     problem: str | None = None
 
 
-def describe(registry: Registry) -> Iterator[Provided]:
+def inventory(registry: Registry) -> Iterator[Provided]:
     """Loads everything, so that a clash or a failure shows."""
     for kind in KINDS:
         for name in registry.names(kind):
