@@ -37,7 +37,10 @@ class _SealedFiles(IndexDataCacheFile):
             file.write(sealed(content.getvalue()))
 
     def _load_index(self) -> Any:
-        return super()._load_index() if _is_whole(self._index_path) else {}
+        try:
+            return super()._load_index() if _is_whole(self._index_path) else {}
+        except (AttributeError, ImportError):  # an earlier release's, which names a class that has moved
+            return {}
 
     def _load_data(self, name: str) -> Any:
         return super()._load_data(name) if _is_whole(self._data_path(name)) else None

@@ -60,12 +60,12 @@ def held_out_threshold(
     folds = deal_folds([example.owner for example in examples], positive, recipe.seed)
     scores = np.array([float(not own and label == header.task.default) for own in selected])
     for fold in range(FOLDS):
-        kept, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        kept, held = np.flatnonzero(folds != fold).tolist(), np.flatnonzero(folds == fold).tolist()
         copy = learner.unfitted()
         fit_learner(
             copy, labelled([examples[n] for n in kept], [selected[n] for n in kept]), validation, jobs
         )
         if label in copy.classes and (notes := [instance.note for n in held for instance in selected[n]]):
             own = copy.predict(copy.transform(notes).X)[1][:, copy.classes.index(label)]
-            np.maximum.at(scores, held.repeat([len(selected[n]) for n in held]), own)
+            np.maximum.at(scores, np.repeat(held, [len(selected[n]) for n in held]), own)
     return choose_threshold(recipe.operating_point or "", label, scores, positive)

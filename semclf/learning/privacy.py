@@ -28,7 +28,7 @@ def refuse_rare_words(name: str, feature: Any, notes: Sequence[Note], labels: np
     for half in 0, 1:
         if suspects := {word for word, who in rare.items() if who % 2 == half}:
             # What it keeps without seeing those patients, such as a fixed vocabulary, is not theirs.
-            others = np.flatnonzero(owner % 2 != half)
+            others = np.flatnonzero(owner % 2 != half).tolist()
             with suppress(Exception):
                 suspects -= _kept_words(clone(feature).fit([notes[n] for n in others], labels[others]))
         if suspects:
