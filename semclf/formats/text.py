@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from semclf.columns import find_column
 from semclf.errors import RecordError, SemclfError
 from semclf.files import decoded
 from semclf.formats import limits
@@ -26,7 +27,17 @@ def read(source: InputFile, reading: ReadOptions, is_html: bool = False) -> Iter
             note = document_note(data, source.id, is_html)
         except RecordError as error:
             raise SemclfError(f"{error}. Save it as text, or name its format with --input-format.") from None
+        if isinstance(note, Note) and not reading.format and _is_table(note.text, reading):
+            raise SemclfError("it holds a table of notes. Save that as CSV or as an Excel workbook.")
     yield 1, with_required(note, reading)
+
+
+def _is_table(text: str, reading: ReadOptions) -> bool:
+    """Whether a row near its top names a text and an id, as in a table that was saved as a web page."""
+    rows = (line.split("\t") for line in text[:2000].splitlines() if "\t" in line)
+    return any(
+        reading.is_header(cells) and find_column(cells, *reading.id_names) is not None for cells in rows
+    )
 
 
 def read_html(source: InputFile, reading: ReadOptions) -> Iterator[Record]:

@@ -20,7 +20,8 @@ _ROOTS = ("notes", "note", "ROOT", "root", "docs", "medlee", "diseaseset")
 
 
 def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
-    if is_document(decoded(source.stream.peek())):
+    head = decoded(source.stream.peek())
+    if is_document(head) and ("ClinicalDocument" in head or "<html" in head):  # other XML may be a <table>
         yield from text.read(source, reading)
         return
     judgments = i2b2.Judgments(reading.judgments)

@@ -37,7 +37,7 @@ def test_plain_text_is_untouched(text):
     ("body", "text"),
     [
         ("<p>Patient denies&nbsp;smoking.</p>", "Patient denies smoking."),
-        ("<span>Den</span><span>ies </span><b>smoking</b>", "Denies smoking"),
+        ("<span>Den</span><span>ies\n\n</span><b>smoking</b>", "Denies smoking"),
         ("<div>Denies:</div>\r\n\r\n<div>fever</div>\n<div>&nbsp;</div><p>a\n\nb", "Denies:\nfever\n\na b"),
         ("<h3>Family</h3><ul><li><p>Gout</p><ul><li>toe</ul></ul><ol><li>x", "Family\n* Gout\n  * toe\n1. x"),
         ("<table><tr><td><p>a</p><td><p>b</p><tr><td><td>c<td><tr><td>d</table>e", "a\tb\n\tc\nd\ne"),
@@ -130,6 +130,13 @@ def test_every_way_in_converts(save):
     assert [note.text for note in semclf.read_notes(files)] == [text] * 5
     row = semclf.extract_frame(pd.DataFrame({"text": [body]})).iloc[0]
     assert (row["certainty"], text[row["start"] : row["end"]]) == ("no", "fever")
+
+
+def test_a_table_of_notes_in_a_page_is_not_one_note(save):
+    page = "<h1>Export</h1><table><tr><th>{}<th>Text<tr><td>1<td>Fever.</table>"
+    with pytest.raises(semclf.SemclfError, match="table of notes"):
+        list(semclf.read_notes(save("n.html", page.format("Note ID"))))
+    assert len(list(semclf.read_notes(save("n.html", page.format("Question"))))) == 1
 
 
 CCDA = """<?xml version="1.0"?>

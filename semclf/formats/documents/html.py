@@ -65,7 +65,7 @@ def to_text(markup: str) -> str:
     from lxml import etree
 
     limits.check_markup(len(markup))
-    if not is_page(markup):
+    if not is_page(markup) and not (_TAG.match(bare := markup.strip()) and bare.endswith(">")):
         markup = _TYPED_PART.sub(_as_markup, markup)
     data = f"<body>{legal(markup)}".encode()
     parser = etree.HTMLParser(target=_Outline(etree.TreeBuilder()), encoding="utf-8", huge_tree=True)
