@@ -71,10 +71,6 @@ class Mark(NamedTuple):
     mention: Mention | Trait | None = None
 
     @property
-    def finding(self) -> Mention | Trait | None:
-        return self.mention
-
-    @property
     def look(self) -> str:
         if isinstance(self.mention, Finding):
             return self.mention.certainty

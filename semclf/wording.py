@@ -52,4 +52,4 @@ def tag(mention: Mention | Trait) -> str:
     states = [getattr(mention, name, None) for name in ("state", "status", "flag", "subject")]
     certainty = _CERTAINTIES.get(getattr(mention, "certainty", ""))
     head = f"{mention.name} {amount(mention)}".strip()
-    return ", ".join(each for each in [head, certainty, *states] if each not in _TAKEN_AS_READ)  # type: ignore[misc]
+    return ", ".join(each for each in [head, certainty, *states] if each not in _TAKEN_AS_READ)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from semclf.highlight import printable
-from semclf.notes import Finding, Measurement, Medication, Mention, Note, Procedure
+from semclf.notes import MENTION_FIELDS, Finding, Measurement, Medication, Mention, Note, Procedure
 
 Resource = dict[str, Any]
 
@@ -54,8 +54,8 @@ def source(note: Note) -> list[Resource]:
 
 
 def resources(note: Note, subject: Resource) -> Iterator[Resource]:
-    for kind in (note.findings, note.medications, note.measurements, note.procedures):
-        for n, mention in enumerate(kind):
+    for field in MENTION_FIELDS:
+        for n, mention in enumerate(getattr(note, field)):
             if mention.subject == "patient" and (made := _resource(mention, note, subject)):
                 key = () if isinstance(mention, Finding) else (mention.kind,)
                 status = f"status={mention.status}; " if isinstance(mention, Finding) else ""

@@ -54,7 +54,7 @@ class Feed:
 
     def _segments(self) -> Iterator[bytes]:
         self._file.seek(0)
-        lines = io.TextIOWrapper(self._file, self._encoding, "replace", newline="")  # type: ignore[type-var]
+        lines = io.TextIOWrapper(self._file, self._encoding, "replace", newline="")
         try:
             for line in iter(partial(lines.readline, limits.RECORD + 1), ""):
                 segment = line.encode("utf-8" if self._is_unicode else "latin-1").strip(b"\r\n\x0b\x1c\x1a")
@@ -65,8 +65,26 @@ class Feed:
 
     def text(self, message: RawMessage) -> str:
         """With each ADD segment joined to the one that it continues."""
-        data = re.sub(rb"\rADD(?:[^\r\w]|(?=\r)|\Z)", b"", b"\r".join(message))
+        parts: list[RawMessage] = []
+        for segment in message:
+            if segment[:3] == b"ADD" and not segment[3:4].isalnum():
+                parts[-1].append(segment[4:])
+            else:
+                parts.append([segment])
+        data = b"\r".join(_continued(first, b"".join(rest)) for first, *rest in parts)
         return decode(data, None if self._is_unicode else charset_of(message))
+
+
+def _continued(segment: bytes, more: bytes) -> bytes:
+    """ADD goes on from a segment's last character. Some senders finish an OBX first, and then add words."""
+    if not more:
+        return segment
+    mark = segment[3:4] or b"|"
+    fields = segment.split(mark)
+    if fields[0] == b"OBX" and len(fields) > 6 and mark not in more and re.search(rb"[A-Za-z]{2}", more):
+        fields[5] += more
+        return mark.join(fields)
+    return segment + more
 
 
 def charset_of(message: RawMessage) -> str | None:

@@ -69,7 +69,7 @@ def _notes(
     reader = ReportText(message, charset_of(raw))
     for n, report in enumerate(reports, 1):
         own = f"{id}-{n}" if id and len(reports) > 1 else id
-        standing = [each for each in report.segments if field(each, 11) not in ("D", "W", "X")]
+        standing = [each for each in report.segments if field(each, 11) not in ("D", "W")]
         if (
             report.cancelled
             or cancelled.get(report.document, 0) > number
@@ -128,7 +128,7 @@ def _described(report: _Report, opener: Any, header: Any) -> _Report:
         number, test = field(opener, 3), field(opener, 4)
     else:
         when, cancelled = field(opener, 4) or field(opener, 6), field(opener, 19) == "CA"
-        number, test = len(opener) > 12 and str(opener[12]), ""
+        number, test = str(opener[12]) if len(opener) > 12 else "", ""
     document = (field(header, 3), field(header, 4), report.patient["patient_id"], number, test)
     when, cancelled = when or report.when, cancelled or report.cancelled
     return _Report(report.patient, when, report.segments, document if number else None, cancelled)

@@ -112,8 +112,8 @@ def _patient(root: Element, text: _Text, whole: str) -> Patient:
     """From the first `<finding v="demo">` that gives each, and is not a relative's."""
     fields: dict[str, Any] = {}
     cues = []
-    for demographic in root.xpath("section/structured/finding[@v='demo'][not(family)]"):  # type: ignore[union-attr]
-        for tag, value, idref, _ in _children(demographic):  # type: ignore[arg-type]
+    for demographic in root.xpath("section/structured/finding[@v='demo'][not(family)]"):
+        for tag, value, idref, _ in _children(demographic):
             said = _years(value) if tag == "age" else value if value in ("female", "male") else None
             if tag in ("age", "sex") and tag not in fields and said is not None:
                 fields[tag] = said

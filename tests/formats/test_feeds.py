@@ -214,6 +214,7 @@ def encoded(text):
     [
         (["OBX|1|TX|||No~rash", "NTE|1||See\\.br\\me~soon"], "No\nrash\nSee\nme\nsoon"),
         (["OBX|1|TX|||No pneu", "ADD|mon", "ADD|ia.||||||F"], "No pneumonia."),
+        (["OBX|1|TX|||No||||||F", "ADD| rash."], "No rash."),
         (["OBX|1|ED|||^TEXT^plain^A^a \\T\\ b~^TEXT^plain^Hex^63"], "a & b\nc"),
         ([f"OBX|1|ED|||^TEXT^HTML^Base64^{encoded('<p>No&nbsp;rash</p>')}"], "No rash"),
         ([f"OBX|1|ED|||^AP^RTF^Base64^{encoded(part)}" for part in ("{\\rtf1 No ", "rash}")], "No rash"),
