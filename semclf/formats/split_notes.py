@@ -27,7 +27,7 @@ _OPENS_LINE = re.compile(r"[\w/&' -]{1,30}:|[-*•]|\d\d?[.)] ")
 def joined(
     records: Iterable[tuple[Any, Note | Rejected]], required: Iterable[str] = ()
 ) -> Iterator[tuple[Any, Note | Rejected]]:
-    """Whole records pass at once. Split ones follow at the end, each with the place of its first row.
+    """Whole records pass at once. Split ones follow at the end, each with the place of its first line.
 
     The rows of a note must agree in their patient, and in the `required` columns.
     """
@@ -43,6 +43,7 @@ def joined(
             if len(rows) == 1 or all(_number(record) is None for _, record in rows):  # a central "line", say
                 yield from ((place, _whole([record], None, ())) for place, record in rows)
             else:
+                rows.sort(key=lambda row: _number(row[1]) or 0)
                 yield rows[0][0], _whole([record for _, record in rows], cuts, required)
 
 
@@ -96,7 +97,6 @@ def _unmarked(record: Note | Rejected) -> Note | Rejected:
 
 
 def _whole(rows: list[Note | Rejected], cuts: _Cuts | None, required: Iterable[str]) -> Note | Rejected:
-    rows = sorted(rows, key=lambda row: _number(row) or 0)
     metadata: dict[str, Any] = {}
     for row in rows:  # an export may give the other columns on the first row alone
         metadata |= {name: cell for name, cell in row.metadata.items() if metadata.get(name) in (None, "")}

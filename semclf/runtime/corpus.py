@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
+from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -140,7 +141,10 @@ class Corpus:
 
 
 def having_columns(records: Iterator[Placed], columns: Sequence[str]) -> Iterator[Placed]:
-    """JSON leaves out empty cells, so the first records wait until each column has been seen in one."""
+    """The records, each with all of these columns. One that no note has is an error.
+
+    JSON leaves out empty cells, so the first records wait until each column has been seen in one.
+    """
     header, waiting, missing = dict[str, None](), [], list(columns)
     while missing and len(waiting) < LOOK_AHEAD and (placed := next(records, None)):
         waiting.append(placed)
@@ -150,5 +154,9 @@ def having_columns(records: Iterator[Placed], columns: Sequence[str]) -> Iterato
     if missing and header:
         error = MissingColumnError(missing[0], "", list(header), text=1)
         raise SemclfError(f"The rules or the model read a column, but {error}")
-    yield from waiting
-    yield from records
+    for place, record in chain(waiting, records):
+        if columns and (
+            blank := [name for name in columns if find_column(list(record.metadata), name) is None]
+        ):
+            record = replace(record, metadata=record.metadata | dict.fromkeys(blank))
+        yield place, record

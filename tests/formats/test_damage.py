@@ -61,7 +61,7 @@ def test_a_format_fits_its_suffix(cli, save, folder, format, output, status):
     assert (ran.status, (folder / output).exists()) == (status, not status)
 
 
-@pytest.mark.parametrize("command", ["topics"])
+@pytest.mark.parametrize("command", ["topics", "compare"])
 def test_one_format_does_not_go_into_several_kinds_of_report(cli, command):
     ran = cli(command, "demo:triage", "--label", "icu", "--format", "html", "-o", "a.html", "-o", "b.csv")
     assert (ran.status, "cannot go into b.csv" in ran.err) == (2, True)

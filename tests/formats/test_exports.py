@@ -51,7 +51,10 @@ def test_a_note_may_be_split_over_files_and_in_a_frame(save):
     save("parts/a.csv", parts[:2].to_csv(index=False))
     save("parts/b.jsonl", parts[2:].to_dict("records"))
     assert texts("parts") == {"7": "Denies smoking.", "8": "Smokes."}
-    labels = semclf.classify_frame(parts, semclf.load_rules("smoking"))
+    labels = semclf.classify_frame(
+        parts.assign(ward=[None, "B", "A"]), semclf.load_rules("smoking"), keep="ward"
+    )
+    assert list(labels["ward"]) == ["A", "B"]
     assert labels[["id", "label"]].to_numpy().tolist() == [[7, "NON-SMOKER"], [8, "CURRENT SMOKER"]]
 
 

@@ -156,6 +156,12 @@ def test_rows_of_one_note_are_one_patient_in_training():
         Note("9", "Well"),
     ]
     assert sharing_ids(notes, [None] * 4) == ["note 7"] * 3 + [None]
+    model = semclf.train(
+        [*notes[:2], *(Note(f"n{n}", f"cough day {n}" if n % 2 else f"ankle {n}") for n in range(8))],
+        [1, 1, *[0, 1] * 4],
+        features="words",
+    )
+    assert model.knows([Note("", "Jo"), Note("", "cough")]) == [False, True]
 
 
 @pytest.mark.parametrize("saved", ["n.csv", "n.jsonl", "n.xml"])
@@ -190,6 +196,8 @@ def test_a_column_that_rules_read_must_be_in_the_input(cli, save):
     assert (ran.status, ran.out, "no column 'ward'" in ran.err) == (2, "", True)
     with pytest.raises(SemclfError, match="no column 'ward'"):
         semclf.classify_frame(pd.read_csv("n.csv"), semclf.load_rules(ward))
+    sparse = save("n.jsonl", [{"text": "Fever."}, {"text": "Fever.", "Ward": "ICU"}])
+    assert labels(cli("classify", sparse, "--rules", ward)) == {"1": "not", "2": "both"}
 
 
 def test_the_ranking_and_the_board_agree(cli, save):
