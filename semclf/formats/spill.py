@@ -10,11 +10,10 @@ from typing import Any
 
 from semclf.errors import SemclfError
 
-_GROUPS = """
-    WITH firsts AS MATERIALIZED (
-        SELECT key, min(min(rowid)) OVER (PARTITION BY merged(key)) AS first FROM items GROUP BY key
-    )
-    SELECT first, value FROM items CROSS JOIN firsts USING (key) ORDER BY first, items.rowid"""
+_FIRSTS = """
+    CREATE TABLE firsts (key PRIMARY KEY, first) WITHOUT ROWID;
+    INSERT INTO firsts SELECT key, min(min(rowid)) OVER (PARTITION BY merged(key)) FROM items GROUP BY key"""
+_GROUPS = "SELECT first, value FROM items CROSS JOIN firsts USING (key) ORDER BY first, items.rowid"
 
 
 class Spill:
@@ -42,6 +41,7 @@ class Spill:
     def groups(self, merged: Callable[[Any], Any] = lambda key: key) -> Iterator[list[Any]]:
         """The values of each key, or of the keys that `merged` makes equal, in the order that they came."""
         self._database.create_function("merged", 1, merged, deterministic=True)
+        self._database.executescript(_FIRSTS)
         for _, rows in groupby(self._database.execute(_GROUPS), itemgetter(0)):
             yield [pickle.loads(value) for _, value in rows]
 
