@@ -125,7 +125,7 @@ class InterventionReader(ABC, Generic[Intervention]):
         if subject := said.get("subject"):
             cues.append(cue(text, "subject", *subject[1:]))
         lexicon, listed = self.lexicon, draft.name == concept
-        ancestors = lexicon.ancestors(concept) if concept else ()
+        ancestors: tuple[str, ...] = lexicon.ancestors(concept) if concept else ()
         return {
             "name": draft.name,
             "state": verdict.state if verdict else self.states.default,

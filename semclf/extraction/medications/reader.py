@@ -7,7 +7,7 @@ from semclf.extraction.assertion.context import Context
 from semclf.extraction.interventions.names import NAME, glossary, shipped_lexicon
 from semclf.extraction.interventions.reader import Fields, InterventionReader
 from semclf.extraction.interventions.states import BOUNDS, DraftMention, States, StateVerdict
-from semclf.extraction.lexicon.concepts import MARKS, Lexicon, plain, terms
+from semclf.extraction.lexicon.concepts import Lexicon, plain, terms
 from semclf.extraction.medications.dosage import read_dosages
 from semclf.extraction.medications.grammar import GRAMMAR, pattern
 from semclf.extraction.medications.mentions import find_drugs
@@ -17,9 +17,10 @@ from semclf.extraction.scan.glossary import Glossary
 from semclf.extraction.scan.knowledge import Entry
 from semclf.extraction.scan.phrases import Said, Scan
 from semclf.extraction.tables import shipped
-from semclf.notes import Medication, Section
+from semclf.notes import Concept, Medication, Section
 
 INGREDIENTS = " / "
+MOST_INGREDIENTS = 3
 ACTIONS = {("current", "start"), ("current", "change"), ("past", "stop")}
 """Each state with the actions that lead to it."""
 PAST_REACH = pattern(f"[^ {BOUNDS} to]{{0,20}} $")
@@ -46,7 +47,8 @@ class MedicationReader(InterventionReader[Medication]):
 
     def glossary(self) -> Glossary:
         ours = shipped_lexicon(self.kind)
-        return glossary(self.kind, ours, self.sources.added(self.kind), dict(_combinations(ours)))
+        listed = glossary(self.kind, ours, self.sources.added(self.kind), {})
+        return listed._replace(names={**dict(_combinations(ours)), **listed.names})
 
     def heads(self, scan: Scan, context: Context) -> Sequence[int]:
         more = unlisted(scan, context)
@@ -94,15 +96,14 @@ def _combinations(lexicon: Lexicon) -> Iterator[tuple[str, Entry]]:
     """Each combination as its ingredients, in any order. Two brands with a slash between are two drugs."""
     joints = [" ", *(f" {joint} " for (joint,) in shipped("medications/joints", "joint"))]
     for name in lexicon.concepts:
-        ingredients = [lexicon.concepts[part] for part in name.split(INGREDIENTS) if part in lexicon.concepts]
-        if 2 <= len(ingredients) == name.count(INGREDIENTS) + 1 <= 3:
-            generics = [
-                sorted(
-                    {plain(term) for term in terms(concept) if term.islower() or term.strip(MARKS).isupper()}
-                )
-                for concept in ingredients
-            ]
-            entry = Entry(NAME, problem=name)
-            for order in permutations(generics):
+        parts, entry = name.split(INGREDIENTS), Entry(NAME, problem=name)
+        if 1 < len(parts) <= MOST_INGREDIENTS:
+            spelt = [_generic_names(lexicon.concepts[part]) if len(parts) == 2 else [part] for part in parts]
+            for order in permutations(spelt):
                 for words, joint in product(product(*order), joints):
                     yield joint.join(words), entry
+
+
+def _generic_names(concept: Concept) -> list[str]:
+    """The files give a capital to a brand's first letter only, and none or all to a generic's shorthand."""
+    return [plain(term) for term in terms(concept) if term.islower() or term.isupper()]
