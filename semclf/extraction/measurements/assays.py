@@ -54,8 +54,17 @@ class Assay(Struct, frozen=True):
         """The number in this test's unit, if it converts and is plausible."""
         if not self.plausible or not (scale := self.scales.get(unit.measures)):
             return None
-        value = float(f"{number * unit.size * scale[0] + scale[1]:.{5 if scale[1] else 8}g}")
+        value = float(f"{number * unit.size * scale[0] + scale[1]:.{4 if scale[1] else 6}g}")
         return value if self.plausible.low <= value <= self.plausible.high else None
+
+    def units_of(self, number: float) -> list[Unit]:
+        """The units in which this is a usual number."""
+        return [unit for unit, (low, high) in self.bare if low <= number <= high]
+
+    @property
+    def weighed_or_counted(self) -> bool:
+        """Whether a bare number can be a weight or a count of moles, as laboratories differ."""
+        return {unit.measures for unit, _ in self.bare} == {"mass/volume", "amount/volume"}
 
     def in_specimen(self, specimen: str) -> "Assay":
         """This test of the blood, when it is run on something else."""
@@ -95,6 +104,10 @@ class Assays(dict[str, Assay]):
             if name not in self and name not in self._groups:
                 self[name] = _assay(name, concept.unit or "", Bounds(), "", "")
 
+    def listed_in(self, specimen: str, assay: Assay) -> Assay | None:
+        """The form of a test for a specimen: "urine protein" for "total protein"."""
+        return self.get(f"{specimen} {assay.name}") or self.get(f"{specimen} {assay.name.split()[-1]}")
+
     def of_blood(self, assay: Assay) -> bool:
         """Whether its name means the blood's, unless the note says otherwise."""
         return assay.in_words and bool(assay.unit) and not assay.problem
@@ -102,7 +115,7 @@ class Assays(dict[str, Assay]):
     def glossary(self) -> Glossary:
         """The phrases for the scan. A word that is also a unit or a name keeps all its meanings."""
         words = read_words([own("measurements/words")], GRAMMAR)
-        units = {spelling: unit.name for spelling, unit in spelt_units().items()}
+        units = {spelling: unit.name for spelling, unit in spelt_units().items() if spelling == spelling.lower()}
         for assay in self.values():
             units |= {
                 p.lower(): p

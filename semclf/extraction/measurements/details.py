@@ -1,32 +1,32 @@
 """What stands around a result: its comparator, the note's own flag, and its date."""
 
+from itertools import groupby
 from typing import Any
 
+from semclf.extraction.measurements.flowsheets import LINE, aligned, line_at
 from semclf.extraction.measurements.grammar import FIGURE, FLAG, NAME, kinds, pattern
 from semclf.extraction.measurements.observations import Observation
 from semclf.extraction.problems.quantities import quantities
 from semclf.extraction.scan.phrases import Scan
 
-COMPARATORS = kinds("compare over")
+COMPARED = pattern(f"(?<! [{FIGURE}]) [compare over] | compare")
 FLAGS = dict(zip(kinds(FLAG), FLAG.split(), strict=True))
+REFERENCE = f"(open? [reference normal colon]{{0,2}} compare? [{FIGURE}] [to dash]? [{FIGURE}]? [scale slash low]{{0,3}} close?)"
 FLAG_AFTER = pattern(
-    f"""(open | comma? link adverb? degree?)? (?P<flag> [{FLAG}]) (?! [word specimen filler] | [{NAME}]
-        [link filler])"""
+    f"""bar? ([scale slash low bar]{{0,4}} {REFERENCE} bar?)?? (open | comma? link adverb? degree?)?
+        (?P<flag> [{FLAG}]) (?! [word specimen filler] | [{NAME}] [link filler])"""
 )
 FLAG_BEFORE = pattern(f"(?P<flag> [{FLAG}]) [link filler about compare over to comma open]{{0,3}} $")
 FLAG_BEFORE_NAME = pattern(f"(?<! [{FIGURE} scale]) (?P<flag> [{FLAG}]) [specimen filler]{{0,2}} $")
 DATED = pattern("year | month | slash number slash")
-DATE_AFTER = 3
-"""How many words may lie between a result and the date that follows it."""
+TO_DATE = pattern(f"[{FLAG} filler close]{{0,2}} (word? [preposition link from open])")
+LONGEST_HEADING = 40
+Date = tuple[str, int, int]
 
 
 def comparator_of(scan: Scan, one: Observation) -> tuple[Any, int]:
     """The comparator, and the phrase at which the written result begins."""
-    if (
-        not one.result
-        and scan.kinds[one.first - 1] in COMPARATORS
-        and scan.kinds[one.first - 2] not in kinds(FIGURE)
-    ):
+    if one.first and COMPARED.match(scan.kinds, one.first - 1):
         return scan.entry(one.first - 1).value, one.first - 1
     return None, one.first
 
@@ -44,27 +44,64 @@ def flag_of(scan: Scan, one: Observation) -> tuple[str, int, int] | None:
     return FLAGS[kinds[i]], scan.starts[i], scan.ends[i]
 
 
-def dates_of(shared: Scan, scan: Scan, sentence: int, found: list[Observation]) -> None:
-    """Gives each result of a sentence the date that follows it, or else the last one before it."""
-    lo, hi = shared.sentence(sentence)
-    if not DATED.search(shared.kinds, lo, hi):
+def add_dates(shared: Scan, scan: Scan, sentences: dict[int, list[Observation]]) -> None:
+    """Dates the results of each sentence. `shared` is the scan in which dates are read."""
+    if not DATED.search(shared.kinds):
         return
-    dates = [
-        (when.value, when.start, when.end)
-        for _, _, (when, *_) in quantities(shared, lo, hi)
-        if when.name == "date"
-    ]
+    above: list[Date] = []
+    reach, previous = 0, -1
+    for sentence, found in sentences.items():
+        start, end = line_at(scan.text, scan.starts[found[0].first])
+        for before in range(max(previous + 1, sentence - 3), sentence):
+            if dates := _heading(shared, before):
+                above, reach = dates, line_at(scan.text, dates[0][1])[1]
+        while above and reach < start and (line := LINE.match(scan.text, reach)) and line[0].count("\n") < 2:
+            reach = line.end()
+        if above and reach >= start:
+            _date_columns(scan, found, above)
+        _date_prose(scan, found, _dates(shared, sentence))
+        previous = sentence
+
+
+def _dates(shared: Scan, sentence: int) -> list[Date]:
+    lo, hi = shared.sentence(sentence)
+    found = quantities(shared, lo, hi) if DATED.search(shared.kinds, lo, hi) else ()
+    return [(when.value, when.start, when.end) for _, _, (when, *_) in found if when.name == "date"]
+
+
+def _heading(shared: Scan, sentence: int) -> list[Date]:
+    """The dates of a line that has little else, such as "Labs 3/4/2020:" or the top of a table."""
+    if not (dates := _dates(shared, sentence)):
+        return []
+    start, end = line_at(shared.text, dates[0][1])
+    line = shared.text[start:end].rstrip()
+    return dates if sum(map(str.isalpha, line)) <= LONGEST_HEADING and line[-1] != "." else []
+
+
+def _date_columns(scan: Scan, found: list[Observation], dates: list[Date]) -> None:
+    for _, group in groupby(found, lambda one: one.head):
+        row = list(group)
+        size = len({one.assay.name for one in row})  # a blood pressure fills one cell with two results
+        cells = [scan.starts[one.first] for one in row[::size]]
+        above = aligned(scan.text, [start for _, start, _ in dates], cells) if len(dates) > 1 else None
+        for i, one in enumerate(row):
+            index = 0 if above is None else above.get(cells[i // size])
+            one.date = None if index is None else dates[index]
+
+
+def _date_prose(scan: Scan, found: list[Observation], dates: list[Date]) -> None:
+    """A result has the date that is joined to it from behind, or else the last free one before it."""
     index, leading = 0, None
-    for one in found:
-        while index < len(dates) and dates[index][2] <= scan.starts[one.first]:
-            leading, index = dates[index], index + 1
+    for one in found if dates else ():
         while index < len(dates) and dates[index][1] < scan.ends[one.last - 1]:
-            index += 1  # the result itself, such as "CK 2000"
-        step = DATE_LINK.match(scan.kinds, one.last)
+            if dates[index][2] <= scan.starts[one.first]:  # or else it is the result, as in "CK 2000"
+                leading = dates[index]
+            index += 1
+        step = TO_DATE.match(scan.kinds, one.last)
         if step and index < len(dates) and dates[index][1] == scan.starts[step.end()]:
             one.date, index = dates[index], index + 1
         else:
-            one.date = one.date or leading
-
-
-DATE_LINK = pattern(f"[{FLAG} filler close]{{0,2}} (word? [preposition link from open])?")
+            one.date = leading or one.date
+    for one, after in zip(found[-2::-1], found[:0:-1], strict=True):
+        if one.head == after.head and one.assay is not after.assay:
+            one.date = after.date  # the two numbers of a blood pressure

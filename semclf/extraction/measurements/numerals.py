@@ -17,6 +17,7 @@ DIGITS = re.compile(
 CLOCK_OR_DATE = re.compile(
     r"(?!1:\d)\d\d?:\d\d|\d\d?([/-])\d\d?\1\d\d(?:\d\d)?(?![\d.]\d)|\d{4}-\d\d-\d\d|0\d{3}\b"
 )
+LIST_ITEM = re.compile(r"(?<=\n)\d\d?[.)]\s")
 HYPHENS = "-‐‑‒–—−~"
 FIGURES, NAMES = kinds(FIGURE), kinds(NAME)
 UNIT_WORDS, DIVIDERS = kinds("scale initial high low word preposition tick symbol"), kinds("slash per")
@@ -78,7 +79,8 @@ def read_unit(scan: Scan, i: int) -> tuple[Unit | None, int]:
 
 
 def _unit_name(scan: Scan, i: int) -> str:
-    return scan.entries[scan.values[i]].value if scan.kinds[i] in UNIT_WORDS else ""
+    name = scan.entries[scan.values[i]].value if scan.kinds[i] in UNIT_WORDS else ""
+    return written if name == "mm" and (written := scan.words(i)) == "mM" else name
 
 
 def _between(scan: Scan, i: int) -> str:
@@ -88,7 +90,7 @@ def _between(scan: Scan, i: int) -> str:
 def _single(scan: Scan, first: int) -> Numeral:
     text, kinds, starts = scan.text, scan.kinds, scan.starts
     start, last = starts[first], first + 1
-    alien = CLOCK_OR_DATE.match(text, start)
+    alien = CLOCK_OR_DATE.match(text, start) or (kinds[first - 1] == END and LIST_ITEM.match(text, start))
     if not (digits := alien or DIGITS.match(text, start)):
         return Numeral(first, last, float(scan.entry(first).value or 0), alien=not scan.entry(first).value)
     while starts[last] < digits.end() and kinds[last] != END:
@@ -101,8 +103,12 @@ def _single(scan: Scan, first: int) -> Numeral:
     if kinds[last] == COLON and number == 1 and kinds[last + 1] in FIGURES:
         titer = _single(scan, last + 1)
         return Numeral(first, titer.last, titer.number, unit_named("titer"))
-    if kinds[last] in ALIEN or (kinds[last] == MONTH and number <= LAST_DAY and number.is_integer()):
-        return Numeral(first, last + 1, number, alien=True)
+    day = MONTH in (kinds[last], kinds[first - 1]) and number <= LAST_DAY and number.is_integer()
+    if day and kinds[last] != MONTH:
+        return Numeral(first, last, number, alien=True)
+    if day or kinds[last] in ALIEN:
+        glued = kinds[last + 1] in FIGURES and not _between(scan, last + 1)  # "8MAR92"
+        return Numeral(first, last + 1 + glued, number, alien=True)
     unit, after = read_unit(scan, last)
     if unit is None:
         inches = text[digits.end() : digits.end() + 1] in ('"', "”")

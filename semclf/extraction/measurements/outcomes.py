@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from semclf.extraction.measurements.assays import Assay
 from semclf.extraction.measurements.grammar import NAME, kinds, pattern
-from semclf.extraction.measurements.observations import Observation
-from semclf.extraction.scan.phrases import Scan
+from semclf.extraction.measurements.observations import Observation, Observer
 
 WHEN = "(preposition article? [word month number year slash lately]{1,5})"
 AFTER = pattern(
     f"""(?P<method> [method filler specimen]{{0,3}}) (open [{NAME} word method]{{1,3}} close)? {WHEN}?
-        ([link filler copula adverb colon dash close] | span number | open (?= outcome)){{0,4}}
+        ([link filler copula adverb colon dash bar close] | span number | open (?= outcome)){{0,4}}
         (?P<result> outcome (?! [word {NAME}] (?! [colon link copula dash]{{0,2}}
         [outcome normal number])) | normal | number? sign (?! [word number {NAME}]))"""
 )
@@ -20,33 +19,37 @@ BEFORE = pattern(
         (?P<gap> (preposition article?)?) [specimen method]{{0,2}} $"""
 )
 BETWEEN_NAMES = pattern("[and or slash]")
-METHOD, OUTCOME, NORMAL, COMMA = kinds("method outcome normal comma")
+METHOD, OUTCOME, NORMAL, SPECIMEN = kinds("method outcome normal specimen")
+URINE = "urine"
 LOOK_BACK = 8
 
 
-def outcomes(scan: Scan, heads: Sequence[int], tests: Sequence[Assay], free: int) -> list[Observation]:
+def outcomes(observer: Observer, heads: Sequence[int], tests: Sequence[Assay], free: int) -> list[Observation]:
     """The result of names that are listed together. The phrases before `free` have been used."""
-    kinds = scan.kinds
+    scan, kinds = observer.scan, observer.scan.kinds
     if found := AFTER.match(kinds, heads[-1] + 1):
         # In "hepatitis C, HIV negative" the first is a diagnosis.
         listed = BETWEEN_NAMES.search(kinds, heads[0], heads[-1]) or not scan.entry(heads[0]).needs
         start = 0 if listed else len(heads) - 1
-        return _observed(scan, heads[start:], tests[start:], *found.span("result"))
+        return _observed(observer, heads[start:], tests[start:], *found.span("result"))
     if found := BEFORE.search(kinds, max(free, heads[0] - LOOK_BACK), heads[0]):
         # "Positive for hepatitis C" may be a history, unless something says that it was tested for.
         tested = found["method"] or METHOD in kinds[heads[0] - 1] + kinds[heads[-1] + 1]
         if tested or not found["gap"] or not scan.entry(heads[0]).needs:
-            return _observed(scan, heads, tests, *found.span("result"))
+            return _observed(observer, heads, tests, *found.span("result"))
     return []
 
 
 def _observed(
-    scan: Scan, heads: Sequence[int], tests: Sequence[Assay], first: int, last: int
+    observer: Observer, heads: Sequence[int], tests: Sequence[Assay], first: int, last: int
 ) -> list[Observation]:
+    scan, found = observer.scan, []
     kind = scan.kinds[first]
     result = scan.entry(first).value if kind in (OUTCOME, NORMAL) else "positive"
-    return [
-        Observation(test, head, first, last, result=result)
-        for head, test in zip(heads, tests, strict=True)
-        if test.in_words and (kind != NORMAL or not (test.plausible or scan.entry(head).needs))
-    ]
+    for head, test in zip(heads, tests, strict=True):
+        # "Normal" is left to the problems where a test has numbers, and says nothing of a disease's name.
+        if test.in_words and (kind != NORMAL or not (test.plausible or scan.entry(head).needs)):
+            # Glucose is never "negative" in the blood.
+            dipstick = None if scan.kinds[head - 1] == SPECIMEN else observer.assays.listed_in(URINE, test)
+            found.append(Observation(dipstick or test, head, first, last, result=result))
+    return found

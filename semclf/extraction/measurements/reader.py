@@ -8,7 +8,7 @@ from itertools import groupby
 from semclf.extraction.assertion.context import Context
 from semclf.extraction.lexicon.concepts import Lexicon
 from semclf.extraction.measurements.assays import Assays
-from semclf.extraction.measurements.details import comparator_of, dates_of, flag_of
+from semclf.extraction.measurements.details import add_dates, comparator_of, flag_of
 from semclf.extraction.measurements.grammar import GRAMMAR
 from semclf.extraction.measurements.observations import Observation
 from semclf.extraction.measurements.search import observations
@@ -36,10 +36,14 @@ class MeasurementReader:
 
     def read(self, context: Context, concepts: tuple[str, ...]) -> tuple[Measurement, ...]:
         scan = Scan(self._scanner, context.note)
-        found = observations(self.assays, scan)
-        measurements = []
-        for sentence, group in groupby(found, lambda one: bisect_right(scan.bounds, one.first) - 1):
-            measurements += self._in_sentence(context, scan, sentence, list(group))
+        if not (found := observations(self.assays, scan)):
+            return ()
+        sentences = {
+            sentence: list(group)
+            for sentence, group in groupby(found, lambda one: bisect_right(scan.bounds, one.first) - 1)
+        }
+        add_dates(context.scan, scan, sentences)
+        measurements = [m for pair in sentences.items() for m in self._in_sentence(context, scan, *pair)]
         return tuple([m for m in measurements if m.is_a(*concepts)] if concepts else measurements)
 
     def in_text(self, text: str) -> list[Measurement]:
@@ -51,7 +55,6 @@ class MeasurementReader:
         self, context: Context, scan: Scan, sentence: int, found: list[Observation]
     ) -> Iterator[Measurement]:
         section = context.section(scan.starts[found[0].first])
-        dates_of(context.scan, scan, sentence, found)
         said = context.said_of(sentence, [_span(scan, one) for one in found])
         for one, its in zip(found, said, strict=True):
             measurement = self._measurement(scan, one, sentence, section and section.name, its)  # type: ignore[arg-type]
@@ -69,10 +72,12 @@ class MeasurementReader:
         concept = self.lexicon.concepts.get(name)
         comparator, first = comparator_of(scan, one)
         details = {"subject": said.get("subject"), "flag": flag_of(scan, one), "date": one.date}
+        if one.in_column:
+            details["name"] = name, scan.starts[one.head], scan.ends[one.head]
         given = {field: detail for field, detail in details.items() if detail}
         values = {field: value for field, (value, _, _) in given.items()}
         return Measurement(
-            name, one.value, assay.unit, values.pop("subject", "patient"),  # type: ignore[arg-type]
+            values.pop("name", name), one.value, assay.unit, values.pop("subject", "patient"),  # type: ignore[arg-type]
             start, end, text[start:end], sentence, section,
             self.lexicon.ancestors(name) if concept else (), concept.codes if concept else (),
             scan.words(first, one.last), comparator, one.result, specimen=one.specimen,
@@ -81,4 +86,6 @@ class MeasurementReader:
 
 
 def _span(scan: Scan, one: Observation) -> tuple[int, int]:
+    if one.in_column:
+        return scan.starts[one.first], scan.ends[one.last - 1]
     return scan.starts[min(one.head, one.first)], scan.ends[max(one.head, one.last - 1)]

@@ -1,73 +1,80 @@
-"""Goes through a scan once, and gives each result to one test."""
+"""Goes through a scan, and gives each result to one test."""
 
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Sequence
 
-from semclf.extraction.measurements.assays import Assays
+from semclf.extraction.measurements import prose
+from semclf.extraction.measurements.assays import Assay, Assays
+from semclf.extraction.measurements.flowsheets import columns, unnamed_vitals
 from semclf.extraction.measurements.grammar import FIGURE, NAME, pattern
-from semclf.extraction.measurements.observations import Observation
+from semclf.extraction.measurements.observations import Observation, Observer
 from semclf.extraction.measurements.outcomes import outcomes
-from semclf.extraction.measurements.prose import Prose
 from semclf.extraction.measurements.specimens import Specimens
-from semclf.extraction.measurements.unlisted import WITH_UNIT, unlisted
+from semclf.extraction.measurements.unlisted import unlisted
 from semclf.extraction.scan.phrases import Scan
 
 LISTED = pattern(
-    f"""[filler method]{{0,2}} (open [{NAME} word]{{1,3}} close)? (comma [and or]? | [and or slash])
-        [article specimen]? [{NAME}]"""
+    f"""[filler method]{{0,2}} (open [{NAME} word]{{1,3}} close)?
+        (comma [and or]? | [and or slash]) [article specimen]? [{NAME}]"""
 )
 NUMBER, WORDS = pattern(f"[{FIGURE}]"), pattern("[outcome normal sign]")
-LONGEST_LIST, LOOK_BACK, LOOK_AHEAD = 12, 7, 15
+LONGEST_LIST, LOOK_BACK, LOOK_AHEAD = 12, 7, 20
 
 
 def observations(assays: Assays, scan: Scan) -> list[Observation]:
     """In the order of their results."""
-    found = _named(assays, scan) if scan.heads else []
-    if WITH_UNIT.search(scan.kinds):
-        bounds = [0, *(i for one in found for i in _extent(one)), len(scan.kinds)]
-        for first, last in zip(bounds[::2], bounds[1::2], strict=True):
-            if last - first > 1:
-                found += unlisted(assays, scan, first, last)
-        found.sort(key=lambda one: one.first)
-    return _in_company(scan, found) if found else found
-
-
-def _extent(one: Observation) -> tuple[int, int]:
-    return min(one.head, one.first), max(one.head + 1, one.last)
-
-
-def _named(assays: Assays, scan: Scan) -> list[Observation]:
-    kinds, prose, specimens = scan.kinds, Prose(assays, scan), None
+    observer, heads = Observer(assays, scan), scan.heads
     found: list[Observation] = []
-    heads: list[int] = []
-    free = 0
-    for head in scan.heads:
-        if head < free:
-            continue
-        heads.append(head)
-        listed = len(heads) < LONGEST_LIST and LISTED.match(kinds, head + 1)
-        if listed and (len(heads) > 1 or not NUMBER.search(kinds, max(free, head - LOOK_BACK), head)):
-            continue
-        near = max(free, heads[0] - LOOK_BACK), head + LOOK_AHEAD
-        numbered, worded = NUMBER.search(kinds, *near), WORDS.search(kinds, *near)
-        results: list[Observation] = []
-        if numbered or worded:
-            specimens = specimens or Specimens(assays, scan)
-            tests, specimen = zip(*map(specimens.test_at, heads), strict=True)
-            if worded and not listed:
-                results = outcomes(scan, heads, tests, free)
-            if numbered:
-                results = _both(results, prose.results(heads, tests, free))
-            for one in results:
-                one.specimen = specimen[heads.index(one.head)]
-                free = max(free, _extent(one)[1])
-            found += results
-        if results or not listed:
-            heads = []
+    if len(heads) > 1 and "\n" in scan.text and (tables := list(columns(observer))):
+        headings = {head for above, _ in tables for head in above}
+        heads = [head for head in heads if head not in headings]
+        found = [one for _, results in tables for one in results]
+    if heads:
+        found += _named(observer, heads)
+    found += unlisted(observer, found)
+    if found:
+        found = _in_company(scan, sorted(found, key=lambda one: one.first))
+        _settle_units(found)
     return found
 
 
-def _both(words: list[Observation], numbers: list[Observation]) -> list[Observation]:
+def _named(observer: Observer, heads: list[int]) -> list[Observation]:
+    kinds, specimens = observer.scan.kinds, Specimens(observer.assays, observer.scan)
+    found: list[Observation] = []
+    names: list[int] = []
+    free = 0
+    for head in heads:
+        if head < free:
+            continue
+        names.append(head)
+        listed = len(names) < LONGEST_LIST and LISTED.match(kinds, head + 1)
+        if listed and (len(names) > 1 or not NUMBER.search(kinds, max(free, head - LOOK_BACK), head)):
+            continue  # a name in a list waits for the last, unless a number leads to it
+        near = max(free, names[0] - LOOK_BACK), head + LOOK_AHEAD
+        numbered, worded = NUMBER.search(kinds, *near), not listed and WORDS.search(kinds, *near)
+        results: list[Observation] = []
+        if numbered or worded:
+            tests, sources = zip(*map(specimens.test_at, names), strict=True)
+            words = outcomes(observer, names, tests, free) if worded else []
+            results = _either(words, _numbers(observer, names, tests, free) if numbered else [])
+            for one in results:
+                one.specimen = sources[names.index(one.head)] or one.specimen
+                free = max(free, one.head + 1, one.last)
+            found += results
+        if results or not listed:
+            names = []
+    return found
+
+
+def _numbers(observer: Observer, heads: list[int], tests: Sequence[Assay], free: int) -> list[Observation]:
+    parts = [observer.assays[name] for name in tests[-1].stands_for]
+    if any(part.stands_for for part in parts):
+        return unnamed_vitals(observer, heads[-1], parts)
+    return prose.results(observer, heads, tests, free)
+
+
+def _either(words: list[Observation], numbers: list[Observation]) -> list[Observation]:
     """A number wins, and keeps the word: "troponin was negative at 0.01". But "2+" is no number."""
     if not words or not numbers:
         return words or numbers
@@ -79,15 +86,22 @@ def _both(words: list[Observation], numbers: list[Observation]) -> list[Observat
 
 
 def _in_company(scan: Scan, found: list[Observation]) -> list[Observation]:
-    """A name such as "P" or "R" counts only in a sentence with another measurement."""
-    sentences = [bisect_right(scan.bounds, one.head) for one in found]
-    names = Counter(
-        sentence for sentence, _ in {(s, one.head) for s, one in zip(sentences, found, strict=True)}
-    )
+    """A name such as "P" or "R" counts only with another measurement in its sentence or the one beside it."""
+    sentences = {one.head: bisect_right(scan.bounds, one.head) for one in found}
+    names = Counter(sentences.values())
     return [
         one
-        for sentence, one in zip(sentences, found, strict=True)
+        for one in found
         if scan.entry(one.head).needs != "company"
-        or one.marked
-        or names[sentence - 1] + names[sentence] + names[sentence + 1] > 1
+        or sum(names[sentences[one.head] + step] for step in (-1, 0, 1)) > 1
     ]
+
+
+def _settle_units(found: list[Observation]) -> None:
+    """A laboratory reports by weight or in moles. If a note's clear results agree, the unclear ones follow."""
+    if unclear := [one for one in found if one.rivals]:
+        ways = {one.unit.measures for one in found if one.unit and one.assay.weighed_or_counted}
+        for one in unclear if len(ways) == 1 else ():
+            fitting = [(unit, value) for unit, value in one.rivals if unit.measures in ways]
+            if len(fitting) == 1 and one.assay.weighed_or_counted:
+                one.unit, one.value = fitting[0]

@@ -1,12 +1,13 @@
 """Tells which specimen a test was run on: a white count in urine is another measurement."""
 
 from bisect import bisect_left
+from functools import cached_property
 
 from semclf.extraction.measurements.assays import Assay, Assays
 from semclf.extraction.measurements.grammar import kinds, pattern
 from semclf.extraction.scan.phrases import Scan
 
-LEADING = pattern("panel | specimen (?= colon)")
+LEADING = pattern("panel | specimen (?= colon | method | link [^ article word])")
 ENDED = pattern("[link copula filler colon]{0,3} (outcome | normal) [^ preposition]")
 """As in "UA negative, WBC 12", where the panel has had its result."""
 HEADING = pattern("[filler method word]{0,2} colon? end")
@@ -21,7 +22,10 @@ LONGEST_PANEL = 600
 class Specimens:
     def __init__(self, assays: Assays, scan: Scan) -> None:
         self._assays, self._scan = assays, scan
-        self._leading = [found.start() for found in LEADING.finditer(scan.kinds)]
+
+    @cached_property
+    def _leading(self) -> list[int]:
+        return [found.start() for found in LEADING.finditer(self._scan.kinds)]
 
     def test_at(self, head: int) -> tuple[Assay, str | None]:
         """The test that is named at this phrase, and the specimen that the note gives for it."""
@@ -51,9 +55,8 @@ class Specimens:
         """A test that has no form for the specimen gets one, but only if the specimen is named beside it."""
         if specimen.endswith(BLOOD):
             return assay, specimen
-        for name in (assay.name, assay.name.rpartition(" ")[2]):
-            if listed := self._assays.get(f"{specimen} {name}"):
-                return listed, specimen
+        if listed := self._assays.listed_in(specimen, assay):
+            return listed, specimen
         if adjacent and self._assays.of_blood(assay):
             return assay.in_specimen(specimen), specimen
         return assay, specimen if adjacent or assay.name.startswith(specimen) else None

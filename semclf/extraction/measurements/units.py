@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from semclf.extraction.tables import items, shipped
 
+OF_TESTS = {"pressure", "length/time", "mass/mass", "amount/amount", "/field", "titer"}
+OF_DOSES = {"mg/mL", "g/mL", "mg/kg", "µg/kg", "g/kg", "mEq/mL"}
+
 
 class Unit(NamedTuple):
     name: str
@@ -21,22 +24,27 @@ class Unit(NamedTuple):
         """Whether it is a concentration, as few things are but results."""
         return self.measures.endswith("/volume")
 
+    @property
+    def of_test(self) -> bool:
+        """Whether it shows that an unknown word before it is a test, and no drug or wound."""
+        return (self.of_laboratory or self.measures in OF_TESTS) and self.name not in OF_DOSES
+
 
 @cache
 def spelt_units() -> dict[str, Unit]:
-    """The listed units, by each of their spellings in lower case."""
+    """The listed units, by each of their spellings in lower case, and by their exact names."""
     table = shipped("measurements/units", "unit", "measures", "size", "then", "implies", "spellings")
     return {
-        spelling.lower(): Unit(name, measures, float(size), then, implies)
+        spelling: Unit(name, measures, float(size), then, implies)
         for name, measures, size, then, implies, spellings in table
-        for spelling in (name, *items(spellings))
+        for spelling in (name, name.lower(), *items(spellings))
     }
 
 
 @lru_cache(4096)
 def unit_named(name: str) -> Unit:
     """A listed unit, or one that is put together with slashes. An unknown one converts only to itself."""
-    if listed := spelt_units().get(name.lower()):
+    if listed := spelt_units().get(name) or spelt_units().get(name.lower()):
         return listed
     above, slash, below = (part.strip() for part in name.rpartition("/"))
     if not slash:

@@ -1,64 +1,65 @@
-"""Finds results whose test is not named, or is named by words that no file lists."""
+"""Finds the results of tests that no file lists, and those whose unit alone names the test."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from semclf.extraction.measurements.assays import Assay, Assays
-from semclf.extraction.measurements.grammar import FIGURE, FLAG, NAME, kinds, pattern
-from semclf.extraction.measurements.numerals import read_numeral
-from semclf.extraction.measurements.observations import Observation, observe
+from semclf.extraction.measurements.assays import Assay
+from semclf.extraction.measurements.grammar import FIGURE, FLAG, NAME, pattern
+from semclf.extraction.measurements.numerals import Numeral, read_numeral
+from semclf.extraction.measurements.observations import NO_RESULT_AFTER, Observation, Observer
+from semclf.extraction.measurements.prose import NO_RESULT
 from semclf.extraction.scan.phrases import Scan
 
-WITH_UNIT = pattern(f"[{FIGURE}] (comma number | [to dash]? [{FIGURE}])? (scale | slash scale)")
-PART = f"[word {NAME} participle gerund region high low harmless]"
+CANDIDATE = pattern(
+    f"""(?P<figure> [{FIGURE}]) (comma number | [to dash]? [{FIGURE}])? (?= scale | slash scale)
+        | aspect [link copula colon about trend to compare]{{0,4}} (?P<described> [{FIGURE}])"""
+)
+PART = f"[word {NAME} participle gerund region harmless aspect specimen panel]"
 UNKNOWN_NAME = pattern(
-    f"""(?P<name> (?= {PART}{{0,3}} [word {NAME}]) [word {NAME} participle gerund] {PART}{{0,3}}
-        (number word?)?? method?)
+    f"""(?P<name> (?= {PART}{{0,3}} [word {NAME}]) {PART} (slash? {PART}){{0,3}} (number word?)?? method?)
         filler{{0,2}} (open [word number {NAME}]{{1,3}} close)? filler?
-        (?P<link> [link copula colon dash trend to about adverb degree normal filler {FLAG}]{{0,5}})
+        [link copula colon dash bar trend to about adverb degree normal filler {FLAG}]{{0,5}}
         [comma open]? [compare over]? $"""
 )
 DOSE = pattern("[link article word]? dosing")
-DOSED = pattern(f"[dosing with] [^ {FIGURE} comma end]{{0,2}} $")
-TELLING = {"pressure", "volume/time", "length/time", "mass/mass", "mass/time", "/field", "titer"}
-"""What the units measure that show an unknown word to be a test, beside the concentrations."""
-NEEDS_LINK = {"percent"}
-DOSES = {
-    "mg/mL",
-    "g/mL",
-    "mg/kg",
-    "µg/kg",
-    "g/kg",
-    "mg/day",
-    "g/day",
-    "µg/day",
-    "mg/h",
-    "µg/h",
-    "µg/min",
-    "mg/week",
-    "mL/h",
-    "L/min",
-}
-COLON = kinds("colon")
+DOSED = pattern(f"dosing [^ {FIGURE} comma end]{{0,2}} $")
 LOOK_BACK = 14
 
 
-def unlisted(assays: Assays, scan: Scan, first: int, last: int) -> Iterator[Observation]:
-    """The results among the phrases from `first` to before `last`, which no listed name has taken."""
-    kinds = scan.kinds
-    for found in WITH_UNIT.finditer(kinds, first, last):
-        numeral = read_numeral(scan, found.start())
-        if not (unit := numeral.unit) or numeral.first < first:
+def unlisted(observer: Observer, named: Sequence[Observation]) -> Iterator[Observation]:
+    """The results among the phrases that the `named` ones have left."""
+    scan, taken, free = observer.scan, None, 0
+    for found in CANDIDATE.finditer(scan.kinds):
+        if taken is None:
+            taken = {i for one in named for i in (one.head, *range(one.first, one.last))}
+        first = found.start(found.lastgroup or 0)
+        if first in taken or first < free or (numeral := read_numeral(scan, first)).alien:
             continue
-        if unit.implies and (known := observe(assays, scan, assays[unit.implies], numeral.first, numeral)):
-            first = known.last
-            yield known
-        elif (unit.of_laboratory or unit.measures in TELLING) and unit.name not in DOSES:
-            name = UNKNOWN_NAME.search(kinds, max(first, numeral.first - LOOK_BACK), numeral.first)
-            if (
-                name
-                and not DOSE.match(kinds, numeral.last)
-                and not DOSED.search(kinds, max(0, name.start() - 3), name.start())
-            ):
-                assay = Assay(" ".join(scan.words(*name.span("name")).lower().split()), unit.name)
-                first = numeral.last
-                yield Observation(assay, name.start(), numeral.first, first, numeral.number, unit, True)
+        if numeral.unit and numeral.unit.implies:
+            one = observer.one(first, observer.assays[numeral.unit.implies], numeral)
+        elif found["described"] or (numeral.unit and numeral.unit.of_test):
+            start = max(free, first - LOOK_BACK)
+            one = _under_own_name(scan, numeral, max(taken & {*range(start, first)}, default=start - 1) + 1)
+        else:
+            continue
+        if one and not NO_RESULT.search(scan.kinds, max(0, one.head - 6), one.head):
+            free = one.last
+            yield one
+
+
+def _under_own_name(scan: Scan, numeral: Numeral, free: int) -> Observation | None:
+    kinds, unit = scan.kinds, numeral.unit
+    name = UNKNOWN_NAME.search(kinds, free, numeral.first)
+    if not name or DOSE.match(kinds, numeral.last) or NO_RESULT_AFTER.match(kinds, numeral.last):
+        return None
+    first, last = name.span("name")
+    if DOSED.search(kinds, max(0, first - 3), first):
+        return None
+    if not (unit and unit.of_test) and not _is_its_unit(scan.entry(last - 1).value, numeral):
+        return None
+    assay = Assay(" ".join(scan.words(first, last).lower().split()), unit and unit.name)
+    return Observation(assay, first, numeral.first, numeral.last, numeral.number, unit, True)
+
+
+def _is_its_unit(measures: str, numeral: Numeral) -> bool:
+    """Whether the last word of the name, such as "diameter" or "score", takes the number's unit."""
+    return measures == (numeral.unit.measures if numeral.unit else "none")
