@@ -22,8 +22,10 @@ from semclf.files import FileCopy
 from semclf.notes import Concept, Finding, Note
 
 CHART_READERS: dict[str, str] = {
+    "measurements": "semclf.extraction.measurements.reader:MeasurementReader",
     "medications": "semclf.extraction.medications.reader:MedicationReader",
     "procedures": "semclf.extraction.procedures.reader:ProcedureReader",
+    "patient": "semclf.extraction.patients.reader:PatientReader",
 }
 """For each field of a Note beside `findings`, the class that reads it. They run in this order."""
 

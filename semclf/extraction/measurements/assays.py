@@ -115,7 +115,9 @@ class Assays(dict[str, Assay]):
     def glossary(self) -> Glossary:
         """The phrases for the scan. A word that is also a unit or a name keeps all its meanings."""
         words = read_words([own("measurements/words")], GRAMMAR)
-        units = {spelling: unit.name for spelling, unit in spelt_units().items() if spelling == spelling.lower()}
+        units = {
+            spelling: unit.name for spelling, unit in spelt_units().items() if spelling == spelling.lower()
+        }
         for assay in self.values():
             units |= {
                 p.lower(): p
@@ -124,6 +126,7 @@ class Assays(dict[str, Assay]):
             }
         scale = Entry(GRAMMAR.letters["scale"])
         phrases = {phrase: Entry(words.get(phrase, scale).kind, name) for phrase, name in units.items()}
+        phrases["|"] = Entry(GRAMMAR.letters["bar"])  # which a data file would take for its own separator
         names = {phrase: replace(entry, value=units.get(phrase, "")) for phrase, entry in self._names()}
         made = {
             form: e

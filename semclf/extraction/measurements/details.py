@@ -11,15 +11,20 @@ from semclf.extraction.scan.phrases import Scan
 
 COMPARED = pattern(f"(?<! [{FIGURE}]) [compare over] | compare")
 FLAGS = dict(zip(kinds(FLAG), FLAG.split(), strict=True))
-REFERENCE = f"(open? [reference normal colon]{{0,2}} compare? [{FIGURE}] [to dash]? [{FIGURE}]? [scale slash low]{{0,3}} close?)"
 FLAG_AFTER = pattern(
-    f"""bar? ([scale slash low bar]{{0,4}} {REFERENCE} bar?)?? (open | comma? link adverb? degree?)?
-        (?P<flag> [{FLAG}]) (?! [word specimen filler] | [{NAME}] [link filler])"""
+    f"""bar? (open | comma? link adverb? degree?)? (?P<flag> [{FLAG}])
+        (?! [word specimen filler] | [{NAME}] [link filler])"""
+)
+FLAG_AFTER_RANGE = pattern(
+    f"""([{FIGURE} dash to compare scale bar open close reference normal colon] | initial? slash
+        [scale low]){{1,14}}+
+        (?P<flag> [{FLAG}]) (?= [end bar])"""
 )
 FLAG_BEFORE = pattern(f"(?P<flag> [{FLAG}]) [link filler about compare over to comma open]{{0,3}} $")
 FLAG_BEFORE_NAME = pattern(f"(?<! [{FIGURE} scale]) (?P<flag> [{FLAG}]) [specimen filler]{{0,2}} $")
 DATED = pattern("year | month | slash number slash")
 TO_DATE = pattern(f"[{FLAG} filler close]{{0,2}} (word? [preposition link from open])")
+SLASH = kinds("slash")
 LONGEST_HEADING = 40
 Date = tuple[str, int, int]
 
@@ -35,6 +40,7 @@ def flag_of(scan: Scan, one: Observation) -> tuple[str, int, int] | None:
     kinds = scan.kinds
     found = (
         FLAG_AFTER.match(kinds, one.last)
+        or (not one.followed and FLAG_AFTER_RANGE.match(kinds, one.last))
         or FLAG_BEFORE.search(kinds, max(one.head, one.first - 4), one.first)
         or FLAG_BEFORE_NAME.search(kinds, max(0, one.head - 3), one.head)
     )
@@ -51,7 +57,7 @@ def add_dates(shared: Scan, scan: Scan, sentences: dict[int, list[Observation]])
     above: list[Date] = []
     reach, previous = 0, -1
     for sentence, found in sentences.items():
-        start, end = line_at(scan.text, scan.starts[found[0].first])
+        start, _ = line_at(scan.text, scan.starts[found[0].first])
         for before in range(max(previous + 1, sentence - 3), sentence):
             if dates := _heading(shared, before):
                 above, reach = dates, line_at(scan.text, dates[0][1])[1]
@@ -103,5 +109,5 @@ def _date_prose(scan: Scan, found: list[Observation], dates: list[Date]) -> None
         else:
             one.date = leading or one.date
     for one, after in zip(found[-2::-1], found[:0:-1], strict=True):
-        if one.head == after.head and one.assay is not after.assay:
+        if one.head == after.head and scan.kinds[one.last] == SLASH:
             one.date = after.date  # the two numbers of a blood pressure

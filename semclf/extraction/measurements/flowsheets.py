@@ -9,7 +9,9 @@ from semclf.extraction.measurements.numerals import FIGURES, NAMES, read_numeral
 from semclf.extraction.measurements.observations import Observation, Observer
 from semclf.extraction.scan.phrases import Scan
 
-LAST_HEADING = pattern(f"[{NAME}] [^ {NAME} {FIGURE} end]{{0,8}} end [bar dash colon sign end]{{0,200}}+ [{FIGURE} month]")
+LAST_HEADING = pattern(
+    f"[{NAME}] [^ {NAME} {FIGURE} end]{{0,8}} end [bar dash colon sign end]{{0,200}}+ [{FIGURE} month]"
+)
 PROSE = pattern("[and or link copula verb pronoun comma]")
 LINE = re.compile(r"[\r\n]{1,2}([^\r\n]{1,400})")
 CELL, DIVIDER = re.compile(r"(?<![^\s|<>≤≥])\.?\d"), re.compile(r"[\t|]")

@@ -11,6 +11,8 @@ kinds, pattern = GRAMMAR.kinds, GRAMMAR.pattern
 
 NAME = "measure initial"
 FIGURE = "number year"
+UNIT = "(scale | initial slash | slash scale)"
+"""How a unit begins. "Mg" is an initial, since it is magnesium too."""
 FLAG = "high low abnormal"
 QUIET = f"link filler trend copula adverb degree about article method specimen normal lately change {FLAG}"
 """The words that may stand between a name and its result without changing whose result it is."""

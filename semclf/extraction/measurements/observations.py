@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from semclf.extraction.measurements.assays import Assay, Assays
-from semclf.extraction.measurements.grammar import FIGURE, FLAG, NAME, pattern
+from semclf.extraction.measurements.grammar import FIGURE, FLAG, NAME, UNIT, pattern
 from semclf.extraction.measurements.numerals import Numeral, read_numeral, read_unit
 from semclf.extraction.measurements.units import Unit
 from semclf.extraction.scan.phrases import Scan
@@ -13,10 +13,12 @@ from semclf.extraction.scan.phrases import Scan
 AFTER_NAME = pattern(
     f"""[filler method]{{0,2}} (?P<aspect> aspect)?
         (open [{NAME} word filler specimen method] [{NAME} word filler comma symbol]{{0,3}} close)?
-        (?P<unit> [open comma bar]? (?= scale | slash scale | (?<= open) [word low] close))?"""
+        (?P<unit> [open comma bar]? (?= {UNIT} | (?<= open) [word low] close))?"""
 )
 """What may lengthen a name: "hemoglobin level (Hb), g/dL"."""
-NEXT_PART = pattern(f"[{FLAG}]? ([slash over and] | comma and?) compare? [{FIGURE}]")
+NEXT_PART = pattern(f"[{FLAG}]? [slash over and] compare? [{FIGURE}]")
+NEXT_IN_LIST = pattern(f"""[{FLAG}]? (open [^ close end]{{0,12}} close)? ([slash and]
+        | comma and?) compare? [{FIGURE}]""")
 NO_RESULT_AFTER = pattern(f"[slash outof] [{FIGURE}] | [dosing goal by ago]")
 OUT_OF, ADDED = pattern("[slash outof over] number"), pattern("sign number (colon number)?")
 MINUS = "-−–"
@@ -44,6 +46,8 @@ class Observation(Struct, gc=False):
     specimen: str | None = None
     date: tuple[str, int, int] | None = None
     """With its offsets."""
+    followed: bool = False
+    """Whether another result of its test comes next."""
     in_column: bool = False
     """Whether its name stands above it, in the heading of a table."""
 
@@ -90,8 +94,8 @@ class Observer:
         self, heads: Sequence[int], tests: Sequence[Assay], numeral: Numeral, unit: Unit | None
     ) -> list[Observation]:
         parts = [(head, part) for head, test in zip(heads, tests, strict=True) for part in self._parts(test)]
-        numerals = [numeral]
-        while len(numerals) < len(parts) and (step := NEXT_PART.match(self.scan.kinds, numerals[-1].last)):
+        numerals, joint = [numeral], NEXT_IN_LIST if len(heads) > 1 else NEXT_PART
+        while len(numerals) < len(parts) and (step := joint.match(self.scan.kinds, numerals[-1].last)):
             numerals.append(read_numeral(self.scan, step.end() - 1))
 
         def paired(order: list[tuple[int, Assay]]) -> list[Observation]:

@@ -24,7 +24,9 @@ URINE = "urine"
 LOOK_BACK = 8
 
 
-def outcomes(observer: Observer, heads: Sequence[int], tests: Sequence[Assay], free: int) -> list[Observation]:
+def outcomes(
+    observer: Observer, heads: Sequence[int], tests: Sequence[Assay], free: int
+) -> list[Observation]:
     """The result of names that are listed together. The phrases before `free` have been used."""
     scan, kinds = observer.scan, observer.scan.kinds
     if found := AFTER.match(kinds, heads[-1] + 1):

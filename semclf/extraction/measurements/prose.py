@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from semclf.extraction.measurements.assays import Assay
-from semclf.extraction.measurements.grammar import FIGURE, FLAG, NAME, QUIET, kinds, pattern
+from semclf.extraction.measurements.grammar import FIGURE, FLAG, NAME, QUIET, UNIT, kinds, pattern
 from semclf.extraction.measurements.numerals import JOINS, Numeral, read_numeral, read_unit
 from semclf.extraction.measurements.observations import Observation, Observer
 from semclf.extraction.measurements.series import ANOTHERS, series
@@ -34,21 +34,20 @@ CHANGE_OF = pattern("delta [article specimen]{0,2} $")
 BEFORE_NAME = pattern(
     f"""(?<! [slash {FIGURE}]) [{FIGURE}] ([to dash]? [{FIGURE}])?
         ([slash outof] number | [scale word tick] (number scale?)?)?
-        ((?P<onscale> preposition article) | [word region degree course preposition filler link {FLAG}]{{0,2}}) $"""
+        ((?P<onscale> preposition article) |
+        [word region degree course preposition filler link {FLAG}]{{0,2}}) $"""
 )
 RESULT_AFTER_RANGE = pattern(f"bar? compare? [{FIGURE}]")
 UNIT_AFTER_RANGE = pattern(
     f"""[{FLAG} bar]{{0,3}} (open? [reference normal colon comma]{{0,3}} compare?
-        [{FIGURE}] ([to dash]? [{FIGURE}])? close? [{FLAG} bar]{{0,3}})? open? (?= [scale slash])"""
+        [{FIGURE}] ([to dash]? [{FIGURE}])? close? [{FLAG} bar]{{0,3}})? open? (?= {UNIT})"""
 )
 FROM, RANGING, TREND, TO, AND, DASH, COMPARE = kinds("from ranging trend to and dash compare")
 DENOMINATOR = kinds("slash outof")
 MOST_SKIPPED, LOOK_BACK = 4, 8
 
 
-def results(
-    observer: Observer, heads: Sequence[int], tests: Sequence[Assay], free: int
-) -> list[Observation]:
+def results(observer: Observer, heads: Sequence[int], tests: Sequence[Assay], free: int) -> list[Observation]:
     """The results of names that are listed together. The phrases before `free` have been used."""
     kinds = observer.scan.kinds
     after, direct = _after(observer, heads, tests)

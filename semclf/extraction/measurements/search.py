@@ -98,7 +98,7 @@ def _in_company(scan: Scan, found: list[Observation]) -> list[Observation]:
 
 
 def _settle_units(found: list[Observation]) -> None:
-    """A laboratory reports by weight or in moles. If a note's clear results agree, the unclear ones follow."""
+    """A laboratory reports by weight or in moles. Where a note's clear results agree, the rest follow."""
     if unclear := [one for one in found if one.rivals]:
         ways = {one.unit.measures for one in found if one.unit and one.assay.weighed_or_counted}
         for one in unclear if len(ways) == 1 else ():

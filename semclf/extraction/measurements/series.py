@@ -6,14 +6,16 @@ from semclf.extraction.measurements.numerals import read_numeral
 from semclf.extraction.measurements.observations import Observation, Observer
 from semclf.extraction.measurements.units import Unit
 
-WHEN = f"[preposition link open]? article? (month [{FIGURE} comma]{{0,3}} | number (slash [{FIGURE}]){{1,2}} | year)"
+WHEN = f"article? (month [{FIGURE} comma]{{0,3}} | number (slash [{FIGURE}]){{1,2}} | year)"
 NEXT = pattern(
-    f"""[{FLAG} filler close]{{0,3}} ((?= [preposition link open]) {WHEN} close?)?+ bar{{0,4}}
-        (?P<joint> (comma | open (?= [trend link from filler]))? [and contrast]? pronoun? [{QUIET} from to]{{0,5}})
+    f"""[{FLAG} filler close]{{0,3}} ([preposition link open] {WHEN} close?)?+ bar{{0,4}}
+        (?P<joint> (comma | open (?= [trend link from filler]))? [and contrast]? pronoun?
+        [{QUIET} from to]{{0,5}})
         (?P<compare> compare)? [{FIGURE}]"""
 )
 NEXT_AFTER_FROM = pattern(
-    f"(open [^ close end]{{0,12}} close)? [^ {NAME} comma and end contrast]{{0,8}}? (?P<joint> to) compare? [{FIGURE}]"
+    f"""(open [^ close end]{{0,12}} close)? [^ {NAME} comma and end contrast]{{0,8}}?
+        (?P<joint> to) compare? [{FIGURE}]"""
 )
 NEXT_IN_SENTENCE = pattern(f"(?P<joint> [^ measure end goal reference open]{{1,14}}?) [{FIGURE}]")
 ANOTHERS = pattern(
@@ -38,6 +40,7 @@ def series(
         if size == 1 and more[0].marked and not last.marked:  # "from 80 to 120 µmol/L"
             numeral = read_numeral(observer.scan, last.first, DASH)
             found[-1] = observer.one(head, test, numeral, more[0].unit) or last
+        found[-1].followed = True
         found, changing = found + more, False
     return found
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from semclf.extraction.measurements.assays import Assay
-from semclf.extraction.measurements.grammar import FIGURE, FLAG, NAME, pattern
+from semclf.extraction.measurements.grammar import FIGURE, FLAG, NAME, UNIT, pattern
 from semclf.extraction.measurements.numerals import Numeral, read_numeral
 from semclf.extraction.measurements.observations import NO_RESULT_AFTER, Observation, Observer
 from semclf.extraction.measurements.prose import NO_RESULT
 from semclf.extraction.scan.phrases import Scan
 
 CANDIDATE = pattern(
-    f"""(?P<figure> [{FIGURE}]) (comma number | [to dash]? [{FIGURE}])? (?= scale | slash scale)
+    f"""(?P<figure> [{FIGURE}]) (comma number | [to dash]? [{FIGURE}])? (?= {UNIT})
         | aspect [link copula colon about trend to compare]{{0,4}} (?P<described> [{FIGURE}])"""
 )
 PART = f"[word {NAME} participle gerund region harmless aspect specimen panel]"
