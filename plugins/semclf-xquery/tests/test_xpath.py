@@ -7,7 +7,8 @@ from semclf_xquery.saxon import _saxon
 
 import semclf
 from semclf import markup
-from semclf.query.xpath.language import Context, compiled
+from semclf.query.xpath.functions import Context
+from semclf.query.xpath.language import compiled
 
 NOTE = semclf.extract(
     "PMH: Asthma. Old MI.\nSOCIAL HISTORY: Quit smoking 3 months ago. Mother has gout.\n"
