@@ -17,7 +17,7 @@ _HOMES = {
     "classify_patients": "api.corpora",
     "extract_frame": "api.frames",
     "classify_frame": "api.frames",
-    "load_rules": "runtime.rulesets",
+    "load_rules": "api.rules",
     "train": "api.models",
     "load_model": "api.models",
     "sample": "api.studies",

@@ -56,6 +56,7 @@ def semclf_features() -> Mapping[str, object]:
     - `mentions`, such as `("findings", "medications")`: the fields of a Note that it needs filled. By
       default they are the findings alone;
     - `required_columns`, once it is fitted: those that the input must have;
+    - `neighbours`: how many sentences a filter keeps on each side of one that it selects. By default 1;
     - `reads_text = False`, if it reads only the other columns;
     - `cross_fit_transform`, which training prefers: the training rows as they would be were each note new;
     - `get_feature_names_out()`, to name its columns in evidence and learned rules;

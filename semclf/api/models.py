@@ -25,14 +25,90 @@ def train(
     filtered: bool = True,
     **settings: Any,
 ) -> Model:
-    """Learns from a file, from Notes with a `label` column, or from texts and their labels.
+    """Learn a model from labelled notes or patients.
 
-    The settings are the fields of `Study`, such as `task`, `label` and `options`. With a `split`, it learns
-    from the train rows, tunes on the validate rows, and leaves the test rows alone.
+    Parameters
+    ----------
+    notes : path, paths, DataFrame, Notes or texts
+        Texts need `labels`. The others have their labels in a column.
+    labels : list or path, optional
+        One label for each text, or files of labels that are joined to the notes by id.
+    features : str, default "words"
+        What the model sees, joined by `+`, as in `words+medications+columns:age`.
+    classifier : str, default "boostexter"
+        Its name and any options, as in `logistic:C=1`. `semclf plugins` lists them all.
+    level : {"document", "sentence", "patient"}, default "document"
+        What one instance is. At patient level it is all of a patient's notes, with one label.
+    filtered : bool, default True
+        Whether the task's hot spot and concepts choose the sentences that the model sees.
+
+    Other Parameters
+    ----------------
+    label : str, default "label"
+        The column of labels.
+    task : name or path, optional
+        A rule file whose labels, default, filters and terms are taken.
+    default, hotspot, precedence : optional
+        A default label, a regular expression that selects sentences, and an order of labels. They override
+        the task's, or stand in for a task.
+    gate : str, optional
+        A regular expression. A note that it does not match gets the default.
+    relabel : dict, optional
+        From the task's labels to those that the notes have.
+    where : str or list of str, optional
+        Conditions such as `age>=18`, which a row must meet.
+    split : str, optional
+        A column of `train`, `validate` and `test`. Validate rows tune the model, and test rows are not used.
+    patient_column : str, optional
+        By default one with a usual name, such as `patient_id` or `mrn`.
+    index_date, lookback : str and int, optional
+        At patient level, a column of dates after which notes are hidden, and how many days before it count.
+    sentence_labels : str, optional
+        At sentence level, a column of `[[start, end, label], ...]`.
+    merge : {"confident", "strongest", "mean", "vote", "precedence"}, optional
+        How several instances make one decision. By default `confident` with a filter, else `strongest`.
+    operating_point, positive : str, optional
+        A figure to reach on held-out folds, such as `sensitivity=0.95`, and the label that it is for.
+    options : dict, optional
+        For the features and the classifier, such as `{"rounds": 100, "words.ngrams": 3}`.
+    seed : int, default 0
+        The same notes and seed give the same model.
+    jobs : int, optional
+        How many cores may be used. It does not change the model.
+    rejected : list, optional
+        Is given each record that was left out.
+    terms, cues, sections, words, stages, spacy, negex, plugins : optional
+        As for `extract`. The model keeps them, but needs its plugins again when it is loaded.
+
+    Returns
+    -------
+    Model
+        It has `classify`, `classify_all`, `classify_patients` and `save`.
+
+    Examples
+    --------
+    >>> model = train("demo:triage", label="infection", classifier="logistic")
+    >>> model.classify("Fever, chills and a productive cough.").label
+    '1'
     """
     study = Study.of(settings, train)
     return train_model(study, study.recipe(features, classifier, level, filtered), notes, labels)
 
 
 def load_model(path: str | os.PathLike[str], *, plugins: Iterable[str | Path] = ()) -> Model:
+    """Load a model that `Model.save` or `semclf train` wrote. No code in the file is run.
+
+    Parameters
+    ----------
+    path : str or path
+        The model's file.
+    plugins : list of path, default ()
+        The plugin files that it was trained with. Installed plugins are found without this.
+
+    Examples
+    --------
+    >>> train("demo:triage", label="infection").save("infection.semclf")
+    >>> load_model("infection.semclf").labels
+    ('0', '1')
+    """
     return Model.load(FileCopy.read(path), Registry(plugins))

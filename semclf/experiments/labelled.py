@@ -176,7 +176,7 @@ class LabelledSet:
         if columns.sentence_labels and self._grouping:
             raise SemclfError("--sentence-labels serves labelled notes, not labelled patients.")
         spans = _spans(note, columns.sentence_labels, self._task) if columns.sentence_labels else ()
-        return replace(blank, label=label, split=_split(note, columns.split), spans=spans)
+        return replace(blank, label=label, split=checked_split(note, columns.split), spans=spans)
 
 
 def split_of(note: Note, column: str) -> str | None:
@@ -217,7 +217,7 @@ def _cell(note: Note, name: str) -> str:
     return as_text(cell_of(note.metadata, name)).strip()
 
 
-def _split(note: Note, column: str | None) -> str | None:
+def checked_split(note: Note, column: str | None) -> str | None:
     if column and (split := split_of(note, column)) is None:
         raise SemclfError(f"Note {note.id}: its '{column}' must be train, validate or test.")
     return split if column else None

@@ -5,7 +5,6 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ from threadpoolctl import threadpool_limits
 from semclf.blame import blame
 from semclf.errors import RecordError, SemclfError
 from semclf.learning.linear import shares_of
-from semclf.learning.terms import Locate, mention_fields
+from semclf.learning.terms import Locate
 from semclf.notes import Note
 
 Labelled = tuple[Sequence[Note], np.ndarray]
@@ -48,11 +47,6 @@ class Learner:
 
     def unfitted(self) -> "Learner":
         return Learner({name: clone(each) for name, each in self.features.items()}, clone(self.classifier))
-
-    def reads(self) -> tuple[bool, tuple[str, ...]]:
-        """Whether some feature does without mentions, and the fields of a Note that the others need."""
-        needs = list(map(mention_fields, self.features.values()))
-        return not all(needs), tuple(dict.fromkeys(chain.from_iterable(needs)))
 
     def fit(self, training: Labelled, validation: Labelled | None = None, jobs: int | None = None) -> None:
         notes, labels = training

@@ -203,7 +203,7 @@ class Model:
         return self._judge.decide([patient for patient, _ in patients], selected, explain)
 
     def _selector(self, level: Level) -> Selector:
-        return Selector(self.task, replace(self.recipe, level=level), *self.learner.reads())
+        return Selector(self.task, replace(self.recipe, level=level), self.learner.features.values())
 
 
 def _isolating(

@@ -1,26 +1,30 @@
 """Chooses the instances of notes and of patients: whole notes or sentences, filtered or not."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
 from typing import Any
 
 from semclf.extraction.pipeline import Extraction
 from semclf.learning.instances import Instance, PatientInstance
 from semclf.learning.recipes import Recipe, check_level, compile_pattern
+from semclf.learning.terms import mention_fields
 from semclf.notes import MENTION_FIELDS, Note, Task
 
 
 class Selector:
-    """`lexical` says whether some feature reads text, and `fields` which kinds of mention the others read.
+    """Selects what these features need. A lexical one reads no mentions.
 
-    The lexical filter keeps each hot-spot sentence and one on each side. The semantic filter keeps the
+    The lexical filter keeps each hot-spot sentence and its neighbours. The semantic filter keeps the
     sentences that mention the task's concepts and, of their findings, only those. Where a task has only one
     of the two filters, that one serves for both.
     """
 
-    def __init__(self, task: Task, recipe: Recipe, lexical: bool, fields: tuple[str, ...]) -> None:
-        self.task, self.level, self.lexical = task, check_level(recipe.level), lexical
+    def __init__(self, task: Task, recipe: Recipe, features: Collection[object]) -> None:
+        self.task, self.level = task, check_level(recipe.level)
+        fields = tuple(dict.fromkeys(chain.from_iterable(map(mention_fields, features))))
+        lexical = [feature for feature in features if not mention_fields(feature)]
+        self.reach = max((getattr(feature, "neighbours", 1) for feature in lexical), default=0)
         self.gate = compile_pattern(recipe.gate, "gate") if recipe.gate else None
         self.filtered = recipe.filtered and bool(task.hotspot or task.concepts)
         by_text = self.filtered and (lexical or not task.concepts)
@@ -81,7 +85,7 @@ class Selector:
             return Instance.cut(note, kept, mentions, self.concepts, centre)
 
         centres = sorted(hot) if self.filtered else range(len(note.sentences))
-        reach = 1 if self.filtered and self.lexical else 0
+        reach = self.reach if self.filtered else 0
         windows = [range(max(0, c - reach), min(len(note.sentences), c + reach + 1)) for c in centres]
         if self.level == "sentence":
             return list(map(cut, windows, centres))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from hashlib import sha256
 from itertools import islice
-from typing import Generic, TypeVar, Unpack
+from typing import Generic, TypeVar
 
 from semclf.errors import RecordError, SemclfError
 from semclf.extraction.pipeline import DEFAULT, Extraction
@@ -15,7 +15,6 @@ from semclf.query.rulefile import RuleFile
 from semclf.query.vocabulary import KnownNames, Lexicons
 from semclf.query.yaml_file import read_source
 from semclf.registry import Registry
-from semclf.runtime.extractions import ExtractionKeywords, read_extraction
 from semclf.runtime.rule_files import RulesName, engine, rule_paths
 
 Decided = TypeVar("Decided")
@@ -24,35 +23,6 @@ Unit = tuple[str | None, Sequence[Note]]
 """What gets one label: a patient with their notes, or None with a single note."""
 BATCH = 500
 """How many notes, or patients, are extracted together."""
-
-
-def load_rules(name_or_path: RulesName, **additions: Unpack[ExtractionKeywords]) -> "Rules | RuleFolder":
-    """Load a rule file, or a folder of them, and check it.
-
-    Parameters
-    ----------
-    name_or_path : str or path
-        A file, a folder, or a name in the library, which `semclf rules list` shows.
-    **additions
-        What `extract` takes to change how notes are read: `terms`, `cues`, `sections`, `words`, `stages`,
-        `spacy`, `negex` and `plugins`. By default nothing is added.
-
-    Returns
-    -------
-    Rules or RuleFolder
-        A folder gives a decision for each of its files, by name.
-
-    Raises
-    ------
-    RuleError
-        With every fault that the files have, each at its line and column.
-
-    Examples
-    --------
-    >>> load_rules("smoking").classify("Quit smoking in 1990.").label
-    'PAST SMOKER'
-    """
-    return open_rules(name_or_path, read_extraction(**additions))
 
 
 def open_rules(name_or_path: RulesName, extraction: Extraction) -> "Rules | RuleFolder":

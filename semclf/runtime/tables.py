@@ -1,15 +1,35 @@
-"""Writes a table that is already in memory, whole or not at all."""
+"""Reads and writes tables that are not of notes. One is written whole or not at all."""
 
+import os
+import re
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from semclf.errors import SemclfError
 from semclf.formats.results import OutputPlan, Writer
 from semclf.formats.tables import Dress, Rows, Schema, TableWriter
+from semclf.notes import Rejected
+from semclf.runtime.corpus import read_notes
 from semclf.runtime.outputs import output_for
 
 TABLES = "csv", "tsv", "xlsx", "parquet", "jsonl"
+
+
+def read_table(path: str | os.PathLike[str], key: str, *columns: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each row's `key` and its other cells, among them `columns`. A row that cannot be read is an error.
+
+    Readers find a table's header by one column that it must have, which here is the key.
+    """
+    try:
+        for row in read_notes(path, text_column=key, id_column="", date_column="", require=columns):
+            if isinstance(row, Rejected):
+                raise SemclfError(row.error)
+            yield row.text.strip(), row.metadata
+    except SemclfError as error:
+        raise SemclfError(re.sub(r"\btext(?=[-_]column)", "id", str(error))) from None
 
 
 def write_table(

@@ -9,7 +9,9 @@ from semclf.learning.examples import Example
 from semclf.learning.merging import MERGES
 from semclf.learning.recipes import Recipe
 from semclf.learning.selection import Selector
+from semclf.learning.semantic import Triples
 from semclf.learning.terms import BREAK
+from semclf.learning.words import Words
 from semclf.notes import Evidence, Task
 
 TASK = Task("smoking", ("yes", "no"), "no", hotspot="smok", concepts=("tobacco use",))
@@ -17,7 +19,10 @@ TEXT = "Has a cough. Lives alone. He smokes. Works nights. Has a dog. Sleeps wel
 
 
 def select(text=TEXT, task=TASK, lexical=True, semantic=False, **recipe):
-    selector, note = Selector(task, Recipe(**recipe), lexical, ("findings",) * semantic), semclf.extract(text)
+    selector, note = (
+        Selector(task, Recipe(**recipe), [Words()] * lexical + [Triples()] * semantic),
+        semclf.extract(text),
+    )
     return selector.select([note], DEFAULT)[0]
 
 

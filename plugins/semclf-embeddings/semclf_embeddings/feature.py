@@ -30,6 +30,8 @@ class Embeddings(TransformerMixin, BaseEstimator):
     """
 
     needs_findings = False
+    neighbours = 0
+    """The sentences beside those that a filter selects would dilute their embedding."""
 
     def __init__(self, model: str = "Xenova/all-MiniLM-L6-v2", window: int = 256) -> None:
         self.model = model

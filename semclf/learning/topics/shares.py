@@ -21,7 +21,26 @@ class Topic(Struct, frozen=True, gc=False):
 
 
 def top_topics(model: Model, notes: Iterable[str | Note], most: int = 3, words: int = 8) -> list[list[Topic]]:
-    """Each note's most probable topics. None are given if the model has none, or knows none of its words."""
+    """Give each note's most probable topics.
+
+    Parameters
+    ----------
+    model : Model
+        One that was trained with a topic feature, such as `lda:50`.
+    notes : list of str or Note
+        A note gets no topics if the model has none, or knows none of its words.
+    most : int, default 3
+        How many topics to give for each note.
+    words : int, default 8
+        How many words to give for each topic, up to 20.
+
+    Examples
+    --------
+    >>> import semclf
+    >>> model = semclf.train("demo:triage", label="infection", features="lda:5", classifier="logistic")
+    >>> len(top_topics(model, ["Fever and cough."], most=2)[0])
+    2
+    """
     given = [as_note(note) for note in notes]
     if not (found := topic_feature(model)) or not given:
         return [[] for _ in given]
