@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from semclf.experiments.labelled import GivenLabels
-from semclf.experiments.selection import GivenNotes
+from semclf.experiments.selection import StudyLabels, StudyNotes
 from semclf.experiments.study import Study
 from semclf.experiments.training import train_model
 from semclf.files import FileCopy
@@ -16,8 +15,8 @@ from semclf.registry import Registry
 
 
 def train(
-    notes: GivenNotes,
-    labels: GivenLabels = None,
+    notes: StudyNotes,
+    labels: StudyLabels = None,
     *,
     features: str = "words",
     classifier: str = "boostexter",

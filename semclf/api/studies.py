@@ -9,9 +9,8 @@ from semclf.errors import SemclfError
 from semclf.evaluation.comparison import Comparison
 from semclf.experiments.comparing import Choices, Grid, ShowProgress, score_grid
 from semclf.experiments.evaluating import Examination, score_fixed
-from semclf.experiments.labelled import GivenLabels
 from semclf.experiments.sampling import Sampler
-from semclf.experiments.selection import GivenNotes
+from semclf.experiments.selection import StudyLabels, StudyNotes
 from semclf.experiments.sheets import Sample
 from semclf.experiments.study import NameOrPath, Study
 from semclf.experiments.systems import Fixed
@@ -24,7 +23,7 @@ Paths = NameOrPath | Sequence[NameOrPath]
 
 
 def sample(
-    notes: GivenNotes,
+    notes: StudyNotes,
     *,
     rules: NameOrPath | None = None,
     model: NameOrPath | Model | None = None,
@@ -73,8 +72,8 @@ def sample(
 
 
 def evaluate(
-    notes: GivenNotes,
-    labels: GivenLabels = None,
+    notes: StudyNotes,
+    labels: StudyLabels = None,
     *,
     rules: NameOrPath | None = None,
     model: NameOrPath | Model | None = None,
@@ -122,8 +121,8 @@ def evaluate(
 
 
 def compare(
-    notes: GivenNotes,
-    labels: GivenLabels = None,
+    notes: StudyNotes,
+    labels: StudyLabels = None,
     *,
     features: Choices = "words",
     classifiers: Choices = "boostexter",
@@ -132,7 +131,7 @@ def compare(
     rules: Paths = (),
     level: Level | None = None,
     roll_up: RollUpMethod = "date",
-    test: GivenNotes | None = None,
+    test: StudyNotes | None = None,
     folds: int = 5,
     repeats: int = 3,
     by: str | None = None,

@@ -2,65 +2,31 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from math import comb
-from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from semclf.evaluation import thresholds
-from semclf.evaluation.agreement import Agreement
 from semclf.evaluation.comparison import Comparison
 from semclf.evaluation.differences import Contender, Referee
 from semclf.evaluation.intervals import Predictions, Spread, spreads
+from semclf.evaluation.reference import Reference, SystemRun
 from semclf.evaluation.results import (
     BASELINE,
     FAILED,
     MEASURES,
-    Difference,
     Estimate,
     Opinion,
     Subgroup,
     System,
+    SystemDifference,
     SystemResult,
     TellingNote,
 )
-from semclf.evaluation.weighting import Weighting
-from semclf.learning.boosting import Rule
-from semclf.learning.thresholds import Threshold
-from semclf.notes import Decision, Note
 
 CASES = 200
 """How many disagreements are kept to read, and how many errors that all systems share."""
-
-
-class SystemRun(NamedTuple):
-    system: System
-    decisions: Sequence[Sequence[Decision]]
-    """For each repeat, one for each scored note."""
-    rules: Sequence[Rule] = ()
-    threshold: Threshold | None = None
-    may_have_drawn: bool = False
-    """Whether the sample's strata could be this system's own answers."""
-
-
-@dataclass
-class Reference:
-    """What the systems are scored against. At patient level, a note stands for a patient's record."""
-
-    notes: Sequence[Note]
-    truth: list[str]
-    weighting: Weighting
-    labels: list[str]
-    """Every label and answer, in the order of the report."""
-    positive: str | None = None
-    unit: str = "note"
-    sampled: bool = False
-    by: str | None = None
-    subgroups: Sequence[str] = ()
-    """Each note's value in the column `by`."""
-    agreement: Agreement | None = None
 
 
 class Assessment:
@@ -185,7 +151,7 @@ class Assessment:
         np.add.at(cells, (self.gold, said), np.broadcast_to(weights, said.shape) / len(said))
         return cells.round(2).tolist()
 
-    def differences(self) -> tuple[list[Difference], list[Difference]]:
+    def differences(self) -> tuple[list[SystemDifference], list[SystemDifference]]:
         """Each other level against document level, and each system against the best."""
         contenders = {s: Contender(s.name, self.predictions[s], self.spreads[s]) for s in self.runs}
         pairs = max(1, comb(len(self.runs.keys() - {BASELINE}), 2))

@@ -8,7 +8,7 @@ import numpy as np
 
 from semclf.evaluation.intervals import Predictions, Spread, bounded
 from semclf.evaluation.metrics import TINY, f_measures, mean, note_by_note, tally
-from semclf.evaluation.results import HEADLINES, Difference, Gap
+from semclf.evaluation.results import HEADLINES, Gap, SystemDifference
 from semclf.evaluation.weighting import CELLS, Weighting
 
 SWAPS = 1000
@@ -31,7 +31,7 @@ class Referee:
     unit: str
     seed: int
 
-    def difference(self, first: Contender, second: Contender, subject: str, other: str) -> Difference:
+    def difference(self, first: Contender, second: Contender, subject: str, other: str) -> SystemDifference:
         """A gap is real if its interval leaves out zero and a paired test, Bonferroni corrected, agrees."""
         a, b = first.spread, second.spread
         names = [name for name in HEADLINES if name in a.seen and name in b.seen]
@@ -52,7 +52,7 @@ class Referee:
             verdict = f"No difference: {subject.lower()} and {other} give every {self.unit} the same label."
         else:
             verdict = f"No real difference is shown: chance could explain the gap from {other}."
-        return Difference(first.name, second.name, gaps, verdict)
+        return SystemDifference(first.name, second.name, gaps, verdict)
 
     def _swapped(self, first: Predictions, second: Predictions) -> dict[str, np.ndarray]:
         """The gaps that come of swapping the two systems' answers for groups chosen at random."""

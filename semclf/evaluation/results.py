@@ -77,7 +77,7 @@ class SystemResult(Struct, frozen=True):
     precision_recall: Points = []
     """Sensitivity and PPV."""
     calibration: Points = []
-    """The mean score, and the share that is positive, in each tenth of the range of scores."""
+    """The mean score, and the share that is positive, in each band of scores."""
 
 
 class Gap(Struct, frozen=True):
@@ -93,7 +93,7 @@ class Gap(Struct, frozen=True):
         return f"{e.value:+.3f} ({e.low:+.3f} to {e.high:+.3f}, p {chance})"
 
 
-class Difference(Struct, frozen=True):
+class SystemDifference(Struct, frozen=True):
     first: str
     second: str
     gaps: dict[str, Gap]
@@ -153,9 +153,9 @@ class Scorecard(Struct, frozen=True):
     warnings: list[str]
     results: list[SystemResult]
     """In the grid's order, with the baseline last."""
-    levels: list[Difference]
+    levels: list[SystemDifference]
     """Sentence and patient level against document level, all else being equal."""
-    against_best: list[Difference]
+    against_best: list[SystemDifference]
     ids: list[str]
     truth: list[str]
     disagreements: int

@@ -11,9 +11,9 @@ from semclf.evaluation.agreement import Agreement
 from semclf.evaluation.results import (
     HEADLINES,
     MEASURES,
-    Difference,
     Estimate,
     Scorecard,
+    SystemDifference,
     SystemResult,
 )
 from semclf.highlight import printable
@@ -125,6 +125,6 @@ def _per_cent(share: Estimate) -> str:
     return f"{share.value:.1%} ({share.low:.1%}-{share.high:.1%})"
 
 
-def _difference(name: str, difference: Difference) -> Text:
+def _difference(name: str, difference: SystemDifference) -> Text:
     gaps = (f"{HEADLINES[figure]} {gap}" for figure, gap in difference.gaps.items())
     return plain("\n    ".join([f"  {name}", difference.verdict, *gaps]))

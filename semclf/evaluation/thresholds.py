@@ -4,7 +4,7 @@ import numpy as np
 
 from semclf.evaluation.results import Points
 
-BANDS = 10
+MOST_BANDS, NOTES_IN_A_BAND = 10, 20
 
 
 def roc(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Points:
@@ -22,8 +22,9 @@ def precision_recall(positive: np.ndarray, scores: np.ndarray, weights: np.ndarr
 
 
 def calibration(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> Points:
-    """scikit-learn's `calibration_curve` takes no weights."""
-    bands = np.minimum(scores * BANDS, BANDS - 1).astype(int)
+    """In bands of about equally many notes. scikit-learn's `calibration_curve` takes no weights."""
+    count = min(max(len(scores) // NOTES_IN_A_BAND, 2), MOST_BANDS)
+    bands = np.searchsorted(np.quantile(scores, np.arange(1, count) / count), scores)
     notes, *sums = (np.bincount(bands, weights * values) for values in (1, scores, positive))
     return _listed(np.column_stack(sums)[notes > 0] / notes[notes > 0, None])
 

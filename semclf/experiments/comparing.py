@@ -12,13 +12,12 @@ from joblib import Parallel, delayed
 from msgspec.structs import replace
 
 from semclf.errors import SemclfError
-from semclf.evaluation.analysis import SystemRun
 from semclf.evaluation.comparison import Comparison
 from semclf.evaluation.folds import Fold, cross_validation, find_groups, given_split
+from semclf.evaluation.reference import SystemRun
 from semclf.evaluation.results import BASELINE
 from semclf.experiments.evaluating import Examination
-from semclf.experiments.labelled import GivenLabels, label_files
-from semclf.experiments.selection import GivenNotes
+from semclf.experiments.selection import StudyLabels, StudyNotes, label_files
 from semclf.experiments.study import NameOrPath, Study
 from semclf.experiments.systems import Fixed, analysed, fit_and_decide
 from semclf.experiments.training import blank_models, check_classes
@@ -70,15 +69,17 @@ class Grid(NamedTuple):
 def score_grid(
     exam: Examination,
     models: list[Model],
-    notes: GivenNotes,
-    labels: GivenLabels,
-    test_notes: GivenNotes | None,
+    notes: StudyNotes,
+    labels: StudyLabels,
+    test_notes: StudyNotes | None,
     folds: int,
     repeats: int,
     progress: ShowProgress,
 ) -> Comparison:
     given = exam.read(notes, labels)
     test = None if test_notes is None else exam.read(test_notes, label_files(labels) or None)
+    if test and (shared := given.reviews.joined.keys() & test.reviews.joined.keys()):
+        raise SemclfError(f"The id {min(shared)} is in the notes and in --test, so it cannot be joined.")
     study, units, source = exam.study, f"{given.unit}s", test or given
     examples = [*given.examples, *(replace(e, split="test") for e in (test.examples if test else ()))]
     groups = find_groups(examples)

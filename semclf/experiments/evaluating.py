@@ -9,12 +9,13 @@ import numpy as np
 
 from semclf.columns import cell_of, find_column
 from semclf.errors import SemclfError, did_you_mean
-from semclf.evaluation.analysis import Assessment, Reference, SystemRun
+from semclf.evaluation.analysis import Assessment
 from semclf.evaluation.comparison import Comparison
 from semclf.evaluation.folds import find_groups, given_split
+from semclf.evaluation.reference import Reference, SystemRun
 from semclf.evaluation.results import BASELINE, FAILED
-from semclf.experiments.labelled import GivenLabels, LabelledSet, split_of
-from semclf.experiments.selection import GivenNotes
+from semclf.experiments.labelled import LabelledSet, split_of
+from semclf.experiments.selection import StudyLabels, StudyNotes
 from semclf.experiments.study import Study
 from semclf.experiments.systems import Fixed
 from semclf.formats.records import as_text
@@ -38,7 +39,7 @@ class Examination:
     by: str | None = None
     warnings: list[str] = field(default_factory=list)
 
-    def read(self, notes: GivenNotes, labels: GivenLabels = None) -> LabelledSet:
+    def read(self, notes: StudyNotes, labels: StudyLabels = None) -> LabelledSet:
         require = [column for system in self.fixed for column in system.classifier.columns]
         require += [self.by] if self.by and self.by.lower() != YEAR else []
         found = self.study.labelled(notes, labels, self.by_patient, require)
@@ -132,7 +133,7 @@ class Examination:
         return spellings[next((n.casefold() for n in wanted if n and n.casefold() in spellings), usual)]
 
 
-def score_fixed(exam: Examination, notes: GivenNotes, labels: GivenLabels, model: Model | None) -> Comparison:
+def score_fixed(exam: Examination, notes: StudyNotes, labels: StudyLabels, model: Model | None) -> Comparison:
     """With a split, the study's or the `model`'s, only what was held out counts."""
     found = exam.read(notes, labels)
     examples = found.examples

@@ -1,7 +1,6 @@
 """Reads labelled notes or patients: the label, the patient, the split, and the place in a sample."""
 
 import logging
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import tee
@@ -15,7 +14,15 @@ from semclf.columns import cell_of, find_column
 from semclf.errors import SemclfError
 from semclf.experiments.label_checks import checked, refuse_strays
 from semclf.experiments.reviews import Reviews, read_reviews, true_labels
-from semclf.experiments.selection import Cohort, GivenNotes, first_columns, open_notes
+from semclf.experiments.selection import (
+    Cohort,
+    StudyLabels,
+    StudyNotes,
+    first_columns,
+    label_files,
+    open_notes,
+    zipped,
+)
 from semclf.experiments.strata import STRATUM, WEIGHT, Membership, SampleRegister
 from semclf.formats.records import as_text
 from semclf.learning.examples import Example
@@ -23,9 +30,6 @@ from semclf.notes import Note, Rejected, Task
 from semclf.runtime.conditions import Where
 from semclf.runtime.grouping import Timeline
 from semclf.runtime.patients import find_patients, sharing_ids
-
-GivenLabels = str | os.PathLike[str] | Iterable[object] | None
-"""Files of labels, or one label for each text."""
 
 SPLITS = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -66,7 +70,7 @@ class LabelledSet:
         self.reviews = Reviews()
 
     def read(
-        self, notes: GivenNotes, labels: GivenLabels, require: Sequence[str], plugins: Sequence[Path]
+        self, notes: StudyNotes, labels: StudyLabels, require: Sequence[str], plugins: Sequence[Path]
     ) -> None:
         columns, task, where = self._columns, self._task, Where(self._columns.where)
         records = self._records(notes, labels, [*columns.required(), *require], plugins)
@@ -110,7 +114,7 @@ class LabelledSet:
         return self
 
     def _records(
-        self, notes: GivenNotes, labels: GivenLabels, require: list[str], plugins: Sequence[Path]
+        self, notes: StudyNotes, labels: StudyLabels, require: list[str], plugins: Sequence[Path]
     ) -> Iterator[Note | Rejected]:
         columns = self._columns
         if files := label_files(labels):
@@ -120,7 +124,7 @@ class LabelledSet:
             self.reviews = read_reviews(files, list(filter(None, names)), ids)
             return self.reviews.join(records, self.label, columns.patient if self._grouping else None)
         if labels is not None:
-            return open_notes(_zipped(notes, labels, self.label), require, plugins)
+            return open_notes(zipped(notes, labels, self.label), require, plugins)
         if columns.model_label:
             header, notes = first_columns(open_notes(notes, require, plugins))
             is_sheet = None not in (find_column(header, STRATUM), find_column(header, self.label))
@@ -129,8 +133,15 @@ class LabelledSet:
 
     def _registered(self, records: Iterable[Note | Rejected]) -> Iterator[tuple[int, Note | Rejected]]:
         """Each with its row. A sample's weights rest on all its members, even those that `where` drops."""
+        drawn = set()
         for row, record in enumerate(records, 1):
             if isinstance(record, Note) and Membership.of(record):
+                if (copy := (record.id, record.text)) in drawn:
+                    raise SemclfError(
+                        f"Note {record.id} is in the sample twice. Give one sheet as the notes, and each "
+                        "reviewer's sheet as --labels."
+                    )
+                drawn.add(copy)
                 member = self._columns.patient(record) if self._grouping else row
                 self.sample.enter(member, record, reviewed=bool(_label_of(record, self.label)))
             yield row, record
@@ -187,30 +198,6 @@ def _label_of(note: Note, column: str) -> str | None:
     """In a form that is the same however it is spelt."""
     (label,) = true_labels([note], column)
     return label and label.casefold()
-
-
-def label_files(labels: GivenLabels) -> list[Path]:
-    """There are none if the labels are given one for each text."""
-    if isinstance(labels, str | os.PathLike):
-        return [Path(labels)] if Path(labels).suffix else []
-    listed = labels if isinstance(labels, list | tuple) else []
-    paths = [Path(each) for each in listed if isinstance(each, os.PathLike) or os.path.isfile(str(each))]  # noqa: PTH113
-    return paths if len(paths) == len(listed) else []
-
-
-def _zipped(notes: GivenNotes, labels: Iterable[object], column: str) -> Iterator[Note]:
-    if hasattr(notes, "columns") or (isinstance(labels, str) and isinstance(notes, str | os.PathLike)):
-        raise SemclfError(
-            'Labels beside the notes are one for each text. Name a column as in label="admitted".'
-        )
-    items, given = [notes] if isinstance(notes, str | os.PathLike) else list(notes), list(labels)
-    if len(items) != len(given):
-        raise SemclfError(f"There are {len(items)} notes but {len(given)} labels.")
-    for number, (item, label) in enumerate(zip(items, given, strict=True), 1):
-        if not isinstance(item, Note | str):
-            raise SemclfError(f"Note {number} is neither a string nor a Note.")
-        note = item if isinstance(item, Note) else Note(str(number), item)
-        yield replace(note, metadata=note.metadata | {column: None if label != label else label})  # NaN
 
 
 def _cell(note: Note, name: str) -> str:

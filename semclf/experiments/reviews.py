@@ -15,6 +15,7 @@ from semclf.columns import cell_of, find_column
 from semclf.errors import SemclfError
 from semclf.evaluation.agreement import Agreement, Disagreement, reviewer_pairs
 from semclf.experiments.strata import STRATUM, WEIGHT
+from semclf.formats.delimited import unguarded
 from semclf.formats.labels import labelled
 from semclf.formats.records import as_text
 from semclf.notes import Note, Rejected
@@ -122,7 +123,7 @@ def _rows(path: Path, columns: Sequence[str], ids: Sequence[str]) -> Iterator[No
         if isinstance(row, Rejected):
             raise SemclfError(row.error)
         unlabelled = unlabelled and find_column(list(row.metadata), *columns) is None
-        if id := row.text.strip():
+        if id := unguarded(row.text).strip():
             yield Note(id, "", metadata=row.metadata | {"label": cell_of(row.metadata, *columns)})
     if unlabelled and path.stat().st_size:
         raise SemclfError(f"{path} has no column '{columns[0]}'. Name the column of labels with --label.")

@@ -12,7 +12,7 @@ import numpy as np
 from semclf.errors import SemclfError
 from semclf.evaluation.planning import SamplingPlan
 from semclf.experiments.reviews import Reviews, read_reviews
-from semclf.experiments.selection import GivenNotes, first_columns, open_notes
+from semclf.experiments.selection import StudyNotes, first_columns, open_notes
 from semclf.experiments.sheets import Drawn, Sample, StratumSummary
 from semclf.experiments.strata import STRATUM, UNFIT, StratumCode, mark
 from semclf.experiments.study import Study
@@ -76,7 +76,7 @@ class Sampler:
         self._default = study.renamed(task.default or task.labels[-1])
         self._mark, self._random = mark(classifier.fingerprint, level), random.Random(study.seed)
 
-    def stratified(self, notes: GivenNotes) -> Sample:
+    def stratified(self, notes: StudyNotes) -> Sample:
         reservoirs: dict[Stratum, Reservoir] = defaultdict(lambda: Reservoir(self.n))
         sizes: Counter[Stratum] = Counter()
         found: Counter[tuple[Stratum, str]] = Counter()
@@ -120,7 +120,7 @@ class Sampler:
         forecast = {self._labels[label]: own for label, own in widths.items()}
         return Sample(drawn, self._labels, self._unit, summaries, forecast, follows=bool(reviewed.any()))
 
-    def least_certain(self, notes: GivenNotes) -> Sample:
+    def least_certain(self, notes: StudyNotes) -> Sample:
         if not isinstance(self.classifier, Model):
             raise SemclfError("--uncertain needs --model: rules give no scores.")
         reservoir, threshold = Reservoir(self.n), self.classifier.threshold
@@ -135,7 +135,7 @@ class Sampler:
             [Drawn(*item, UNFIT, None) for item in reservoir.lowest(self.n)], self._labels, self._unit
         )
 
-    def _decided(self, notes: GivenNotes) -> Iterator[tuple[Note | Timeline, Decision]]:
+    def _decided(self, notes: StudyNotes) -> Iterator[tuple[Note | Timeline, Decision]]:
         classifier, explain = self.classifier, not isinstance(self.classifier, Model)
         header, records = first_columns(
             open_notes(notes, [*self.study.required(), *classifier.columns], self.study.plugins)

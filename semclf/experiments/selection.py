@@ -6,9 +6,13 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from semclf.columns import patient_columns
 from semclf.errors import SemclfError
 from semclf.experiments.reviews import ID_COLUMNS
+from semclf.experiments.strata import STRATUM
+from semclf.formats.delimited import unguarded
 from semclf.formats.identity import patient_ids
 from semclf.formats.records import ReadOptions, with_required
 from semclf.notes import Note, Rejected
@@ -17,8 +21,10 @@ from semclf.runtime.corpus import Corpus, read_notes
 from semclf.runtime.frames import frame_notes
 from semclf.runtime.grouping import Grouping
 
-GivenNotes = str | os.PathLike[str] | Iterable[Note | Rejected | str | os.PathLike[str]]
+StudyNotes = str | os.PathLike[str] | Iterable[Note | Rejected | str | os.PathLike[str]]
 """A path, paths, a DataFrame or Notes. Where labels are given beside them, strings are texts."""
+StudyLabels = str | os.PathLike[str] | Iterable[object] | None
+"""Files of labels, or one label for each text."""
 
 
 @dataclass(kw_only=True)
@@ -46,7 +52,7 @@ class Cohort:
             )
         return None
 
-    def id_columns(self, notes: GivenNotes, header: Sequence[str], by_patient: bool) -> list[str]:
+    def id_columns(self, notes: StudyNotes, header: Sequence[str], by_patient: bool) -> list[str]:
         """Where a file of labels for these notes may have its ids, the likeliest first."""
         own = [notes.reading.id_column] if isinstance(notes, Corpus) else []
         names = [self.patient_column, *patient_columns(header), "id"] if by_patient else [*own, *ID_COLUMNS]
@@ -58,10 +64,21 @@ class Cohort:
 
 
 def open_notes(
-    notes: GivenNotes, require: Iterable[str], plugins: Sequence[Path]
+    notes: StudyNotes, require: Iterable[str], plugins: Sequence[Path]
 ) -> Iterator[Note | Rejected]:
     """Each note has the `require`d columns under those names."""
-    reading = ReadOptions(require=tuple(dict.fromkeys(require)))
+    return map(_as_drawn, _read(notes, ReadOptions(require=tuple(dict.fromkeys(require))), plugins))
+
+
+def _as_drawn(record: Note | Rejected) -> Note | Rejected:
+    """A sheet in CSV has an apostrophe before a cell such as "-fever", lest it be taken for a formula."""
+    if isinstance(record, Rejected) or STRATUM not in record.metadata:
+        return record
+    cells = {name: unguarded(cell) for name, cell in record.metadata.items()}
+    return replace(record, id=unguarded(record.id), text=unguarded(record.text), metadata=cells)
+
+
+def _read(notes: StudyNotes, reading: ReadOptions, plugins: Sequence[Path]) -> Iterator[Note | Rejected]:
     if hasattr(notes, "columns"):
         yield from frame_notes(notes, reading)
     elif isinstance(notes, Corpus):
@@ -86,3 +103,27 @@ def first_columns(records: Iterator[Note | Rejected]) -> tuple[list[str], Iterat
         if isinstance(record, Note):
             return list(record.metadata), chain(ahead, records)
     return [], iter(ahead)
+
+
+def label_files(labels: StudyLabels) -> list[Path]:
+    """There are none if the labels are given one for each text."""
+    if isinstance(labels, str | os.PathLike):
+        return [Path(labels)] if Path(labels).suffix else []
+    listed = labels if isinstance(labels, list | tuple) else []
+    paths = [Path(each) for each in listed if isinstance(each, os.PathLike) or os.path.isfile(str(each))]  # noqa: PTH113
+    return paths if len(paths) == len(listed) else []
+
+
+def zipped(notes: StudyNotes, labels: Iterable[object], column: str) -> Iterator[Note]:
+    if hasattr(notes, "columns") or (isinstance(labels, str) and isinstance(notes, str | os.PathLike)):
+        raise SemclfError(
+            'Labels beside the notes are one for each text. Name a column as in label="admitted".'
+        )
+    items, given = [notes] if isinstance(notes, str | os.PathLike) else list(notes), list(labels)
+    if len(items) != len(given):
+        raise SemclfError(f"There are {len(items)} notes but {len(given)} labels.")
+    for number, (item, label) in enumerate(zip(items, given, strict=True), 1):
+        if not isinstance(item, Note | str):
+            raise SemclfError(f"Note {number} is neither a string nor a Note.")
+        note = item if isinstance(item, Note) else Note(str(number), item)
+        yield replace(note, metadata=note.metadata | {column: None if label != label else label})  # NaN

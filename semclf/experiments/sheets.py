@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -87,10 +86,7 @@ class Sample:
         records = list(map(_record, self.notes(show_prediction)))
         schema: Schema = {name: float if name == WEIGHT else str for record in records for name in record}
         file = None if path is None else Path(path)
-        as_csv = (format or (file.suffix[1:] if file else "")).lower() in ("csv", "tsv")
-        rows: Any = [
-            [_cell(record.get(name), kind, as_csv) for name, kind in schema.items()] for record in records
-        ]
+        rows: Any = [[_cell(record.get(name), kind) for name, kind in schema.items()] for record in records]
         write_table(
             file,
             schema,
@@ -155,9 +151,5 @@ def _record(note: Note) -> dict[str, Any]:
     return {"id": note.id, "text": note.text, **note.metadata, **({"date": str(when)} if when else {})}
 
 
-def _cell(value: Any, kind: type, as_csv: bool) -> Any:
-    if value is None or kind is float:
-        return value
-    text = as_text(value)
-    # CSV would guard the minus sign as the start of a formula, and a rule could then not read the number.
-    return Decimal(text) if as_csv and re.fullmatch(r"-(0|[1-9]\d*)(\.\d{1,6})?", text) else text
+def _cell(value: Any, kind: type) -> Any:
+    return value if value is None or kind is float else as_text(value)

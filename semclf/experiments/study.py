@@ -12,8 +12,8 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from semclf.errors import SemclfError, did_you_mean
-from semclf.experiments.labelled import GivenLabels, LabelColumns, LabelledSet
-from semclf.experiments.selection import GivenNotes
+from semclf.experiments.labelled import LabelColumns, LabelledSet
+from semclf.experiments.selection import StudyLabels, StudyNotes
 from semclf.extraction.pipeline import Extraction
 from semclf.learning.examples import Example
 from semclf.learning.model import NO_TASK
@@ -137,8 +137,8 @@ class Study(LabelColumns):
 
     def labelled(
         self,
-        notes: GivenNotes,
-        labels: GivenLabels = None,
+        notes: StudyNotes,
+        labels: StudyLabels = None,
         by_patient: bool = False,
         require: Sequence[str] = (),
     ) -> LabelledSet:
@@ -152,7 +152,7 @@ class Study(LabelColumns):
             logging.getLogger("semclf").warning("No note has the default label, '%s'.", self.default)
         return found
 
-    def examples(self, notes: GivenNotes, labels: GivenLabels = None) -> list[Example]:
+    def examples(self, notes: StudyNotes, labels: StudyLabels = None) -> list[Example]:
         """The labelled notes. What was left out is logged."""
         return self.labelled(notes, labels).logged().examples
 

@@ -9,7 +9,7 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from semclf.errors import SemclfError
-from semclf.evaluation.analysis import SystemRun
+from semclf.evaluation.reference import SystemRun
 from semclf.evaluation.results import FAILED, System
 from semclf.experiments.strata import mark
 from semclf.experiments.study import NameOrPath, Study

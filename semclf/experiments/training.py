@@ -8,8 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from semclf.errors import SemclfError, did_you_mean
-from semclf.experiments.labelled import GivenLabels
-from semclf.experiments.selection import GivenNotes
+from semclf.experiments.selection import StudyLabels, StudyNotes
 from semclf.experiments.study import Study
 from semclf.learning.examples import Example
 from semclf.learning.fitting import labelled
@@ -22,7 +21,7 @@ RARE = 5
 """A class with fewer notes earns a warning."""
 
 
-def train_model(study: Study, recipe: Recipe, notes: GivenNotes, labels: GivenLabels) -> Model:
+def train_model(study: Study, recipe: Recipe, notes: StudyNotes, labels: StudyLabels) -> Model:
     answers = study.given_task.labels
     for answer in study.relabel or ():
         if answer not in answers:

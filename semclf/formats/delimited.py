@@ -57,6 +57,11 @@ def inert(row: Iterable[Any]) -> list[Any]:
     return [f"'{c}" if c and type(c) is str and c[0] in _FORMULA else c for c in row]
 
 
+def unguarded(cell: Any) -> Any:
+    """A cell of a CSV file that we wrote, as it was before."""
+    return cell[1:] if type(cell) is str and cell[:1] == "'" and cell[1:2] in _FORMULA else cell
+
+
 class Csv(Store):
     dialect = "excel"
 

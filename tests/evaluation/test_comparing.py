@@ -157,7 +157,7 @@ def test_two_classes_get_three_curves():
 
 def test_curves_count_each_note_by_its_weight():
     scored = np.array([True, False, True, False]), np.array([0.95, 0.91, 0.2, 0.1]), np.array([1, 3, 1, 5])
-    assert calibration(*scored) == [(0.1, 0), (0.2, 1), (0.92, 0.25)]
+    assert calibration(*scored) == [(0.1167, 0.1667), (0.92, 0.25)]
     assert precision_recall(*scored) == [(0.5, 1), (0.5, 0.25), (1, 0.4), (1, 0.2)]
 
 

@@ -189,3 +189,17 @@ def test_the_least_certain_notes_train_but_are_not_scored():
     drawn = semclf.sample(CORPUS, model=model, n=60).notes()
     report = semclf.compare(done(picked + drawn), classifiers="logistic", folds=2, repeats=1)
     assert report.ids == [note.id for note in drawn] and report.corpus == 1000
+
+
+def test_a_sheet_guards_against_formulas_and_is_scored_without_the_guard():
+    cells = {"truth": "fever", "change": -3}
+    notes = [Note(f"-{n}", text, metadata=cells) for n, text in enumerate(["=1", "-fever"])]
+    semclf.sample(notes, rules="fever.yaml").save("sheet.csv")
+    assert {row["text"] for row in read("sheet.csv")} == {"'=1", "'-fever"}
+    report = scored(reviewed("sheet.csv"), where="change<0")
+    assert {(case.note.id, case.note.text) for case in report.cases} == {("-0", "=1"), ("-1", "-fever")}
+
+
+def test_two_reviewers_sheets_are_not_counted_as_two_samples():
+    with pytest.raises(SemclfError, match="in the sample twice"):
+        scored(reviewed(draw()) * 2)

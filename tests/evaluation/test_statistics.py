@@ -8,9 +8,10 @@ from scipy.stats import binomtest
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 from semclf.errors import SemclfError
-from semclf.evaluation.analysis import Assessment, Reference, SystemRun
+from semclf.evaluation.analysis import Assessment
 from semclf.evaluation.folds import cross_validation, find_groups
 from semclf.evaluation.intervals import Predictions, spreads
+from semclf.evaluation.reference import Reference, SystemRun
 from semclf.evaluation.results import System
 from semclf.evaluation.weighting import Weighting
 from semclf.learning.examples import Example
