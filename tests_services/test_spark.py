@@ -118,3 +118,10 @@ def test_split_notes_and_patients_are_grouped(notes, options):
     local = classify_frame(VISITS, rules, **options)
     assert (local["label"].iloc[0], local["label"].iloc[-1]) == ("NON-SMOKER", "CURRENT SMOKER")
     assert_same(semclf.spark.classify(visits, rules, **options), local)
+
+
+def test_the_chart_of_notes_in_html(notes):
+    local = pd.DataFrame({"id": [1], "text": ["<p>A 58-year-old man. Takes&nbsp;warfarin 5 mg. EF 20%.</p>"]})
+    chart = semclf.spark.extract(notes.sparkSession.createDataFrame(local), mentions="all")
+    assert_same(chart, extract_frame(local, mentions="all"))
+    assert [(row.name, row.dose) for row in chart.where("kind = 'medication'").collect()] == [("warfarin", 5)]
