@@ -136,6 +136,10 @@ def test_names(text, names):
         ),
         ("Allergies: none\nlisinopril 10 mg daily", "lisinopril current"),
         ("ALLERGIES: PCN. Home meds include metformin.", "penicillin allergy, metformin current"),
+        ("No digoxin or beta blockers were recommended.", "digoxin no, beta blocker no"),
+        ("Not on aspirin, Plavix was stopped.", "aspirin no, clopidogrel past"),
+        ("He was taking Truvada but stopped about a year ago.", "emtricitabine / tenofovir past"),
+        ("Colchicine, which we will stop, and ranitidine.", "colchicine past, ranitidine current"),
         ("Anticoagulants: no", "anticoagulant no"),
         ("Allergic to Coumadin, takes Eliquis.", "warfarin allergy, apixaban current"),
         (

@@ -49,6 +49,7 @@ def procedures(text, **options):
         ("The car was repaired. Negative valgus stress test.", ""),
         ("Recommend chemotherapy and radiation.", "radiotherapy planned"),
         ("He received radiation to the pelvis.", "radiotherapy done"),
+        ("No CT was performed.", "ct no"),
         ("Underwent screw fixation.", "fixation done"),
         ("He has a fixation on germs. Purulent drainage. Negative aspiration.", ""),
         ("CUT FINGER TIPS OF RT HAND WHEN PET BIT HIM", ""),

@@ -27,8 +27,8 @@ FINITE = "copula pronoun it governor"
 IN_ITEM = f"[^ {WORDS} {BOUNDS} {JOINTS} {FINITE}]"
 NEXT_ITEM = f"([{JOINTS}]{{1,2}} (?! participle) {IN_ITEM}{{0,9}})"
 
-STATE_WORD = pattern(f"[{WORDS} near]")
-NEAR = pattern("near [article word link adverb region place colon number]{0,2} $")
+STATE_WORD = pattern(f"[{WORDS} near governor]")
+NEAR = pattern("(near [article word link adverb region place colon number]{0,2} | governor link?) $")
 AHEAD = pattern(
     f"""[ahead either condition] (?! [{JOINTS} it]) [^ {WORDS} {BOUNDS} {JOINTS}]{{0,9}}
         {NEXT_ITEM}{{0,20}} $"""
@@ -46,16 +46,18 @@ PREDICATE = pattern(
 REFERRED = pattern(
     """(?P<active> [ahead either]) it (?! [word problem])
        | (it | article (?= copula)) [copula adverb governor link]{1,3} (?P<passive> either) (?! [problem to])
-       | [pronoun contrast] [copula adverb link]{0,2} (?P<alone> either) (?= [end cause])"""
+       | [pronoun contrast] [copula adverb link]{0,2} (?P<alone> either)
+            (?= [end cause about number lately] | preposition [year month])
+       | which [pronoun governor] [copula adverb governor link to]{0,4} (?P<relative> ahead) (?= [end comma cause])"""
 )
-"""As in "but she stopped it", "it was stopped" and "but she declined"."""
+"""As in "but she stopped it", "it was stopped", "but she declined" and "which we will stop"."""
 ASIDE = pattern("comma | [open colon dash] $")
 """What keeps a predicate to one item of a list, as in "aspirin, Plavix (stopped)"."""
 OBJECT = pattern("[article word problem gerund pronoun it link region place ahead]")
 GOVERNED = pattern(f"[{WORDS} near governor] [copula adverb to pronoun article of which link]{{0,4}} $")
 CONJOINED = pattern(f"[^ {WORDS} {BOUNDS} {FINITE}]{{0,12}} [{JOINTS} slash open] [article region]? $")
 LONGEST_CHAIN = 4
-COPULA, COMMA, BEHIND, NOUN = _grammar.kinds("copula comma behind noun")
+COPULA, COMMA, AND, BEHIND, NOUN = _grammar.kinds("copula comma and behind noun")
 MARKS = _grammar.kinds("colon dash open")
 
 
@@ -116,8 +118,7 @@ class States(NamedTuple):
         if (tail := PREDICATE.match(kinds, last, limit)) and _is_predicate(kinds, tail):
             word = tail.start("word")
             verdict = self.verdict(scan, word, last)
-            finite = COPULA in tail["verbs"] or kinds[word] in (BEHIND, NOUN)
-            if finite or verdict.state != self.default or not draft.verdict:  # not "will get a line placed"
+            if self._overrules(kinds, draft, tail, verdict):
                 spent = word + 1
                 alone = tail["which"] or ASIDE.search(tail["details"])
                 shared = not (alone or scan.any_has(range(last, word), "singular"))
@@ -128,6 +129,14 @@ class States(NamedTuple):
             if verdict.state != self.default:
                 draft.verdict = verdict
         return spent
+
+    def _overrules(self, kinds: str, draft: DraftMention, tail: re.Match[str], verdict: StateVerdict) -> bool:
+        """A participle does not, in "will get a line placed" and "no CT was performed"."""
+        if not draft.verdict or tail["which"] or kinds[tail.start("word")] in (BEHIND, NOUN):
+            return True
+        if draft.verdict.state == "no" and kinds[draft.first - 1] not in (COMMA, AND):
+            return False
+        return COPULA in tail["verbs"] or verdict.state != self.default
 
     def verdict(self, scan: Scan, word: int, lo: int) -> StateVerdict:
         """What a state word says, once the words that govern it have had their say."""
