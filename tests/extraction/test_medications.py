@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import semclf
+from semclf.errors import SemclfError
 from semclf.extraction.interventions.names import shipped_lexicon
 from semclf.extraction.lexicon.concepts import MARKS, plain, terms
 from semclf.extraction.pipeline import Extraction
@@ -302,3 +303,25 @@ def test_the_manual_names_only_concepts_that_exist():
         page = (Path(__file__).parents[2] / f"docs/{kind}s.md").read_text("utf-8")
         named = re.findall("`(.+?)`", page[page.index(start) : page.index(end)])
         assert named and set(named) <= set(shipped_lexicon(kind).concepts)
+
+
+@pytest.mark.parametrize("row", ["binned,either,stoped", "binned,often,twice"])
+def test_a_word_with_a_wrong_value_is_refused(row, tmp_path):
+    (tmp_path / "words.csv").write_text(f"words,class,value,kind\n{row},medication\n")
+    with pytest.raises(SemclfError, match=row.rpartition(",")[2]):
+        drugs("Aspirin binned.", words=[tmp_path / "words.csv"])
+
+
+def test_a_rule_is_checked_against_the_routes_and_units(tmp_path):
+    def rules(route, unit):
+        when = f"//medication[is-a('opioid')][@route = '{route}'][@unit = '{unit}']"
+        (tmp_path / "rules.yaml").write_text(
+            "version: 1\nlabels: [given, none]\ndefault: none\nconcepts: [opioid]\n"
+            f'rules:\n  - {{id: dosed, label: given, when: "{when}"}}\n'
+        )
+        return semclf.load_rules(tmp_path / "rules.yaml")
+
+    assert rules("intravenous", "mg").classify("Morphine 4 mg IV.").label == "given"
+    for route, unit, fault in (("intravenus", "mg", "intravenus"), ("oral", "packs/day", "packs/day")):
+        with pytest.raises(SemclfError, match=fault):
+            rules(route, unit)

@@ -78,7 +78,9 @@ class InterventionReader(ABC, Generic[Intervention]):
 
     @cached_property
     def scanner(self) -> Scanner:
-        return chart_scanner(self.sources, self.kind, self.grammar, self.glossary, ["interventions/words"])
+        scanner = chart_scanner(self.sources, self.kind, self.grammar, self.glossary, ["interventions/words"])
+        self.states.check(scanner.knowledge.entries)
+        return scanner
 
     @property
     def lexicon(self) -> Lexicon:

@@ -7,12 +7,14 @@ and a `noun` only of the one that it directly follows. Any of them can be govern
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from semclf.errors import SemclfError
 from semclf.extraction.scan.grammar import Grammar
+from semclf.extraction.scan.knowledge import Entry
 from semclf.extraction.scan.phrases import Scan
 
 STATE_CLASSES = "ahead behind either near noun governor link halt condition it from"
@@ -48,7 +50,8 @@ REFERRED = pattern(
        | (it | article (?= copula)) [copula adverb governor link]{1,3} (?P<passive> either) (?! [problem to])
        | [pronoun contrast] [copula adverb link]{0,2} (?P<alone> either)
             (?= [end cause about number lately] | preposition [year month])
-       | which [pronoun governor] [copula adverb governor link to]{0,4} (?P<relative> ahead) (?= [end comma cause])"""
+       | which [pronoun governor] [copula adverb governor link to]{0,4} (?P<relative> ahead)
+            (?= [end comma cause])"""
 )
 """As in "but she stopped it", "it was stopped", "but she declined" and "which we will stop"."""
 ASIDE = pattern("comma | [open colon dash] $")
@@ -84,6 +87,7 @@ class DraftMention(Struct, gc=False):
 class States(NamedTuple):
     """The states of one kind of mention."""
 
+    names: tuple[str, ...]
     default: str
     """That of a mention which no word reaches. A word with this state changes no other that it governs."""
     governed: Mapping[tuple[str, str], str]
@@ -92,6 +96,14 @@ class States(NamedTuple):
     """The state of a mention in each of these sections, where no word reaches it."""
     own_section: str
     """The section whose header may hold a state word, as "Past medications" does."""
+
+    def check(self, entries: Iterable[Entry]) -> None:
+        """A user's state word must give one of these states."""
+        for entry in entries:
+            if STATE_WORD.match(entry.kind) and entry.value.partition(" ")[0] not in self.names:
+                raise SemclfError(
+                    f"A word list gives a state word the value '{entry.value}'. Use: {', '.join(self.names)}."
+                )
 
     def reach(self, scan: Scan, drafts: Sequence[DraftMention], lo: int, hi: int) -> None:
         """Gives a verdict to each mention of a sentence that a state word reaches."""

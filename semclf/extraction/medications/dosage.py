@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from semclf.errors import SemclfError
 from semclf.extraction.interventions.reader import Fields, cue
 from semclf.extraction.interventions.states import BOUNDS, DraftMention
 from semclf.extraction.medications.amounts import read_amount
@@ -145,4 +146,9 @@ class Dosage:
 def _size(value: str) -> float:
     """A number, or a fraction such as 1/7."""
     top, _, bottom = value.partition("/")
-    return float(top) / float(bottom or 1)
+    try:
+        return float(top) / float(bottom or 1)
+    except (ValueError, ZeroDivisionError):
+        raise SemclfError(
+            f"A word list gives '{value}' as times a day. Use a number, such as 2 or 1/7."
+        ) from None

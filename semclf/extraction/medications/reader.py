@@ -1,7 +1,9 @@
 """Reads the medications of a note."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import permutations, product
+from typing import get_args
 
 from semclf.extraction.assertion.context import Context
 from semclf.extraction.interventions.names import NAME, glossary, shipped_lexicon
@@ -9,15 +11,15 @@ from semclf.extraction.interventions.reader import Fields, InterventionReader
 from semclf.extraction.interventions.states import BOUNDS, DraftMention, States, StateVerdict
 from semclf.extraction.lexicon.concepts import Lexicon, plain, terms
 from semclf.extraction.medications.dosage import read_dosages
-from semclf.extraction.medications.grammar import GRAMMAR, pattern
+from semclf.extraction.medications.grammar import GRAMMAR, kinds, pattern
 from semclf.extraction.medications.mentions import find_drugs
 from semclf.extraction.medications.revisions import read_conditions, read_switches, read_times
 from semclf.extraction.medications.unlisted import unlisted
 from semclf.extraction.scan.glossary import Glossary
-from semclf.extraction.scan.knowledge import Entry
+from semclf.extraction.scan.knowledge import Entry, Knowledge
 from semclf.extraction.scan.phrases import Said, Scan
 from semclf.extraction.tables import shipped
-from semclf.notes import Concept, Medication, Section
+from semclf.notes import Concept, Medication, MedicationState, Section
 
 INGREDIENTS = " / "
 MOST_INGREDIENTS = 3
@@ -26,9 +28,21 @@ ACTIONS = {("current", "start"), ("current", "change"), ("past", "stop")}
 PAST_REACH = pattern(f"[^ {BOUNDS} to]{{0,20}} $")
 
 
+class MedicationLexicon(Lexicon):
+    """With the routes and the units that a mention can have, against which rules are checked."""
+
+    def __init__(self, knowledge: Knowledge) -> None:
+        super().__init__(knowledge.concepts)
+        self.routes, self.units = (
+            sorted({entry.value for entry in knowledge.entries if entry.kind == letter})
+            for letter in kinds("route strength")
+        )
+
+
 class MedicationReader(InterventionReader[Medication]):
     kind, grammar = "medication", GRAMMAR
     states = States(
+        names=get_args(MedicationState),
         default="current",
         governed={
             ("no", "stop"): "current",
@@ -44,6 +58,10 @@ class MedicationReader(InterventionReader[Medication]):
         sections={"allergies": "allergy"},
         own_section="medications",
     )
+
+    @cached_property
+    def lexicon(self) -> MedicationLexicon:
+        return MedicationLexicon(self.scanner.knowledge)
 
     def glossary(self) -> Glossary:
         ours = shipped_lexicon(self.kind)

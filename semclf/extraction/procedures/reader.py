@@ -1,6 +1,7 @@
 """Reads the procedures of a note."""
 
 from collections.abc import Iterable, Iterator
+from typing import get_args
 
 from semclf.extraction.interventions.names import glossary, shipped_lexicon
 from semclf.extraction.interventions.reader import Fields, InterventionReader, cue
@@ -14,7 +15,7 @@ from semclf.extraction.scan.grammar import KINDS
 from semclf.extraction.scan.knowledge import Entry
 from semclf.extraction.scan.phrases import Scan
 from semclf.extraction.tables import items, shipped
-from semclf.notes import Procedure, Section
+from semclf.notes import Procedure, ProcedureState, Section
 
 DATED = pattern("year | month | slash number slash")
 DATE_REACH = pattern(f"([^ {BOUNDS} and or comma pronoun] | with | comma preposition){{0,14}} comma? $")
@@ -25,6 +26,7 @@ SIDES = "left", "right", "bilateral"
 class ProcedureReader(InterventionReader[Procedure]):
     kind, grammar = "procedure", GRAMMAR
     states = States(
+        names=get_args(ProcedureState),
         default="done",
         governed={("planned", "no"): "no"},
         sections={"plan": "planned", "instructions": "planned"},
