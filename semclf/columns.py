@@ -30,10 +30,14 @@ def find_column(header: Sequence[str], *names: str) -> int | None:
     return None
 
 
+_found_column = lru_cache(256)(find_column)
+"""The rows of a table have the same columns."""
+
+
 def cell_of(row: Mapping[str, Any], *names: str) -> Any:
     """The value in the first of these columns that the row has, or None."""
-    at = find_column(list(row), *names)
-    return None if at is None else list(row.values())[at]
+    at = _found_column(header := tuple(row), *names)
+    return None if at is None else row[header[at]]
 
 
 @lru_cache(1024)

@@ -90,8 +90,7 @@ class LabelledSet:
         where.report()
         usable = [example.note for example in rows.values()]
         patients = find_patients(usable, columns.patient_column)
-        if not self._grouping:
-            ids = sharing_ids(usable, patients.ids)
+        if not self._grouping and any(ids := sharing_ids(usable, patients.ids)):
             rows = {row: replace(e, patient=id) for (row, e), id in zip(rows.items(), ids, strict=True)}
         refuse_strays(rows, known)
         self.examples, self.patients = list(rows.values()), str(patients)

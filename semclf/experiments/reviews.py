@@ -31,7 +31,7 @@ def true_labels(notes: Iterable[Note], column: str, known: Sequence[str] = ()) -
     for read in labelled(notes, column, known):
         label = None if isinstance(read, Rejected) else read[1]
         # Tables write 1 as 1.0 in a column with gaps. A longer number may be a code, such as 250.0.
-        yield _WHOLE.sub(r"\1", label) if label and label not in known else label
+        yield _WHOLE.sub(r"\1", label) if label and "." in label and label not in known else label
 
 
 @dataclass

@@ -52,7 +52,10 @@ class Membership(NamedTuple):
     @classmethod
     def of(cls, note: Note) -> Self | None:
         """None for a note that was not drawn at random."""
-        stratum, weight = (as_text(cell_of(note.metadata, name)).strip() for name in (STRATUM, WEIGHT))
+        cells = cell_of(note.metadata, STRATUM), cell_of(note.metadata, WEIGHT)
+        if cells == (None, None):
+            return None
+        stratum, weight = (as_text(cell).strip() for cell in cells)
         if StratumCode.parse(stratum):
             return cls(stratum, 1)  # the code has the stratum's size, and its notes count alike
         if stratum == UNFIT or not (stratum or weight):

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from semclf.columns import MISSING
@@ -25,13 +26,18 @@ def labelled(
         return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
 
     spellings = {plain(label): label for label in known if label}
+
+    @lru_cache(1024)
+    def spelt(cell: str) -> str | None:
+        label = " ".join(cell.split())
+        missing = plain(label) in _NO_LABEL and plain(label) not in spellings
+        return None if missing else spellings.setdefault(plain(label), label)
+
     for record in records:
         if isinstance(record, Rejected):
             yield record
-            continue
-        label = " ".join(_as_label(record.metadata.get(column)).split())
-        if plain(label) in spellings or plain(label) not in _NO_LABEL:
-            yield record, spellings.setdefault(plain(label), label)
+        elif (label := spelt(_as_label(record.metadata.get(column)))) is not None:
+            yield record, label
         else:
             yield rejection("", record.id, f"its label, in the column '{column}', is empty", record.metadata)
 

@@ -12,7 +12,7 @@ from semclf.learning.terms import OWNER
 from semclf.notes import Note
 
 
-class Example(Struct, frozen=True):
+class Example(Struct, frozen=True, gc=False):
     note: Note
     label: str
     patient: str | None = None

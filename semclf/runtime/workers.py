@@ -34,7 +34,7 @@ class Workers:
         threads = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "1"}
         self._processes = [
             subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
+                [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=threads | os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
@@ -91,7 +91,3 @@ def _serve() -> None:
             unsent = memoryview(pickle.dumps(answer))
             while unsent:
                 unsent = unsent[answers.write(unsent) :]
-
-
-if __name__ == "__main__":
-    _serve()
