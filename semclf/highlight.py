@@ -124,15 +124,20 @@ def excerpts(note: Extracted, evidence: Iterable[Evidence]) -> list[Excerpt]:
 
 
 def pieces(text: str, marked: list[Mark]) -> Iterator[tuple[str, Mark | None, list[Mark]]]:
-    """The text cut wherever a mark starts or ends: each piece, its innermost mark, and the marks it ends."""
+    """The text cut wherever a mark starts or ends: each piece, its innermost mark, and the marks to tag."""
     waiting = sorted(marked, key=lambda mark: (-mark.start, mark.end))
     cuts = sorted({0, len(text), *(mark.start for mark in marked), *(mark.end for mark in marked)})
     inside: list[Mark] = []
+    ended: list[Mark] = []
     for start, end in pairwise(cuts):
         while waiting and waiting[-1].start <= start:
             inside.append(waiting.pop())
-        yield text[start:end], inside[-1] if inside else None, [mark for mark in inside if mark.end <= end]
+        innermost = inside[-1] if inside else None
+        ended += [mark for mark in inside if mark.end <= end]
         inside = [mark for mark in inside if mark.end > end]
+        held = any(mark.mention for mark in inside)  # or a tag would cut "BP 128/72" in two
+        yield text[start:end], innermost, [] if held else ended
+        ended = ended if held else []
 
 
 def html(note: Extracted, evidence: Iterable[Evidence] | None = None) -> str:

@@ -184,6 +184,10 @@ def test_pages_and_the_terminal(cli, notes):
             assert tag in shown
 
 
+def test_a_tag_never_cuts_a_mention():
+    assert highlight.terminal(semclf.extract("BP 128/72.")).plain.startswith("BP 128/72 [systolic")
+
+
 def test_evidence_may_be_any_mention():
     note = semclf.extract(TEXT)
     drug = note.medications[1]
