@@ -110,7 +110,7 @@ def study(gold, strata, rng):
             coverage(
                 f"{n}, rule edited", gold, edited, intervals(gold, edited, stratified(strata, n, rng), True)
             )
-        if said.mean() <= 0.05:
+        if said.mean() <= 0.07:  # the target is for 5% or fewer, and more make it harder
             widths = [np.diff(bounds[:, 1]).mean() for bounds in (ours, plain)]
             more = "{:.3f} against {:.3f}".format(*widths)
             show(f"  {n}: PPV's width, over a simple random sample's", widths[0] / widths[1], "<= 0.5", more)

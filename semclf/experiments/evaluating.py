@@ -105,7 +105,11 @@ class Examination:
             agreement=found.reviews.agreement(),
         )
         design = f"{design}{', weighted to the whole corpus' * sampled}. {found.patients}"
-        title = study.resolved_task.name or found.label
+        tasks = [
+            study.resolved_task,
+            *(system.classifier.task for system in self.fixed if found.label == "label"),
+        ]
+        title = next((task.name for task in tasks if task.name), found.label)
         return Assessment(reference, runs, study.seed).comparison(title, design, warnings)
 
     def _labels(self, truth: list[str], runs: list[SystemRun]) -> list[str]:

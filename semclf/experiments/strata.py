@@ -136,7 +136,10 @@ class SampleRegister:
         corpus = sum(sizes.values())
         gap = f"Nothing is labelled in strata that hold {unreviewed:,.0f} of the {corpus:,.0f} {self.unit}s"
         if unreviewed > MOST_UNREVIEWED * corpus:
-            raise SemclfError(f"{gap}, so no figure can be estimated. Label some rows of each {STRATUM}.")
+            raise SemclfError(
+                f"{gap}, so no figure can be estimated. Label some rows of each {STRATUM}, "
+                "and give the sheets of all rounds together."
+            )
         if unreviewed:
             notices.append(
                 f"{gap}. The figures leave them out, and the intervals allow for any labels there."

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 import semclf
 from semclf.cli import run
 from semclf.errors import SemclfError
+from semclf.experiments.selection import open_notes
 from semclf.notes import Note
 
 RULE = """
@@ -166,7 +167,7 @@ def test_excluded_notes_are_not_drawn_and_other_draws_are_not_joined():
     rows = reviewed(draw("--exclude", "seen.csv", to="other.csv"))
     assert {row["site"] for row in rows} == {"B"} and scored(rows).corpus == 500
     with pytest.raises(SemclfError, match="cannot be joined"):
-        scored(rows + reviewed(draw()))
+        scored(rows + [row for row in reviewed(draw()) if row["site"] == "A"])
 
 
 def test_a_reviewed_sheet_is_never_overwritten(capsys):
@@ -192,12 +193,13 @@ def test_the_least_certain_notes_train_but_are_not_scored():
 
 
 def test_a_sheet_guards_against_formulas_and_is_scored_without_the_guard():
-    cells = {"truth": "fever", "change": -3}
+    cells = {"truth": "none", "change": -3}
     notes = [Note(f"-{n}", text, metadata=cells) for n, text in enumerate(["=1", "-fever"])]
     semclf.sample(notes, rules="fever.yaml").save("sheet.csv")
     assert {row["text"] for row in read("sheet.csv")} == {"'=1", "'-fever"}
     report = scored(reviewed("sheet.csv"), where="change<0")
-    assert {(case.note.id, case.note.text) for case in report.cases} == {("-0", "=1"), ("-1", "-fever")}
+    assert sorted(report.ids) == ["-0", "-1"]
+    assert {note.text for note in open_notes("done.csv", (), ())} == {"=1", "-fever"}
 
 
 def test_two_reviewers_sheets_are_not_counted_as_two_samples():
