@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from semclf.api.models import load_model
 from semclf.errors import SemclfError
-from semclf.experiments.selection import GivenNotes
+from semclf.experiments.selection import StudyNotes
 from semclf.experiments.study import Study
 from semclf.experiments.training import blank_models
 from semclf.learning.model import Model
@@ -19,7 +19,7 @@ __all__ = ["top_topics", "topics"]
 
 
 def topics(
-    notes: GivenNotes,
+    notes: StudyNotes,
     *,
     features: str | None = None,
     label: str | None = None,

@@ -109,7 +109,8 @@ def evaluate(
     from semclf.api import studies
 
     report.check(source, rules, model, *labelling.paths())
-    settings = labelling.settings(source) | {"relabel": pairs(relabel), "by": report.by}
+    settings = labelling.settings(source)
+    settings.update(relabel=pairs(relabel), by=report.by)
     report.write(studies.evaluate(source.corpus(), rules=rules, model=model, level=level, **settings))
     labelling.finish()
 

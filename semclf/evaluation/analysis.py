@@ -133,7 +133,7 @@ class Assessment:
             rules=list(run.rules),
             answers=[decision.label for decision in run.decisions[0]],
             subgroups=subgroups,
-            operating_point=run.threshold and str(run.threshold),
+            operating_point=str(run.threshold) if run.threshold else None,
         )
         if scores is None or not self.reference.positive or "auc" not in result.metrics:
             return result

@@ -83,7 +83,7 @@ class Sampler:
         for unit, decision in self._decided(notes):
             stratum, id = self._stratum(decision), self._earlier.spelling(unit.id)
             if id is None:
-                reservoirs[stratum].offer(self._random.random(), (unit, stratum.answer))
+                reservoirs[stratum].offer(self._random.random(), unit)
             elif self._code(id):  # an earlier round of this sample, and so still a part of its stratum
                 found[stratum, self._earlier.labels.get(id, "").casefold()] += 1
             else:
@@ -110,9 +110,8 @@ class Sampler:
         drawn, summaries = [], []
         for number, (stratum, count) in enumerate(zip(strata, counts.tolist(), strict=True), 1):
             code = StratumCode(number, sizes[stratum], sizes.total(), self._unit, self._mark)
-            drawn += [
-                Drawn(*item, str(code), code.size / count) for item in reservoirs[stratum].lowest(count)
-            ]
+            units = reservoirs[stratum].lowest(count)
+            drawn += [Drawn(unit, stratum.answer, str(code), code.size / count) for unit in units]
             summaries.append(StratumSummary(*stratum, code.size, count))
         self._random.shuffle(drawn)  # so that the first rows are a random sample too
         widths = plan.widths(counts + reviewed.sum(axis=1), plan.rates(reviewed))
@@ -129,11 +128,9 @@ class Sampler:
                 scores = decision.scores or {}
                 best, second = heapq.nlargest(2, scores.values())
                 margin = abs(scores[threshold.label] - threshold.score) if threshold else best - second
-                reservoir.offer(margin, (unit, self.study.renamed(decision.label)))
+                reservoir.offer(margin, Drawn(unit, self.study.renamed(decision.label), UNFIT, None))
         self._check_room(reservoir.offered)
-        return Sample(
-            [Drawn(*item, UNFIT, None) for item in reservoir.lowest(self.n)], self._labels, self._unit
-        )
+        return Sample(reservoir.lowest(self.n), self._labels, self._unit)
 
     def _decided(self, notes: StudyNotes) -> Iterator[tuple[Note | Timeline, Decision]]:
         classifier, explain = self.classifier, not isinstance(self.classifier, Model)
@@ -148,7 +145,7 @@ class Sampler:
         records = Where(self.study.where).select(records)
         units = self._grouping.timelines(records) if self._grouping else records
         for batch in batches((("", 0), unit) for unit in self._usable(units)):
-            own = [unit for _, unit in batch]
+            own: list[Any] = [unit for _, unit in batch]
             if self._grouping:
                 decisions = classifier.classify_patients(
                     [(unit.patient, unit.notes) for unit in own], explain

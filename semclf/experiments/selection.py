@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -114,7 +115,7 @@ def label_files(labels: StudyLabels) -> list[Path]:
     return paths if len(paths) == len(listed) else []
 
 
-def zipped(notes: StudyNotes, labels: Iterable[object], column: str) -> Iterator[Note]:
+def zipped(notes: StudyNotes, labels: Any, column: str) -> Iterator[Note]:
     if hasattr(notes, "columns") or (isinstance(labels, str) and isinstance(notes, str | os.PathLike)):
         raise SemclfError(
             'Labels beside the notes are one for each text. Name a column as in label="admitted".'

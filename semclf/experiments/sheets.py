@@ -131,6 +131,8 @@ class Sample:
             yield f"  '{label}': " + ", ".join(
                 f"{FORECAST[name]} {width:.2f}" for name, width in widths.items()
             )
+        if self.follows:
+            yield "Give evaluate this sheet together with the earlier ones."
 
 
 def check_sheet(path: Path, format: str | None) -> None:

@@ -13,7 +13,7 @@ from semclf.columns import cell_of
 from semclf.errors import SemclfError
 from semclf.evaluation.weighting import Weighting
 from semclf.formats.records import as_text
-from semclf.notes import Level, Note
+from semclf.notes import Note
 
 STRATUM, WEIGHT = "sample_stratum", "sample_weight"
 UNFIT = "for training only, unfit for evaluation"
@@ -41,7 +41,7 @@ class StratumCode(NamedTuple):
         return f"S{self.number}: {self.size} of {self.corpus} {self.unit}s ({self.drawer})"
 
 
-def mark(fingerprint: str, level: Level) -> str:
+def mark(fingerprint: str, level: str) -> str:
     return sha256(f"{fingerprint} {level}".encode()).hexdigest()[:6]
 
 

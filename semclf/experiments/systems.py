@@ -91,7 +91,7 @@ class Fixed:
         passed = [bool(gate.search(example.note.text)) for example in examples]
         judged = self._extracted(list(compress(examples, passed)))
         stopped = Decision("", default, (), scores={default: 1.0} if is_model else None)
-        learned = (classifier.rules(), classifier.threshold) if is_model else ((), None)
+        rules, threshold = (classifier.rules(), classifier.threshold) if is_model else ((), None)
         runs = []
         for system in self.systems:
             answers = map(_placed, self._decide(judged, system.level), judged)
@@ -100,8 +100,10 @@ class Fixed:
                 warnings.append(
                     f"{system.name} failed on {failed:,} of {len(decisions):,}, which count as wrong."
                 )
-            own_mark = mark(classifier.fingerprint, system.level) if drawers else None
-            runs.append(SystemRun(system, [decisions], *learned, may_have_drawn=drawers <= {own_mark}))
+            own_mark = mark(classifier.fingerprint, str(system.level)) if drawers else None
+            runs.append(
+                SystemRun(system, [decisions], rules, threshold, may_have_drawn=drawers <= {own_mark})
+            )
         return runs
 
     def _extracted(self, examples: list[Example]) -> list[Example]:

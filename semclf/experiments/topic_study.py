@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from semclf.errors import SemclfError
 from semclf.evaluation.topics import TopicReport, describe, gaps
 from semclf.experiments.labelled import checked_split
-from semclf.experiments.selection import GivenNotes, open_notes
+from semclf.experiments.selection import StudyNotes, open_notes
 from semclf.experiments.study import Study
 from semclf.experiments.training import fit_on_split
 from semclf.learning.examples import Example
@@ -23,7 +23,7 @@ from semclf.runtime.patients import find_patients, sharing_ids
 
 
 def report_topics(
-    study: Study, model: Model, notes: GivenNotes, labelled: bool, gap: Sequence[float]
+    study: Study, model: Model, notes: StudyNotes, labelled: bool, gap: Sequence[float]
 ) -> TopicReport:
     """A blank `model` is fitted: whole if the notes are `labelled`, and else only its topics."""
     if not (found := topic_feature(model)):
@@ -47,7 +47,7 @@ def report_topics(
     return TopicReport(name, favoured, described, curve, prepared, proportions)
 
 
-def _without_labels(study: Study, given: GivenNotes) -> list[Example]:
+def _without_labels(study: Study, given: StudyNotes) -> list[Example]:
     """The notes that meet `where`, each with its patient and its part of the split."""
     if isinstance(given, Iterable) and not isinstance(given, str | os.PathLike | Corpus):
         given = [Note(str(n), item) if isinstance(item, str) else item for n, item in enumerate(given, 1)]
