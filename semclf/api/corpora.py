@@ -9,13 +9,13 @@ from semclf.formats.results import Result
 from semclf.notes import DateOrder, Note, Rejected
 from semclf.runtime.batches import batches
 from semclf.runtime.classifier import Classifier, Verdict
-from semclf.runtime.corpus import Corpus, Inputs, having_columns
+from semclf.runtime.corpus import Corpus, InputPaths, having_columns
 from semclf.runtime.grouping import Grouping
 from semclf.runtime.patient_jobs import job_for
 
 
 def read_notes(
-    paths: Inputs,
+    paths: InputPaths,
     *,
     text_column: str | None = None,
     id_column: str | None = None,

@@ -8,7 +8,8 @@ from contextlib import suppress
 from typing import Any
 
 from semclf.errors import SemclfError
-from semclf.formats.records import ColumnMap, Record
+from semclf.formats.column_map import ColumnMap
+from semclf.formats.records import Record
 
 _RETRIES = 5000
 """Thousands of lines that may be read again after unclosed quotes."""
@@ -19,8 +20,8 @@ _AMBIGUOUS = (
     "Remove the mark or, if they are one note, give the file as Excel, Parquet or JSON"
 )
 _ID = re.compile(r"[\w.-]*\d[\w.-]*|\w")
-_DECORATION = re.compile(r"\s*(\(\d+ rows?( affected)?\)|--[-+|,;\s]*)\s*")
-"""What a database's command line prints below the header and the last row."""
+_DECORATION = re.compile(r"\s*(\(\d+ rows?( affected)?\)|\W+)\s*")
+"""A rule or a count, as a database's command line prints below the header and the last row."""
 
 
 class RowChecker:
@@ -50,7 +51,7 @@ class RowChecker:
     def _is_blank(self, cells: list[str], line: str) -> bool:
         if not (cells and cells[0].strip()):
             return not "".join(cells).strip()
-        decorates = line[0] in "(-" and _DECORATION.fullmatch(line)
+        decorates = not line[0].isalnum() and _DECORATION.fullmatch(line)
         return self._width > 1 and bool(decorates or cells == self._header)
 
     def _fits(self, cells: list[str]) -> bool:

@@ -9,7 +9,8 @@ from typing import IO, Any
 from semclf.errors import SemclfError
 from semclf.formats import limits
 from semclf.formats.broken_rows import RowChecker
-from semclf.formats.records import TITLE_ROWS, ColumnMap, ReadOptions, Record, split_header
+from semclf.formats.column_map import ColumnMap
+from semclf.formats.records import TITLE_ROWS, ReadOptions, Record, split_header
 from semclf.formats.sources import InputFile
 from semclf.formats.tables import Rows, Store
 

@@ -20,7 +20,9 @@ _OPENINGS = {
     "parquet": r"PAR1\x15",
 }
 _KEY = re.compile(r'"?[A-Za-z]{0,3}[-_]?\d+"?')
-"""An id in the first cell of a table that has no header."""
+"""An id in the first cell of a row."""
+_ID_NAME = re.compile(r"(?i:(^|[\W_]|note|doc)(id|key))$|[a-z]I[Dd]$")
+_TEXT_NAME = re.compile(r"(text|txt|note|narrative|body|comment|report|transcription)s?$")
 
 
 def format_of(source: InputFile, reading: ReadOptions, suffixes: Collection[str]) -> str:
@@ -34,7 +36,7 @@ def format_of(source: InputFile, reading: ReadOptions, suffixes: Collection[str]
     if name := next((name for name, opening in _OPENINGS.items() if re.match(opening, head)), None):
         return name
     lines = [line for line in head.splitlines(keepends=True) if line.strip()]
-    tabular = any(_is_table(lines, mark, reading) for mark in "\t|,;" if mark in head)
+    tabular = any(_is_table(lines, mark, reading) for mark in "\t|,;" if lines and mark in head)
     one_column = reading.text_column and reading.is_header([line.strip() for line in lines[:TITLE_ROWS]])
     return "csv" if tabular or one_column else "text"
 
@@ -45,15 +47,19 @@ def _is_table(lines: list[str], separator: str, reading: ReadOptions) -> bool:
         if separator not in line or len(line) > 5000:
             continue
         cells = line.rstrip("\r\n").split(separator)
-        if reading.is_header(names := [cell.strip(' "') for cell in cells]):
+        names = [cell.strip(' "') for cell in cells]
+        spaced = any(cell.startswith(" ") for cell in cells)
+        keyed = any(_ID_NAME.search(name) or PATIENT.fullmatch(letters(name)) for name in names)
+        if reading.is_header(names):
             # "Prefers phone, text, or email" is no header.
-            plain = not any(cell.startswith(" ") for cell in cells) or sum(map(is_usual, names)) > 1
-            keyed = any(map(_names_key, names)) or reading.text_column
-            if plain and (at == 0 or keyed or _are_rows(lines[at:], separator)):
+            plain = not spaced or sum(map(is_usual, names)) > 1
+            if plain and (at == 0 or keyed or reading.text_column or _are_rows(lines[at:], separator)):
                 return True
-        elif _could_be_header(names) and any(map(_names_key, names)) and _are_rows(lines[at:], separator):
-            return True
-    return _is_headless(lines, separator)
+        elif _could_be_header(names):
+            worded = at < 3 and not spaced and any(_TEXT_NAME.search(letters(name)) for name in names)
+            if (keyed and worded) or ((keyed or worded) and _are_rows(lines[at:], separator)):
+                return True
+    return any(_are_keyed(lines[start:], separator) for start in ((0, 1) if separator in lines[0] else (0,)))
 
 
 def _could_be_header(names: list[str]) -> bool:
@@ -61,27 +67,17 @@ def _could_be_header(names: list[str]) -> bool:
     return all(re.fullmatch(r"|[^\W\d][\w ./#()-]{0,63}", name) for name in names)
 
 
-def _names_key(name: str) -> bool:
-    return bool(
-        PATIENT.fullmatch(letters(name)) or re.search(r"(?i:(^|[\W_]|note|doc)(id|key))$|[a-z]I[Dd]$", name)
-    )
-
-
 def _are_rows(lines: list[str], separator: str) -> bool:
     """Whether most of the lines below the first have as many cells as it has, or more for want of quotes."""
     with suppress(csv.Error):
         header, *rows = csv.reader(lines, delimiter=separator)
-        return 2 * sum(
-            len(row) >= len(header) and not row[1].startswith("  ") for row in rows if row[1:]
-        ) > len(rows)
+        return 2 * sum(len(row) >= len(header) for row in rows) > len(rows)
     return False
 
 
-def _is_headless(lines: list[str], separator: str) -> bool:
-    """Each line has an id and some words. A numbered list has a tab or a space after each number."""
-    rows = [line.split(separator) for line in lines[:TITLE_ROWS]]
+def _are_keyed(lines: list[str], separator: str) -> bool:
+    """Whether each line has an id and some words. A numbered list has a tab or a space after each number."""
+    rows = [line.split(separator) for line in lines[:-1][:TITLE_ROWS]]  # the last may have been cut short
     least = 3 if separator == "\t" else 2
-    keyed = all(
-        len(row) >= least and _KEY.fullmatch(row[0]) and row[1][:1] != " " for row in rows[:-1] or [[]]
-    )
-    return keyed and separator in lines[-1] and any(re.search(r"[a-z] [a-z]+", line) for line in lines)
+    keyed = rows and all(len(row) >= least and _KEY.fullmatch(row[0]) and row[1][:1] != " " for row in rows)
+    return bool(keyed) and separator in lines[-1] and any(re.search(r"[a-z] [a-z]", line) for line in lines)

@@ -8,8 +8,9 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from semclf.errors import RecordError, SemclfError
+from semclf.formats.column_map import ColumnMap
 from semclf.formats.headers import MissingColumnError
-from semclf.formats.records import ColumnMap, ReadOptions, Record, Row, split_header
+from semclf.formats.records import ReadOptions, Record, Row, split_header
 from semclf.formats.sources import InputFile, archive
 from semclf.formats.tables import Rows, Store
 

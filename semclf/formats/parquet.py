@@ -12,7 +12,8 @@ import pyarrow.parquet as pq
 
 from semclf.errors import SemclfError
 from semclf.formats import limits
-from semclf.formats.records import ColumnMap, ReadOptions, Record
+from semclf.formats.column_map import ColumnMap
+from semclf.formats.records import ReadOptions, Record
 from semclf.formats.sources import InputFile
 from semclf.formats.tables import Rows, Schema, Store
 

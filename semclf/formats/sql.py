@@ -8,9 +8,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from semclf.columns import find_column
 from semclf.errors import SemclfError
+from semclf.formats.column_map import ColumnMap
 from semclf.formats.omop import CLEARED, LENGTHS, SYSTEM, NoteNlp
-from semclf.formats.records import ColumnMap, ReadOptions, Record
+from semclf.formats.records import ReadOptions, Record
 from semclf.formats.sources import InputFile
 from semclf.formats.tables import TableWriter
 
@@ -19,7 +21,7 @@ try:
 except ModuleNotFoundError:
     raise SemclfError('Databases need the `sql` extra. In a clone of semclf: pip install ".[sql]"') from None
 
-OMOP_NOTES = "SELECT note_id, person_id, note_date, note_text FROM note ORDER BY note_id"
+OMOP_NOTES = "SELECT note_id, person_id, note_date, {}note_text FROM note ORDER BY note_id"
 _TYPES = {
     str: sa.Text,
     int: sa.BigInteger,
@@ -55,10 +57,16 @@ def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
         raise SemclfError("there is no such file.")  # SQLite would create it
     with _connection(url) as connection:
         streaming = connection.execution_options(stream_results=True, no_parameters=True)
-        result = streaming.exec_driver_sql(reading.query or OMOP_NOTES)
+        result = streaming.exec_driver_sql(reading.query or _omop_notes(connection))
         columns = ColumnMap(list(result.keys()), reading)
         rows = chain.from_iterable(result.partitions(1000))
         yield from columns.records(enumerate(rows, 1))
+
+
+def _omop_notes(connection: sa.Connection) -> str:
+    """The time of day is optional in OMOP, and so may its column be."""
+    names = list(connection.exec_driver_sql("SELECT * FROM note WHERE 1 = 0").keys())
+    return OMOP_NOTES.format("" if find_column(names, "note_datetime") is None else "note_datetime, ")
 
 
 class Table:

@@ -23,10 +23,10 @@ WORTH_A_WORKER = 6
 """How many batches repay a worker's start, where the user has not said how many workers to use."""
 
 
-Batch = list[tuple[Place, Note | Timeline | Rejected]]
+PlacedBatch = list[tuple[Place, Note | Timeline | Rejected]]
 
 
-def batches(records: Iterable[tuple[Place, Any]]) -> Iterator[Batch]:
+def batches(records: Iterable[tuple[Place, Any]]) -> Iterator[PlacedBatch]:
     """Their bounds depend on the input alone, so that any number of jobs writes the same bytes."""
     batch, notes, characters = [], 0, 0
     for placed in records:
@@ -43,7 +43,7 @@ def batches(records: Iterable[tuple[Place, Any]]) -> Iterator[Batch]:
 
 def finish_all(
     records: Iterable[tuple[Place, Any]],
-    work: Callable[[Batch], Any],
+    work: Callable[[PlacedBatch], Any],
     registry: Registry,
     jobs: int | None,
     identity: object = None,
@@ -77,7 +77,7 @@ def finish_all(
         yield from settle(0)
 
 
-def _look_ahead(stream: Iterator[Batch], jobs: int | None) -> tuple[list[Batch], int]:
+def _look_ahead(stream: Iterator[PlacedBatch], jobs: int | None) -> tuple[list[PlacedBatch], int]:
     """The first batches, and the number of workers that they justify."""
     if jobs:
         ahead = list(islice(stream, jobs if jobs > 1 else 0))

@@ -28,10 +28,12 @@ from semclf.formats.split_notes import joined
 from semclf.notes import Note, Rejected
 from semclf.registry import Registry
 
-Inputs = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+InputPaths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
-def read_notes(paths: Inputs, *, plugins: Sequence[Path] = (), **reading: Any) -> Iterator[Note | Rejected]:
+def read_notes(
+    paths: InputPaths, *, plugins: Sequence[Path] = (), **reading: Any
+) -> Iterator[Note | Rejected]:
     """It takes `ReadOptions` as keywords."""
     return iter(Corpus(paths, ReadOptions(**reading), plugins))
 
@@ -39,7 +41,7 @@ def read_notes(paths: Inputs, *, plugins: Sequence[Path] = (), **reading: Any) -
 class Corpus:
     """The records of some inputs, in order."""
 
-    def __init__(self, inputs: Inputs, reading: ReadOptions, plugins: Sequence[Path] = ()) -> None:
+    def __init__(self, inputs: InputPaths, reading: ReadOptions, plugins: Sequence[Path] = ()) -> None:
         names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
         self.inputs = [locate(os.fspath(name)) for name in names]
         self.reading, self.registry = reading, Registry(plugins)

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from semclf.columns import patient_columns
 from semclf.errors import SemclfError
 from semclf.formats import limits
+from semclf.formats.column_map import ColumnMap
 from semclf.formats.dates import settled
 from semclf.formats.identity import PatientKey
-from semclf.formats.records import ColumnMap, ReadOptions
+from semclf.formats.records import ReadOptions
 from semclf.formats.rejections import Placed
 from semclf.formats.results import OutputPlan, chart_parts
 from semclf.formats.split_notes import joined

@@ -19,7 +19,7 @@ from semclf.runtime.journal import Journal
 from semclf.runtime.workers import WorkerError
 
 
-class Output:
+class OutputTarget:
     """Standard output, or something like it that cannot be replaced whole, such as /dev/null."""
 
     scratch: Path | None = None
@@ -55,7 +55,7 @@ def _flushing(chunks: Iterable[bytes], file: IO[bytes]) -> Iterator[bytes]:
         file.flush()
 
 
-class _Resumable(Output):
+class _Resumable(OutputTarget):
     """Work in hand stays in a private folder, which goes when the run ends, unless it can be resumed."""
 
     def __init__(self, name: str, suffix: str, work: Path) -> None:
@@ -154,12 +154,12 @@ class Database(_Resumable):
             self._table.insert(map(spool.read, sizes))
 
 
-def output_for(name: str | os.PathLike[str] | None) -> Output:
+def output_for(name: str | os.PathLike[str] | None) -> OutputTarget:
     name = "-" if name is None else os.fspath(name)
     if name in ("-", "/dev/stdout"):
-        return Output()
+        return OutputTarget()
     if is_database(name):
         return Database(name)
     if Path(name).suffix.lower() in (".db", ".sqlite", ".sqlite3"):
         return Database(f"sqlite:///{name}")
-    return Output(name) if Path(name).is_char_device() or Path(name).is_fifo() else File(name)
+    return OutputTarget(name) if Path(name).is_char_device() or Path(name).is_fifo() else File(name)

@@ -16,7 +16,7 @@ from semclf.formats.rejections import Place, Placed, rejection
 from semclf.formats.results import CHART, OutputPlan, Result, Writer
 from semclf.formats.spill import spilling
 from semclf.notes import Note, Rejected
-from semclf.runtime.batches import NOTES, Batch, finish_all
+from semclf.runtime.batches import NOTES, PlacedBatch, finish_all
 from semclf.runtime.conditions import Where
 from semclf.runtime.corpus import Corpus
 from semclf.runtime.grouping import NO_RESULT, Timeline
@@ -142,11 +142,11 @@ class _Converted(NamedTuple):
     risk: float | None = None
 
 
-def _work(job: Job, writer: Writer, batch: Batch) -> Done:
+def _work(job: Job, writer: Writer, batch: PlacedBatch) -> Done:
     return _packed(writer, _convert(job, writer, batch))
 
 
-def _convert(job: Job, writer: Writer, batch: Batch) -> list[_Converted]:
+def _convert(job: Job, writer: Writer, batch: PlacedBatch) -> list[_Converted]:
     converted = []
     for (place, given), result in zip(batch, job([given for _, given in batch]), strict=True):
         if isinstance(result, Result):

@@ -5,8 +5,10 @@ import csv
 import datetime
 import io
 import lzma
+import sqlite3
 import tarfile
 import textwrap
+from contextlib import closing
 
 import pandas as pd
 import pyarrow as pa
@@ -184,7 +186,9 @@ def test_a_table_is_found_whatever_its_suffix_title_or_archive(save, name, conte
     assert texts(save(name, content)) == NOTES
 
 
-@pytest.mark.parametrize("header", ["NOTE_ID|BODY\n", "Title\nMRN|Story\n", ""])
+@pytest.mark.parametrize(
+    "header", ["NOTE_ID|BODY\n", "Title\nMRN|Story\n", "Visit|Story\n", "ID|BODY\n0|a\nb\nc\nd\ne\n", ""]
+)
 def test_a_table_without_a_text_column_is_no_note(save, header):
     with pytest.raises(SemclfError, match="there is no column 'text'"):
         texts(save("n.txt", header + TABLE.partition("\n")[2]))
@@ -209,6 +213,11 @@ def test_our_findings_are_not_notes(cli, save, output):
     cli("extract", save("notes/a.txt", "Denies smoking."), "-o", f"notes/{output}")
     assert "holds semclf's findings" in cli("classify", f"notes/{output}", *SMOKING).err
     assert [line.get("label") for line in cli("classify", "notes", *SMOKING).records] == ["NON-SMOKER", None]
+
+
+def test_what_a_query_selected_is_not_notes(cli):
+    cli("rules", "query", "//problem", "demo:smoking", "-o", "found.csv")
+    assert "holds semclf's findings" in cli("classify", "found.csv", *SMOKING).err
 
 
 @pytest.mark.parametrize(
@@ -266,6 +275,13 @@ def test_the_order_of_dates_reaches_the_text(cli, save):
 def test_the_date_column_tells_the_order_of_the_text_s_dates(save):
     name = save("n.csv", "date,text\n01/01/2024,Stroke on 01/10/2023.\n25/01/2024,Well.\n")
     assert dates_in(semclf.extract(next(read_notes(name)))) == ["2023-10-01"]
+
+
+def test_omop_s_own_table_gives_the_time_of_day():
+    with closing(sqlite3.connect("cdm.db")) as database, database:
+        database.execute("CREATE TABLE note (note_id, person_id, note_date, note_datetime, note_text)")
+        database.execute("INSERT INTO note VALUES (1, 2, '2024-01-02', '2024-01-02 16:05:00', 'Cough.')")
+    assert next(read_notes("cdm.db")).time == datetime.time(16, 5)
 
 
 def test_partitions_give_their_columns():
