@@ -63,9 +63,9 @@ def rescoring(client, notes):
     def edit(years):
         draft = {"file": "smoking.yaml", "text": text.replace("ago < 1", f"ago < {years}")}
         client.send("/api/workbench/inspect", draft | {"note": 0})
-        while not (scores := json.loads(client.send("/api/workbench/score", draft))["scores"]):
+        while (scores := json.loads(client.send("/api/workbench/score", draft)))["share"] < 1:
             pass
-        assert scores["figures"]["judged"] == len(notes) and bool(scores["changed"]["count"]) == (years > 1)
+        assert scores["figures"]["judged"] == len(notes) and bool(scores["changed"]) == (years > 1)
 
     opening = elapsed(edit, 1)
     edited = median(elapsed(edit, years) for years in range(10, 19))

@@ -10,8 +10,9 @@ from typer import Argument, Option
 
 from semclf.cli.console import warn
 from semclf.cli.options import ExtractionOptions, Input, Level, grouped
-from semclf.cli.study import Conditions, PatientColumn, Relabel, pairs
+from semclf.cli.study import Conditions, LabelFiles, PatientColumn, Relabel, pairs
 from semclf.errors import SemclfError
+from semclf.files import spare_inputs
 
 if TYPE_CHECKING:
     from semclf.notes import Note, Rejected
@@ -47,6 +48,7 @@ def serve(
         Option(help="Rules to edit and serve. May be repeated. Default: smoking.", metavar="NAME|PATH"),
     ] = None,
     label: Annotated[str | None, Option(help="True labels, to score the rules.", metavar="COLUMN")] = None,
+    labels: LabelFiles = None,
     relabel: Relabel = None,
     where: Conditions = None,
     patient_column: PatientColumn = None,
@@ -57,19 +59,31 @@ def serve(
     ] = None,
     demo: Annotated[bool, Option("--demo", help="Show both pages on the demo corpora.")] = False,
 ) -> None:
-    """Serve the rule workbench, the triage board and a JSON API."""
+    """Serve the rule workbench, a review page, the triage board and a JSON API."""
     rules, plugins = rules or ([] if model else ["smoking"]), source.plugin or []
-    others = source.inputs, model, rules != ["smoking"], label, rank, level, plugins, extraction.keywords()
+    others = (
+        source.inputs,
+        model,
+        rules != ["smoking"],
+        label,
+        labels,
+        rank,
+        level,
+        plugins,
+        extraction.keywords(),
+    )
     if demo and any(others):
         raise SemclfError("--demo brings its own notes, rules and model. Leave out the others.")
     if label and not (source.inputs and rules):
         raise SemclfError("--label scores rules on notes. Give both, as in: demo:smoking --rules smoking")
-    if relabel and not label:
-        raise SemclfError("--relabel needs --label.")
+    if labels and not source.inputs:
+        raise SemclfError("--labels needs the notes that they are of.")
+    if relabel and not (label or labels):
+        raise SemclfError("--relabel needs --label or --labels.")
     if where and not source.inputs:
         raise SemclfError("--where needs notes to choose from.")
-    if patient_column and (rules or not source.inputs):
-        raise SemclfError("--patient-column is for the board's notes. Give them with --model and no --rules.")
+    if patient_column and not source.inputs:
+        raise SemclfError("--patient-column needs notes.")
     if rank and not model:
         raise SemclfError("--rank needs --model.")
     from semclf.web.server import Server
@@ -77,24 +91,54 @@ def serve(
     server = Server(network.host, network.port, network.allow_host or ())
     from semclf.web import offer as serving
 
-    records = source.notes(label, patient_column, where=where or []) if source.inputs else ()
+    records = (
+        source.notes(None if labels else label, patient_column, where=where or []) if source.inputs else ()
+    )
+    for_board = bool(source.inputs) and not (rules or labels)
+    notes = [] if for_board else serving.held(_usable(records))
+    log = _answer_log(labels or [], notes, source.inputs or [])
     offer = (
         serving.demo()
         if demo
         else serving.Offer(
             rules,
             serving.named_model(model, plugins) if model else None,
-            notes=_usable(records) if rules else (),
-            patients=_present(records, patient_column) if source.inputs and not rules else (),
+            notes=notes,
+            patients=_present(records, patient_column) if for_board else (),
             label=label,
             relabel=pairs(relabel),
+            label_files=list(dict.fromkeys(filter(None, [*(labels or ()), log]))),
+            patient_column=patient_column,
             level=level,
             rank=rank,
             extraction=extraction.read(plugins),
         )
     )
+    if log:
+        settings = {"relabel": pairs(relabel), "patient_column": patient_column}
+        offer.add_review(log, extraction.keywords(plugins) | settings)
+        warn(f"A review's answers go to {log}. Give it to `evaluate` as --labels.")
     with suppress(KeyboardInterrupt):
         server.run(offer, network.time_limit, warn)
+
+
+def _answer_log(labels: list[Path], notes: list["Note"], inputs: list[str]) -> Path | None:
+    """The last JSON Lines file among the labels. A sample that has none gets one beside its sheet."""
+    from semclf.columns import find_column
+    from semclf.experiments.strata import STRATUM
+
+    log = next((file for file in reversed(labels) if file.suffix.lower() == ".jsonl"), None)
+    for file in labels:
+        if not (file.is_file() or (file == log and file.parent.is_dir())):
+            raise SemclfError(
+                f"There is no {file}. For a new review, name a .jsonl file in a folder that exists."
+            )
+    if log:
+        spare_inputs(log, map(Path, inputs))
+    is_sheet = (
+        notes and find_column(list(notes[0].metadata), STRATUM) is not None and Path(inputs[0]).is_file()
+    )
+    return log or (Path(inputs[0]).with_suffix(".labels.jsonl") if is_sheet else None)
 
 
 def _present(records: Iterable["Note | Rejected"], column: str | None) -> list["Note | Rejected"]:

@@ -1,25 +1,28 @@
-"""Scores a version of a rule file on a corpus, a slice of time at once, and compares it with another."""
+"""The true labels against which a version of a rule file is scored, and the figures that it gets."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
-from time import monotonic
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from itertools import chain, islice, repeat
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
-from semclf.errors import RecordError, SemclfError
+from semclf.columns import find_column
+from semclf.errors import SemclfError
 from semclf.evaluation.metrics import f_measures, note_by_note, tally
 from semclf.evaluation.results import FAILED
 from semclf.experiments.reviews import true_labels
-from semclf.experiments.strata import SampleRegister
-from semclf.notes import Decision, Level, Note, Rejected
-from semclf.query.coverage import Coverage, RuleCoverage
-from semclf.query.rulefile import RuleFile
+from semclf.experiments.strata import STRATUM, WEIGHT, SampleRegister
+from semclf.notes import Note
 
-LISTED = 200
-"""How many notes a list shows."""
+
+class LabelFigures(Struct, frozen=True):
+    label: str
+    precision: float
+    recall: float
+    f1: float
+    notes: int
+    """How many truly have the label."""
 
 
 class VersionFigures(Struct, frozen=True):
@@ -29,32 +32,7 @@ class VersionFigures(Struct, frozen=True):
     accuracy: float
     macro_f1: float
     weighted_f1: float
-    labels: list[tuple[str, float, float, float, int]]
-    """Each label, its precision, recall and F1, and how many notes have it."""
-
-
-class ListedNote(Struct, frozen=True):
-    position: int
-    id: str
-    label: str | None
-    """None where a rule failed. So too for `before`."""
-    before: str | None
-    truth: str | None
-    error: str | None
-
-
-class Listing(Struct, frozen=True):
-    count: int
-    rows: list[ListedNote]
-
-
-class Scores(Struct, frozen=True):
-    figures: VersionFigures | None
-    before: VersionFigures | None
-    rules: list[RuleCoverage]
-    changed: Listing
-    mistakes: Listing
-    failed: Listing
+    labels: list[LabelFigures]
 
 
 class TrueLabels(Struct, frozen=True):
@@ -66,105 +44,54 @@ class TrueLabels(Struct, frozen=True):
     def name(self, answer: str) -> str:
         return self.relabel.get(answer, answer)
 
-    def of(self, notes: Sequence[Note], answers: Sequence[str]) -> list[str | None]:
-        """Each note's label, as `evaluate` reads it. All are None if the rules give none of them."""
-        known = list(map(self.name, answers))
-        truths = list(true_labels(notes, self.column, known)) if self.column else []
-        return truths if set(truths) & set(known) else [None] * len(notes)
-
-    def as_answers(
-        self, notes: Sequence[Note], given: Sequence[str | None], answers: Sequence[str]
-    ) -> list[str | None]:
-        """The right answer for each note, or None if it has no label."""
-        truths = true_labels(notes, self.column or "", list(map(self.name, answers)))
-        return [self.answer(truth, own, answers) for own, truth in zip(given, truths, strict=True)]
-
     def answer(self, truth: str | None, given: str | None, answers: Sequence[str]) -> str | None:
         """Of several right answers it is the one given. A label that the rules lack stays as it is."""
         return next((answer for answer in (given, *answers) if answer and self.name(answer) == truth), truth)
 
 
-class VersionRun:
-    """One version's decisions so far. `extracted` gives the note at a position, with its findings."""
+class AnswerKey:
+    """The true label and the weight of each note or patient, as `evaluate` reads them."""
 
     def __init__(
-        self,
-        file: RuleFile,
-        notes: Sequence[Note],
-        extracted: Callable[[int], Note],
-        truth: TrueLabels,
-        level: Level,
+        self, units: Sequence[Sequence[Note]], truth: TrueLabels, answers: Sequence[str], unit: str
     ) -> None:
-        self.file, self.notes, self.extracted, self.truth, self.level = file, notes, extracted, truth, level
-        self.results: list[Decision | Rejected] = []
+        """Each unit is a note, or a patient's notes. None has a label if the `answers` are another task's."""
+        known = list(map(truth.name, answers))
+        notes = list(chain.from_iterable(units))
+        read = true_labels(notes, truth.column, known) if truth.column else repeat(None)
+        given = [set(islice(read, len(own))) - {None} for own in units]
+        self.truths = [own.pop() if len(own) == 1 else None for own in given]
+        if set(known).isdisjoint(self.truths):
+            self.truths = [None] * len(units)
+        self._judged, self._weights = self._weighed([own[-1] for own in units], unit)
+        self._numbers = {name: n for n, name in enumerate(dict.fromkeys([*known, *self.truths, FAILED]))}
+        self._gold = np.array([self._numbers[self.truths[n]] for n in self._judged], int)
 
-    def advance(self, deadline: float) -> bool:
-        """Whether every note is done."""
-        while (position := len(self.results)) < len(self.notes) and monotonic() < deadline:
-            try:
-                decision = self.file.decide(self.extracted(position), self.level)
-                self.results.append(replace(decision, evidence=()))
-            except RecordError as error:
-                self.results.append(Rejected(self.notes[position].id, str(error)))
-        return len(self.results) == len(self.notes)
-
-    @cached_property
-    def labels(self) -> list[str | None]:
-        return [result.label if isinstance(result, Decision) else None for result in self.results]
-
-    @cached_property
-    def truths(self) -> list[str | None]:
-        """The right answers."""
-        answers = self.file.task.labels
-        return [self.truth.answer(t, own, answers) for t, own in zip(self._true, self.labels, strict=True)]
-
-    @cached_property
-    def _true(self) -> list[str | None]:
-        return self.truth.of(self.notes, self.file.task.labels)
-
-    @cached_property
-    def figures(self) -> VersionFigures | None:
-        sample, names = SampleRegister("note"), list(map(self.truth.name, self.file.task.labels))
-        for position, (note, truth) in enumerate(zip(self.notes, self._true, strict=True)):
-            sample.enter(position, note, reviewed=truth is not None)
-        judged = [n for n, truth in enumerate(self._true) if truth and sample.admits(self.notes[n])]
-        if not judged:
+    def figures(self, labels: Sequence[str | None]) -> VersionFigures | None:
+        """Of the first units, which got these labels. None stands for a failure."""
+        if not (size := bisect_left(self._judged, len(labels))):
             return None
-        try:
-            weights = sample.weighting([self.notes[n] for n in judged], np.array(judged), []).weights
-        except SemclfError:  # too little of a sample is reviewed yet
-            return None
-        true = [self._true[n] or "" for n in judged]
-        numbers = {name: n for n, name in enumerate(dict.fromkeys([*names, *true, FAILED]))}
-        gold = np.array([numbers[name] for name in true])
-        said = np.array([numbers[self.truth.name(self.labels[n] or FAILED)] for n in judged])
-        measures = f_measures(tally(gold, said, len(numbers), note_by_note) @ weights[:, None])
-        seen, counts = {name: each[..., 0].tolist() for name, each in measures.items()}, Counter(true)
+        numbers, gold = self._numbers, self._gold[:size]
+        said = np.array([numbers[labels[n] or FAILED] for n in self._judged[:size]])
+        measures = f_measures(tally(gold, said, len(numbers), note_by_note) @ self._weights[:size, None])
+        seen = {name: each[..., 0].tolist() for name, each in measures.items()}
+        counts = np.bincount(gold, minlength=len(numbers)).tolist()
         rows = [
-            (name, seen["precision"][n], seen["recall"][n], seen["f1"][n], counts[name])
+            LabelFigures(name, seen["precision"][n], seen["recall"][n], seen["f1"][n], counts[n])
             for name, n in numbers.items()
-            if counts[name]
+            if name and counts[n]
         ]
-        return VersionFigures(len(judged), seen["pooled_f1"], seen["macro_f1"], seen["weighted_f1"], rows)
+        return VersionFigures(size, seen["pooled_f1"], seen["macro_f1"], seen["weighted_f1"], rows)
 
-    def scores(self, before: "VersionRun") -> Scores:
-        coverage, rows = Coverage.of(self.file, compared=False), []
-        for position, (result, truth) in enumerate(zip(self.results, self.truths, strict=True)):
-            error = result.error if isinstance(result, Rejected) else None
-            rows.append(
-                ListedNote(position, result.id, self.labels[position], before.labels[position], truth, error)
-            )
-            if isinstance(result, Decision):
-                coverage.count(result, truth, None)
-        return Scores(
-            self.figures,
-            before.figures,
-            [replace(rule, mistakes=[]) for rule in coverage.rules.values()],
-            changed=_listing([row for row in rows if row.label != row.before]),
-            mistakes=_listing([row for row in rows if row.label and row.truth not in (None, row.label)]),
-            failed=_listing([row for row in rows if row.error]),
-        )
-
-
-def _listing(rows: list[ListedNote]) -> Listing:
-    return Listing(len(rows), rows[:LISTED])
+    def _weighed(self, notes: list[Note], unit: str) -> tuple[list[int], np.ndarray]:
+        judged = [n for n, truth in enumerate(self.truths) if truth]
+        if not judged or find_column(list(notes[judged[0]].metadata), STRATUM, WEIGHT) is None:
+            return judged, np.ones(len(judged))
+        sample = SampleRegister(unit)
+        for position, (note, truth) in enumerate(zip(notes, self.truths, strict=True)):
+            sample.enter(position, note, reviewed=truth is not None)
+        judged = [n for n in judged if sample.admits(notes[n])]
+        try:
+            return judged, sample.weighting([notes[n] for n in judged], np.array(judged), []).weights
+        except SemclfError:  # too little of the sample is reviewed yet
+            return [], np.ones(0)

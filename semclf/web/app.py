@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from semclf.highlight import printable
 from semclf.web.guard import Guard, problem
 from semclf.web.messages import Schemas, reply
 from semclf.web.offer import Offer
-from semclf.web.routes import notes, workbench
+from semclf.web.routes import notes, review, workbench
 from semclf.web.runners import Isolated, Local
 
 STATIC = Path(__file__).with_name("static")
@@ -31,13 +31,14 @@ def create_app(offer: Offer, token: str, hosts: Iterable[str] = (), time_limit: 
     rules, bench = (
         Isolated(each, offer.registry, time_limit) for each in (offer.rule_service, offer.workbench)
     )
+    reviewing = offer.review and Isolated(offer.review, offer.registry, time_limit)
     local, schemas = Local(), Schemas()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with closing(rules), closing(bench):
-            if offer.rules:
-                bench.start()
+        with closing(rules), closing(bench), closing(reviewing) if reviewing else nullcontext():
+            for runner in filter(None, [offer.rules and bench, reviewing]):
+                runner.start()
             checking = asyncio.create_task(_report_faults(offer, rules))
             yield
             checking.cancel()
@@ -63,6 +64,8 @@ def create_app(offer: Offer, token: str, hosts: Iterable[str] = (), time_limit: 
 
     app.include_router(notes.router(offer, schemas, local, rules))
     app.include_router(workbench.router(offer, bench))
+    if reviewing:
+        app.include_router(review.router(reviewing))
     if offer.board and offer.model_name:
         from semclf.web.routes import board
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -13,10 +13,13 @@ from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.notes import Level, Note, Rejected
 from semclf.registry import Registry
 from semclf.runtime.corpus import read_notes
-from semclf.runtime.rulesets import rule_paths
+from semclf.runtime.rule_files import rule_paths
+from semclf.web.answer_log import AnswerLog
 from semclf.web.answers import NoteService, RuleService
-from semclf.web.editing import Document
-from semclf.web.workbench import Workbench
+from semclf.web.review import Review
+from semclf.web.workbench.bench import Workbench
+from semclf.web.workbench.corpus import HeldCorpus
+from semclf.web.workbench.documents import RuleDocument
 
 if TYPE_CHECKING:
     from semclf.learning.model import Model
@@ -39,6 +42,8 @@ class Offer:
         notes: Iterable[Note] = (),
         label: str | None = None,
         relabel: Mapping[str, str] | None = None,
+        label_files: Sequence[Path] = (),
+        patient_column: str | None = None,
         level: Level | None = None,
         patients: Iterable[Note | Rejected] = (),
         rank: str | None = None,
@@ -49,13 +54,15 @@ class Offer:
         self.model_name: str | None
         self.model_name, trained = model or (None, None)
         self.rules: dict[str, Path] = {}
-        self.documents: dict[str, Document] = {}
+        self.documents: dict[str, RuleDocument] = {}
         members = dict(map(self._open, rules))
         self.rule_service = RuleService(members, extraction)
         self.note_service = NoteService(trained, level, extraction)
+        truth = TrueLabels(label or ("label" if label_files else None), relabel or {})
         self.workbench = Workbench(
-            _held(notes), TrueLabels(label, relabel or {}), level or "document", self.registry, extraction
+            HeldCorpus(held(notes), truth, label_files, patient_column), level, extraction
         )
+        self.review: Review | None = None
         self.board = _board(trained, rank, patients) if trained else None
 
     @property
@@ -64,7 +71,15 @@ class Offer:
 
     @property
     def pages(self) -> list[str]:
-        return ["workbench"] * bool(self.rules) + ["board"] * bool(self.board) + ["docs"]
+        offered = {"workbench": self.rules, "review": self.review, "board": self.board, "docs": True}
+        return [name for name, behind in offered.items() if behind]
+
+    def add_review(self, log: Path, settings: dict[str, Any]) -> None:
+        """By the labels of the first rule file, or else the model. `settings` are keywords of `evaluate`."""
+        corpus, first = self.workbench.corpus, next(iter(self.documents.values()), None)
+        others = [file for file in corpus.label_files if file != log]
+        system = {"rules": first.path} if first else {"model": self.note_service.model}
+        self.review = Review(corpus.notes, AnswerLog(log, others), system, settings)
 
     def _open(self, given: str) -> tuple[Path, list[Path]]:
         """A file is writable if it was given by its path, and not by its name in the library."""
@@ -75,7 +90,7 @@ class Offer:
         self.rules[name] = path
         for member in members:
             shown = f"{name}/{member.name}" if path.is_dir() else member.name
-            self.documents[shown] = Document(member, writable=path == Path(given))
+            self.documents[shown] = RuleDocument(member, writable=path == Path(given))
         return path, members
 
 
@@ -103,7 +118,7 @@ def demo() -> Offer:
     return Offer(["smoking"], ("icu", model), notes=smoking, label="label", patients=present)
 
 
-def _held(notes: Iterable[Note]) -> list[Note]:
+def held(notes: Iterable[Note]) -> list[Note]:
     held, characters = [], 0
     for note in notes:
         held.append(note)

@@ -14,6 +14,8 @@ from semclf.runtime.workers import WorkerError, Workers
 Answer = TypeVar("Answer")
 MEMORY = 4 << 30
 """Bytes that a process which runs rules may take, on Linux."""
+WHOLE_CORPUS = 120
+"""Seconds for a call that reads every note at once."""
 BRIEF = 5000
 """Work on fewer characters takes less time than handing it to a thread."""
 
@@ -36,14 +38,14 @@ class Isolated:
     """
 
     def __init__(self, target: Any, registry: Registry, seconds: float) -> None:
-        self._start = partial(Workers, 1, partial(_dispatch, target, seconds), registry)
+        self._start = partial(Workers, 1, partial(_dispatch, target), registry)
         self._seconds, self._turn = seconds, asyncio.Lock()
         self._running: tuple[Workers, Any] | None = None
 
     def start(self) -> tuple[Workers, Any]:
         if self._running is None:
             workers = self._start()
-            self._running = workers, workers.submit(("warm", ()))
+            self._running = workers, workers.submit(("warm", (), 0))
         return self._running
 
     def close(self) -> None:
@@ -51,16 +53,18 @@ class Isolated:
             self._running[0].close()
         self._running = None
 
-    async def __call__(self, method: str, *arguments: Any) -> Any:
+    async def __call__(self, method: str, *arguments: Any, seconds: float = 0) -> Any:
+        """`seconds` raises the limit, for a call that reads a whole corpus."""
+        seconds = max(seconds, self._seconds)
         async with self._turn:
             workers, warming = self.start()
             try:
                 if not warming.done():
                     await asyncio.wrap_future(warming)
-                async with asyncio.timeout(self._seconds):
-                    return await asyncio.wrap_future(workers.submit((method, arguments)))
+                async with asyncio.timeout(seconds):
+                    return await asyncio.wrap_future(workers.submit((method, arguments, seconds)))
             except TimeoutError:
-                cause = f"ran past the limit of {self._seconds:g} s (--time-limit)"
+                cause = f"ran past the limit of {seconds:g} s (--time-limit)"
             except WorkerError:
                 cause = "ran out of memory, or met a fault in semclf or a plugin"
             self.close()
@@ -68,8 +72,8 @@ class Isolated:
             raise SemclfError(f"The rules were stopped: they {cause}.")
 
 
-def _dispatch(target: Any, seconds: float, call: tuple[str, tuple[Any, ...]]) -> Any:
-    method, arguments = call
+def _dispatch(target: Any, call: tuple[str, tuple[Any, ...], float]) -> Any:
+    method, arguments, seconds = call
     if sys.platform != "linux":
         return getattr(target, method)(*arguments)
     if method == "warm":

@@ -20,6 +20,8 @@ except ImportError:
 from semclf.web.app import NO_BOARD, create_app
 from semclf.web.offer import Offer
 
+TITLES = {"Workbench": "workbench", "Review": "review", "Triage board": "board", "API": "docs"}
+
 
 class Server:
     """The port is taken first, so that one in use is reported before anything slow is loaded."""
@@ -46,9 +48,9 @@ class Server:
         app = create_app(offer, self.token, self._hosts, time_limit)
         if not self._address.is_loopback:
             warn("Other machines can connect, and nothing is encrypted. Put a TLS proxy in front.")
-        if offer.model_name and not offer.board:
+        if offer.model_name and not (offer.board or offer.review):
             warn(NO_BOARD)
-        for title, page in {"Workbench": "workbench", "Triage board": "board", "API": "docs"}.items():
+        for title, page in TITLES.items():
             if page in offer.pages:
                 print(f"{title:14}{self.url}/{page}?token={self.token}")
         print(f"{'Token':14}{self.token}\nPress Ctrl-C to stop.", flush=True)

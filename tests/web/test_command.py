@@ -39,7 +39,7 @@ def test_notes_go_to_the_board_where_there_are_no_rules(started, model):
     model.save("m.model")
     assert run(["serve", "demo:smoking", "--model", "m.model", "--port", "0"]) == 0
     assert run(["serve", "demo:smoking", "--model", "m.model", "--rules", "smoking", "--port", "0"]) == 0
-    assert len(started[0].board.ranking()) == len(started[1].workbench.notes) > 0
+    assert len(started[0].board.ranking()) == len(started[1].workbench.corpus.notes) > 0
     assert not started[1].board.ranking()
 
 
@@ -120,7 +120,8 @@ def test_the_workbench_scores_by_other_names(started):
     names = "CURRENT SMOKER=1", "PAST SMOKER=1", "NON-SMOKER=0", "UNKNOWN=0"
     assert run(["serve", "in.csv", "--label", "ever", "--port", "0", *(f"--relabel={n}" for n in names)]) == 0
     source = read_source(started[0].rules["smoking"])
-    while not (scores := started[0].workbench.score(source).scores):
+    while (scores := started[0].workbench.score(source)).share < 1:
         pass
-    assert [(row[0], row[-1]) for row in scores.figures.labels] == [("1", 3), ("0", 1)]
-    assert (scores.figures.accuracy, [row.id for row in scores.mistakes.rows]) == (0.75, ["3"])
+    assert [(row.label, row.notes) for row in scores.figures.labels] == [("1", 3), ("0", 1)]
+    mistakes = started[0].workbench.select(source, "mistakes", "", slice(9)).rows
+    assert (scores.figures.accuracy, [row.id for row in mistakes]) == (0.75, ["3"])

@@ -69,9 +69,12 @@ class Explanation(Struct, frozen=True):
     id: str
     sentences: tuple[ExplainedSentence, ...]
 
+    def paragraphs(self) -> list[str]:
+        """One for each sentence."""
+        return ["\n".join(_lines(n, sentence)) for n, sentence in enumerate(self.sentences, 1)]
+
     def __str__(self) -> str:
-        blocks = ("\n".join(_lines(n, sentence)) for n, sentence in enumerate(self.sentences, 1))
-        return "\n\n".join([f"Note {self.id}", *blocks])
+        return "\n\n".join([f"Note {self.id}", *self.paragraphs()])
 
     def __repr__(self) -> str:
         return str(self)

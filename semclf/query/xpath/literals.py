@@ -13,7 +13,7 @@ from semclf.query.xpath.shapes import MENTIONS, Literal, short
 VALUE_COMPARISONS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 EQUALITIES = ("=", "!=", "eq", "ne")
 NAMES = {f"{tag}/@name": tag for tag in markup.MENTIONS}
-_LISTS = {
+LISTED = {
     **dict.fromkeys(("bodyloc", "procedure/@bodyloc"), ("problem", "places")),
     **dict.fromkeys(("region", "procedure/@region"), ("problem", "regions")),
     **dict.fromkeys(
@@ -89,10 +89,10 @@ class Literals:
             if not (coded := {concept.name for concept in concepts if concept.code == value}):
                 return self._unknown(kind, value, {concept.code for concept in concepts if concept.code})
             self.requests.test("problem", coded, value, literal.place)
-        elif kind in _LISTS or kind in _FIXED:
+        elif kind in LISTED or kind in _FIXED:
             if symbol not in EQUALITIES:
                 return _no_order(name)
-            known = getattr(self.names[_LISTS[kind][0]], _LISTS[kind][1]) if kind in _LISTS else _FIXED[kind]
+            known = getattr(self.names[LISTED[kind][0]], LISTED[kind][1]) if kind in LISTED else _FIXED[kind]
             if value not in known:
                 return self._unknown(kind, value, known)
         return None

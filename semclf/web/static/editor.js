@@ -27,16 +27,40 @@ export class Editor {
     this.mark([]);
   }
 
-  /** Changes only the part that differs, as typing would, so that it can be undone. */
+  /** Sets the text for good, with no undo. The caret stays on its line where that line stays. */
+  replace(text) {
+    const { selectionStart: at, value: old } = this.input;
+    const moved = old.slice(0, at) === text.slice(0, at) ? at : Math.max(0, at + text.length - old.length);
+    this.input.value = text;
+    this.input.setSelectionRange(moved, moved);
+    this.#draw();
+  }
+
+  /** Where the caret is in the window. */
+  caretBox() {
+    const lines = this.text.slice(0, this.input.selectionStart).split("\n"), line = this.copy.children[lines.length - 1];
+    const texts = document.createTreeWalker(line, NodeFilter.SHOW_TEXT), range = new Range();
+    for (let left = lines.at(-1).length, node; (node = texts.nextNode()); left -= node.length) {
+      if (left > node.length) continue;
+      range.setStart(node, left);
+      range.collapse(true);
+      return range.getBoundingClientRect();
+    }
+    return line.getBoundingClientRect();
+  }
+
+  /** Changes only the part that differs, as typing would, so that it can be undone. The focus stays where it is. */
   change(text) {
     const old = this.text, most = Math.min(old.length, text.length);
     let start = 0, kept = 0;
     while (start < most && old[start] === text[start]) start++;
     start = start && old.lastIndexOf("\n", start - 1) + 1;
     while (kept < most - start && old.at(-1 - kept) === text.at(-1 - kept)) kept++;
+    const focused = document.activeElement, added = text.slice(start, text.length - kept);
     this.input.focus({ preventScroll: true });
     this.input.setSelectionRange(start, old.length - kept);
-    document.execCommand("insertText", false, text.slice(start, text.length - kept));
+    if (text !== old) document.execCommand(added ? "insertText" : "delete", false, added);
+    if (focused !== this.input) this.input.blur(), focused.focus({ preventScroll: true });
     this.#reveal(old.slice(0, start).split("\n").length);
   }
 
@@ -55,7 +79,8 @@ export class Editor {
   }
 
   #reveal(line) {
-    this.copy.children[line - 1]?.scrollIntoView({ block: "center" });
+    const pane = this.copy.closest(".pane");
+    pane.scrollTop = (this.copy.children[line - 1]?.offsetTop ?? 0) - pane.clientHeight / 2;
   }
 
   #draw() {

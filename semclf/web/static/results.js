@@ -1,32 +1,24 @@
-// Draws what the rules do: the decision with its trace, the examples, and the scores on the corpus.
+// Draws what the rules do: the decision with its trace, the examples, the scores, and what they miss.
 
-import { $, bar, choice, el, fill, table } from "./common.js";
-
-const figure = (value) => (value === null ? "–" : value.toFixed(3));
-const count = (value) => value.toLocaleString("en");
-const right = (heading) => el("th.number", heading);
-export const message = (text, kind = "soft") => el(`p.message.${kind}`, text);
-
-function verdict(label, truth) {
-  if (truth === null || label === null) return null;
-  return label === truth ? el("span.pill.good", "✓ as labelled") : el("span.pill.bad", `✗ labelled ${truth}`);
-}
+import { $, bar, choice, count, el, figure, fill, message, right, table } from "./common.js";
+import { go } from "./address.js";
+import { hit, verdict } from "./lists.js";
 
 /** `on.rule(id)` goes to a rule in the editor, and `on.evidence(list)` lights it in the note. */
-export function drawDecision({ decision, error, diagnostics, truth }, on) {
+export function drawDecision({ decision, error, diagnostics, truth, patient }, on) {
   if (!decision) {
     const cause = diagnostics.length ? "There is no decision until the rule file’s faults are mended." : error;
     return fill($("decision"), message(cause, "bad"));
   }
+  const quote = ({ text, date }) => [el("q", text), date && el("small.soft", ` ${date} `)];
   const step = ({ rule, label, evidence, sentence }) => {
-    const selected = evidence.length ? evidence.slice(0, 12).map((item) => el("q", item.text)) : "selected nothing";
     const row = choice(
       `tr.${evidence.length ? "fired" : "soft"}`,
       () => on.rule(rule),
       el("td.sign", evidence.length ? "●" : "○"),
       el("td", el("code", rule), sentence !== undefined && el("small", ` sentence ${sentence + 1}`)),
       el("td", label),
-      el("td.wide", selected),
+      el("td.wide", evidence.length ? evidence.slice(0, 12).map(quote) : "selected nothing"),
     );
     return Object.assign(row, { onmouseenter: () => on.evidence(evidence), onmouseleave: () => on.evidence([]) });
   };
@@ -35,7 +27,7 @@ export function drawDecision({ decision, error, diagnostics, truth }, on) {
     el(
       "div.outcome",
       el("strong", decision.label),
-      el("span.soft", decision.rule ? ["by ", el("code", decision.rule)] : "by default"),
+      el("span.soft", decision.rule ? ["by ", el("code", decision.rule)] : "by default", patient && ", for the patient"),
       verdict(decision.label, truth),
     ),
     el("table.trace", decision.trace.slice(0, 500).map(step)),
@@ -52,7 +44,7 @@ export function drawExamples({ examples, diagnostics }, open) {
       "tr",
       () => open(example),
       el(`td.sign.${passed ? "good" : "bad"}`, passed ? "✓" : "✗"),
-      el("td.wide", example.text.slice(0, 300), !passed && el("div.bad", `got ${got}`)),
+      el("td.wide", example.notes.map(({ text }) => text).join(" ⋯ ").slice(0, 300), !passed && el("div.bad", `got ${got}`)),
       el("td", example.expected),
     );
   };
@@ -62,64 +54,72 @@ export function drawExamples({ examples, diagnostics }, open) {
   fill($("examples"), rows.length ? el("table", rows) : message(none));
 }
 
-/** `open(position)` shows a note of the corpus. */
-export function drawScores({ figures, before, rules, changed, mistakes, failed }, open) {
-  const notes = rules.reduce((sum, rule) => sum + rule.fired, 0);
+/** A count that opens its notes. */
+function opens(number, list, value = null) {
+  return el("button.link", { onclick: () => go({ tab: "list", list, value }) }, count(number));
+}
+
+export function drawScores({ share, units, total, figures, before, labels, rules, changed, mistakes, failed }) {
   const tile = (title, name) => {
-    const change = before ? Math.round(1000 * (figures[name] - before[name])) / 1000 : 0;
+    const change = before && share === 1 ? Math.round(1000 * (figures[name] - before[name])) / 1000 : 0;
     const moved = el(`b.${change > 0 ? "good" : "bad"}`, `${change > 0 ? "▲" : "▼"} ${figure(Math.abs(change))}`);
     return el("div.tile", el("small", title), el("strong", figure(figures[name])), change !== 0 && moved);
   };
-  const ruleRow = (rule) =>
+  const scored = new Map((figures?.labels ?? []).map((row) => [row.label, row]));
+  const labelRow = ([label, given]) => {
+    const { precision = null, recall = null, f1 = null, notes = 0 } = scored.get(label) ?? {};
+    const rates = [precision, recall, f1].map((value) => el("td.number", figure(value)));
+    return el("tr", el("td", label), el("td.number", opens(given, "label", label)), figures && [el("td.number", opens(notes, "truth", label)), rates]);
+  };
+  const ruleRow = ({ id, label, fired, precision }) =>
     el(
-      `tr.${rule.fired ? "" : "soft"}`,
-      el("td", { title: rule.label }, el("code", rule.id)),
-      el("td.wide", bar(rule.fired / (notes || 1))),
-      el("td.number", count(rule.fired)),
-      figures && el("td.number", figure(rule.precision)),
+      `tr.${fired ? "" : "soft"}`,
+      el("td", { title: label }, el("code", id)),
+      el("td.wide", bar(fired / (total || 1))),
+      el("td.number", opens(fired, "rule", id)),
+      figures && el("td.number", figure(precision)),
     );
-  const labelRow = ([label, ...values]) =>
-    el("tr", el("td", label), values.map((value, n) => el("td.number", n < 3 ? figure(value) : count(value))));
+  const judged = figures && el("div.tile", el("small", "Judged"), el("strong", opens(figures.judged, "judged")), el("small", "of ", opens(total, "all"), ` ${units}`));
   fill(
     $("scores"),
-    failed.count > 0 && message(`A rule failed on ${count(failed.count)} notes, which are not scored.`, "bad"),
-    figures &&
-      el(
-        "div.tiles",
-        [tile("Accuracy", "accuracy"), tile("Macro F1", "macro_f1"), tile("Weighted F1", "weighted_f1")],
-        el("div.tile", el("small", "Notes judged"), el("strong", count(figures.judged)), el("small", `of ${count(notes + failed.count)}`)),
-      ),
+    share < 1 && el("p.heading", `So far, on ${Math.floor(100 * share)}% of the corpus`),
+    failed > 0 && el("p.message.bad", "A rule failed on ", opens(failed, "failed"), ` ${units}.`, figures && " They count as wrong."),
+    figures && el("div.tiles", tile("Accuracy", "accuracy"), tile("Macro F1", "macro_f1"), tile("Weighted F1", "weighted_f1"), judged),
     el(
       "div.pair",
-      figures && table(["Label", ...["P", "R", "F1", "Notes"].map(right)], figures.labels.map(labelRow)),
+      table(["Label", ...["Given", ...(figures ? ["True", "P", "R", "F1"] : [])].map(right)], labels.map(labelRow)),
       table(["Rule", "", right("Decides"), ...(figures ? [right("Right")] : [])], rules.map(ruleRow)),
     ),
   );
-  const move = (row) => [el("span.soft", row.before ?? "failed", " → "), row.label ?? "failed"];
-  drawList("changed", changed, move, open, "No note has another label than the saved file gives it.");
-  const wrong = { count: failed.count + mistakes.count, rows: [...failed.rows, ...mistakes.rows] };
-  const none = figures ? "Every labelled note is right." : "No note has one of this task’s labels. See --label and --relabel.";
-  drawList("mistakes", wrong, (row) => row.label ?? el("span.bad", row.error), open, none);
-  if (!figures && !wrong.count) badge("mistakes", "not judged");
-}
-
-function drawList(name, { count: all, rows }, describe, open, none) {
-  const row = (each) =>
-    choice("tr", () => open(each.position), el("td.id", each.id), el("td.wide", describe(each)), el("td.number", verdict(each.label, each.truth)));
-  badge(name, count(all));
-  const more = all > rows.length && message(`And ${count(all - rows.length)} more.`);
-  fill($(name), all ? el("table", rows.map(row)) : message(none), more);
+  const sofar = (number) => count(number) + (share < 1 ? "+" : "");
+  badge("changed", sofar(changed));
+  badge("mistakes", figures || mistakes ? sofar(mistakes) : "not judged");
 }
 
 export function withoutScores(cause, kind) {
-  for (const name of ["scores", "changed", "mistakes"]) {
-    fill($(name), message(cause, kind));
-    badge(name, "");
-  }
+  fill($("scores"), message(cause, kind));
+  for (const name of ["changed", "mistakes"]) badge(name, "");
 }
 
-function badge(pane, text, bad = false) {
-  const element = document.querySelector(`[data-pane=${pane}] .pill`);
-  element?.classList.toggle("bad", Boolean(bad));
-  if (element) fill(element, text);
+/** `add(suggestion)` puts a phrase among the file's terms, and `find(phrase)` lists its notes. */
+export function drawSuggestions({ phrases, notes: read }, add, find) {
+  const row = (suggestion) => {
+    const { phrase, concept, notes, examples } = suggestion;
+    const { start, end } = examples[0], letters = [...examples[0].text];
+    const sentence = [[0, start], [start, end], [end]].map((bounds) => letters.slice(...bounds).join(""));
+    const button = el("button", { onclick: () => add(suggestion).then((added) => (button.disabled = added)) }, `Add to ${concept}`);
+    const counted = el("button.link", { onclick: () => find(phrase) }, count(notes));
+    return el("tr", el("td", el("b", phrase)), el("td.number", counted), el("td.wide", hit(sentence)), el("td", button));
+  };
+  fill(
+    $("missed"),
+    el("p.heading", `Unknown phrases that resemble the file’s concepts, in ${count(read)} notes. `, el("button.link", { onclick: () => go({ tab: "list", list: "near", value: null }) }, "List the near misses")),
+    phrases.length ? el("table", phrases.map(row)) : message("No such phrase was found."),
+  );
+}
+
+function badge(tab, text, bad = false) {
+  const element = document.querySelector(`[data-tab=${tab}] .pill`);
+  element.classList.toggle("bad", Boolean(bad));
+  fill(element, text);
 }

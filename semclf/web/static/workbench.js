@@ -1,237 +1,206 @@
-// Holds the open file and the present note, and asks the server what each change does.
+// Joins the workbench's parts, and asks the server what each change does.
 
-import { $, call, choice, el, fill, showTab } from "./common.js";
+import { $, ask, choice, el, fill, message, say } from "./common.js";
+import { go, place } from "./address.js";
+import { Completion } from "./completion.js";
 import { Editor } from "./editor.js";
-import { drawNote, legend } from "./note.js";
-import { drawDecision, drawExamples, drawScores, message, withoutScores } from "./results.js";
+import { Files } from "./files.js";
+import { NoteList } from "./lists.js";
+import { Reader } from "./reader.js";
+import { drawDecision, drawExamples, drawScores, drawSuggestions, withoutScores } from "./results.js";
 
-const ask = (method, path, body) => call(method, `workbench${path}`, body);
 const outline = await ask("GET", "");
-const files = new Map(); // by name: the editor's text, and the saved text with its version
-let file, places = {};
-let note = { text: "" }, position = null, browsed = 0;
+const editor = new Editor($("rules"), $("rules-copy"), () => (files.edited(), rulesChanged({ wait: 150 })));
+const files = new Files(outline.files, editor, rulesChanged);
+const reader = new Reader(outline.notes, noteChanged);
+const list = new NoteList((query, offset, limit) => ask("POST", "/list", { ...draft(), query, offset, limit }), () => schedule(["list"]));
+new Completion(editor, (offset) => ask("POST", "/complete", { ...draft(), offset }));
 
-const editor = new Editor($("rules"), $("rules-copy"), () => {
-  file.text = editor.text;
-  drawSaving();
-  changed({ rules: true });
-});
-const draft = () => ({ file: file.name, text: file.text });
-const trial = () => ({ ...draft(), note: position ?? note });
-const isOwn = (place) => place.file === outline.files[file.name].path;
+const draft = () => ({ file: files.current.name, text: files.current.text });
+const trial = () => ({ ...draft(), note: reader.position ?? reader.note, companions: reader.companions });
+const isOwn = (where) => where.file === outline.files[files.current.name].own;
+const tab = () => place().tab ?? (outline.notes ? "scores" : "examples");
+let rulePlaces = {}, labelledFor, staleList = false, staleSuggestions = true;
 
 // One request at a time, always for the latest text, so that a slow rule builds no queue.
-const due = { inspection: false, scores: false };
+// A job that is not finished goes to the back, so that a long one holds up no other.
+const JOBS = { inspect, explain, list: loadList, score, suggest };
+const due = new Set();
 let timer, working = false;
 
-function changed({ rules = false, wait = 150 } = {}) {
-  due.inspection = true;
-  due.scores ||= rules && outline.notes > 0;
+function schedule(jobs, wait = 0) {
+  const later = [...due];
+  due.clear();
+  for (const job of [...jobs, ...later]) due.add(job);
   document.body.ariaBusy = true;
   clearTimeout(timer);
   timer = setTimeout(work, wait);
 }
 
 async function work() {
-  if (working) return;
+  if (working || !files.current) return;
   working = true;
-  while (due.inspection || due.scores) await (due.inspection ? inspect() : score());
+  for (let job; ([job] = due), job; ) {
+    due.delete(job);
+    if (await JOBS[job]()) due.add(job);
+  }
   working = false;
   document.body.ariaBusy = false;
 }
 
+function noteChanged({ wait } = {}) {
+  list.markOpen(reader.position);
+  schedule(["inspect", "explain"], wait);
+}
+
+function rulesChanged({ wait } = {}) {
+  staleList = true;
+  schedule(["inspect", "explain", ...(outline.notes ? ["score", "list"] : [])], wait);
+}
+
 async function inspect() {
-  due.inspection = false;
   const result = await ask("POST", "/inspect", trial()).catch((error) => error);
-  if (due.inspection) return;
+  if (due.has("inspect")) return;
   if (result instanceof Error) return drawFailure(result.message);
-  const { decision, diagnostics, examples, labels, truth } = result;
-  places = result.rules;
-  const light = drawNote($("findings"), result.note);
-  light(decision?.evidence ?? [], "evidence")?.scrollIntoView({ block: "nearest" });
-  fill($("xml"), result.xml);
+  const { decision, diagnostics, examples } = result, light = reader.draw(result);
+  rulePlaces = result.rules;
   drawDecision(result, { rule: goToRule, evidence: (evidence) => light(evidence, "cue") });
   drawExamples(result, openExample);
   drawDiagnostics(diagnostics);
-  const decider = places[decision?.rule];
+  drawExampleChoices(result);
+  const decider = rulePlaces[decision?.rule];
   editor.mark([
     ...examples.map(({ line, passed }) => ({ line, kind: passed ? "passed" : "failed" })),
     ...(decider && isOwn(decider) ? [{ line: decider.line, kind: "decides" }] : []),
-    ...diagnostics.filter(({ place }) => isOwn(place)).map(({ place }) => ({ ...place, kind: "fault" })),
+    ...diagnostics.filter((fault) => isOwn(fault.place)).map((fault) => ({ ...fault.place, kind: "fault" })),
   ]);
-  fill($("example-label"), labels.map((label) => new Option(label, label)));
-  $("example-label").value = truth ?? decision?.label ?? labels[0];
-  $("example-label").disabled = $("add-example").disabled = !labels.length || !note.text.trim();
   if (diagnostics.length && outline.notes) stopScoring("Mend the faults to score the rules.");
 }
 
+async function explain() {
+  if ($("why").hidden) return;
+  const result = await ask("POST", "/explain", trial()).catch((error) => error);
+  if (result instanceof Error) fill($("why"), message(result.message, "bad"));
+  else if (!due.has("explain")) reader.drawExplanation(result);
+}
+
 async function score() {
-  due.scores = false;
   const result = await ask("POST", "/score", draft()).catch((error) => error);
-  if (due.scores) return;
+  if (due.has("score")) return;
   if (result instanceof Error) return stopScoring(result.message, "bad");
-  if (result.scores) return drawScores(result.scores, openNote);
-  withoutScores(`Scoring the corpus: ${Math.floor(100 * result.share)}%`);
-  due.scores = true;
+  drawScores(result);
+  return result.share < 1;
+}
+
+async function loadList() {
+  if ($("list").hidden) return;
+  const { list: kind = "all", value = null } = tab() === "list" ? place() : { list: tab() };
+  const anew = staleList;
+  staleList = false;
+  const state = await list.load({ kind, value }, anew);
+  staleList ||= state === "again";
+  return state !== "whole";
+}
+
+/** The search reads the whole corpus, so it runs again only when its tab is opened. */
+async function suggest() {
+  if ($("missed").hidden || !staleSuggestions) return;
+  staleSuggestions = false;
+  fill($("missed"), message("Reading the corpus…"));
+  const result = await ask("POST", "/suggest", draft()).catch((error) => error);
+  if (result instanceof Error) fill($("missed"), message(result.message, "bad"));
+  else drawSuggestions(result, ({ concept, phrase }) => rewrite("/term", { ...draft(), concept, phrase }), (phrase) => search("words", `"${phrase}"`));
 }
 
 function stopScoring(cause, kind) {
-  due.scores = false;
+  due.delete("score");
   withoutScores(cause, kind);
 }
 
-/** Nothing from an earlier note or an earlier text may stay on show. */
 function drawFailure(cause) {
-  fill($("findings"), note.text);
-  for (const name of ["xml", "diagnostics"]) fill($(name));
+  reader.drawBare();
+  fill($("diagnostics"));
   fill($("decision"), message(cause, "bad"));
   drawExamples({ examples: [], diagnostics: [cause] });
   editor.mark([]);
-  if (due.scores) stopScoring(cause, "bad");
+  if (due.has("score")) stopScoring(cause, "bad");
 }
 
 function drawDiagnostics(diagnostics) {
-  const row = ({ place, message }) => {
-    const where = `${isOwn(place) ? "Line" : `${place.file.split(/[\\/]/).at(-1)}, line`} ${place.line}`;
-    return choice("li", () => isOwn(place) && editor.goTo(place), el("b", where), el("span", message));
+  const row = ({ place: at, message: text }) => {
+    const where = `${isOwn(at) ? "Line" : `${at.file.split(/[\\/]/).at(-1)}, line`} ${at.line}`;
+    return choice("li", () => isOwn(at) && editor.goTo(at), el("b", where), el("span", text));
   };
   fill($("diagnostics"), diagnostics.map(row));
 }
 
 function goToRule(id) {
-  if (isOwn(places[id])) editor.goTo(places[id]);
-  else say(`${id} is at line ${places[id].line} of ${places[id].file}.`);
+  if (isOwn(rulePlaces[id])) editor.goTo(rulePlaces[id]);
+  else say(`${id} is at line ${rulePlaces[id].line} of ${rulePlaces[id].file}.`);
 }
 
-// The note.
+// Examples and terms.
 
-function show(given, at, title) {
-  [note, position] = [given, at];
-  browsed = at ?? browsed;
-  $("text").value = note.text;
-  $("date").value = note.date ?? "";
-  $("position").value = at === null ? "" : at + 1;
-  fill($("note-id"), title);
-  $("findings").scrollTop = 0;
-  changed({ wait: 0 });
-}
-
-async function openNote(at) {
-  browsed = at = Math.min(Math.max(at, 0), outline.notes - 1);
-  const found = await ask("GET", `/notes/${at}`).catch(({ message }) => say(message, "bad"));
-  if (found && at === browsed) show(found, at, found.id);
-}
-
-function openExample({ text, date, line }) {
-  show({ text, date }, null, `Example at line ${line}`);
+function openExample({ notes, line }) {
+  reader.show(notes.at(-1), { title: `Example at line ${line}`, companions: notes.slice(0, -1) });
   editor.goTo({ line });
 }
 
-function write(text) {
-  show({ text }, null, "Your note");
-  setEditing(true);
+/** A label that the user chose stays until another note is opened. */
+function drawExampleChoices({ labels, truth, decision }) {
+  const chosen = labelledFor === reader.shown && $("example-label").value;
+  if (labels.length) fill($("example-label"), labels.map((label) => new Option(label, label)));
+  if (labels.length) $("example-label").value = [chosen, truth, decision?.label, labels[0]].find((label) => labels.includes(label));
+  $("example-part").hidden = !decision?.evidence.some((item) => item.start !== undefined);
+  $("example-label").disabled = $("add-example").disabled = !labels.length || !reader.note.text.trim();
 }
 
-function setEditing(editing) {
-  $("edit").ariaPressed = editing;
-  $("writing").hidden = !editing;
-  if (editing) $("text").focus();
+/** Has the server edit the draft. Whether it did. */
+async function rewrite(path, request) {
+  const edited = await ask("POST", path, request).catch((error) => say(error.message, "bad"));
+  if (!edited || files.current.name !== request.file || files.current.text !== request.text) return false;
+  editor.change(edited.text);
+  return true;
 }
 
-$("text").oninput = $("date").oninput = () => {
-  if (position !== null) fill($("note-id"), `${note.id}, edited`);
-  note = { ...note, text: $("text").value, date: $("date").value || null };
-  position = null;
-  changed();
-};
-$("previous").onclick = () => openNote(browsed - (position !== null));
-$("next").onclick = () => openNote(browsed + (position !== null));
-$("position").onchange = () => openNote(Math.floor($("position").value) - 1);
-$("edit").onclick = () => setEditing($("writing").hidden);
-$("new").onclick = () => write("");
-document.onpaste = (event) => {
-  if (event.target.matches?.("input, textarea")) return;
-  event.preventDefault();
-  write(event.clipboardData.getData("text"));
-};
-
-// The file.
-
-async function openFile(name) {
-  if (!files.has(name)) {
-    const saved = await ask("GET", `/file?name=${encodeURIComponent(name)}`);
-    files.set(name, { name, text: saved.text, saved });
-  }
-  file = files.get(name);
-  editor.open(file.text);
-  say();
-  drawSaving();
-  changed({ rules: true, wait: 0 });
-}
-
-const isEdited = ({ text, saved }) => text !== saved.text;
-
-function drawSaving() {
-  const { writable } = outline.files[file.name];
-  $("save").hidden = !writable;
-  $("save").disabled = !isEdited(file);
-  fill($("state"), !writable ? "In the library: download your changes" : isEdited(file) ? "Not saved" : "Saved");
-}
-
-function say(text, kind = "", ...buttons) {
-  $("notice").className = `notice ${kind}`;
-  fill($("notice"), text && [el("span", text), buttons, el("button", { onclick: () => say(), ariaLabel: "Close" }, "×")]);
-}
-
-const reporting = (action) => () => action().catch((error) => {
-  const reloading = el("button", { onclick: reporting(reload) }, "Load it from disk");
-  say(error.message, "bad", error.status === 409 && reloading);
-});
-
-async function save() {
-  const saving = file;
-  if (!isEdited(saving)) return;
-  saving.saved = await ask("PUT", "/file", { ...draft(), version: saving.saved.version });
-  say();
-  drawSaving();
-  changed({ rules: true, wait: 0 });
-}
-
-async function reload() {
-  file.saved = await ask("GET", `/file?name=${encodeURIComponent(file.name)}`);
-  editor.change(file.saved.text);
-  drawSaving();
-  say("Loaded. Undo brings your text back.");
-}
-
-async function addExample() {
-  const before = trial();
-  const { text } = await ask("POST", "/example", { ...before, label: $("example-label").value });
-  if (file.name !== before.file || file.text !== before.text) return;
-  editor.change(text);
-  showTab(document.querySelector("[data-pane=examples]"));
+$("example-label").onchange = () => (labelledFor = reader.shown);
+$("add-example").onclick = async () => {
+  const whole = $("example-part").hidden || $("example-part").value === "whole";
+  if (!(await rewrite("/example", { ...trial(), label: $("example-label").value, whole }))) return;
+  go({ tab: "examples" });
   say("The note’s text is now in the rule file. Take out anything that identifies a patient before you save.");
+};
+
+// Where the reader is.
+
+async function search(kind, value) {
+  const found = await ask("POST", "/searches", { kind, value }).catch((error) => say(error.message, "bad"));
+  if (found) go({ tab: "list", list: "search", value: found.key });
 }
 
-$("file").onchange = reporting(() => openFile($("file").value));
-$("save").onclick = reporting(save);
-$("add-example").onclick = reporting(addExample);
-$("download").onclick = () => {
-  const href = URL.createObjectURL(new Blob([file.text]));
-  el("a", { href, download: file.name.split("/").at(-1) }).click();
-  URL.revokeObjectURL(href);
-};
+async function arrive() {
+  const { file = Object.keys(outline.files)[0], note } = place();
+  const shown = document.querySelector(`[data-tab="${CSS.escape(tab())}"]`) ?? document.querySelector("[data-tab]");
+  for (const each of document.querySelectorAll("[data-tab]")) each.ariaSelected = each === shown;
+  for (const pane of document.querySelectorAll(".results .pane")) pane.hidden = pane.id !== shown.dataset.shows;
+  staleSuggestions ||= $("missed").hidden;
+  if (file !== files.current?.name) await files.open(file);
+  if (note !== undefined) await reader.open(Number(note));
+  schedule(["list", "suggest"]);
+}
+
+$("search").onsubmit = (event) => (event.preventDefault(), search($("search-kind").value, $("search-for").value));
+$("file").onchange = async () => (await files.open($("file").value), files.current && go({ file: files.current.name }));
+for (const each of document.querySelectorAll("[data-tab]")) each.onclick = () => go({ tab: each.dataset.tab });
+document.querySelector("[data-pane=why]").addEventListener("click", () => schedule(["explain"]));
 document.onkeydown = (event) => {
   if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
   event.preventDefault();
   $($("save").hidden ? "download" : "save").click();
 };
-onbeforeunload = (event) => void ([...files.values()].some(isEdited) && event.preventDefault());
 
-fill($("legend"), legend(), el("span.evidence", "evidence"));
-fill($("file"), Object.keys(outline.files).map((name) => new Option(name, name)));
-fill($("count"), `of ${outline.notes.toLocaleString("en")}`);
 for (const element of document.querySelectorAll(".corpus")) element.hidden = !outline.notes;
-showTab(document.querySelector(`[data-pane=${outline.notes ? "scores" : "examples"}]`));
-await reporting(() => openFile($("file").value))();
-await (outline.notes ? openNote(0) : write(""));
+if (!outline.notes) reader.write("");
+else if (place().note === undefined) history.replaceState(null, "", `#${new URLSearchParams({ ...place(), note: 0 })}`);
+onhashchange = arrive;
+await arrive();
