@@ -90,8 +90,9 @@ def _written(message: str, error: BaseException) -> str:
     if code.co_filename.endswith(".pyx"):  # compiled, so there is no telling
         return ""
     if code.co_code[last.tb_lasti] != opmap["RAISE_VARARGS"]:
-        # Python's own messages quote their values, and these two kinds name only types and attributes.
-        return message if isinstance(error, TypeError | AttributeError) else QUOTED.sub(" ", message)
+        # Python's own messages quote their values, and some kinds name only parts of the program.
+        about_code = isinstance(error, TypeError | AttributeError | NameError | ImportError)
+        return message if about_code else QUOTED.sub(" ", message)
     lines = linecache.getlines(where.filename)[(where.lineno or 1) - 1 : where.end_lineno]
     phrases = [text for text in code.co_consts if isinstance(text, str) and " " in text]
     return " ".join(lines + phrases)

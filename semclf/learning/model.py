@@ -3,22 +3,23 @@
 import datetime
 import os
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
-from typing import Any, Final, Self, TypeVar
+from typing import Any, Final, Self
 
 from msgspec.structs import replace
 
-from semclf.errors import RecordError, SemclfError
+from semclf.errors import SemclfError
 from semclf.files import FileCopy, atomic
 from semclf.learning import storage
 from semclf.learning.boosting import Rule
 from semclf.learning.examples import Example
 from semclf.learning.fitting import fit_learner, held_out_threshold, labelled, with_labels
 from semclf.learning.instances import Instance
+from semclf.learning.isolation import isolating
 from semclf.learning.judging import Judge
 from semclf.learning.learner import Learner
 from semclf.learning.recipes import build
@@ -30,9 +31,6 @@ from semclf.registry import Registry
 
 NO_TASK = Task("", (), "")
 """It has no filter and no default. Its labels are learned, and a rarer one takes precedence."""
-BATCH = 5000
-
-NoteOrPatient = TypeVar("NoteOrPatient")
 
 
 class LevelWarning(UserWarning):
@@ -136,7 +134,25 @@ class Model:
         *,
         date: datetime.date | str | None = None,
     ) -> Decision:
-        """The decision for one note. `explain` adds a trace, and `date` dates a text."""
+        """Decide one note.
+
+        Parameters
+        ----------
+        text_or_note : str or Note
+            A Note also brings its columns.
+        level : {"document", "sentence", "patient"}, optional
+            By default the level of training. Another gets a warning, since its scores may mislead.
+        explain : bool, default False
+            Adds a trace, with each instance's label and the terms for and against it.
+        date : date or str, optional
+            The date of a text, from which the dates in it are counted.
+
+        Examples
+        --------
+        >>> import semclf
+        >>> semclf.train("demo:triage", label="infection").classify("Twisted her ankle.").label
+        '0'
+        """
         return self.decide([as_note(text_or_note, date)], level, explain)[0]
 
     def classify_all(
@@ -146,7 +162,7 @@ class Model:
         given = [note if isinstance(note, Rejected) else as_note(note) for note in notes]
         good = [note for note in given if isinstance(note, Note)]
         decide = partial(self.decide, level=level, explain=explain)
-        results = iter(_isolating(decide, good, [note.id for note in good]))
+        results = iter(isolating(decide, good, [note.id for note in good]))
         return [note if isinstance(note, Rejected) else next(results) for note in given]
 
     def classify_patients(
@@ -157,7 +173,7 @@ class Model:
         A model of patient level reads the notes as one. Any other merges its decisions on each of them.
         """
         decide = partial(self._decide_patients, explain=explain)
-        return _isolating(decide, patients, [patient for patient, _ in patients])
+        return isolating(decide, patients, [patient for patient, _ in patients])
 
     def decide(
         self, notes: Sequence[Note], level: Level | None = None, explain: bool = False
@@ -204,19 +220,3 @@ class Model:
 
     def _selector(self, level: Level) -> Selector:
         return Selector(self.task, replace(self.recipe, level=level), self.learner.features.values())
-
-
-def _isolating(
-    decide: Callable[[Sequence[NoteOrPatient]], Sequence[Decision]],
-    items: Sequence[NoteOrPatient],
-    ids: Sequence[str],
-) -> list[Decision | Rejected]:
-    """Halves a batch that is too large, or that fails, until the items at fault stand alone."""
-    if len(items) <= BATCH:
-        try:
-            return list(decide(items))
-        except RecordError as error:
-            if len(items) == 1:
-                return [Rejected(ids[0], str(error))]
-    half = len(items) // 2
-    return _isolating(decide, items[:half], ids[:half]) + _isolating(decide, items[half:], ids[half:])

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
 from typing import Any
 
+from semclf.errors import RecordError
 from semclf.extraction.pipeline import Extraction
 from semclf.learning.instances import Instance, PatientInstance
 from semclf.learning.recipes import Recipe, check_level, compile_pattern
@@ -50,6 +51,8 @@ class Selector:
         by_note = iter(self.select(chain.from_iterable(notes for _, notes in patients), extraction))
         selected: list[list[Instance]] = []
         for patient, notes in patients:
+            if not notes:
+                raise RecordError("the patient has no notes")
             parts = list(chain.from_iterable(islice(by_note, len(notes))))
             groups = [parts] if self.level == "patient" and parts else [[part] for part in parts]
             selected.append([PatientInstance.join(patient, group) for group in groups])

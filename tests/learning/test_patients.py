@@ -75,3 +75,4 @@ def test_a_patient_who_cannot_be_scored_is_rejected_alone(tmp_path):
     )
     assert (model.level, model.columns, good.label) == ("patient", ("age",), "control")
     assert isinstance(bad, Rejected) and bad.id == "b"
+    assert model.classify_patients([("c", [])]) == [Rejected("c", "the patient has no notes")]
