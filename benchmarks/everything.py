@@ -24,14 +24,13 @@ from typing import NamedTuple
 import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
-import tomotopy
 from common import PEER, Client, command, read_rows, seconds, serving, show, spark_session
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
 from threadpoolctl import threadpool_limits
+from training import topic_peer
 
 import semclf
 import semclf.spark
@@ -39,7 +38,7 @@ from semclf.api.topics import top_topics
 
 ENOUGH = 0.3
 """Seconds after which a cell takes no more batches."""
-TOPICS, SWEEPS, MOST_IN_A_REQUEST = 20, 200, 1000
+TOPICS, MOST_IN_A_REQUEST = 20, 1000
 SCRATCH = tempfile.TemporaryDirectory()
 
 
@@ -79,22 +78,7 @@ SIZES = {
 TRAINABLE = "1,000", "10,000"
 
 
-def tomotopy_pipeline():
-    model, words = tomotopy.LDAModel(k=TOPICS, min_df=2, seed=1), CountVectorizer(stop_words="english")
-    analyse = words.build_analyzer()
-
-    def proportions(texts):
-        notes = [analyse(text) or ["-"] for text in texts]
-        if model.global_step:
-            return model.infer([model.make_doc(note) for note in notes], workers=1)[0]
-        for note in notes:
-            model.add_doc(note)
-        model.train(SWEEPS, workers=1)
-        return [note.get_topic_dist() for note in model.docs]
-
-    return make_pipeline(FunctionTransformer(proportions), LogisticRegression())
-
-
+tomotopy_pipeline = partial(topic_peer, TOPICS)
 MODELS = {  # our features and classifier; the peer's library and pipeline
     "boostexter": ("words", "boostexter", "sklearn.ensemble", lambda: make_pipeline(
         CountVectorizer(ngram_range=(1, 4), binary=True, min_df=2), AdaBoostClassifier(n_estimators=40))),

@@ -31,7 +31,7 @@ def tfidf_pipeline():
     )
 
 
-def tomotopy_pipeline(topics):
+def topic_peer(topics):
     model, words = tomotopy.LDAModel(k=topics, min_df=2, seed=1), CountVectorizer(stop_words="english")
     analyse = words.build_analyzer()
 
@@ -65,7 +65,7 @@ def topics():
     ours("lda:50", *corpus("vaers", 300)).classify_all(long[:5])
     for name in "neiss", "vaers":
         data = corpus(name)
-        theirs, peer = timed(tomotopy_pipeline(50).fit, *data)
+        theirs, peer = timed(topic_peer(50).fit, *data)
         own, model = timed(ours, "lda:50", *data)
         show(f"{name}: lda:50 training, times tomotopy", theirs / own, 2, f"{own:.2f} s")
     theirs, own = seconds(peer.predict_proba, long), seconds(model.classify_all, long)

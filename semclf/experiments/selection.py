@@ -111,8 +111,8 @@ def label_files(labels: StudyLabels) -> list[Path]:
     if isinstance(labels, str | os.PathLike):
         return [Path(labels)] if Path(labels).suffix else []
     listed = labels if isinstance(labels, list | tuple) else []
-    paths = [Path(each) for each in listed if isinstance(each, os.PathLike) or os.path.isfile(str(each))]  # noqa: PTH113
-    return paths if len(paths) == len(listed) else []
+    files = all(isinstance(each, os.PathLike) or os.path.isfile(str(each)) for each in listed)  # noqa: PTH113
+    return list(map(Path, listed)) if files else []
 
 
 def zipped(notes: StudyNotes, labels: Any, column: str) -> Iterator[Note]:
