@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from semclf.blame import describe
 from semclf.errors import SemclfError
+from semclf.extraction.adoption import with_our_chart
 from semclf.extraction.fingerprints import digest, digest_of_files, shipped_fingerprint
 from semclf.extraction.lexicon.ontologies import read_concepts, vocabulary
 from semclf.extraction.stages import Stage, merged, run_stage
@@ -180,7 +181,7 @@ class Extraction(Struct, frozen=True, dict=True, omit_defaults=True):
         if self.fingerprint in (note.lexicon, note.lexicon.partition(ADDED)[0]):
             return note
         if note.lexicon == MEDLEE:
-            return self.extractor.renamed(note)
+            return with_our_chart(self.extractor.renamed(note), self.extractor.lexicon_of)
         if note.lexicon == EDITED:
             return self._with_additions(note)
         if ADDED in note.lexicon:

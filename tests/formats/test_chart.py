@@ -155,6 +155,15 @@ def test_medlee_both_ways(cli, notes):
     cli("extract", notes, "--format", "medlee", "-o", "medlee.xml")
     (read,) = semclf.read_notes("medlee.xml")
     assert bare(read) == bare(semclf.extract(TEXT))
+    assert semclf.extract(read).medications[0].is_a("anticoagulant")
+
+
+def test_medlee_s_names_become_ours_unless_the_unit_differs(save):
+    labs = (f'<labtest v="hgb" idref="p"><measure v="{value}"/></labtest>' for value in ("9 g/dl", "90 g/l"))
+    elements = f'<structured><med v="coumadin" idref="p"/>{"".join(labs)}</structured>'
+    page = f'<medlee><section>{elements}<tt><sent id="s"><phr id="p">x</phr></sent></tt></section></medlee>'
+    note = semclf.extract(*semclf.read_notes(save("n.xml", page)))
+    assert [each.name for each in note.mentions] == ["warfarin", "hemoglobin", "hgb"]
 
 
 def test_the_chart_in_real_medlee_output(shared):
