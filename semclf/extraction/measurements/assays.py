@@ -106,7 +106,8 @@ class Assays(dict[str, Assay]):
 
     def listed_in(self, specimen: str, assay: Assay) -> Assay | None:
         """The form of a test for a specimen: "urine protein" for "total protein"."""
-        return self.get(f"{specimen} {assay.name}") or self.get(f"{specimen} {assay.name.split()[-1]}")
+        concept = self.lexicon.lookup(f"{specimen} {assay.name}")
+        return self.get(concept.name) if concept else None
 
     def of_blood(self, assay: Assay) -> bool:
         """Whether its name means the blood's, unless the note says otherwise."""

@@ -10,7 +10,7 @@ GRAMMAR = Grammar(
 kinds, pattern = GRAMMAR.kinds, GRAMMAR.pattern
 
 NAME = "measure initial"
-FIGURE = "number year"
+FIGURE = "number year decade"
 UNIT = "(scale | initial slash | slash scale)"
 """How a unit begins. "Mg" is an initial, since it is magnesium too."""
 FLAG = "high low abnormal"

@@ -10,9 +10,10 @@ from semclf.extraction.scan.phrases import Scan
 
 DIGITS = re.compile(
     r"""(?P<thousands> [1-9]\d{0,2} (?: [,\u2009\u202f] \d{3} ){1,3} (?: \.\d{1,9} )? (?!\d) )
-        | \d{1,3} [,·] \d{1,2} (?! \d | [,/.:]\d ) | (?: \d{1,12} (?: \.\d{1,9} )? | \.\d{1,9} )
-        (?! \.?\d )""",
-    re.VERBOSE,
+        | (?P<tens> \d{1,2}0 ) '?s\b | (?P<whole> \d{1,3} ) (?: -1/2 (?![\d/]) | ½ )
+        | \d{1,3} [,·] \d{1,2} (?! \d | [,/.:]\d )  # a decimal comma
+        | (?P<plain> \d{1,12} (?: \.\d{1,9} )? | \.\d{1,9} ) (?! \.?\d )""",
+    re.VERBOSE | re.ASCII,
 )
 CLOCK_OR_DATE = re.compile(
     r"(?!1:\d)\d\d?:\d\d|\d\d?([/-])\d\d?\1\d\d(?:\d\d)?(?![\d.]\d)|\d{4}-\d\d-\d\d|0\d{3}\b"
@@ -21,9 +22,12 @@ LIST_ITEM = re.compile(r"(?<=\n)\d\d?[.)]\s")
 HYPHENS = "-‐‑‒–—−~"
 FIGURES, NAMES = kinds(FIGURE), kinds(NAME)
 UNIT_WORDS, DIVIDERS = kinds("scale initial high low word preposition tick symbol"), kinds("slash per")
-SCALE, INITIAL, END, MONTH, COLON, COMMA, AND = kinds("scale initial end month colon comma and")
+SCALE, INITIAL, END, COLON, COMMA, AND = kinds("scale initial end colon comma and")
 JOINS, FLAGS, ALIEN = kinds("to dash"), kinds("high low"), kinds("unit dose rate counted ordinal")
 OWN_NUMBER = pattern(f"[colon link]? [{FIGURE}]")
+YEAR_OF_DATE = pattern("(?<= [preposition month onset]) year (?! scale | slash scale)")
+DAY_OF_DATE = pattern("(number ordinal? month | (?<= month) number [ordinal counted]?) (comma? year)?")
+INCHES = '"', "”"
 LAST_DAY = 31
 
 
@@ -65,6 +69,8 @@ def read_numeral(scan: Scan, first: int, joins: str = JOINS) -> Numeral:
 def read_unit(scan: Scan, i: int) -> tuple[Unit | None, int]:
     """The unit that begins at this phrase, and the phrase after it."""
     kinds, name = scan.kinds, _unit_name(scan, i)
+    if name and scan.text[scan.starts[i]].isdigit() and unit_named(name).measures:
+        return None, i  # "24 hours" is a unit only below a slash
     if name and not (kinds[i] == INITIAL and OWN_NUMBER.match(kinds, i + 1)):
         i += 1
         if kinds[i] == SCALE and not unit_named(scan.entry(i).value).measures + unit_named(name).measures:
@@ -92,35 +98,55 @@ def _single(scan: Scan, first: int) -> Numeral:
     start, last = starts[first], first + 1
     alien = CLOCK_OR_DATE.match(text, start) or (kinds[first - 1] == END and LIST_ITEM.match(text, start))
     if not (digits := alien or DIGITS.match(text, start)):
-        return Numeral(first, last, float(scan.entry(first).value or 0), alien=not scan.entry(first).value)
+        number = scan.entry(first).value
+        return Numeral(first, last, float(number or 0), alien=not number)
     while starts[last] < digits.end() and kinds[last] != END:
         last += 1
     if alien:
         return Numeral(first, last, 0, alien=True)
-    number = float(
-        re.sub(r"[^\d.]", "" if digits.lastgroup else ".", digits[0]) if last > first + 1 else digits[0]
-    )
-    if kinds[last] == COLON and number == 1 and kinds[last + 1] in FIGURES:
-        titer = _single(scan, last + 1)
-        return Numeral(first, titer.last, titer.number, unit_named("titer"))
-    day = MONTH in (kinds[last], kinds[first - 1]) and number <= LAST_DAY and number.is_integer()
-    if day and kinds[last] != MONTH:
-        return Numeral(first, last, number, alien=True)
-    if day or kinds[last] in ALIEN:
-        glued = kinds[last + 1] in FIGURES and not _between(scan, last + 1)  # "8MAR92"
-        return Numeral(first, last + 1 + glued, number, alien=True)
+    number = _number(digits)
+    if date := _date_at(scan, first, number):
+        return Numeral(first, date, number, alien=True)
+    if kinds[last] in ALIEN:
+        return Numeral(first, last + 1, number, alien=True)
+    if number == 1 and kinds[last] == COLON and kinds[last + 1] in FIGURES:
+        titer = DIGITS.match(text, starts[last + 1])
+        if titer:
+            last = scan.phrases_at(*titer.span()).stop
+            return Numeral(first, last, _number(titer), unit_named("titer"))
     unit, after = read_unit(scan, last)
     if unit is None:
-        inches = text[digits.end() : digits.end() + 1] in ('"', "”")
-        return Numeral(first, last, number, unit_named("in") if inches else None)
-    sure = kinds[last] == SCALE or after > last + 1
-    if (
-        sure
-        or (kinds[last] == INITIAL and unit.measures)
-        or (kinds[last] in FLAGS and scan.words(last).islower())
-    ):
+        return Numeral(
+            first, last, number, unit_named("in") if text.startswith(INCHES, digits.end()) else None
+        )
+    if kinds[last] == SCALE or after > last + 1 or (kinds[last] == INITIAL and unit.measures):
+        return Numeral(first, after, number, unit)
+    if kinds[last] in FLAGS and scan.words(last).islower():  # "h" is an hour, and "H" a flag
         return Numeral(first, after, number, unit)
     return Numeral(first, last, number, doubtful=unit)
+
+
+def _number(digits: re.Match[str]) -> float:
+    match digits.lastgroup:
+        case "plain":
+            return float(digits[0])
+        case "thousands":
+            return float(re.sub(r"[^\d.]", "", digits[0]))
+        case "tens":  # "in the 80s" is a range
+            return float(digits["tens"]) + 5
+        case "whole":
+            return float(digits["whole"]) + 0.5
+    return float(re.sub("[,·]", ".", digits[0]))
+
+
+def _date_at(scan: Scan, first: int, number: float) -> int:
+    """The phrase after the date that this number begins or ends, or 0."""
+    if found := YEAR_OF_DATE.match(scan.kinds, first):
+        return found.end()
+    if number <= LAST_DAY and number.is_integer() and (found := DAY_OF_DATE.match(scan.kinds, first)):
+        last = found.end()
+        return last + (scan.kinds[last] in FIGURES and not _between(scan, last))  # "8MAR92"
+    return 0
 
 
 def _with_smaller_unit(scan: Scan, numeral: Numeral) -> Numeral:

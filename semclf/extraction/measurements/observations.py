@@ -19,7 +19,7 @@ AFTER_NAME = pattern(
 NEXT_PART = pattern(f"[{FLAG}]? [slash over and] compare? [{FIGURE}]")
 NEXT_IN_LIST = pattern(f"""[{FLAG}]? (open [^ close end]{{0,12}} close)? ([slash and]
         | comma and?) compare? [{FIGURE}]""")
-NO_RESULT_AFTER = pattern(f"[slash outof] [{FIGURE}] | [dosing goal by ago]")
+NO_RESULT_AFTER = pattern(f"[slash outof] [{FIGURE}] | [dosing goal ago] | delta (?! article? [{NAME}])")
 OUT_OF, ADDED = pattern("[slash outof over] number"), pattern("sign number (colon number)?")
 MINUS = "-−–"
 

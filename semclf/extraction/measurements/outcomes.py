@@ -19,7 +19,7 @@ BEFORE = pattern(
         (?P<gap> (preposition article?)?) [specimen method]{{0,2}} $"""
 )
 BETWEEN_NAMES = pattern("[and or slash]")
-METHOD, OUTCOME, NORMAL, SPECIMEN = kinds("method outcome normal specimen")
+METHOD, OUTCOME, NORMAL, SPECIMEN, WORD = kinds("method outcome normal specimen word")
 URINE = "urine"
 LOOK_BACK = 8
 
@@ -30,6 +30,8 @@ def outcomes(
     """The result of names that are listed together. The phrases before `free` have been used."""
     scan, kinds = observer.scan, observer.scan.kinds
     if found := AFTER.match(kinds, heads[-1] + 1):
+        if scan.entry(heads[-1]).needs == "unit" and found.start("result") > heads[-1] + 1:
+            return []  # "ER positive", but not "the ER was negative"
         # In "hepatitis C, HIV negative" the first is a diagnosis.
         listed = BETWEEN_NAMES.search(kinds, heads[0], heads[-1]) or not scan.entry(heads[0]).needs
         start = 0 if listed else len(heads) - 1
@@ -37,7 +39,8 @@ def outcomes(
     if found := BEFORE.search(kinds, max(free, heads[0] - LOOK_BACK), heads[0]):
         # "Positive for hepatitis C" may be a history, unless something says that it was tested for.
         tested = found["method"] or METHOD in kinds[heads[0] - 1] + kinds[heads[-1] + 1]
-        if tested or not found["gap"] or not scan.entry(heads[0]).needs:
+        whole = kinds[heads[-1] + 1] != WORD  # not "hepatitis B vaccine"
+        if not scan.entry(heads[0]).needs or (whole and (tested or not found["gap"])):
             return _observed(observer, heads, tests, *found.span("result"))
     return []
 

@@ -11,13 +11,14 @@ from semclf.extraction.measurements.units import Unit
 
 TO_NUMBER = pattern(
     f"""(?P<gap> colon? end (?= compare? [{FIGURE}] [^ word])
-          | ([^ {NAME} {FIGURE} end contrast goal reference by outcome panel]
+          | ([^ {NAME} {FIGURE} end contrast goal reference delta outcome panel]
              | initial (?! [colon link]? [{FIGURE}])){{0,16}})
         [{FIGURE}]"""
 )
 JOINT = "colon dash bar compare over sign from ranging to open close end"
 DIRECT = pattern(f"[{QUIET} {JOINT}]*")
-NEAR = pattern(f"comma? [{QUIET} {JOINT} preposition month span ago unit slash onset]*")
+TIGHT = pattern("[colon dash link bar]? [compare about]?")
+NEAR = pattern(f"comma? [{QUIET} {JOINT} preposition month span ago unit scale slash onset]*")
 """With dates and times between: "fever on Monday up to 103"."""
 LINKED = pattern(
     f"""(?! [word aspect])
@@ -30,10 +31,11 @@ LOOSE = pattern("(?! aspect) [^ comma and or dosing]* comma?")
 NO_RESULT = pattern(
     f"(goal [^ {FIGURE} contrast end comma]{{0,5}} | reference [link article specimen]{{0,2}}) $"
 )
+CHANGED_BY = pattern("by [about compare over]? $")
 CHANGE_OF = pattern("delta [article specimen]{0,2} $")
 BEFORE_NAME = pattern(
     f"""(?<! [slash {FIGURE}]) [{FIGURE}] ([to dash]? [{FIGURE}])?
-        ([slash outof] number | [scale word tick] (number scale?)?)?
+        ([slash outof] number | [scale word tick] ([and comma]? number scale?)?)?
         ((?P<onscale> preposition article) |
         [word region degree course preposition filler link {FLAG}]{{0,2}}) $"""
 )
@@ -42,7 +44,8 @@ UNIT_AFTER_RANGE = pattern(
     f"""[{FLAG} bar]{{0,3}} (open? [reference normal colon comma]{{0,3}} compare?
         [{FIGURE}] ([to dash]? [{FIGURE}])? close? [{FLAG} bar]{{0,3}})? open? (?= {UNIT})"""
 )
-FROM, RANGING, TREND, TO, AND, DASH, COMPARE = kinds("from ranging trend to and dash compare")
+FROM, RANGING, TREND, TO, AND, DASH, COMPARE, COMMA = kinds("from ranging trend to and dash compare comma")
+IN_LIST = kinds("comma and with")
 DENOMINATOR = kinds("slash outof")
 MOST_SKIPPED, LOOK_BACK = 4, 8
 
@@ -69,7 +72,7 @@ def _after(
             break
         gap += step["gap"]
         direct = bool(DIRECT.fullmatch(gap))
-        if needs in ("company", "context") and not direct:
+        if (needs == "context" and not direct) or (needs == "company" and not TIGHT.fullmatch(gap)):
             break
         # "From 1.2 to 2.4" is two results, and "ranging from 1.2 to 2.4" is one.
         joins = JOINS + AND if RANGING in gap else DASH if FROM in gap else JOINS
@@ -102,13 +105,18 @@ def _beside_range(observer: Observer, numeral: Numeral, unit: Unit | None) -> tu
 def _belongs(kinds: str, found: list[Observation], gap: str, direct: bool, needs: str) -> bool:
     first = found[0]
     marked = first.marked or len(found) > 1
-    if needs == "unit" and not marked:
+    if (needs == "unit" and not marked) or CHANGED_BY.search(gap):
         return False
+    if not (marked or direct) and ANOTHERS.match(kinds, first.last) and gap.startswith(COMMA):
+        return False  # "7 lymphocytes, 1 monocyte"
     if not first.assay.narrow and len(found) == 1:
         changed = CHANGE_OF.search(kinds, max(0, first.head - 3), first.head)
         if gap.endswith(TREND) or (changed and TO not in gap and FROM not in gap):
             return False  # "weight is down 5 pounds"
-    return bool(direct or NEAR.fullmatch(gap) or LINKED.fullmatch(gap) or (marked and LOOSE.fullmatch(gap)))
+    if direct or NEAR.fullmatch(gap) or LINKED.fullmatch(gap):
+        return True
+    telling = marked or (first.assay.narrow and not ANOTHERS.match(kinds, first.last))
+    return telling and bool(LOOSE.fullmatch(gap))
 
 
 def _before(observer: Observer, head: int, test: Assay, free: int) -> list[Observation]:
@@ -123,5 +131,7 @@ def _before(observer: Observer, head: int, test: Assay, free: int) -> list[Obser
     if found["onscale"] and not test.unit and not needs:
         return row
     if row[0].marked or len(row) > 1:
-        return row if needs == "unit" or (between <= 1 and needs != "company") else []
-    return row if not between and test.narrow and not needs else []
+        size = row[0].unit and row[0].unit.measures in ("mass", "length")  # "a 10 lb weight" is a thing
+        return row if needs == "unit" or (between <= 1 and needs != "company" and not size) else []
+    counted = test.otherwise and scan.kinds[found.start() - 1] in IN_LIST  # "with 80 segs and 5 bands"
+    return row if not between and (test.narrow or counted) and not needs else []

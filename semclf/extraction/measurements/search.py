@@ -8,6 +8,7 @@ from semclf.extraction.measurements import prose
 from semclf.extraction.measurements.assays import Assay, Assays
 from semclf.extraction.measurements.flowsheets import columns, unnamed_vitals
 from semclf.extraction.measurements.grammar import FIGURE, NAME, pattern
+from semclf.extraction.measurements.numerals import FIGURES
 from semclf.extraction.measurements.observations import Observation, Observer
 from semclf.extraction.measurements.outcomes import outcomes
 from semclf.extraction.measurements.specimens import Specimens
@@ -45,8 +46,8 @@ def _named(observer: Observer, heads: list[int]) -> list[Observation]:
     names: list[int] = []
     free = 0
     for head in heads:
-        if head < free:
-            continue
+        if head < free or (head > free and observer.scan.entry(head).value and kinds[head - 1] in FIGURES):
+            continue  # the second is a unit: "40 mg 2 tablets"
         names.append(head)
         listed = len(names) < LONGEST_LIST and LISTED.match(kinds, head + 1)
         if listed and (len(names) > 1 or not NUMBER.search(kinds, max(free, head - LOOK_BACK), head)):

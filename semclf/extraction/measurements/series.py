@@ -23,7 +23,7 @@ ANOTHERS = pattern(
         | preposition? measure (?! [{QUIET} colon dash open]{{0,4}} [{FIGURE}])"""
 )
 """What shows a number to belong to the words after it."""
-TREND, DASH = kinds("trend dash")
+TREND, DASH, NORMAL = kinds("trend dash normal")
 MOST_RESULTS, MOST_SKIPPED = 48, 3
 
 
@@ -53,7 +53,7 @@ def _next(
         numeral = read_numeral(scan, step.end() - 1)
         if not step["joint"] and (numeral.ranged or step["compare"]) and not last.ranged:
             return []  # the reference range, in a table's next column
-        more = observer.row([last.head], [test], numeral, unit)
+        more = [] if NORMAL in step["joint"] else observer.row([last.head], [test], numeral, unit)
         if more and not step["joint"].endswith(TREND) and not ANOTHERS.match(scan.kinds, more[-1].last):
             return more
     # Few numbers with a decimal point are plausible temperatures, so those may lie further on.

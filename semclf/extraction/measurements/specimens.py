@@ -7,7 +7,7 @@ from semclf.extraction.measurements.assays import Assay, Assays
 from semclf.extraction.measurements.grammar import kinds, pattern
 from semclf.extraction.scan.phrases import Scan
 
-LEADING = pattern("panel | specimen (?= colon | method | link [^ article word])")
+LEADING = pattern("panel | specimen (?= colon | method | link [^ article word number])")
 ENDED = pattern("[link copula filler colon]{0,3} (outcome | normal) [^ preposition]")
 """As in "UA negative, WBC 12", where the panel has had its result."""
 HEADING = pattern("[filler method word]{0,2} colon? end")

@@ -15,9 +15,10 @@ CANDIDATE = pattern(
 )
 PART = f"[word {NAME} participle gerund region harmless aspect specimen panel]"
 UNKNOWN_NAME = pattern(
-    f"""(?P<name> (?= {PART}{{0,3}} [word {NAME}]) {PART} (slash? {PART}){{0,3}} (number word?)?? method?)
+    f"""(?P<name> (?= {PART}{{0,3}} [word {NAME}]) {PART} (slash? {PART}){{0,3}} (?<! participle)
+        (number word?)?? method?)
         filler{{0,2}} (open [word number {NAME}]{{1,3}} close)? filler?
-        [link copula colon dash bar trend to about adverb degree normal filler {FLAG}]{{0,5}}
+        [link participle copula colon dash bar trend to about adverb degree normal filler {FLAG}]{{0,5}}
         [comma open]? [compare over]? $"""
 )
 DOSE = pattern("[link article word]? dosing")
@@ -62,4 +63,5 @@ def _under_own_name(scan: Scan, numeral: Numeral, free: int) -> Observation | No
 
 def _is_its_unit(measures: str, numeral: Numeral) -> bool:
     """Whether the last word of the name, such as "diameter" or "score", takes the number's unit."""
-    return measures == (numeral.unit.measures if numeral.unit else "none")
+    unit = numeral.unit
+    return measures == (unit.measures if unit else "none") and not (unit and unit.size > 1)  # not in days

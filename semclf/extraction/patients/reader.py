@@ -18,17 +18,18 @@ pattern = GRAMMAR.pattern
 DESCRIBED = "[word comma slash number region degree course adverb harmless article open close colon dash]"
 """The classes of "very pleasant, right-handed, G2P1"."""
 AGE = pattern(
-    """(?P<years> number (number | and article number | number slash number)?) dash?
-        ((?P<unit> aged)
-         | (?P<terse> terse | mom | unit (?= word? [person letter]) | (?= slash? [letter person])))
-        | label [colon copula]? (?P<labelled> number) (?P<unitafter> [unit aged])?"""
+    """(?P<whole> number unit [comma and]?)?
+       (?P<count> number (number | and article number | number slash number)?) dash?
+       ((?P<unit> aged) | (?P<terse> terse | mom | unit (?= word? [person letter]) | (?= slash?
+        [letter person])))
+       | (?P<label> label) [colon copula]? (?P<labelled> number) [unit aged]?"""
 )
 SEX_AFTER = pattern(
     f"[comma slash dash]? word? (?P<letter> letter) | {DESCRIBED}{{0,10}}? (?P<person> person)"
 )
 OF_ANOTHER = pattern("word? [relative mom] (?! of | report)")
 OF_A_THING = pattern("(?! word{0,3} [person patient letter]) word")
-NOT_NOW = pattern("([preposition onset span age cause to of] about? | owner | slash) $")
+NOT_NOW = pattern("([preposition onset span age cause to of] about? | owner | number slash) $")
 ANOTHER_SPEAKS = pattern("[relative mom] [^ report patient this end contrast]{0,12} $")
 OPENS = pattern("(^ | [end colon article this patient dash]) $")
 SEX = pattern(
@@ -38,7 +39,8 @@ SEX = pattern(
 )
 GENDERED = pattern("[he owner title]")
 OTHERS = pattern("[relative mom clinician]")
-TITLE, MOM, END, LETTER = GRAMMAR.kinds("title mom end letter")
+TITLE, MOM, NUMBER, LETTER = GRAMMAR.kinds("title mom number letter")
+BOY_OF_MONTHS = f"{1 / 12} male"
 OLDEST, FEVERS, MOST_TRIED, LOOK_BACK = 120, (95, 108), 16, 14
 Told = tuple[Any, int, int]
 """A value, and the phrases from which it is known."""
@@ -73,7 +75,7 @@ def _introduction(scan: Scan, context: Context) -> tuple[Told | None, Told | Non
         section = context.section(scan.starts[found.start()])
         if (
             years <= OLDEST
-            and _is_own(scan, found, years)
+            and _is_own(scan, found, years, sex)
             and "subject" not in context.with_defaults({}, section)
         ):
             age = round(years, 3), *found.span()
@@ -85,33 +87,44 @@ def _introduction(scan: Scan, context: Context) -> tuple[Told | None, Told | Non
 
 def _age(scan: Scan, found: re.Match[str]) -> tuple[float, str]:
     """The years, and the sex if the same shorthand gives it."""
-    phrases = range(*found.span("years" if found["years"] else "labelled"))
-    numbers = [_number(scan, i) for i in phrases if scan.kinds[i] == GRAMMAR.letters["number"]]
+    phrases = range(*found.span("count" if found["count"] else "labelled"))
+    numbers = [_number(scan, i) for i in phrases if scan.kinds[i] == NUMBER]
     if len(numbers) == 3:  # "2 1/2"
         numbers[1:] = [numbers[1] / (numbers[2] or 1)]
     elif len(numbers) == 2 and numbers[1] >= 1 and not scan.words(phrases[0]).isalpha():
         del numbers[0]  # the number of a list item, or the end of a date
-    unit = found.end() - 1 if found["unit"] or found["terse"] or found["unitafter"] else None
-    meaning = "1" if unit is None else f"{1 / 12} male" if scan.kinds[unit] == MOM else scan.entry(unit).value
-    size, _, sex = meaning.partition(" ")
-    return sum(numbers) * float(size), sex
+    size, _, sex = _unit(scan, found.end() - 1).partition(" ")
+    years = sum(numbers) * float(size)
+    if found["whole"] and _unit(scan, found.start() + 1) == "1" != size:  # "3 years 3 months old"
+        years += _number(scan, found.start())
+    return years, sex
+
+
+def _unit(scan: Scan, i: int) -> str:
+    """The years in the unit at this phrase, and any sex."""
+    return BOY_OF_MONTHS if scan.kinds[i] == MOM else "1" if scan.kinds[i] == NUMBER else scan.entry(i).value
 
 
 def _number(scan: Scan, i: int) -> float:
     return float(scan.entry(i).value or ".".join(scan.words(i)[:12].split(".")[:2]))
 
 
-def _is_own(scan: Scan, found: re.Match[str], years: float) -> bool:
+def _is_own(scan: Scan, found: re.Match[str], years: float, sex: str) -> bool:
+    """Whether it is the age that the patient is now."""
     kinds, (first, last) = scan.kinds, found.span()
     before = kinds[max(0, first - LOOK_BACK) : first]
-    if NOT_NOW.search(before) or ANOTHER_SPEAKS.search(before) or OF_ANOTHER.match(kinds, last):
+    if NOT_NOW.search(before):
+        return False
+    if sex and (found["unit"] or scan.starts[last - 1] == scan.ends[last - 2] or not first):
+        return True  # shorthand such as "13YOF" is only used of patients
+    if ANOTHER_SPEAKS.search(before) or OF_ANOTHER.match(kinds, last):
         return False
     if found["terse"] is not None:
         fever = not found["terse"] and kinds[last] == LETTER and FEVERS[0] <= years <= FEVERS[1]
         return bool(OPENS.search(before)) and not fever
     if found["labelled"]:
-        return scan.entry(first).value == "age"
-    return years >= 1 or " " in scan.entry(last - 1).value or not OF_A_THING.match(kinds, last)
+        return scan.entry(found.start("label")).value == "age"
+    return years >= 1 or not OF_A_THING.match(kinds, last)
 
 
 def _sex_at(scan: Scan, i: int, kind: str = "") -> Told | None:
@@ -119,9 +132,17 @@ def _sex_at(scan: Scan, i: int, kind: str = "") -> Told | None:
     return (sex, i, i + 1) if sex and (not kind or scan.kinds[i] == GRAMMAR.letters[kind]) else None
 
 
+def _could_be_another(scan: Scan, told: Told) -> bool:
+    """Whether someone who may be of that sex has just been mentioned."""
+    sex, i, _ = told
+    others = OTHERS.finditer(scan.kinds, max(0, i - LOOK_BACK), i)
+    return any(scan.entry(other.start()).value in ("", sex) for other in others)
+
+
 def _stated_sex(scan: Scan) -> Told | None:
     for found in islice(SEX.finditer(scan.kinds), MOST_TRIED):
-        if sex := _sex_at(scan, found.start(found.lastgroup or 0)):
+        sex = _sex_at(scan, found.start(found.lastgroup or 0))
+        if sex and (found["labelled"] or not _could_be_another(scan, sex)):
             return sex
     return None
 
@@ -131,10 +152,8 @@ def _sex_of_pronouns(scan: Scan) -> Told | None:
     kinds, votes = scan.kinds, []
     for found in islice(GENDERED.finditer(kinds), MOST_TRIED):
         i = found.start()
-        if not (vote := _sex_at(scan, i)) or (kinds[i] == TITLE and not scan.words(i).istitle()):
-            continue
-        others = OTHERS.finditer(kinds, max(0, i - LOOK_BACK), i)
-        if not any(scan.entry(other.start()).value in ("", vote[0]) for other in others):
+        vote = _sex_at(scan, i)
+        if vote and (scan.words(i).istitle() if kinds[i] == TITLE else not _could_be_another(scan, vote)):
             votes.append(vote)
     (sex, most), (_, fewer), *_ = *Counter(sex for sex, _, _ in votes).most_common(), ("", 0), ("", 0)
     return next(vote for vote in votes if vote[0] == sex) if most > 2 * fewer else None
