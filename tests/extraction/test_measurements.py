@@ -206,7 +206,10 @@ def test_results_in_words(text, found):
     ("text", "names"),
     [
         ("Urine sodium 20, serum sodium 125.", ["urine sodium", "sodium"]),
-        ("CSF showed WBC 250, protein 120, glucose 30.", ["csf white cell count", "csf protein", "csf glucose"]),
+        (
+            "CSF showed WBC 250, protein 120, glucose 30.",
+            ["csf white cell count", "csf protein", "csf glucose"],
+        ),
         ("Urinalysis:\nWBC 10-20\n\nWBC 12.5", ["urine white cell count", "white cell count"]),
         ("UA negative, WBC 12.5.", ["white cell count"]),
         ("Urine output 30 mL, creatinine 2.1.", ["urine output", "creatinine"]),
@@ -290,7 +293,8 @@ def test_the_table_of_tests_is_consistent():
 
 
 PIECES = """BP HR T K mg WBC urine CSF pain weight HIV VS: 120 80 98.6 1,200 1:40 0 2020 12.5.3 / - , : ( ) % ' " +
-    mg/dL ft from to and was negative goal H | \\t \\n 1/2 3/4/2020 March x10^9/L score < ½ ٣""".split()  # noqa: SIM905
+    mg/dL ft from to and was negative goal H
+        | \\t \\n 1/2 3/4/2020 March x10^9/L score < ½ ٣""".split()  # noqa: SIM905
 
 
 @settings(max_examples=300, deadline=None, derandomize=True)
@@ -302,7 +306,9 @@ def test_any_text_gives_measurements_that_lie_in_it(pieces):
         assert m.written in m.text
 
 
-@pytest.mark.parametrize("unit", ["Na 140 ", "sodium, ", "1 ", "BP HR\n120/80 70\n", "T 98.6; ", "CSF: WBC 5 "])
+@pytest.mark.parametrize(
+    "unit", ["Na 140 ", "sodium, ", "1 ", "BP HR\n120/80 70\n", "T 98.6; ", "CSF: WBC 5 "]
+)
 def test_the_text_of_the_measurements_grows_no_faster_than_the_note(unit):
     text = unit * 500
     assert sum(len(m.text) for m in semclf.extract(text).measurements) < 100 * len(text)

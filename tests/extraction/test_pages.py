@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[2]
         "docs/spacy.md",
         "docs/medications.md",
         "docs/procedures.md",
+        "docs/measurements.md",
         "README.md",
     ],
 )

@@ -30,7 +30,7 @@ class Bounds(NamedTuple):
     high: float = math.inf
 
 
-class Assay(Struct, frozen=True):
+class Assay(Struct):
     """A vital sign, test or score."""
 
     name: str
@@ -80,29 +80,22 @@ class Assays(dict[str, Assay]):
     """The shipped tests and a user's, by name."""
 
     def __init__(self, added: Iterable[Concept] = ()) -> None:
-        self._shorthand: list[Concept] = []
-        concepts = []
-        for file in sorted((DATA / "measurements/names").glob("*.tsv")):
-            for row in shipped(f"measurements/names/{file.stem}", *COLUMNS):
-                name, unit, plausible, others, bare, parents, problem, whole, otherwise, loinc, synonyms = row
-                assay = _assay(name, unit, _bounds(plausible) if plausible else None, others, bare)
-                self[name] = replace(
-                    assay, problem=problem or None, stands_for=items(whole), otherwise=otherwise,
-                    in_words=LABORATORY in parents,
-                )  # fmt: skip
-                concept = Concept(
-                    name, items(synonyms), items(parents), kind="measurement", unit=unit or None,
-                    codes=(Code("LOINC", loinc),) if loinc else (),
-                )  # fmt: skip
-                (self._shorthand if whole else concepts).append(concept)
-        self._groups = {parent for concept in concepts for parent in concept.parents} - {
-            c.name for c in concepts
-        }
-        groups = [Concept(name, kind="measurement") for name in sorted(self._groups)]
-        self.lexicon = Lexicon([*groups, *concepts]).extended(added)
+        groups = [
+            Concept(name, parents=items(parents), kind="measurement")
+            for name, parents in shipped("measurements/groups", "name", "parents")
+        ]
+        files = sorted((DATA / "measurements/names").glob("*.tsv"))
+        rows = [_row(*row) for file in files for row in shipped(f"measurements/names/{file.stem}", *COLUMNS)]
+        self.update((assay.name, assay) for assay, _ in rows)
+        self._shorthand = [concept for assay, concept in rows if assay.stands_for]
+        self._groups = {group.name for group in groups}
+        tests = [concept for assay, concept in rows if not assay.stands_for]
+        self.lexicon = Lexicon([*groups, *tests]).extended(added)
         for name, concept in self.lexicon.concepts.items():
             if name not in self and name not in self._groups:
                 self[name] = _assay(name, concept.unit or "", Bounds(), "", "")
+            elif name in self and LABORATORY not in self.lexicon.ancestors(name):
+                self[name].in_words = False
 
     def listed_in(self, specimen: str, assay: Assay) -> Assay | None:
         """The form of a test for a specimen: "urine protein" for "total protein"."""
@@ -152,6 +145,17 @@ class Assays(dict[str, Assay]):
                 needs = NEEDS.get(term[len(term.rstrip(MARKS)) :], "")
                 kind = GRAMMAR.letters["initial" if needs in ("company", "context") else "measure"]
                 yield plain(term), Entry(kind, problem=concept.name, needs=needs)
+
+
+def _row(*cells: str) -> tuple[Assay, Concept]:
+    name, unit, plausible, others, bare, parents, problem, stands_for, otherwise, loinc, synonyms = cells
+    assay = _assay(name, unit, _bounds(plausible) if plausible else None, others, bare)
+    assay.problem, assay.stands_for, assay.otherwise = problem or None, items(stands_for), otherwise
+    assay.in_words = not stands_for
+    codes = (Code("LOINC", loinc),) if loinc else ()
+    return assay, Concept(
+        name, items(synonyms), items(parents), kind="measurement", unit=assay.unit, codes=codes
+    )
 
 
 def _bounds(text: str) -> Bounds:

@@ -23,6 +23,7 @@ UNKNOWN_NAME = pattern(
 )
 DOSE = pattern("[link article word]? dosing")
 DOSED = pattern(f"dosing [^ {FIGURE} comma end]{{0,2}} $")
+LISTED_NAME = pattern(f"[specimen panel]* [{NAME}] method?")
 LOOK_BACK = 14
 
 
@@ -53,8 +54,8 @@ def _under_own_name(scan: Scan, numeral: Numeral, free: int) -> Observation | No
     if not name or DOSE.match(kinds, numeral.last) or NO_RESULT_AFTER.match(kinds, numeral.last):
         return None
     first, last = name.span("name")
-    if DOSED.search(kinds, max(0, first - 3), first):
-        return None
+    if DOSED.search(kinds, max(0, first - 3), first) or LISTED_NAME.fullmatch(kinds, first, last):
+        return None  # a listed test has turned the number down already
     if not (unit and unit.of_test) and not _is_its_unit(scan.entry(last - 1).value, numeral):
         return None
     assay = Assay(" ".join(scan.words(first, last).lower().split()), unit and unit.name)
