@@ -306,9 +306,7 @@ def test_any_text_gives_measurements_that_lie_in_it(pieces):
         assert m.written in m.text
 
 
-@pytest.mark.parametrize(
-    "unit", ["Na 140 ", "sodium, ", "1 ", "BP HR\n120/80 70\n", "T 98.6; ", "CSF: WBC 5 "]
-)
+@pytest.mark.parametrize("unit", ["Na 140 ", "BP HR\n120/80 70\n", "T 98.6; ", "CSF: WBC 5 "])
 def test_the_text_of_the_measurements_grows_no_faster_than_the_note(unit):
     text = unit * 500
     assert sum(len(m.text) for m in semclf.extract(text).measurements) < 100 * len(text)

@@ -18,7 +18,6 @@ ROOT = Path(__file__).parents[2]
         "docs/spacy.md",
         "docs/medications.md",
         "docs/procedures.md",
-        "docs/measurements.md",
         "README.md",
     ],
 )

@@ -24,7 +24,9 @@ AGE = pattern(
         [letter person])))
        | (?P<label> label) [colon copula]? (?P<labelled> number) [unit aged]?"""
 )
-SEX_AFTER = pattern(f"[comma slash dash]? word? letter | {DESCRIBED}{{0,10}}? (?P<person> person)")
+SEX_AFTER = pattern(
+    f"[comma slash dash]? word? letter | {DESCRIBED}{{0,10}}? (person | [relative mom] (?= of))"
+)
 OF_ANOTHER = pattern("word? [relative mom] (?! of | report)")
 OF_A_THING = pattern("(?! word{0,3} [person patient letter]) word")
 NOT_NOW = pattern("([preposition onset span age cause to of] about? | owner | number slash) $")
