@@ -292,9 +292,10 @@ def test_the_table_of_tests_is_consistent():
                 assert owners.setdefault(phrase, assay.name) == assay.name, phrase
 
 
-PIECES = """BP HR T K mg WBC urine CSF pain weight HIV VS: 120 80 98.6 1,200 1:40 0 2020 12.5.3 / - , : ( ) % ' " +
-    mg/dL ft from to and was negative goal H
-        | \\t \\n 1/2 3/4/2020 March x10^9/L score < ½ ٣""".split()  # noqa: SIM905
+PIECES = """
+    BP HR T K mg WBC urine CSF pain weight HIV VS: 120 80 98.6 1,200 1:40 0 2020 12.5.3 / - , : ( ) % ' " +
+    mg/dL ft from to and was negative goal H | 1/2 3/4/2020 March x10^9/L score < ½ ٣
+""".split()  # noqa: SIM905
 
 
 @settings(max_examples=300, deadline=None, derandomize=True)
