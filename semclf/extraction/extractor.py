@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from semclf.extraction.assertion.context import UNSAID, Context
 from semclf.extraction.layout.sections import Layout
 from semclf.extraction.lexicon.concepts import Lexicon
-from semclf.extraction.lexicon.cues import Values, read_cues
+from semclf.extraction.lexicon.cues import Values
 from semclf.extraction.problems.findings import ProblemReader
 from semclf.extraction.problems.spans import checked
 from semclf.extraction.scan.cache import cached
@@ -19,7 +19,7 @@ from semclf.extraction.scan.knowledge import compile_knowledge
 from semclf.extraction.scan.phrases import Scan, Scanner
 from semclf.extraction.scan.trace import Trace
 from semclf.files import FileCopy
-from semclf.notes import Concept, Finding, Note
+from semclf.notes import Concept, Finding, Note, Patient
 
 CHART_READERS: dict[str, str] = {
     "measurements": "semclf.extraction.measurements.reader:MeasurementReader",
@@ -93,7 +93,7 @@ class Extractor:
     ) -> Context:
         plan = self._plan(concepts)
         wanted = plan.get("findings", ())
-        context = Context(Scan(self._scanner, note, wanted), note, defaults)
+        context = Context(Scan(self._scanner, note, wanted), note, defaults, self._patient)
         for field, names in plan.items():
             if field != "findings":
                 context.found[field] = self._chart[field].read(context, names)
@@ -106,6 +106,10 @@ class Extractor:
                 [f for f in findings if f.is_a(*wanted)] if wanted else findings
             )
         return context
+
+    def _patient(self, context: Context) -> Patient:
+        patient: Patient = self._chart["patient"].read(context, ())
+        return patient
 
     def _plan(self, concepts: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
         """The fields to fill, each with the concepts that are wanted of it. With none, all are.
@@ -139,9 +143,11 @@ class Extractor:
 
     @cached_property
     def _scanner(self) -> Scanner:
-        sources, cues = self._sources, (cue for file in self._cues for cue in read_cues(file))
+        sources = self._sources
         return Scanner(
-            cached(sources.key, lambda: compile_knowledge(sources.added("problem"), cues, sources.words))
+            cached(
+                sources.key, lambda: compile_knowledge(sources.added("problem"), self._cues, sources.words)
+            )
         )
 
     @cached_property

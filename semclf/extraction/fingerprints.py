@@ -9,7 +9,7 @@ import msgspec
 
 from semclf.extraction.tables import DATA
 
-VERSION = 2
+VERSION = 3
 """Raise it with any change of code that changes a result. A change of data needs none."""
 
 

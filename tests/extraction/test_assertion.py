@@ -15,7 +15,7 @@ CASES = {
     "new clause": "He denies {headache|no} and has {neck pain}.",
     "new subject": "She denies {vomiting|no} and {diarrhea} is better.",
     "fresh item": "No {fever|no}, mild {cough}.",
-    "wound after a blackout": "No {LOC|no}, {abrasion} noted. Denies {LOC|no}, {head injury|no}.",
+    "item with its own predicate": "No {LOC|no}, {abrasion} present. Denies {LOC|no}, {head injury|no}.",
     "no header before of": "PMH of {gout|history}. Has a {cough}.",
     "no problem first": "No pets, {smoker}.",
     "aside": "No {rash|no} (she has {eczema}) or {itching|no}.",

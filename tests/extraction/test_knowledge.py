@@ -1,5 +1,6 @@
 import json
 import pickle
+import re
 from collections import Counter
 from importlib.resources import files
 
@@ -101,9 +102,11 @@ def test_a_cues_exception_is_its_column(tmp_path):
 
 def test_every_class_scope_and_tag_is_documented_and_used():
     assert {name for (name,) in shipped("scan/classes", "class")} == KINDS.keys()
-    assert SCOPES.keys() == {*REACH, "self", "stop", "none"}
+    assert SCOPES.keys() == {*REACH, "self", "stop", "none", "person", "pattern"}
     code = "".join(path.read_text("utf-8") for path in DATA.rglob("*.py"))
-    assert [tag for tag in known_tags() if f'"{tag}"' not in code] == []
+    patterns = shipped("assertion/constructions", "pattern") + shipped("assertion/parts", "pattern")
+    used = {*re.findall('"([a-z-]+)"', code), *re.findall("[a-z][a-z-]*", str(patterns))}
+    assert known_tags() - used == set()
 
 
 @pytest.mark.parametrize(("table", "column"), [("assertion/cues", "cue"), ("scan/words", "words")])

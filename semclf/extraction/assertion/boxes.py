@@ -26,8 +26,7 @@ def read_boxes(clauses: Clauses) -> list[tuple[int, int]]:
         named = heads and clauses.at[heads[0]].first <= option.start + len(cues)
         if named and classes[clauses.at[heads[0]].last] not in kinds("colon question"):
             answered = True
-            if classes[box] == UNTICKED:
-                answers += [(head, box) for head in heads]
+            answers += [(head, box) for head in heads if classes[box] == UNTICKED or not cues]
             continue
         clauses.muted.update(cues)
         if classes[box] == TICKED and label is not None:

@@ -1,28 +1,32 @@
 """One note's sections and cues, which say of a mention of any kind whether it is so, when, and whose."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from msgspec.structs import replace
 
 from semclf.extraction.assertion.clauses import Clauses
+from semclf.extraction.assertion.constructions import constructions_of
+from semclf.extraction.assertion.grids import grid_rows, read_row
 from semclf.extraction.assertion.lists import list_cues
+from semclf.extraction.assertion.people import People
 from semclf.extraction.assertion.precedence import apply_cues, say
-from semclf.extraction.assertion.relatives import antecedent, owned
 from semclf.extraction.lexicon.cues import Values
-from semclf.extraction.scan.grammar import KINDS
 from semclf.extraction.scan.phrases import Mention, Problem, Said, Scan
-from semclf.notes import Note, Section
+from semclf.notes import Note, Patient, Section
 
 UNSAID: dict[str, Any] = {"certainty": "high", "status": "unk", "subject": "patient"}
-PRONOUN = KINDS["pronoun"]
 NO_PROBLEM = Problem("", ())
 
 
 class Context:
-    def __init__(self, scan: Scan, note: Note, defaults: Mapping[str, Values]) -> None:
+    def __init__(
+        self, scan: Scan, note: Note, defaults: Mapping[str, Values], patient: Callable[["Context"], Patient]
+    ) -> None:
+        """`patient` reads the patient's age and sex, which few notes need here."""
+        self._patient = patient
         self.scan, self.note, self._defaults = scan, note, defaults
         self.found: dict[str, Any] = {}
         """The fields of the Note that have been read so far."""
@@ -63,21 +67,33 @@ class Context:
         return self.scan.cues[bisect_left(self.scan.cues, lo) : bisect_left(self.scan.cues, hi)]
 
     def apply(self, mentions: list[Mention], sentence: int, cues: list[int]) -> Clauses | None:
-        """Lets the line above a list, a relative in the sentence before, and the sentence's cues speak."""
+        """Lets the line above a list, the sentence's cues and the people in or before it speak."""
         scan = self.scan
         lo, hi = scan.sentence(sentence)
         for cue in self._list_cues.get(sentence, ()):
             for mention in mentions:
                 say(scan, mention, cue)
-        relative = antecedent(scan, sentence) if scan.kinds[lo] == PRONOUN and sentence else None
-        if not cues and relative is None:
+        peopled = self.people.are_near(sentence)
+        if not cues and not peopled:
             return None
         clauses = Clauses(scan, mentions, lo, hi)
-        if relative is not None:
-            for mention in owned(clauses, lo):
-                say(scan, mention, relative)
         if cues:
             apply_cues(clauses, cues)
+        if peopled:
+            self.people.apply(clauses, sentence)
+        return clauses
+
+    def apply_to_problems(
+        self, mentions: list[Mention], sentence: int, section: str | None
+    ) -> Clauses | None:
+        """As `apply`, and then what speaks of problems alone: constructions, tables and the patient's age."""
+        lo, hi = self.scan.sentence(sentence)
+        clauses = self.apply(mentions, sentence, self.cues(lo, hi))
+        constructions_of(self.scan.scanner).apply(self.scan, mentions, sentence, section)
+        if headings := self._grid_rows.get(sentence):
+            read_row(self.scan, mentions, hi, headings)
+        for mention in mentions:
+            self.people.give_to_mother(mention)
         return clauses
 
     def with_defaults(self, said: Said, section: Section | None) -> Said:
@@ -87,6 +103,14 @@ class Context:
                 if field not in said:
                     said[field] = value, section.start, section.body
         return said
+
+    @cached_property
+    def people(self) -> People:
+        return People(self.scan, lambda: self.found.get("patient") or self._patient(self))
+
+    @cached_property
+    def _grid_rows(self) -> dict[int, list[int]]:
+        return grid_rows(self.scan)
 
     @cached_property
     def _list_cues(self) -> dict[int, list[int]]:

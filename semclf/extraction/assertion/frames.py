@@ -9,8 +9,6 @@ from semclf.extraction.scan.phrases import Mention, Scan
 ORDERED = pattern("[article word to or order pronoun adverb number slash place]{0,8} (span | with)")
 CLAUSE = pattern("which? [article pronoun word harmless measure]{1,3} adverb? [copula verb]{1,2}")
 PLAIN_WORDS = pattern("[^ colon contrast open close dash slash symbol end ]{0,6}")
-SYMPTOMS = "R"
-"""The chapter of ICD-10 that holds symptoms and signs."""
 
 
 def opening(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
@@ -35,7 +33,7 @@ def order(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
 def clause(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     """As in "I think it is gout" and "none of the films showed a fracture"."""
     found = CLAUSE.match(clauses.kinds, cue + 1, clauses.hi)
-    return clauses.next(found.end() - 1) if found else []
+    return clauses.next(found.end() - 1) if found else clauses.next(cue) if cue + 1 in clauses.at else []
 
 
 def topic(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
@@ -46,13 +44,12 @@ def topic(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
 
 
 def _is_lesson(scan: Scan, i: int) -> bool:
-    if not (scan.has(i, "lesson") and (scan.kinds[i + 1] == kinds("of") or scan.has(i + 1, "such"))):
-        return False
-    if scan.entry(i).problem:  # "the symptoms of"
-        i -= 1
-        if not (scan.has(i, "definite") or scan.kinds[i] == kinds("and")):
-            return False
-    return not scan.has(i - 1, "possessive")
+    about = scan.kinds[i + 1] == kinds("of") or scan.has(i + 1, "such")
+    return (
+        about
+        and scan.has(i, "lesson")
+        and not scan.any_has(range(i - 2 + scan.has(i - 1, "definite") * 2, i), "possessive")
+    )
 
 
 def workup(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
@@ -60,4 +57,4 @@ def workup(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     if clauses.scan.any_has(range(max(clauses.lo, cue - 3), cue + 1), "result"):
         return []  # "a positive culture for pertussis"
     reached = Walk(clauses, cue, rule).mentions()
-    return [mention for mention in reached if not (mention.problem.code or "").startswith(SYMPTOMS)]
+    return [mention for mention in reached if not mention.problem.is_symptom]

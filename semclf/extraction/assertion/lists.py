@@ -16,7 +16,8 @@ def list_cues(scan: Scan, note: Note, header_ends: Container[int]) -> dict[int, 
     for opener, bound in enumerate(scan.bounds[1:-1]):
         if scan.kinds[bound - 2] == COLON and note.sentences[opener].end not in header_ends:
             cues = _open_cues(scan, *scan.sentence(opener))
-            governed |= dict.fromkeys(_lines(scan, note, opener + 1) if cues else (), cues)
+            advice = any(rule.value == "hypothetical" for i in cues if (rule := scan.entry(i).cue))
+            governed |= dict.fromkeys(_lines(scan, note, opener + 1, advice) if cues else (), cues)
     return governed
 
 
@@ -25,8 +26,11 @@ def _open_cues(scan: Scan, lo: int, hi: int) -> list[int]:
     return [i for i in clause if (rule := scan.entry(i).cue) and rule.scope in ("list", "order", "back")]
 
 
-def _lines(scan: Scan, note: Note, first: int) -> Iterator[int]:
-    """Bulleted lines, or else plain ones up to a full stop or a blank line. A label ends either."""
+def _lines(scan: Scan, note: Note, first: int, advice: bool) -> Iterator[int]:
+    """Bulleted lines, or else plain ones up to a full stop or a blank line. A label ends either.
+
+    In `advice`, each line may be a sentence.
+    """
     sentences, text = note.sentences, note.text
     bulleted = BULLET.match(text, sentences[first].start)
     for line in range(first, len(sentences)):
@@ -34,7 +38,9 @@ def _lines(scan: Scan, note: Note, first: int) -> Iterator[int]:
         if bulleted:
             goes_on = bool(BULLET.match(text, start))
         else:
-            goes_on = line == first or (text.count("\n", above, start) == 1 and text[above - 1] != ".")
+            goes_on = line == first or (
+                text.count("\n", above, start) == 1 and (advice or text[above - 1] != ".")
+            )
         if not goes_on or COLON in scan.kinds[scan.bounds[line] : scan.bounds[line + 1]]:
             return
         yield line

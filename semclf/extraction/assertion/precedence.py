@@ -52,12 +52,12 @@ def apply_cues(clauses: Clauses, cues: list[int]) -> None:
     outer: list[tuple[int, CueRule]] = []
     for cue in cues:
         entry = scan.entries[scan.values[cue]]
-        if (rule := entry.cue) and rule.scope != "self":
+        if (rule := entry.cue) and rule.scope not in ("self", "person"):
             if outer and not entry.tags.isdisjoint(UNDONE):
                 rule = _undone(clauses, outer[-1], cue, rule)
             if entry.kind != MONTH or not _is_date(clauses, cue):
                 outer.append((cue, rule))
-        elif cue in clauses.at:
+        elif cue in clauses.at and rule and rule.scope == "self":
             say(scan, clauses.at[cue], cue)
     boxed = BOX.search(clauses.kinds, clauses.lo, clauses.hi)
     answers = read_boxes(clauses) if boxed else []

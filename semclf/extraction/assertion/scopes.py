@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from semclf.extraction.assertion import frames
 from semclf.extraction.assertion.clauses import Clauses, is_known
-from semclf.extraction.assertion.relatives import owned
 from semclf.extraction.assertion.signs import signed
 from semclf.extraction.assertion.walk import CLOSED_LIST, Walk
 from semclf.extraction.lexicon.cues import HEDGES, CueRule
@@ -184,7 +183,7 @@ def _around(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
 REACH: dict[str, Callable[[Clauses, int, CueRule], list[Mention]]] = {
     "list": _list, "phrase": _list, "verb": _verb, "able": _verb,
     "next": _next, "prefix": _prefix, "answer": _answer, "sign": signed,
-    "back": _back, "last": _last, "both": _both, "around": _around, "person": owned,
+    "back": _back, "last": _last, "both": _both, "around": _around,
     "opening": frames.opening, "order": frames.order, "clause": frames.clause, "topic": frames.topic,
     "workup": frames.workup,
 }  # fmt: skip

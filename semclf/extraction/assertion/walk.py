@@ -18,6 +18,7 @@ INTERRUPTS = kinds("copula comma")
 ASIDE = pattern("(copula | comma [^ problem comma end ]{1,5}) comma (?= article)")
 """As in "denies, for now, any pain"."""
 STATEMENT = pattern("problem (adverb participle | [adverb word]? change) | carrier participle")
+OWN_TIME = pattern("span about? [number article]{1,2} unit | onset [lately number]")
 RISK_ITEM = pattern("[^ contrast verb copula report pronoun order ]{1,12} (contrast | $)")
 BARE_ITEM = pattern("and? [course region place]{0,2} problem ([contrast comma] | $)")
 NOUN_THEN_CLAUSE = pattern(
@@ -68,7 +69,7 @@ class Walk:
                 trace.passed[self.cue].append((mention.head, self.kinds.rfind(self.paused, 0, mention.head)))
         elif self.reached and self.value == "no" and "change" in mention.said:
             return True  # "denies smoking (quit in May)"
-        else:
+        elif not (self.value == "hypothetical" and self.clauses.scan.has(mention.first - 1, "known")):
             self.reached.append(mention)
         return False
 
@@ -93,10 +94,9 @@ class Walk:
         if self.depth:
             return self._contrast(i)
         if self.value == "hypothetical":
-            return kind == KINDS["pronoun"] and self.kinds[i - 1 - (before == KINDS["article"])] in (
-                COMMA,
-                AND,
-            )
+            joint = i - 1 - (before == KINDS["article"])
+            reason = self.reached and self.clauses.scan.has(joint, "because")
+            return kind == KINDS["pronoun"] and bool(reason or self.kinds[joint] in (COMMA, AND))
         if self.paused == WHICH or (before == OR and kind == KINDS["verb"]):
             return False
         after_noun = i > self.cue + 1 and NOUN_THEN_CLAUSE.match(self.kinds, i - 1) is not None
@@ -156,24 +156,32 @@ class Walk:
             return self.value == "family" and self.kinds.endswith(kinds("problem comma"), 0, self.cue)
         if self.kinds[comma - 1] in kinds("course degree participle region") and not self.reached:
             return False  # "no acute, displaced fracture"
-        if STATEMENT.match(self.kinds, comma + 1):
+        if STATEMENT.match(self.kinds, comma + 1) or self._is_repeated():
             return True  # "no allergies, asthma well controlled"
         if self.kinds[comma - 1] == CARRIER or FRESH_ITEM.match(self.kinds, comma + 1):
             return True  # "no effusion seen, ..." and "no fever, mild cough"
         head = self.clauses.heads[bisect_left(self.clauses.heads, comma)]
         alone = self.kinds.find(COMMA, comma + 1, min(head, comma + 20)) < 0 and self.kinds[head + 1] != AND
-        return alone and (not self.reached or self._turns_to_wound(head))  # "no pets, smoker"
+        return alone and (not self.reached or self._stands_alone(self.clauses.at[head]))  # "no pets, smoker"
 
-    def _turns_to_wound(self, head: int) -> bool:
-        """An account of an accident denies a blackout, and goes on: "no LOC, scalp laceration"."""
-        following = self.clauses.at[head].problem
-        wound = any(map(following.is_a, ("injury", "hematoma"))) and not following.name.endswith("injury")
-        return wound and self.reached[-1].problem.is_a("loss of consciousness")
+    def _is_repeated(self) -> bool:
+        """In "no rebound, no guarding, tender", each item that is denied has its own cue."""
+        scan, cue = self.clauses.scan, self.cue
+        earlier = range(max(self.clauses.lo, cue - 4), cue - 1)
+        return self.kinds[cue - 1] == COMMA and any(scan.values[i] == scan.values[cue] for i in earlier)
+
+    def _stands_alone(self, item: Mention) -> bool:
+        """An item with its own time or side is a statement: "no fever, cough for a week"."""
+        scan, after = self.clauses.scan, item.last
+        if after < self.clauses.hi and (scan.has(after, "present") or OWN_TIME.match(self.kinds, after)):
+            return len(self.reached) == 1
+        return self.cue - 1 in self.clauses.at and any(m.name == "region" for m in item.modifiers)
 
     def _qualifies(self) -> bool:
-        """As in a coder's list of diagnoses: "CONCUSSION W/O LOC, WRIST SPRAIN"."""
-        coded = self.reached and self.reached[0].problem.is_a("complication")
-        return self.cue - 1 in self.clauses.at and bool(coded or self.clauses.scan.words(self.cue).isupper())
+        """As in a coder's list of diagnoses: "gout without complications, asthma"."""
+        return self.cue - 1 in self.clauses.at and any(
+            m.problem.is_a("complication") for m in self.reached[:1]
+        )
 
     def _pause(self, i: int) -> bool:
         """In "no pain with coughing or fever", the cough is not denied."""

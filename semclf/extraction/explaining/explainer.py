@@ -37,8 +37,8 @@ class Explainer:
         self.context = extraction.extractor.traced(note, spans, self.trace)
         self.scan, (self.note,) = self.context.scan, extraction.finish([self.context.extracted()])
         self._terms = tuple(term for term in extraction.terms if isinstance(term, FileCopy))
-        self._cues = origins(("assertion/cues",), "cue", extraction.cues)
-        self._words = origins(("scan/words",), "words", extraction.words)
+        self._cues = origins(("assertion/constructions", "assertion/cues"), "cue", extraction.cues)
+        self._words = origins(("scan/groups/*", "scan/words"), "words", extraction.words)
         self._sections = origins(("layout/sections",), "section", extraction.sections)
 
     def explanation(self) -> Explanation:
@@ -116,13 +116,13 @@ class Explainer:
                 if winner.field in dict(rule.values) and winner.start != scan.starts[cue]:
                     remarks.append(f'lost the {winner.field} of "{scan.words(head)}" to "{winner.text}"')
         return CueReach(
-            scan.words(cue), scan.starts[cue], scan.ends[cue], dict(rule.values), rule.scope,
+            scan.words(cue), scan.starts[cue], scan.ends[cue], dict(rule.values), rule.scope, rule.name,
             tuple(map(scan.words, heads)), tuple(remarks), self._rule_source(cue, rule),
         )  # fmt: skip
 
     def _rule_source(self, cue: int, rule: CueRule) -> str:
         entry = self.scan.entry(cue)
-        listed = self._cues.of(self.scan.words(cue))
+        listed = self._cues.of(rule.name or self.scan.words(cue))
         return listed or (self._name_source("findings", entry.problem) if entry.problem else "")
 
     def _named(self, i: int) -> str:

@@ -26,6 +26,8 @@ class CueReach(Struct, frozen=True):
     end: int
     sets: dict[str, str]
     scope: str
+    name: str
+    """That of its construction, if it is the anchor of one."""
     reached: tuple[str, ...]
     """The words of the mentions that it reached."""
     remarks: tuple[str, ...]
@@ -88,7 +90,8 @@ def _lines(number: int, sentence: ExplainedSentence) -> Iterator[str]:
         yield f"  matched {_quoted(phrase.text)} as {phrase.word_class}{meaning}{_cited(phrase.source)}"
     for cue in sentence.cues:
         sets = " and ".join(f"{field} {value}" for field, value in cue.sets.items())
-        yield f"  cue {_quoted(cue.text)} sets {sets}, with the scope {cue.scope}{_cited(cue.source)}"
+        how = f"the construction '{cue.name}'" if cue.name else f"the scope {cue.scope}"
+        yield f"  cue {_quoted(cue.text)} sets {sets}, with {how}{_cited(cue.source)}"
         yield f"    reached {', '.join(map(_quoted, cue.reached)) or 'nothing'}"
         yield from (f"    {remark}" for remark in cue.remarks)
     for mention in sentence.mentions:

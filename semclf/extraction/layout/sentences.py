@@ -38,6 +38,7 @@ class Splitter:
                          | (?=[ ]?[a-z\d(]) (?: (?<=\b[A-Za-z]\.) | (?i:{_after(words_for("abbreviation"))}) )
                          | (?=[ ]?\w) {_after(words_for("title"))} )
               | (?<=\?)(?: (?<![\w)]\?) | [,)]            # ?fracture
+                         | \s*(?:{BOX.pattern})
                          | (?: [ \t]* | \s*(?:{reply})[ ]* ) (?i:{answer})\b (?![ ]*[a-z]) ) )
             (?: (?<=[.!?]) [.!?"'”’)\]]* )? (\s*)""",
             re.VERBOSE,

@@ -9,6 +9,7 @@ from semclf.extraction.assertion.context import UNSAID, Context
 from semclf.extraction.assertion.precedence import doubt_alternatives
 from semclf.extraction.habits.conclusions import conclude
 from semclf.extraction.habits.words import select
+from semclf.extraction.problems.definitions import definitions
 from semclf.extraction.problems.mentions import compose
 from semclf.extraction.problems.quantities import TRIGGER
 from semclf.extraction.problems.spans import Span, adopt
@@ -26,6 +27,7 @@ PLANS = "plan", "instructions"
 class ProblemReader:
     def __init__(self, context: Context) -> None:
         self.context, self.scan, self.note = context, context.scan, context.note
+        self._defined = definitions(self.scan) if "(" in self.scan.text else {}
         self._last_habit: tuple[int, Problem | None] = -2, None
 
     def findings(self, heads: Sequence[int]) -> list[Finding]:
@@ -73,7 +75,7 @@ class ProblemReader:
             return []
         name = section.name if section else ""
         heads = scan.heads[bisect_left(scan.heads, lo) : bisect_left(scan.heads, hi)]
-        mentions = compose(scan, heads, lo, hi, name == PROCEDURE)
+        mentions = compose(scan, heads, lo, hi, name == PROCEDURE, self._defined)
         for mention in mentions:
             if mention.problem.habit or mention.problem.name == HABIT:
                 when, before = self._last_habit
@@ -85,7 +87,9 @@ class ProblemReader:
     def _assert(self, mentions: list[Mention], sentence: int, section: Section | None) -> list[Mention]:
         scan = self.scan
         lo, hi = scan.sentence(sentence)
-        clauses = self.context.apply(mentions, sentence, self.context.cues(lo, hi))
+        clauses = self.context.apply_to_problems(mentions, sentence, section and section.name)
+        if any("sense" in mention.said for mention in mentions):
+            clauses, mentions = None, [mention for mention in mentions if "sense" not in mention.said]
         timed = TRIGGER.search(scan.kinds, lo, hi)
         habit = None
         for mention in mentions:
@@ -112,7 +116,10 @@ class ProblemReader:
         for field, (value, first, last) in self.context.with_defaults(owner.said, section).items():
             if field == "change":
                 modifiers = [*modifiers, Modifier(field, value, first, last)]
-            else:
+            elif field == "sense":  # another tool's span must have its finding, though it names no problem
+                values["certainty"] = "hypothetical"
+                cues.append(Cue("certainty", first, last, text[first:last]))
+            elif not (field == "certainty" and "sense" in owner.said):
                 values[field] = value
                 cues.append(Cue(field, first, last, text[first:last]))
         return Finding(

@@ -1,6 +1,7 @@
 """Builds mentions around head words: a problem with its modifiers, or a measure with its result."""
 
 import re
+from collections.abc import Mapping
 
 from semclf.extraction.problems.modifiers import REACH, describe, modify
 from semclf.extraction.problems.senses import is_problem
@@ -23,8 +24,13 @@ MENTAL = "mental disorder"
 MEASURE, HIGH, LOW = kinds("measure high low")
 
 
-def compose(scan: Scan, heads: list[int], lo: int, hi: int, surgical: bool) -> list[Mention]:
-    """The mentions of the sentence whose phrases run from `lo` to before `hi`."""
+def compose(
+    scan: Scan, heads: list[int], lo: int, hi: int, surgical: bool, defined: Mapping[str, str]
+) -> list[Mention]:
+    """The mentions of the sentence whose phrases run from `lo` to before `hi`.
+
+    `defined` holds the short forms that the note defines.
+    """
     mentions: list[Mention] = []
     problems, free = scan.scanner.problems, lo
     for head in heads:
@@ -37,6 +43,11 @@ def compose(scan: Scan, heads: list[int], lo: int, hi: int, surgical: bool) -> l
             mention = _initials(scan, head)
         elif not entry.problem:
             continue
+        elif defined and (meant := defined.get(scan.words(head).lower())) is not None:
+            if not meant:
+                continue
+            mention = Mention(problems[meant], head, head, head + 1)
+            describe(scan, mention, free, hi)
         elif entry.needs == "ending":
             mention = Mention(problems.kind_of(entry.problem, scan.words(head).lower()), head, head, head + 1)
             describe(scan, mention, free, hi)

@@ -1,6 +1,7 @@
 """Compiles the data files and a user's additions into the tables that extraction runs on."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 from msgspec import Struct
@@ -9,12 +10,13 @@ from msgspec.structs import replace
 from semclf.errors import SemclfError, did_you_mean
 from semclf.extraction.lexicon import concepts as marks
 from semclf.extraction.lexicon.concepts import MARKS, Lexicon, plain, terms
-from semclf.extraction.lexicon.cues import CueRule, read_cues
+from semclf.extraction.lexicon.cues import Construction, CueRule, read_constructions, read_cues
 from semclf.extraction.lexicon.ontologies import read_concepts
 from semclf.extraction.lexicon.tags import parse_tags
 from semclf.extraction.lexicon.variants import forms, spellings, words_of
 from semclf.extraction.scan.grammar import KINDS, SHARED, Grammar
-from semclf.extraction.scan.matcher import Matcher
+from semclf.extraction.scan.groups import read_groups
+from semclf.extraction.scan.matcher import SHORTEST_STEM, Matcher
 from semclf.extraction.tables import DATA, items, own, rows, shipped
 from semclf.files import FileCopy
 from semclf.notes import Concept, ConceptKind
@@ -50,13 +52,14 @@ class Knowledge(Struct, frozen=True, array_like=True):
     """The single words that make such concepts, each with its problem."""
     results: dict[str, tuple[str, str]] = {}
     """The problems that a high and a low result of each measure amount to."""
+    constructions: list[Construction] = []
 
     def matcher(self) -> Matcher:
         return Matcher(*(np.frombuffer(table, np.int64).reshape(-1, 2) for table in self.tables))
 
 
 def compile_knowledge(
-    added: Iterable[Concept], cues: Iterable[tuple[str, CueRule]], word_files: Iterable[FileCopy]
+    added: Iterable[Concept], cue_files: Sequence[FileCopy], word_files: Sequence[FileCopy]
 ) -> Knowledge:
     files = map(FileCopy.read, sorted((DATA / "lexicon/problems").glob("*.tsv")))
     ours = Lexicon(concept for file in files for concept in read_concepts(file))
@@ -84,7 +87,7 @@ def compile_knowledge(
     for phrase, named in shipped("lexicon/shorthand", "phrase", "problems"):
         first, *others = items(named)
         phrases[phrase] = Entry(KINDS["problem"], problem=first, others=tuple(others))
-    for phrase, cue in [*read_cues(own("assertion/cues")), *cues]:
+    for phrase, cue in chain.from_iterable(map(read_cues, [own("assertion/cues"), *cue_files])):
         if cue.only and cue.only not in lexicon.concepts:
             advice = did_you_mean(cue.only, ours.concepts)
             raise SemclfError(f"The cue '{phrase}' is only for '{cue.only}', which is no concept.{advice}")
@@ -101,6 +104,9 @@ def compile_knowledge(
         ending: Entry(KINDS[kind], problem=parent, needs="ending" if parent else "")
         for ending, kind, parent in shipped("lexicon/endings", "ending", "class", "parent")
     }
+    for phrase, group in read_groups(word_files, nouns).items():
+        entry = phrases.get(phrase) or _unlisted(phrase, endings)
+        phrases[phrase] = replace(entry, tags=entry.tags | group)
     verbs = [phrase for phrase, entry in phrases.items() if entry.problem == HABIT and entry.cue]
     verbs += [phrase for phrase, entry in phrases.items() if "respelt" in entry.tags]
     clinical = words_of(
@@ -121,6 +127,7 @@ def compile_knowledge(
         placed,
         {word: e.problem for word, e in problems.items() if e.problem in placed and " " not in word},
         {name: (high, low) for name, high, low, _ in measures},
+        read_constructions([own("assertion/constructions"), *cue_files]),
     )
 
 
@@ -133,7 +140,7 @@ def read_words(
         for place, (listed, name, value, tags, serves) in rows(
             file, "words", "class", "value", "tags", "kind"
         ):
-            if serves.lower() != (kind or ""):
+            if serves.lower() != (kind or "") or (tags and not name):
                 continue
             if (letter := grammar.letters.get(name.lower())) is None:
                 advice = did_you_mean(name, grammar.letters)
@@ -157,6 +164,14 @@ def tabulate(
         respelt,
     )
     return entries, [bytearray(table) for table in matcher]
+
+
+def _unlisted(phrase: str, endings: Mapping[str, Entry]) -> Entry:
+    """What the scan would make of a phrase that no file lists."""
+    if not any(map(str.isalpha, phrase)):
+        return Entry(KINDS["number" if phrase[0].isdigit() else "symbol"])
+    fitting = (entry for ending, entry in endings.items() if phrase[SHORTEST_STEM:].endswith(ending))
+    return next((entry for entry in fitting if not entry.problem), Entry())
 
 
 def _with_forms(entries: dict[str, Entry]) -> dict[str, Entry]:

@@ -32,6 +32,11 @@ class Problem(Struct, frozen=True, gc=False):
     habit: str | None = None
     """The kind of substance use that it belongs to."""
 
+    @property
+    def is_symptom(self) -> bool:
+        """Whether it lies in the chapter of ICD-10 for symptoms and signs."""
+        return (self.code or "").startswith("R")
+
     def is_a(self, concept: str) -> bool:
         return concept == self.name or concept in self.ancestors
 
@@ -76,6 +81,7 @@ class Scanner:
         self.knowledge, self.matcher = knowledge, knowledge.matcher()
         self.problems = Problems(Lexicon(knowledge.concepts))
         self._traits: dict[tuple[str, ...], np.ndarray] = {}
+        self._tagged: dict[str, np.ndarray] = {}
 
     def traits(self, concepts: tuple[str, ...]) -> np.ndarray:
         """For each entry, the letter of its class with its flags."""
@@ -94,6 +100,12 @@ class Scanner:
                 [ord(e.kind) | flags(e) | CUE * (e.cue is not None) for e in entries], np.uint16
             )
         return self._traits[concepts]
+
+    def tagged(self, tag: str) -> np.ndarray:
+        """For each entry, whether it has the tag."""
+        if tag not in self._tagged:
+            self._tagged[tag] = np.array([tag in entry.tags for entry in self.knowledge.entries])
+        return self._tagged[tag]
 
     def _origins(self, concepts: tuple[str, ...]) -> tuple[set[str], set[str]]:
         """The problems and the measures from which the concepts or their kinds can be composed."""
@@ -148,6 +160,10 @@ class Scan:
     def any_has(self, phrases: range, tag: str) -> bool:
         entries, values = self.entries, self.values
         return any(tag in entries[values[i]].tags for i in phrases)
+
+    def first_tagged(self, tag: str) -> int | None:
+        tagged = self.scanner.tagged(tag)[np.asarray(self.values)]
+        return int(tagged.argmax()) if tagged.any() else None
 
     def phrases_at(self, start: int, end: int) -> range:
         """The phrases that these offsets touch."""

@@ -1,0 +1,143 @@
+"""Follows the people of a note through its sentences, by pronoun, number, age and sex."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from semclf.extraction.assertion.clauses import Clauses
+from semclf.extraction.assertion.owners import SEXES, owned
+from semclf.extraction.assertion.precedence import say
+from semclf.extraction.lexicon.cues import CueRule
+from semclf.extraction.scan.grammar import KINDS, kinds, pattern
+from semclf.extraction.scan.phrases import Mention, Scan
+from semclf.extraction.tables import shipped
+from semclf.notes import Patient
+
+PRONOUN, OPEN = kinds("pronoun open")
+DETERMINERS = pattern("[article pronoun number ordinal]{0,3} $")
+AGED = pattern("copula (number [and end comma] | number? harmless)")
+INFANCY, ADOLESCENCE = 1, 12
+"""The ages in years at which one is no longer a baby, and may be a mother."""
+MOTHERS = CueRule((("subject", "family"),), "person")
+IN_A_BABY = {problem: whose for problem, whose in shipped("assertion/mothers", "problem", "whose")}  # noqa: C416
+
+
+class People:
+    """The patient's age and sex are asked for only where they would decide something."""
+
+    def __init__(self, scan: Scan, patient: Callable[[], Patient]) -> None:
+        self.scan, self._read_patient = scan, patient
+        self._named = [i for i in scan.cues if scan.entry(i).cue.scope == "person"]  # type: ignore[union-attr]
+
+    def are_near(self, sentence: int) -> bool:
+        """Whether someone is named in the sentence or in the one before."""
+        return bool(self._named and self._between(self.scan.bounds[max(0, sentence - 1)], sentence))
+
+    def apply(self, clauses: Clauses, sentence: int) -> None:
+        for at, person in self._referents(sentence):
+            for mention in owned(clauses, at, person):
+                say(self.scan, mention, person)
+
+    def give_to_mother(self, mention: Mention) -> None:
+        """A baby does not smoke, and a child has had no pre-eclampsia."""
+        problem = mention.problem
+        whose = next(filter(None, map(IN_A_BABY.get, (problem.name, *problem.ancestors))), None)
+        if whose == "mother" and "subject" not in mention.said and (baby := self._baby) is not None:
+            say(self.scan, mention, baby, MOTHERS)
+
+    def _between(self, first: int, sentence: int) -> list[int]:
+        """Those who are named from this phrase to the end of the sentence."""
+        named = self._named
+        return named[bisect_left(named, first) : bisect_left(named, self.scan.bounds[sentence + 1])]
+
+    def _referents(self, sentence: int) -> Iterator[tuple[int, int]]:
+        """Each phrase that stands for someone other than the patient, with the cue that names them."""
+        scan, (lo, hi) = self.scan, self.scan.sentence(sentence)
+        named = [i for i in self._between(scan.bounds[max(0, sentence - 1)], sentence) if self._is_other(i)]
+        latest = {key: i for i in named if i < lo for key in self._keys(i)}
+        own = set(named)
+        for i in range(lo, hi):
+            tags = scan.entry(i).tags
+            if i in own:
+                latest |= dict.fromkeys(self._keys(i), i)
+                yield i, i
+            elif "they" in tags:
+                if "several" in latest and self._opens_clause(i, latest["several"]):
+                    yield i, latest["several"]
+            elif (sex := min(tags & SEXES, default="")) in latest and self._stands_for(
+                i, latest[sex], sex, lo
+            ):
+                yield i, latest[sex]
+
+    def _keys(self, person: int) -> frozenset[str]:
+        return self.scan.entry(person).tags & {*SEXES, "several"}
+
+    def _is_other(self, person: int) -> bool:
+        """The baby is the patient in a baby's note, and "maternal" is the patient in the mother's."""
+        scan = self.scan
+        if scan.has(person, "offspring"):
+            if scan.any_has(range(max(0, person - 2), person), "possessive"):
+                return True
+            return (scan.has(person - 1, "indefinite") and scan.kinds[person + 1] == KINDS["who"]) or (
+                self._is_mother and self._baby is None
+            )
+        return not (scan.has(person, "maternal") and self._is_mother and self._baby is None)
+
+    def _is_pronoun(self, i: int) -> bool:
+        """One that could open a clause: "he" and "his cough", but not "him" or "his father"."""
+        scan = self.scan
+        if scan.has(i, "possessive"):
+            return scan.kinds[i - 1] == KINDS["end"] or scan.kinds[i - 1] in kinds("and contrast")
+        return scan.kinds[i] == PRONOUN and not scan.has(i, "reflexive") and not scan.has(i + 1, "reflexive")
+
+    def _opens_clause(self, they: int, several: int) -> bool:
+        scan = self.scan
+        opens = scan.kinds[they - 1] in kinds("end and contrast who") and they > several + 1
+        return opens and scan.any_has(range(they + 1, min(they + 3, len(scan.kinds))), "suffers")
+
+    def _stands_for(self, pronoun: int, person: int, sex: str, lo: int) -> bool:
+        """The person is of the pronoun's sex. So may the patient be, who then needs a reason to yield."""
+        scan = self.scan
+        if not self._is_pronoun(pronoun):
+            return False
+        if scan.has(person - 1, "possessive"):  # "his wife"
+            patients = min(scan.entry(person - 1).tags & SEXES)
+        else:
+            patients = self._patient.sex or ""
+        if patients and patients != sex:
+            return True
+        if scan.has(pronoun, "possessive"):
+            return False
+        if scan.kinds[pronoun - 1] == KINDS["verb"] and scan.has(pronoun - 1, "suffers"):
+            return pronoun - person < 5  # "Dad found out he has"
+        if scan.has(pronoun + 1, "death") or (scan.kinds[pronoun - 1] == OPEN and pronoun - person < 8):
+            return True
+        if person >= lo:
+            return False
+        opened = scan.kinds.rfind(KINDS["end"], 0, person) + 1
+        if not DETERMINERS.match(scan.kinds, opened, person):
+            return bool(AGED.match(scan.kinds, pronoun + 1))  # "has one son. He is 9"
+        dead = scan.any_has(range(person, lo), "death") and scan.has(pronoun + 1, "past")
+        return dead or bool(AGED.match(scan.kinds, person + 1))
+
+    @cached_property
+    def _patient(self) -> Patient:
+        return self._read_patient()
+
+    @cached_property
+    def _is_mother(self) -> bool:
+        age = self._patient.age
+        adult = age is not None and age >= ADOLESCENCE and self._patient.sex != "male"
+        return adult or (age is None and self.scan.first_tagged("pregnant") is not None)
+
+    @cached_property
+    def _baby(self) -> int | None:
+        """The words that show the patient to be a baby."""
+        scan = self.scan
+        if (word := scan.first_tagged("newborn")) is None:
+            return None
+        if (age := self._patient.age) is not None:
+            return word if age < INFANCY else None
+        named = scan.any_has(range(max(0, word - 2), word), "possessive")  # "her baby"
+        grown = scan.first_tagged("pregnant") is not None or scan.first_tagged("grown") is not None
+        return None if named or grown else word

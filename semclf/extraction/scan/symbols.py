@@ -1,0 +1,82 @@
+"""Patterns that can name tags and cues as well as classes.
+
+They match a string that has one symbol for each phrase, and just one for a whole mention.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+
+from semclf.errors import SemclfError, did_you_mean
+from semclf.extraction.lexicon.cues import FIELD_OF, SCOPES
+from semclf.extraction.lexicon.tags import known_tags
+from semclf.extraction.scan.grammar import KINDS
+from semclf.extraction.scan.knowledge import Entry
+
+FIRST = 0x100
+"""The symbols start above the characters that mean something in a regular expression."""
+NAME = r"[=:]?[A-Za-z][A-Za-z-]*"
+ELEMENT = re.compile(rf"\(\?(?:<?[=!]|:)|(?P<anchor>!)?(?P<set>\[[^\]]*\]|{NAME})|\S")
+PLAIN, MENTION, OWNED = range(3)
+"""An entry has a symbol for each: a phrase, the head of a mention, and that of one known to exist."""
+
+
+class Alphabet:
+    """Entries that no pattern could tell apart share their symbols."""
+
+    def __init__(self, entries: Sequence[Entry], parts: Mapping[str, str]) -> None:
+        """`parts` are pieces of patterns, by their names in capitals."""
+        self._parts = parts
+        signatures = [(entry.kind, entry.tags, entry.cue) for entry in entries]
+        distinct = sorted(dict.fromkeys(signatures), key=lambda signature: signature[0])
+        number = {signature: FIRST + 3 * i for i, signature in enumerate(distinct)}
+        self.codes = [number[signature] for signature in signatures]
+        """For each entry, the code of its PLAIN symbol. The other two follow it."""
+        self.symbols = list(map(chr, self.codes))
+        self._all = set(range(FIRST, FIRST + 3 * len(distinct)))
+        classes = {letter: name for name, letter in KINDS.items()}
+        self._named: dict[str, set[int]] = defaultdict(set)
+        for (kind, tags, cue), code in number.items():
+            cued = [f":{cue.scope}", *(f"={value}" for _, value in cue.values)] if cue else []
+            for name in classes[kind], *cued:
+                self._named[name].add(code)
+            for tag in tags:
+                self._named[tag] |= {code + PLAIN, code + MENTION, code + OWNED}
+            self._named["mention"] |= {code + MENTION, code + OWNED}
+            self._named["owned"].add(code + OWNED)
+
+    def anchors(self, pattern: str) -> list[set[int]]:
+        """The symbols of each element that is marked `!`. A sentence must hold one of each."""
+        return [self._set(found["set"]) for found in ELEMENT.finditer(pattern) if found["anchor"]]
+
+    def compile(self, pattern: str) -> re.Pattern[str]:
+        """Only `< >` captures."""
+        return re.compile(self._source(pattern))
+
+    def _source(self, pattern: str) -> str:
+        pieces = []
+        for found in ELEMENT.finditer(pattern):
+            if (name := found["set"]) in self._parts:
+                pieces.append(f"(?:{self._source(self._parts[name])})")
+            elif name:
+                pieces.append(_character_class(self._set(name)))
+            else:
+                pieces.append({"(": "(?:", "<": "(", ">": ")"}.get(found[0], found[0]))
+        return "".join(pieces)
+
+    def _set(self, element: str) -> set[int]:
+        element = self._parts.get(element, element)
+        if element.startswith("["):
+            members = set().union(*map(self._set, re.findall(NAME, element)))
+            return self._all - members if element.startswith("[^") else members
+        if element not in self._named:
+            names = {*KINDS, *known_tags(), *(f":{s}" for s in SCOPES), *(f"={v}" for v in FIELD_OF)}
+            if element not in names:
+                raise SemclfError(f"'{element}' is no class, tag or part.{did_you_mean(element, names)}")
+        return self._named[element]
+
+
+def _character_class(codes: Iterable[int]) -> str:
+    runs = [[c for _, c in run] for _, run in groupby(enumerate(sorted(codes)), lambda p: p[1] - p[0])]
+    return f"[{''.join(f'{chr(run[0])}-{chr(run[-1])}' for run in runs)}]" if runs else "(?!)"
