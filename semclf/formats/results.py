@@ -85,8 +85,11 @@ class OutputPlan(Struct, frozen=True):
         return {name: note.metadata[name] for name in self.keep}
 
     def saved(self, bad: Rejected) -> dict[str, Any]:
-        """Among saved notes a bad record keeps the columns that a note would, and so its patient."""
-        names = (self.keep or bad.metadata) if self.kind == "findings" else ()
+        """Among saved notes a bad record keeps the columns that a note would, and so its patient.
+
+        In a ranking it has the kept columns, which tell a reader who was not scored.
+        """
+        names = (self.keep or bad.metadata) if self.kind == "findings" else self.keep * self.ranked
         return {name: bad.metadata[name] for name in names if name in bad.metadata}
 
 

@@ -19,7 +19,17 @@ from semclf.errors import SemclfError
 from semclf.files import decoded, decoding
 from semclf.formats import limits
 
-_NOT_NOTES = (".*", "__MACOSX", "~$*", "_SUCCESS", "Thumbs.db", "desktop.ini", "*.ann", "*.conf", "*.log")
+_NOT_NOTES: tuple[str, ...] = (
+    ".*",
+    "__MACOSX",
+    "~$*",
+    "_SUCCESS",
+    "Thumbs.db",
+    "desktop.ini",
+    "*.ann",
+    "*.conf",
+    "*.log",
+)
 _NOT_NOTES += ("_metadata", "_common_metadata", "_started_*", "_committed_*")  # beside Parquet's parts
 _DECOMPRESSORS: dict[str, Any] = {"gz": gzip.open, "tgz": gzip.open, "bz2": bz2.open, "xz": lzma.open}
 DAMAGE = EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, NotImplementedError
@@ -149,7 +159,8 @@ def _tarred(source: InputFile) -> Iterator[InputFile]:
     with tarfile.open(fileobj=source.stream, mode="r|") as opened:
         for member in opened:
             if member.isfile() and _may_hold_notes(*member.name.split("/")):
-                path, content = member.name.removeprefix("./"), partial(_Member, opened.extractfile(member))
+                content: Any = partial(_Member, opened.extractfile(member))
+                path = member.name.removeprefix("./")
                 yield InputFile(f"{source.name}/{path}", path, content, alone=False)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from semclf.formats.records import as_text
 from semclf.formats.results import OutputPlan, Result, describe_topics
 from semclf.formats.tables import Rows, Schema, TableWriter, carried
 from semclf.formats.tidy_mentions import ChartRows, ProblemRows
@@ -73,7 +74,9 @@ class Tidy(TableWriter):
 
     def convert(self, result: Result | Rejected) -> Rows:
         if isinstance(result, Rejected):
-            return [[result.id, *[None] * len(self.plan.keep), *row] for row in self._rows.of(result)]
+            known = self.plan.saved(result) if self.plan.ranked else {}
+            kept = [as_text(known.get(name)) or None for name in self.plan.keep]
+            return [[result.id, *kept, *row] for row in self._rows.of(result)]
         own = [result.note.id, *self.kept(result.note)] if self.plan.keep else [result.note.id]
         rows: Rows = [own + row for row in self._rows.of(result)]
         self.store.check(rows)

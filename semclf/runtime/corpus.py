@@ -147,7 +147,7 @@ def having_columns(records: Iterator[Placed], columns: Sequence[str]) -> Iterato
 
     JSON leaves out empty cells, so the first records wait until each column has been seen in one.
     """
-    header, waiting, missing = dict[str, None](), [], list(columns)
+    header, waiting, missing = dict[str, None](), list[Placed](), list(columns)
     while missing and len(waiting) < LOOK_AHEAD and (placed := next(records, None)):
         waiting.append(placed)
         if isinstance(note := placed[1], Note) and not (header and note.metadata.keys() <= header.keys()):

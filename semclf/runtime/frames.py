@@ -59,7 +59,7 @@ class FrameJob:
         if self._job.grouping:
             records = self._job.grouping.placed(records, self.key)
         for batch in batches(records):
-            positions, tidy = [], []
+            positions, tidy = list[int](), list[Any]()
             for ((_, row), given), result in zip(batch, self._job([each for _, each in batch]), strict=True):
                 made = self._tidy.of(with_sentences(result))
                 tidy += [[given.id, *cells] for cells in made] if self._makes_ids else made

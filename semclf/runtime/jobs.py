@@ -84,11 +84,11 @@ class ClassificationJob(Job):
             raise TypeError("A classifier is what semclf.load_rules, train or load_model returns.")
         self._classifier, self.kind, self.labels = classifier, classifier.kind, classifier.labels
         self.reads = classifier.columns
-        self._options = {"explain": explain} | ({"level": level} if level else {})
-        self.fingerprint = f"{classifier.fingerprint} {self._options}"
+        self._level, self._explain = level, explain
+        self.fingerprint = f"{classifier.fingerprint} {level} {explain}"
 
     def _process(self, notes: list[Note]) -> list[Result | Rejected]:
-        decisions = self._classifier.classify_all(notes, **self._options)
+        decisions = self._classifier.classify_all(notes, self._level, self._explain)
         return [
             decision if isinstance(decision, Rejected) else Result(note, decision)
             for note, decision in zip(notes, decisions, strict=True)

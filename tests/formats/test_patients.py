@@ -210,6 +210,8 @@ def test_the_ranking_and_the_board_agree(cli, save):
     name = save("n.csv", "\n".join(["id,mrn,date,text", *rows]))
     ranked = cli("classify", name, "--model", "m", "--rank", 1).records
     assert [line["id"] for line in ranked] == ["5", "7", "3", "4", "1"]
+    table = cli("classify", name, "--model", "m", "--rank", 1, "--keep", "mrn", "--format", "csv").out
+    assert [row.split(",")[1] for row in table.splitlines()] == ["mrn", "B", "C", "0", "0", "A"]
     board = Board(model, "1")
     for record in present(read_notes(name)):
         board.put(record)
