@@ -15,7 +15,7 @@ from semclf.cli.study import Conditions, Relabel, pairs
 from semclf.errors import SemclfError
 
 if TYPE_CHECKING:
-    from semclf.notes import Decision, Note
+    from semclf.notes import Decision, Note, Rejected
     from semclf.runtime.rulesets import RuleSet
 
 app = Typer(no_args_is_help=True, help="Write, check, test and measure rule files.")
@@ -117,12 +117,8 @@ def coverage(
         if not result.tasks[0].notes:
             first = [f"The first: {rejected.error}" for rejected in result.rejected[:1]]
             raise SemclfError(" ".join(["No note could be used, so nothing was measured.", *first]))
-        for rejected in result.rejected:
-            warn(rejected.error)
         show_survey(result, format, show, by.unit(loaded))
-    if result.rejected:
-        warn(f"{len(result.rejected):,} records were rejected, and are not counted.")
-        raise Exit(1)
+    _report_rejected(result.rejected)
 
 
 @app.command(no_args_is_help=True)
@@ -163,6 +159,36 @@ def query(
     rejected = f" {counts['rejected']:,} were rejected." if counts["rejected"] else ""
     warn(f"Selected in {counts['selected']:,} of {counts['read']:,} {by.unit(loaded)}.{rejected}")
     if rejected:
+        raise Exit(1)
+
+
+@app.command(no_args_is_help=True)
+@grouped
+def suggest(
+    rules: Annotated[str, Argument(help="A library task or rule file.", metavar="NAME|PATH")],
+    source: Input,
+    extraction: ExtractionOptions,
+    to: ReportOutput,
+    where: Conditions = None,
+    show: Annotated[int, Option(min=1, help="How many phrases, and kinds of near miss, to list.")] = 30,
+    least: Annotated[int, Option(min=1, help="How many notes a phrase must be in.")] = 2,
+) -> None:
+    """Show what a rule file may be missing: wordings that the lexicon lacks, and near misses."""
+    from semclf.cli.rules_suggestions import show_suggestions
+    from semclf.experiments import suggestions
+
+    loaded = extraction.load_rules(rules, source.plugin)
+    with to.printing("text", source, *extraction.paths(), *_paths(loaded)) as format:
+        found = suggestions.suggest(loaded, source.notes(*loaded.columns, where=where or ()), show, least)
+        show_suggestions(found, format, show)
+    _report_rejected(found.rejected)
+
+
+def _report_rejected(records: "list[Rejected]") -> None:
+    for rejected in records:
+        warn(rejected.error)
+    if records:
+        warn(f"{len(records):,} records were rejected, and are not counted.")
         raise Exit(1)
 
 

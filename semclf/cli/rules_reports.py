@@ -25,11 +25,11 @@ def say(*parts: str | Text) -> None:
     Console(soft_wrap=True).print(line)
 
 
-def _json(value: object) -> str:
+def as_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def _csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+def print_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(header)
     writer.writerows(map(inert, rows))
@@ -79,16 +79,16 @@ def _mention(mention: Mention) -> str:
 def show_survey(survey: Survey, format: str, limit: int, unit: str) -> None:
     """`unit` is what was counted: notes or patients."""
     if format == "json":
-        print(_json(survey))
+        print(as_json(survey))
         return
     if format == "csv":
         rules = ((task.task, rule) for task in survey.tasks for rule in task.rules.values())
         rows = ([task, r.id, r.label, r.matched, r.fired, r.precision, len(r.mistakes)] for task, r in rules)
-        _csv(["task", "rule", "label", "matched", "fired", "precision", "mistakes"], rows)
+        print_csv(["task", "rule", "label", "matched", "fired", "precision", "mistakes"], rows)
         return
     for task in survey.tasks:
         if format == "jsonl":
-            print(_json(task))
+            print(as_json(task))
         else:
             _show_coverage(task, limit, unit)
 
@@ -133,9 +133,9 @@ def show_selections(selections: Iterable[tuple[Sequence[Note], Decision]], forma
         for selection in selections:
             _show_selection(*selection)
     elif format == "csv":
-        _csv(SELECTION_COLUMNS, (row for selection in selections for row in selection_rows(*selection)))
+        print_csv(SELECTION_COLUMNS, (row for selection in selections for row in selection_rows(*selection)))
     else:
-        lines = (_json({"id": decision.id, "evidence": decision.evidence}) for _, decision in selections)
+        lines = (as_json({"id": decision.id, "evidence": decision.evidence}) for _, decision in selections)
         _show_json(lines, format)
 
 

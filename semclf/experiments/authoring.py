@@ -36,10 +36,11 @@ NO_LABELS = TrueLabels(None, {})
 
 
 def catalogue() -> Iterator[tuple[str, str]]:
-    """The name and purpose of each library task and folder. The files of a folder have its labels."""
+    """The name and purpose of each library task and folder. Labels that a folder shares are given once."""
     for name, path in library().items():
         spec = read_spec(read_source(path / "_shared.yaml" if path.is_dir() else path))
-        yield name, str(spec.about) + ("" if "/" in name else f" Labels: {', '.join(spec.labels)}.")
+        has_labels = spec.labels and ("/" not in name or spec.labels[0].source.path == path)
+        yield name, str(spec.about) + (f" Labels: {', '.join(spec.labels)}." if has_labels else "")
 
 
 def write_starter(path: Path, phrases: Iterable[str]) -> Path:

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from semclf.markup import MENTIONS
 from semclf.markup.tree import Held
-from semclf.notes import Note
+from semclf.notes import Mention, Note
 from semclf.query.diagnostics import Diagnostic, Position
 from semclf.query.spec import Spec
 from semclf.query.vocabulary import KnownNames
@@ -41,9 +41,9 @@ class Reach(Struct, frozen=True, dict=True):
     def seen(self, note: Note) -> list[Held]:
         return list(_mentions(note, self.mentions))
 
-    def touches(self, note: Note) -> bool:
-        """Whether the note mentions a concept that the file is about."""
-        return any(_mentions(note, self.named))
+    def about(self, note: Note) -> Iterator[Mention]:
+        """The note's mentions of the concepts that the file is about."""
+        return (mention for _, _, mention in _mentions(note, self.named))
 
 
 def _mentions(note: Note, wanted: Mapping[str, frozenset[str] | None]) -> Iterator[Held]:

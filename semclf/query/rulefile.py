@@ -134,7 +134,7 @@ class RuleFile(Struct, frozen=True, dict=True):
 
     def _is_near(self, note: Note) -> bool:
         hotspot = self.task.hotspot
-        return self.reach.touches(note) or bool(hotspot and re.search(hotspot, note.text, re.I))
+        return any(self.reach.about(note)) or bool(hotspot and re.search(hotspot, note.text, re.I))
 
     def _by_sentence(self, excerpt: Excerpt) -> Iterator[tuple[int, Excerpt]]:
         note, homes, around = excerpt.note, defaultdict(list), _sections_by_sentence(excerpt.note)

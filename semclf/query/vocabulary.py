@@ -26,10 +26,7 @@ class KnownNames:
         self._lexicon_of = lexicon_of
 
     def __getitem__(self, tag: str) -> ConceptIndex:
-        try:
-            return self._lexicon_of(MENTIONS[tag])
-        except KeyError:
-            return self._lexicon_of("procedures")
+        return self._lexicon_of(MENTIONS[tag])
 
     def tags_of(self, name: str, among: Collection[str] = MENTIONS) -> list[str]:
         """The kinds of mention that have this concept. The name of a problem is looked for no further."""

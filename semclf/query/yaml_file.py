@@ -1,5 +1,6 @@
 """Reads YAML into a Spec, in which every value is text and knows its place."""
 
+import re
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
@@ -9,6 +10,7 @@ from msgspec.structs import asdict, replace
 
 from semclf.files import read_text, shipped
 from semclf.query.diagnostics import Diagnostic, Located, RuleError, RuleText, unknown
+from semclf.query.slips import DASH, HASH, find_slip
 from semclf.query.spec import VERSION, DatedNote, RuleExample, Spec, keys
 
 MAX_BYTES = 1_000_000
@@ -34,7 +36,7 @@ def read_spec(source: RuleText) -> Spec:
 
 
 def _with_includes(source: RuleText, chain: tuple[Path, ...], opened: list[Path]) -> Spec:
-    spec, chain = _Reader(source).spec(), (*chain, source.path.resolve())
+    spec, chain = _own_spec(source), (*chain, source.path.resolve())
     for name in spec.include:
         path = _included(name, source.path.parent)
         opened.append(path)
@@ -44,6 +46,21 @@ def _with_includes(source: RuleText, chain: tuple[Path, ...], opened: list[Path]
             raise RuleError([name.fault(f"A task may include {MAX_INCLUDES} files. Join some of them.")])
         spec = _join(spec, _with_includes(read_source(path), chain, opened))
     return spec
+
+
+def _own_spec(source: RuleText) -> Spec:
+    def faults(text: str) -> list[Diagnostic]:
+        try:
+            _Reader(RuleText(source.path, text)).spec()
+        except RuleError as error:
+            return error.diagnostics
+        return []
+
+    try:
+        return _Reader(source).spec()
+    except RuleError as error:
+        slip = find_slip(source, error.diagnostics[0], faults) if source.text.strip() else None
+        raise RuleError([slip] if slip else error.diagnostics) from None
 
 
 def _included(name: Located, folder: Path) -> Path:
@@ -118,6 +135,8 @@ class _Reader:
     def _value(self, node: yaml.Node, kind: Any) -> Any:
         if get_origin(kind) is list:
             items = node.value if isinstance(node, yaml.SequenceNode) else [node] if node.value else []
+            for item in items:
+                self._check_item(item, is_alone=item is node)
             return [self._value(item, *get_args(kind)) for item in items]
         if get_origin(kind) is dict:
             return {key: self._text(value) for key, value in self._entries(node).items()}
@@ -131,6 +150,8 @@ class _Reader:
             cut = getattr(node, "flow_style", False) and not entries[key].value
             hint = " If it belongs to the value before it, put that value in quotes." if cut else ""
             self.faults.append(key.fault(unknown("key", key, known) + hint))
+        if (text := entries.get("text")) is not None:  # type: ignore[call-overload]
+            self._check_comment(text, node.start_mark.column)
         missing = [key for key, (_, _, required) in known.items() if required and key not in entries]
         if missing and len(self.faults) == before:
             self._fault(
@@ -142,6 +163,25 @@ class _Reader:
             if key in known
         }
         return None if self.faults else kind(**values)
+
+    def _check_item(self, item: Any, is_alone: bool) -> None:
+        """Slips in a list that leave valid YAML, in which several items are one."""
+        if not isinstance(item, yaml.ScalarNode) or item.style:
+            return
+        text, start, end = self.source.text, item.start_mark.index, item.end_mark.index
+        if is_alone and item.value.endswith("]") and "[" not in item.value:
+            self._fault(item, "An opening [ is missing on this line.")
+        broken = re.compile(r"\n\s*").search(text, start, end)
+        if broken and not text[start - item.start_mark.column : start].strip(" -"):
+            self.faults.append(Diagnostic(self.source.place(broken.end()), DASH))
+
+    def _check_comment(self, text: Any, indent: int) -> None:
+        """Notes write # for a fracture or a number."""
+        comment = re.compile(rf"[ \t]+#|[ \t]*\n {{{indent + 1},}}#").match(
+            self.source.text, text.end_mark.index
+        )
+        if comment and isinstance(text, yaml.ScalarNode) and not text.style:
+            self.faults.append(Diagnostic(self.source.place(comment.end() - 1), HASH))
 
     def _entries(self, node: yaml.Node) -> dict[Located, yaml.Node]:
         if not isinstance(node, yaml.MappingNode):

@@ -167,9 +167,6 @@ class RuleSet(Generic[Decided]):
                 except RecordError as error:
                     yield Rejected(unit[1][0].id if unit[0] is None else unit[0], str(error))
 
-    def extract(self, note: Note, whole: bool = False) -> dict[str, Note]:
-        return {name: extraction.extract(note) for name, extraction in self.extractions.items()}
-
     def _extract(self, notes: Sequence[Note]) -> dict[str, list[Note]]:
         """For each file, the notes with the mentions that it needs."""
         extracted: dict[str, list[Note]] = {}

@@ -42,8 +42,16 @@ declare function Q{semclf}dates($items) {
   )
 };
 
-declare function Q{semclf}days($from, $to) {
-  sort(distinct-values(for $a in Q{semclf}dates($from), $b in Q{semclf}dates($to) return days-from-duration($b - $a)))
+declare function Q{semclf}in-one-note($items) {
+  $items instance of node()+ and count($items/ancestor-or-self::note) = 1
 };
 
-declare function Q{semclf}distinct-days($items) { count(Q{semclf}dates($items)) };
+declare function Q{semclf}days($from, $to) {
+  if (empty($from) or empty($to)) then ()
+  else if (Q{semclf}in-one-note(($from, $to))) then 0
+  else sort(distinct-values(for $a in Q{semclf}dates($from), $b in Q{semclf}dates($to) return days-from-duration($b - $a)))
+};
+
+declare function Q{semclf}distinct-days($items) {
+  if (Q{semclf}in-one-note($items)) then 1 else count(Q{semclf}dates($items))
+};

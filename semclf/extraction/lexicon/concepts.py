@@ -27,10 +27,16 @@ def plain(phrase: str) -> str:
     return " ".join(phrase.strip(MARKS).lower().replace("-", " ").split())
 
 
+def _values(table: str, *classes: str) -> list[str]:
+    return sorted({value for kind, value in shipped(table, "class", "value") if kind in classes})
+
+
 class Lexicon:
     def __init__(self, concepts: Iterable[Concept]) -> None:
         """A concept that is given twice has the synonyms and parents of both."""
         self.concepts: dict[str, Concept] = {}
+        self.ranges: dict[str, tuple[float, float]] = {}
+        """For a measurement, the numbers that can be meant in its standard unit."""
         self._ancestors: dict[str, tuple[str, ...]] = {}
         for concept in concepts:
             if old := self.concepts.pop(concept.name, None):
@@ -124,6 +130,22 @@ class Lexicon:
     @cached_property
     def measures(self) -> list[str]:
         return [name for (name,) in shipped("lexicon/measures", "name")]
+
+    @cached_property
+    def routes(self) -> list[str]:
+        return _values("medications/words", "route")
+
+    @cached_property
+    def dose_units(self) -> list[str]:
+        return _values("medications/words", "strength")
+
+    @cached_property
+    def results(self) -> list[str]:
+        return [*_values("measurements/words", "outcome"), "normal", "abnormal"]
+
+    @cached_property
+    def specimens(self) -> list[str]:
+        return _values("measurements/words", "specimen", "panel")
 
     @cached_property
     def units(self) -> list[str]:

@@ -66,6 +66,16 @@ class Assay(Struct):
         """Whether a bare number can be a weight or a count of moles, as laboratories differ."""
         return {unit.measures for unit, _ in self.bare} == {"mass/volume", "amount/volume"}
 
+    @property
+    def unmistakable(self) -> Bounds:
+        """The plausible numbers in `unit`, less those at either end that are usual only in another unit."""
+        low, high = self.plausible or Bounds()
+        others = [usual for unit, usual in self.bare if unit.name != self.unit]
+        for ours in (usual for unit, usual in self.bare if unit.name == self.unit):
+            low = max([low, *(min(ours.low, each.high) for each in others if each.low < ours.low)])
+            high = min([high, *(max(ours.high, each.low) for each in others if each.high > ours.high)])
+        return Bounds(low, high)
+
     def in_specimen(self, specimen: str) -> "Assay":
         """This test of the blood, when it is run on something else."""
         return replace(self, name=f"{specimen} {self.name}", plausible=Bounds(0), otherwise="", problem=None)
@@ -96,6 +106,7 @@ class Assays(dict[str, Assay]):
                 self[name] = _assay(name, concept.unit or "", Bounds(), "", "")
             elif name in self and LABORATORY not in self.lexicon.ancestors(name):
                 self[name].in_words = False
+        self.lexicon.ranges = {name: assay.unmistakable for name, assay in self.items() if assay.plausible}
 
     def listed_in(self, specimen: str, assay: Assay) -> Assay | None:
         """The form of a test for a specimen: "urine protein" for "total protein"."""

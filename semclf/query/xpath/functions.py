@@ -4,6 +4,7 @@ import datetime
 import re
 from collections.abc import Callable, Mapping
 from copy import copy
+from itertools import product
 from math import isnan, nan
 from typing import Any
 
@@ -67,6 +68,15 @@ def _number(item: Any) -> float:
         return nan
 
 
+def _count_days(items: list[Any]) -> int:
+    """The items of a single note are of one day, even if it has no date."""
+    return 1 if _in_one_note(items) else len(_days(items))
+
+
+def _in_one_note(items: list[Any]) -> bool:
+    return all(isinstance(item, XPathNode) for item in items) and len(set(map(_note_of, items))) == 1
+
+
 def _days(items: list[Any]) -> set[int]:
     """The day of each node's note. Any other value is itself a date."""
     dates = {_note_date(item) if isinstance(item, XPathNode) else str(item)[:10] for item in items}
@@ -74,8 +84,11 @@ def _days(items: list[Any]) -> set[int]:
 
 
 def _between(starts: list[Any], ends: list[Any]) -> list[int]:
-    later = _days(ends) if starts else ()
-    return sorted({end - start for start in (_days(starts) if ends else ()) for end in later})
+    if not starts or not ends:
+        return []
+    if _in_one_note(starts + ends):
+        return [0]
+    return sorted({end - start for start, end in product(_days(starts), _days(ends))})
 
 
 def _by_value(pick: Callable[..., Any]) -> Callable[[list[Any]], Any]:
@@ -107,7 +120,7 @@ def define_functions(parser: Any) -> None:
     for name, pick in PICKS.items():
         _define(parser, name, 1, _calling(pick, "XPTY0004"))
     _define(parser, "days", 2, _calling(_between, "FODT0001"))
-    _define(parser, "distinct-days", 1, _calling(lambda items: len(_days(items)), "FODT0001"))
+    _define(parser, "distinct-days", 1, _calling(_count_days, "FODT0001"))
 
 
 def _define(parser: Any, name: str, arity: object, body: Callable[..., Any]) -> None:

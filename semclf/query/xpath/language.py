@@ -10,11 +10,13 @@ from elementpath.collations import UNICODE_CODEPOINT_COLLATION
 from elementpath.tdop import Parser
 from elementpath.xpath31 import XPath31Parser
 
-from semclf.query.diagnostics import Located, RuleError, unknown
+from semclf.query.diagnostics import Diagnostic, Located, RuleError, unknown
 from semclf.query.xpath.corrections import correct
 from semclf.query.xpath.functions import define_functions
 
 MAX_LENGTH, MAX_DEPTH = 20_000, 200
+_CLOSING = {"(": ")", "[": "]", "{": "}"}
+_MARKS = re.compile(r"""\(:.*?:\)|'[^'\n]*'|"[^"\n]*"|['"()\[\]{}]""")
 BARRED = {
     "a rule cannot read files, the environment or the network": [
         "doc",
@@ -42,6 +44,12 @@ BARRED = {
     ],
     "it would copy the note into a log": ["trace"],
 }
+UNRELIABLE = [
+    *("format-date", "format-dateTime", "format-time", "format-integer", "format-number", "collation-key"),
+    *("adjust-date-to-timezone", "adjust-dateTime-to-timezone", "adjust-time-to-timezone"),
+    *("id", "idref", "element-with-id", "lang", "resolve-uri", "unordered", "codepoints-to-string"),
+]
+"""Functions that rules hardly need, and for which elementpath's answer can differ from XPath's."""
 
 
 class RuleParser(XPath31Parser):
@@ -50,7 +58,7 @@ class RuleParser(XPath31Parser):
 
 correct(RuleParser.symbol_table)
 define_functions(RuleParser)
-for _names in BARRED.values():
+for _names in (*BARRED.values(), UNRELIABLE):
     for _name in _names:
         RuleParser.unregister(_name)
 RuleParser.build()
@@ -68,7 +76,8 @@ def parse(expression: Located) -> XPathToken:
         if _depth(root) <= MAX_DEPTH:
             return root
     except ElementPathError as error:
-        raise RuleError([expression.fault(_explain(error), offset(error.token))]) from None
+        fault = _unpaired(expression) or expression.fault(_explain(error), offset(error.token))
+        raise RuleError([fault]) from None
     except RecursionError:
         pass
     raise RuleError(
@@ -102,6 +111,30 @@ def _depth(token: XPathToken) -> int:
     return 1 + max(map(_depth, parts(token)), default=0)
 
 
+def _unpaired(expression: Located) -> Diagnostic | None:
+    """The quote or bracket that lacks its partner, which may be lines before where the parser stops."""
+    opened: list[re.Match[str]] = []
+    for mark in _MARKS.finditer(expression):
+        if mark[0] in "'\"":
+            quoted = re.search(rf"{mark[0]}[^{mark[0]}]*[\])][^{mark[0]}]*{mark[0]}\w", expression)
+            return expression.fault(f"A {mark[0]} is missing on this line.", (quoted or mark).start())
+        if mark[0] in _CLOSING:
+            opened.append(mark)
+        elif mark[0] in _CLOSING.values():
+            if not any(_CLOSING[each[0]] == mark[0] for each in opened):
+                return expression.fault(
+                    f"This {mark[0]} closes nothing. Open it, or remove it.", mark.start()
+                )
+            if _CLOSING[opened[-1][0]] != mark[0]:
+                break
+            opened.pop()
+    if not opened:
+        return None
+    return expression.fault(
+        f"This {opened[-1][0]} is not closed. Add a {_CLOSING[opened[-1][0]]}.", opened[-1].start()
+    )
+
+
 def _explain(error: ElementPathError) -> str:
     token = error.token
     name = str(token.value) if token is not None else ""
@@ -115,6 +148,8 @@ def _explain(error: ElementPathError) -> str:
 
 
 def function_fault(name: str) -> str:
+    if name.rpartition(":")[2] in UNRELIABLE:
+        return f"{name}() is not available in YAML files. Write the rules in XQuery, as an .xq file."
     for reason, names in BARRED.items():
         if name.rpartition(":")[2] in names:
             return f"{name}() is not available: {reason}."

@@ -22,7 +22,7 @@ LISTED = {
     "measure": ("problem", "measures"),
     "amount/@unit": ("problem", "units"),
     "medication/@route": ("medication", "routes"),
-    "medication/@unit": ("medication", "units"),
+    "medication/@unit": ("medication", "dose_units"),
     "measurement/@result": ("measurement", "results"),
     "measurement/@specimen": ("measurement", "specimens"),
 }
@@ -56,6 +56,7 @@ class Literals:
     def results(self, names: Collection[str], literals: Collection[Literal]) -> Iterator[Diagnostic]:
         """Numbers and units that are asked of a measurement which has one of these names."""
         lexicon = self.names["measurement"]
+        names = [name for name in names if name in lexicon.ranges] or names  # A group has no unit.
         for literal in literals if names else ():
             name, value = min(names), literal.value
             unit = lexicon.concepts[name].unit

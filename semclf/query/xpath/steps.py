@@ -32,6 +32,8 @@ class Steps(Operations):
 
     def _step(self, axis: str, test: XPathToken, context: Shape) -> Shape:
         kinds = along(axis, ELEMENTS | ROOT.kinds if context.opaque else context.kinds)
+        if axis in ("following", "preceding") and any("@" in kind for kind in context.kinds):
+            return self._fault(test, f"Take {axis}:: from an element, not from one of its attributes.")
         if test.symbol == "(name)":
             name = f"@{test.value}" if axis == "attribute" else str(test.value)
             if not (kinds := frozenset(kind for kind in kinds if short(kind) == name)):

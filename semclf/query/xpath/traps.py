@@ -28,9 +28,11 @@ class Traps:
         self.names, self.requests, self.literals = names, requests, Literals(names, requests)
 
     def comparison(self, symbol: str, left: Shape, right: Shape, place: Position) -> Iterator[Diagnostic]:
-        if all(side.kinds and side.kinds <= NUMBERS for side in (left, right)):
+        kinds = left.kinds | right.kinds
+        if left.kinds and right.kinds and kinds - {"meta"} <= NUMBERS:
             if symbol not in EQUALITIES:
-                yield Diagnostic(place, "Two nodes are compared as text, so 10 < 9. Put one in number().")
+                remedy = "Put one in number() or, for dates, in string()."
+                yield Diagnostic(place, f"Two nodes are compared as text, so 10 < 9. {remedy}")
             return
         for nodes, other in (left, right), (right, left):
             yield from self.text(nodes, place)
