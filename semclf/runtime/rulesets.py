@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from hashlib import sha256
 from itertools import islice
 from typing import Generic, TypeVar
@@ -61,13 +61,13 @@ class RuleSet(Generic[Decided]):
             raise SemclfError(f"This needs one task. Name one file of the folder: {', '.join(self.tasks)}.")
         return next(iter(self.tasks.values()))
 
-    @property
+    @cached_property
     def level(self) -> Level:
         """What gets a label unless another level is asked for: the `level` that the files state."""
-        levels = {file.level for file in self.files.values()}
-        if "patient" in levels and len(levels) > 1:
-            raise SemclfError("Only some files of the folder have `level: patient`. Choose with --level.")
-        return min(levels)
+        levels = {file.level for file in self.files.values() if file.spec.level}
+        if len(levels) > 1:
+            raise SemclfError("The files of the folder state different levels. Choose one with --level.")
+        return levels.pop() if levels else "document"
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -177,6 +177,7 @@ class RuleSet(Generic[Decided]):
     def _decide(
         self, unit: Unit, notes: dict[str, list[Note]], level: Level | None, explain: bool, exhaustive: bool
     ) -> dict[str, Decision]:
+        level = level or self.level
         return {
             name: file.decide(notes[name][0], level, explain, exhaustive)
             if unit[0] is None

@@ -71,9 +71,9 @@ class Assay(Struct):
         """The plausible numbers in `unit`, less those at either end that are usual only in another unit."""
         low, high = self.plausible or Bounds()
         others = [usual for unit, usual in self.bare if unit.name != self.unit]
-        for ours in (usual for unit, usual in self.bare if unit.name == self.unit):
-            low = max([low, *(min(ours.low, each.high) for each in others if each.low < ours.low)])
-            high = min([high, *(max(ours.high, each.low) for each in others if each.high > ours.high)])
+        if ours := [number for unit, usual in self.bare if unit.name == self.unit for number in usual]:
+            low = max([low, *(min(*ours, each.high) for each in others if each.low < min(ours))])
+            high = min([high, *(max(*ours, each.low) for each in others if each.high > max(ours))])
         return Bounds(low, high)
 
     def in_specimen(self, specimen: str) -> "Assay":

@@ -1,0 +1,28 @@
+about: >
+  Atrial fibrillation without anticoagulation. The latest note that says whether the patient takes an anticoagulant
+  decides; an antiplatelet drug is not one. It does not weigh the risks of stroke and bleeding.
+include: _shared.yaml
+level: patient
+labels: [not anticoagulated, anticoagulated, no atrial fibrillation]
+default: no atrial fibrillation
+
+let:
+  fibrillation: $diagnoses[is-a('atrial fibrillation')]
+  mentions: $drugs[is-a('anticoagulant')][@state = ('current', 'past', 'no')]
+  last-note: latest($mentions)/ancestor::note
+  last-word: $mentions[ancestor::note is $last-note]
+  taken: $last-word[@state = 'current']
+
+rules:
+  - {id: treated, label: anticoagulated, when: $fibrillation and $taken}
+  - {id: untreated, label: not anticoagulated, when: "if ($fibrillation) then ($fibrillation, $last-word) else ()"}
+
+examples:
+  - {text: Atrial fibrillation. Takes aspirin., label: not anticoagulated}
+  - {text: AFib. Allergic to Coumadin., label: not anticoagulated}
+  - {text: Atrial fibrillation. Stopped warfarin and started apixaban., label: anticoagulated}
+  - notes:
+      - {date: 2022-03-01, text: Atrial fibrillation on warfarin.}
+      - {date: 2023-08-14, text: Warfarin was discontinued after a GI bleed.}
+    label: not anticoagulated
+  - {text: No atrial fibrillation., label: no atrial fibrillation}
