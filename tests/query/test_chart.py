@@ -106,7 +106,7 @@ def test_a_file_adds_terms_of_each_kind(rule):
 def test_rules_about_problems_load_no_other_lexicon():
     code = (
         "import semclf; from semclf.extraction.pipeline import DEFAULT;"
-        "[semclf.load_rules(name).classify('Smokes. Takes warfarin.') for name in ('smoking', 'comorbidities')];"
+        "[semclf.load_rules(name).classify('Smokes. On insulin.') for name in ('smoking', 'comorbidities')];"
         "assert not any('lexicon' in vars(each) or 'assays' in vars(each)"
         " for each in vars(DEFAULT.extractor).get('_chart', {}).values())"
     )

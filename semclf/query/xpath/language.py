@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
 from typing import Any
 
 from elementpath import ElementPathError, XPathFunction, XPathToken
@@ -116,8 +117,10 @@ def _unpaired(expression: Located) -> Diagnostic | None:
     opened: list[re.Match[str]] = []
     for mark in _MARKS.finditer(expression):
         if mark[0] in "'\"":
-            quoted = re.search(rf"{mark[0]}[^{mark[0]}]*[\])][^{mark[0]}]*{mark[0]}\w", expression)
-            return expression.fault(f"A {mark[0]} is missing on this line.", (quoted or mark).start())
+            quotes = [found.start() for found in re.finditer(mark[0], expression)]
+            lines = (list(own) for _, own in groupby(quotes, lambda at: expression.place(at).line))
+            odd = next((own[-1] for own in lines if len(own) % 2), mark.start())
+            return expression.fault(f"A {mark[0]} is missing on this line.", odd)
         if mark[0] in _CLOSING:
             opened.append(mark)
         elif mark[0] in _CLOSING.values():
