@@ -78,8 +78,8 @@ class Examination:
             fixed = [run for system in self.fixed for run in system.runs(scored, drawers, warnings)]
         if fixed and not any(run.may_have_drawn for run in fixed):
             warnings.append(
-                "Other rules, or another model, drew this sample. The figures hold, but the intervals are "
-                "wider: they allow for changed answers that the sample did not meet."
+                "Other rules, another model or another lexicon drew this sample. The figures hold, but the "
+                "intervals are wider: they allow for changed answers that the sample did not meet."
             )
         totals: Counter[str] = Counter()
         for label, weight in zip(truth, weighting.weights.tolist(), strict=True):

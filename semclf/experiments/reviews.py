@@ -118,14 +118,14 @@ def read_reviews(
 
 def _rows(path: Path, columns: Sequence[str], ids: Sequence[str]) -> Iterator[Note]:
     """Each row as a note without text, whose label is in the column `label`."""
-    unlabelled = bool(columns)
+    named = set()
     for row in _keyed(path, ids):
         if isinstance(row, Rejected):
             raise SemclfError(row.error)
-        unlabelled = unlabelled and find_column(list(row.metadata), *columns) is None
+        named.add(find_column(list(row.metadata), *columns) is not None)  # JSON may leave a blank out
         if id := unguarded(row.text).strip():
             yield Note(id, "", metadata=row.metadata | {"label": cell_of(row.metadata, *columns)})
-    if unlabelled and path.stat().st_size:
+    if columns and named == {False}:
         raise SemclfError(f"{path} has no column '{columns[0]}'. Name the column of labels with --label.")
 
 

@@ -74,7 +74,7 @@ class Sampler:
         self._unit = "patient" if self._grouping else "note"
         self._labels = list(dict.fromkeys(map(study.renamed, task.labels)))
         self._default = study.renamed(task.default or task.labels[-1])
-        self._mark, self._random = mark(classifier.fingerprint, level), random.Random(study.seed)
+        self._mark, self._random = mark(classifier, level), random.Random(study.seed)
 
     def stratified(self, notes: StudyNotes) -> Sample:
         reservoirs: dict[Stratum, Reservoir] = defaultdict(lambda: Reservoir(self.n))
@@ -90,7 +90,7 @@ class Sampler:
                 continue
             sizes[stratum] += 1
         # A stratum's number must not give its answer away.
-        strata = sorted(sizes, key=lambda stratum: mark(f"{self._mark} {stratum}", self.level))
+        strata = sorted(sizes, key=lambda stratum: random.Random(f"{self._mark} {stratum}").random())
         room = np.array([reservoirs[stratum].offered for stratum in strata], dtype=int)
         self._check(sizes, room)
         reviewed = np.array(

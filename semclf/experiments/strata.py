@@ -5,15 +5,16 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from hashlib import sha256
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from semclf.columns import cell_of
 from semclf.errors import SemclfError
 from semclf.evaluation.weighting import Weighting
 from semclf.formats.records import as_text
-from semclf.notes import Note
+from semclf.notes import Level, Note
 
 STRATUM, WEIGHT = "sample_stratum", "sample_weight"
 UNFIT = "for training only, unfit for evaluation"
@@ -41,8 +42,14 @@ class StratumCode(NamedTuple):
         return f"S{self.number}: {self.size} of {self.corpus} {self.unit}s ({self.drawer})"
 
 
-def mark(fingerprint: str, level: str) -> str:
-    return sha256(f"{fingerprint} {level}".encode()).hexdigest()[:6]
+def mark(classifier: Any, level: Level | None) -> str:
+    """Changes with whatever can change an answer. A YAML file's name, comments and examples cannot."""
+    parts = [classifier.fingerprint]
+    if classifier.kind == "rules":
+        (file,), (extraction,) = classifier.files.values(), classifier.extractions.values()
+        if file.source.path.suffix.lower() in (".yaml", ".yml"):
+            parts = [extraction.fingerprint, replace(file.spec, about=None, examples=[])]
+    return sha256(f"{parts} {level}".encode(errors="replace")).hexdigest()[:6]
 
 
 class Membership(NamedTuple):

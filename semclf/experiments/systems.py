@@ -100,7 +100,7 @@ class Fixed:
                 warnings.append(
                     f"{system.name} failed on {failed:,} of {len(decisions):,}, which count as wrong."
                 )
-            own_mark = mark(classifier.fingerprint, str(system.level)) if drawers else None
+            own_mark = mark(classifier, system.level) if drawers else None
             runs.append(
                 SystemRun(system, [decisions], rules, threshold, may_have_drawn=drawers <= {own_mark})
             )

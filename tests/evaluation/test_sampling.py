@@ -145,6 +145,8 @@ def test_rules_that_changed_keep_the_weights_and_get_wider_intervals():
     metrics = report.results[0].metrics
     assert metrics["sensitivity"].value == metrics["ppv"].value == 1 and metrics["ppv"].low < 0.8
     assert "Other rules" in report.warnings[0]
+    Path("tidied.yaml").write_text(f"# Reviewed.{RULE}examples: [{{text: Has a fever., label: fever}}]")
+    assert scored(rows, rules="tidied.yaml").results[0].metrics == scored(rows).results[0].metrics
 
 
 def test_a_subgroup_stands_for_its_own_part_of_the_corpus():
