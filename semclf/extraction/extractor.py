@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from msgspec.structs import replace
 
 from semclf.extraction.assertion.context import UNSAID, Context
+from semclf.extraction.layout.plain import PlainText, Spans
 from semclf.extraction.layout.sections import Layout
 from semclf.extraction.lexicon.concepts import Lexicon
 from semclf.extraction.lexicon.cues import Values
@@ -77,16 +78,29 @@ class Extractor:
         defaults: Mapping[str, Values] | None = None,
     ) -> Note:
         """The mentions in the note's own sentences and sections. `defaults` is what each section says."""
-        return self._read(note, spans, concepts, defaults or self.layout.defaults).extracted()
+        given = None if spans is None else checked(spans, note.text)
 
-    def traced(self, note: Note, spans: object, trace: Trace) -> Context:
+        def read(note: Note, spans: Spans) -> Note:
+            return self._read(note, spans, concepts, defaults or self.layout.defaults).extracted()
+
+        if not (plain := PlainText.of(note.text)):
+            return read(note, given)
+        note = plain.read(read, note, given)
+        if given is None:
+            return note
+        pairs = zip(note.findings, given, strict=True)
+        return replace(
+            note, findings=tuple(replace(f, start=a, end=b, text=note.text[a:b]) for f, (a, b) in pairs)
+        )
+
+    def traced(self, note: Note, spans: Spans, trace: Trace) -> Context:
         """Reads the whole note, and records in `trace` what the grammar does."""
         return self._read(self._laid_out(note), spans, (), self.layout.defaults, trace)
 
     def _read(
         self,
         note: Note,
-        spans: object,
+        spans: Spans,
         concepts: tuple[str, ...],
         defaults: Mapping[str, Values],
         trace: Trace | None = None,
@@ -99,7 +113,7 @@ class Extractor:
                 context.found[field] = self._chart[field].read(context, names)
         context.scan.trace = trace
         if spans is not None:
-            context.found["findings"] = tuple(ProblemReader(context).findings_at(checked(spans, note.text)))
+            context.found["findings"] = tuple(ProblemReader(context).findings_at(spans))
         elif "findings" in plan and context.scan.leads:
             findings = ProblemReader(context).findings(context.scan.leads)
             context.found["findings"] = tuple(

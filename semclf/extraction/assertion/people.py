@@ -15,6 +15,7 @@ from semclf.notes import Patient
 
 PRONOUN, OPEN = kinds("pronoun open")
 DETERMINERS = pattern("[article pronoun number ordinal]{0,3} $")
+OPENS = pattern("(^ | [end colon comma contrast]) [article word]? $")
 AGED = pattern("copula (number [and end comma] | number? harmless)")
 INFANCY, ADOLESCENCE = 1, 12
 """The ages in years at which one is no longer a baby, and may be a mother."""
@@ -76,6 +77,10 @@ class People:
         """The baby is the patient in a baby's note, and "maternal" is the patient in the mother's."""
         scan = self.scan
         if scan.has(person, "offspring"):
+            if scan.kinds[person - 1] == KINDS["harmless"] and not scan.any_has(
+                range(max(0, person - 3), person), "possessive"
+            ):
+                return False  # "a 15-year-old child"
             if scan.any_has(range(max(0, person - 2), person), "possessive"):
                 return True
             return (scan.has(person - 1, "indefinite") and scan.kinds[person + 1] == KINDS["who"]) or (
@@ -134,10 +139,15 @@ class People:
     def _baby(self) -> int | None:
         """The words that show the patient to be a baby."""
         scan = self.scan
-        if (word := scan.first_tagged("newborn")) is None:
+        word, aged = scan.first_tagged("newborn"), scan.first_tagged("infant-age")
+        if word is None and aged is None:
             return None
         if (age := self._patient.age) is not None:
-            return word if age < INFANCY else None
+            return (aged if word is None else word) if age < INFANCY else None
+        if word is None or (
+            scan.has(word, "offspring") and not OPENS.search(scan.kinds, max(0, word - 3), word)
+        ):
+            return None  # "has a baby"
         named = scan.any_has(range(max(0, word - 2), word), "possessive")  # "her baby"
         grown = scan.first_tagged("pregnant") is not None or scan.first_tagged("grown") is not None
         return None if named or grown else word

@@ -14,8 +14,10 @@ from semclf.extraction.explaining.explanations import (
     Reason,
 )
 from semclf.extraction.explaining.origins import origins
+from semclf.extraction.layout.plain import PlainText, Spans
 from semclf.extraction.lexicon.cues import CueRule
 from semclf.extraction.pipeline import Extraction
+from semclf.extraction.problems.spans import checked
 from semclf.extraction.scan.grammar import KINDS
 from semclf.extraction.scan.knowledge import SHAPES
 from semclf.extraction.scan.trace import Trace
@@ -28,11 +30,15 @@ SHOWN = "state", *FIELDS, "value", "result"
 
 
 def explain(extraction: Extraction, note: Note, spans: object = None) -> Explanation:
-    return Explainer(extraction, note, spans).explanation()
+    def read(note: Note, spans: Spans) -> Explanation:
+        return Explainer(extraction, note, spans).explanation()
+
+    given, plain = None if spans is None else checked(spans, note.text), PlainText.of(note.text)
+    return plain.read(read, note, given) if plain else read(note, given)
 
 
 class Explainer:
-    def __init__(self, extraction: Extraction, note: Note, spans: object) -> None:
+    def __init__(self, extraction: Extraction, note: Note, spans: Spans) -> None:
         self.trace = Trace()
         self.context = extraction.extractor.traced(note, spans, self.trace)
         self.scan, (self.note,) = self.context.scan, extraction.finish([self.context.extracted()])

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from semclf.extraction.layout.headers import PART, Headers
+from semclf.extraction.layout.plain import PlainText
 from semclf.extraction.layout.sentences import BULLET, Splitter
 from semclf.files import FileCopy
 from semclf.notes import Section, Sentence
@@ -26,6 +27,11 @@ class Layout:
 
     def read(self, text: str) -> tuple[tuple[Section, ...], tuple[Sentence, ...]]:
         """A known section's header is a sentence of its own; any other label stays with its words."""
+        if plain := PlainText.of(text):
+            return plain.restored(self._read(plain.text))
+        return self._read(text)
+
+    def _read(self, text: str) -> tuple[tuple[Section, ...], tuple[Sentence, ...]]:
         sentences: list[Sentence] = []
         sections: list[Open] = []
         main: Open | None = None
