@@ -9,6 +9,10 @@ import pytest
 import simple_icd_10_cm as icd
 
 FILES = sorted((Path(__file__).parents[2] / "semclf/extraction/lexicon/problems").glob("*.tsv"))
+INDEXED = dict(
+    csv.reader((Path(__file__).parent / "indexed_codes.tsv").read_text().splitlines(), "excel-tab")
+)
+"""Concepts whose code has a title in other words, as "hematochezia" has "Melena". Each pair has been read."""
 STEM_LENGTH = 6
 # Words that unrelated titles share, and so show nothing about the fit.
 FILLER = """
@@ -49,6 +53,9 @@ def test_codes_fit_their_concepts(path: Path) -> None:
         f"{row['name']} {row['code']}: {reason}"
         for row in rows
         if row["code"] and (reason := misfit(row["code"], [row["name"], row["synonyms"]]))
+        if not (
+            icd.is_valid_item(row["code"]) and icd.get_description(row["code"]) == INDEXED.get(row["name"])
+        )
     ]
     assert not faults, "\n".join(faults)
 
