@@ -13,6 +13,8 @@ _WORD = re.compile(r"\w(?:[\w'&/+-]*\w)?|[^\w\s]")
 _NUMBER = re.compile(r"^\d+")
 _EDGE = "<>"
 """Stands between notes. A mention stands as its concept's name in such brackets."""
+_PRIOR = 20
+"""Draws the leaning of a rare word towards none."""
 LONGEST = 3
 """The most words in a phrase."""
 ALIKE = 0.8
@@ -66,6 +68,19 @@ class WordStream:
         size = sqrt(sum(weight * weight for weight in weights.values())) or 1
         return {key: weight / size for key, weight in weights.items()}
 
+    def leanings(self, notes: Collection[int]) -> tuple[dict[str, float], Counter[int]]:
+        """How much more each word is used in these notes than in the rest, and the sum for each note."""
+        inside = Counter(shape for shape, at in zip(self._shapes, self.places, strict=True) if at[0] in notes)
+        share = (inside.total() + 1) / (len(self._shapes) + 2)
+        odds = {
+            shape: log((inside[shape] / share + _PRIOR) / ((count - inside[shape]) / (1 - share) + _PRIOR))
+            for shape, count in self._counts.items()
+        }
+        sums: Counter[int] = Counter()
+        for shape, at in zip(self._shapes, self.places, strict=True):
+            sums[at[0]] += odds[shape]  # type: ignore[assignment]
+        return odds, sums
+
     def phrases(self, least: int) -> Iterator[tuple[str, int, list[int]]]:
         """Each frequent run of words outside mentions, with its length and where it starts."""
         words, shorter = self.words, {"": range(len(self.words))}
@@ -87,18 +102,24 @@ def resemblances(notes: Sequence[Note], wordings: dict[str, list[str]], least: i
         mentions = [at for at, word in enumerate(stream.words) if word == f"<{concept}>"]
         usual, mentioning = stream.profile(mentions, 1), {places[at][0] for at in mentions}
         written = {notes[n].text[start:end] for n, start, end in map(places.__getitem__, mentions)}
+        odds, leanings = stream.leanings(mentioning)
         spellings = defaultdict(set)
         for wording in map(str.lower, filter(None, [*listed, *written])):
             spellings[wording[0], wording.count(" ") + 1].add(wording)
         for phrase, length, starts in phrases:
             missed = [at for at in starts if places[at][0] not in mentioning]
-            if len({places[at][0] for at in missed}) < least:
+            known = spellings.get((phrase[0], length), set())
+            if phrase in known or len({places[at][0] for at in missed}) < least:
                 continue
             cosine = sum(weight * usual.get(key, 0) for key, weight in stream.profile(missed, length).items())
-            twin = _spelt_like(phrase, spellings.get((phrase[0], length), ()))
+            twin = _spelt_like(phrase, known)
             if twin or cosine >= NEAR:
-                # Another wording stands in for the concept, so it is seldom in a note that has a mention.
-                score = (cosine + 0.05) * (len(missed) / len(starts)) ** 2 * (2 if twin else 1)
+                # Another wording is seldom in a note that has a mention, but the rest of its note is alike.
+                own = sum(odds.get(word, 0) for word in phrase.split())
+                alike = sum(leanings[places[at][0]] > own for at in missed) / (len(missed) + 2)
+                score = (
+                    (cosine + 0.05) * (alike + 0.05) * len(missed) / len(starts) * (3 if twin else 1) / length
+                )
                 scored.append((-score, phrase, concept, twin, length, missed))
     taken: set[int] = set()
     for _, phrase, concept, twin, length, missed in sorted(scored, key=lambda each: each[:3]):

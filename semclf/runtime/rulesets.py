@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from hashlib import sha256
 from itertools import islice
-from typing import Generic, TypeVar
+from typing import Final, Generic, TypeVar
 
 from semclf.errors import RecordError, SemclfError
 from semclf.extraction.pipeline import DEFAULT, Extraction
@@ -195,7 +195,7 @@ class RuleSet(Generic[Decided]):
 class Rules(RuleSet[Decision]):
     """One rule file."""
 
-    kind = "rules"
+    kind: Final = "rules"
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -209,7 +209,8 @@ class Rules(RuleSet[Decision]):
 class RuleFolder(RuleSet[dict[str, Decision]]):
     """A folder of rule files, whose decisions go by the files' names."""
 
-    kind, labels = "folder", ()
+    kind: Final = "folder"
+    labels = ()
 
     def _answer(self, decisions: dict[str, Decision]) -> dict[str, Decision]:
         return decisions
