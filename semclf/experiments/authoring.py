@@ -10,10 +10,10 @@ from typing import Any
 from msgspec import Struct
 
 from semclf.errors import SemclfError
+from semclf.experiments.reviews import true_labels
 from semclf.experiments.scoring import TrueLabels
 from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.files import atomic, shipped
-from semclf.formats.labels import labelled
 from semclf.formats.rejections import rejection
 from semclf.highlight import excerpts
 from semclf.notes import Decision, Evidence, Level, Note, Rejected
@@ -33,6 +33,8 @@ STATED = "Seen for {}."
 SELECTION_COLUMNS = "id", "note", "date", "kind", "name", "value", "unit", "text", "start", "end", "sentence"
 USUAL = Grouping()
 NO_LABELS = TrueLabels(None, {})
+FOREIGN = "a label that the task lacks"
+"""It is a mistake, as in `evaluate`. It is not shown, since it may be a note's text in the wrong cell."""
 
 
 def catalogue() -> Iterator[tuple[str, str]]:
@@ -179,6 +181,7 @@ def survey(
     earlier, level = _counterparts(rules, before) if before else {}, level or rules.level
     result = Survey([Coverage.of(file, name in earlier) for name, file in rules.files.items()], [])
     units, for_now, for_before = tee(units_of(records, level, grouping), 3)
+    comparable = not truths.column
     olds = _placed(before, for_before, level) if before else ({} for _ in for_before)
     for unit, decisions, old in zip(units, _placed(rules, for_now, level, True), olds, strict=True):
         truth = unit if isinstance(unit, Rejected) else _truth(unit[1], rules, truths)
@@ -187,10 +190,16 @@ def survey(
                 next(each for each in (truth, decisions, old) if isinstance(each, Rejected))
             )
             continue
+        comparable |= truth not in (None, FOREIGN)
         for coverage in result.tasks:
             was = old[earlier[coverage.task]].label if coverage.task in earlier else None
             decision = decisions[coverage.task]
             coverage.count(decision, truth and truths.answer(truth, decision.label, rules.task.labels), was)
+    if result.tasks[0].notes and not comparable:
+        labels = ", ".join(rules.task.labels)
+        raise SemclfError(
+            f"No note's '{truths.column}' is one of the task's labels: {labels}. See --relabel."
+        )
     return result
 
 
@@ -210,13 +219,7 @@ def _truth(notes: Sequence[Note], rules: RuleSet[Any], truths: TrueLabels) -> st
     if (column := truths.column) is None:
         return None
     labels = list(dict.fromkeys(map(truths.name, rules.task.labels)))
-    records = list(labelled(notes, column, labels))
-    found = {record[1] for record in records if not isinstance(record, Rejected)}
-    if not found and isinstance(records[0], Rejected):
-        return records[0]
+    found = set(true_labels(notes, column, labels)) - {None}
     if len(found) > 1:
         return rejection("", notes[-1].id, f"its patient's notes differ in '{column}'")
-    if (truth := found.pop()) in labels:
-        return truth
-    cause = f"its '{column}' is not one of the task's labels: {', '.join(labels)}. See --relabel."
-    return rejection("", notes[-1].id, cause)
+    return next((truth if truth in labels else FOREIGN for truth in found), None)

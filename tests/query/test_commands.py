@@ -106,10 +106,11 @@ def test_coverage_shows_which_notes_a_change_moves(semclf, write):
     assert (moved["decision"]["id"], moved["other"], moved["decision"]["label"]) == ("b", "yes", "no")
 
 
-def test_coverage_does_not_count_a_label_that_the_task_lacks(semclf, write):
+def test_coverage_counts_a_label_that_the_task_lacks_as_a_mistake(semclf, write):
     notes = write("n.csv", NOTES + "d,Fever.,perhaps\n")
     status, printed = semclf("rules", "coverage", write("t.yaml", TASK), notes, "--label", "truth")
-    assert (status, "t: 3 notes" in printed, "id d:" in printed) == (1, True, True)
+    assert (status, "t: 4 notes" in printed, "perhaps" in printed) == (0, True, False)
+    assert "a label that the task lacks" in printed
 
 
 def test_query_shows_what_an_expression_selects(semclf, write):
@@ -163,6 +164,9 @@ def test_coverage_takes_the_labels_and_conditions_of_evaluate(semclf):
     assert "Mistakes of" in semclf(*command, *names)[1]
     status, said = semclf(*command, *names, "--where", "ward=a")
     assert status == 0 and "Mistakes of" not in said
+    Path("notes.csv").write_text("text,smokes\nSmokes daily.,1.0\nSmokes daily.,Zebulon\nSmokes daily.,\n")
+    status, said = semclf(*command, *names)
+    assert status == 0 and "a label that the task lacks" in said and "Zebulon" not in said
 
 
 def test_a_rule_that_gives_true_cites_its_variables():
