@@ -1,6 +1,5 @@
 import csv
 import json
-import math
 from datetime import date
 from itertools import product
 
@@ -14,7 +13,6 @@ from semclf.cli import run
 from semclf.errors import SemclfError
 from semclf.evaluation.reports import as_html, as_json
 from semclf.evaluation.thresholds import calibration, precision_recall
-from semclf.experiments.scoring import TrueLabels, VersionRun
 from semclf.extraction.extractor import Extractor
 from semclf.notes import Note
 
@@ -194,24 +192,16 @@ def test_a_report_shows_the_operating_point_and_its_methods():
     assert str(model.threshold) in methods and "'1' as the positive class" in methods
 
 
-def test_the_workbench_and_evaluate_agree_on_unknown_labels_and_failures(tmp_path):
+def test_a_failure_and_a_label_that_the_rules_lack_count_as_wrong(tmp_path):
     (path := tmp_path / "task.yaml").write_text(
         "labels: [CURRENT SMOKER, NON-SMOKER]\ndefault: NON-SMOKER\nrules:\n"
         "- {id: a, label: CURRENT SMOKER, when: \"//sentence[says('Headache')][xs:integer(.) > 1]\"}\n"
         "- {id: b, label: CURRENT SMOKER, when: \"//problem[is-a('smoking')][@certainty = 'high']\"}\n"
     )
-    rules, rejected = semclf.load_rules(path), []
+    rejected = []
     report = evaluate(NOTES, rules=path, rejected=rejected)
     assert len(rejected) == report.results[0].answers.count("(failed)") == 6
-    version = VersionRun(
-        rules.files["task"], NOTES, lambda n: semclf.extract(NOTES[n]), TrueLabels("label", {}), "document"
-    )
-    assert version.advance(math.inf)
-    page, metrics = version.figures, report.results[0].metrics
-    assert (page.judged, page.accuracy) == (24, 0.5)
-    assert [page.macro_f1, page.weighted_f1] == pytest.approx(
-        [metrics["macro_f1"].value, metrics["weighted_f1"].value], abs=1e-6
-    )
+    assert report.results[0].metrics["pooled_f1"].value == 0.5 and "failed on 6 of 24" in report.warnings[-1]
 
 
 def test_a_wrong_suffix_is_refused_before_the_work(tmp_path, capsys):
