@@ -13,6 +13,12 @@ def type_at(page, offset, text):
     page.keyboard.type(text)
 
 
+def paste(page, text):
+    """Firefox's driver would type it key by key, and the editor would indent each line."""
+    page.locator("#rules").evaluate("input => (input.focus(), input.select())")
+    page.evaluate("text => document.execCommand('insertText', false, text)", text)
+
+
 def save(page):
     page.click("#save")
     expect(page.locator("#state")).to_have_text("Saved")
@@ -33,7 +39,7 @@ def test_two_tabs_keep_both_edits_even_after_an_undo(open_bench, path, rules):
 
 
 def test_edits_of_one_place_are_shown_side_by_side(bench, path, rules):
-    bench.fill("#rules", rules + "# mine\n")
+    paste(bench, rules + "# mine\n")
     path.write_text(rules + "# hers\n", "utf-8")
     expect(bench.locator("#conflicts pre")).to_have_text(["# mine", "# hers"])
     bench.click("#save")
@@ -46,7 +52,7 @@ def test_edits_of_one_place_are_shown_side_by_side(bench, path, rules):
 
 
 def test_a_double_click_saves_once(bench, path, rules):
-    bench.fill("#rules", rules + "# mine\n")
+    paste(bench, rules + "# mine\n")
     bench.locator("#save").evaluate("button => (button.click(), button.click())")
     expect(bench.locator("#state")).to_have_text("Saved")
     expect(bench.locator("#notice")).to_be_empty()
@@ -59,7 +65,7 @@ def test_a_draft_outlives_a_file_switch_a_reload_and_a_restart(new_tab, serve, p
     with serve("--rules", path, "--rules", "alcohol") as server:
         page.goto(f"{server.url}/?token={server.token}")
         expect(page.locator("#rules")).to_have_value(rules)
-        page.fill("#rules", rules + "# mine\n")
+        paste(page, rules + "# mine\n")
         page.select_option("#file", "alcohol.yaml")
         expect(page.locator("#save")).to_be_hidden()
         page.select_option("#file", "mine.yaml")
@@ -83,7 +89,7 @@ def test_a_file_that_fails_to_open_is_not_named(bench, path):
 
 def test_names_are_completed(bench):
     start = "labels: [a, b]\ndefault: b\nrules:\n  - id: x\n    label: a\n    when: "
-    bench.fill("#rules", start)
+    paste(bench, start)
     type_at(bench, len(start), "//medic")
     for option, then in (
         ("medication", "[is"),
@@ -101,7 +107,7 @@ def test_names_are_completed(bench):
 
 def test_a_slip_is_marked_on_its_own_line(bench, rules):
     faulty = rules.replace("    label: PAST SMOKER", "    label PAST SMOKER", 1)
-    bench.fill("#rules", faulty)
+    paste(bench, faulty)
     line = faulty[: faulty.index("label PAST")].count("\n") + 1
     expect(bench.locator("#diagnostics")).to_contain_text(re.compile(f"Line {line}.*(colon|:)"))
 

@@ -3,8 +3,13 @@
 
 export const place = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
-/** Moves to the present place with these changes. Null takes a part out. */
-export function go(changes) {
+/** The present place with these changes. Null takes a part out. */
+function hash(changes) {
   const parts = Object.entries({ ...place(), ...changes }).filter(([, value]) => value !== null);
-  location.hash = new URLSearchParams(parts);
+  return `#${new URLSearchParams(parts)}`;
 }
+
+export const go = (changes) => void (location.hash = hash(changes));
+
+/** Corrects the address, with no step for Back. */
+export const stay = (changes) => history.replaceState(null, "", hash(changes));

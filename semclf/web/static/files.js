@@ -8,6 +8,7 @@ const WATCH = 1500; // milliseconds between looks at the disk
 export class Files {
   #open = new Map();
   #saving = false;
+  #wanted;
   current;
 
   /** `changed()` is called when the editor shows another file, or the file on disk is another. */
@@ -16,23 +17,23 @@ export class Files {
     fill($("file"), Object.keys(known).map((name) => new Option(name, name)));
     $("save").onclick = () => this.#save().catch(complain);
     $("download").onclick = () => this.#download();
-    setInterval(() => document.hidden || this.#follow().catch(() => {}), WATCH);
+    setInterval(() => document.hidden || !this.current || this.#follow().catch(() => {}), WATCH);
   }
 
-  /** A file that cannot be opened leaves everything as it was. */
+  /** Gives false if the file cannot be opened, and then leaves everything as it was. */
   async open(name) {
-    try {
-      this.#open.set(name, this.#open.get(name) ?? (await this.#load(name)));
-      this.current = this.#open.get(name);
-      this.editor.open(this.current.text);
+    this.#wanted = name;
+    const file = this.#open.get(name) ?? (await this.#load(name).catch(complain));
+    if (this.#wanted !== name) return true;
+    if (file && file !== this.current) {
+      this.#open.set(name, (this.current = file));
+      this.editor.open(file.text);
       this.#drawConflicts([]);
       this.#draw();
       this.changed();
-      await this.#follow();
-    } catch (error) {
-      complain(error);
     }
     $("file").value = this.current?.name ?? "";
+    return Boolean(file);
   }
 
   edited() {

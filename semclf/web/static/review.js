@@ -1,7 +1,7 @@
 // Labels notes from the keyboard. The server never sends this page a prediction for a note.
 
 import { $, bar, call, choice, count, el, figure, fill, message, right, say, table } from "./common.js";
-import { go, place } from "./address.js";
+import { go, place, stay } from "./address.js";
 
 const KEYS = "123456789abcdefghijklmnopqrstvwxyz"; // u undoes
 const ask = (path, body) => call("POST", `review/${path}`, { reviewer: $("reviewer").value.trim(), ...body });
@@ -28,8 +28,7 @@ async function arrive() {
 async function draw(step, settling = false, figures = false) {
   const { done, total, note } = step, reading = note !== null && !figures;
   shown = reading ? { ...step, settling } : null;
-  const at = reading ? { note: note.position, ...(settling && { settle: 1 }) } : figures ? { figures: 1 } : {};
-  history.replaceState(null, "", `#${new URLSearchParams(at)}`);
+  stay({ note: reading ? note.position : null, settle: reading && settling ? 1 : null, figures: figures ? 1 : null });
   fill($("progress"), bar(done / total), `${count(done)} of ${count(total)} labelled`);
   $("note").hidden = $("heading").hidden = !reading;
   $("results").hidden = reading;
@@ -87,7 +86,7 @@ document.onkeydown = (event) => {
 $("reviewer-form").onsubmit = (event) => {
   event.preventDefault();
   sessionStorage.setItem("reviewer", $("reviewer").value);
-  history.replaceState(null, "", "#");
+  stay({ note: null, settle: null, figures: null });
   document.activeElement.blur();
   act(arrive);
 };

@@ -1,7 +1,7 @@
 // Joins the workbench's parts, and asks the server what each change does.
 
 import { $, ask, choice, el, fill, message, say } from "./common.js";
-import { go, place } from "./address.js";
+import { go, place, stay } from "./address.js";
 import { Completion } from "./completion.js";
 import { Editor } from "./editor.js";
 import { Files } from "./files.js";
@@ -184,13 +184,13 @@ async function arrive() {
   for (const each of document.querySelectorAll("[data-tab]")) each.ariaSelected = each === shown;
   for (const pane of document.querySelectorAll(".results .pane")) pane.hidden = pane.id !== shown.dataset.shows;
   staleSuggestions ||= $("missed").hidden;
-  if (file !== files.current?.name) await files.open(file);
+  if (!(await files.open(file))) stay({ file: files.current?.name ?? null });
   if (note !== undefined) await reader.open(Number(note));
   schedule(["list", "suggest"]);
 }
 
 $("search").onsubmit = (event) => (event.preventDefault(), search($("search-kind").value, $("search-for").value));
-$("file").onchange = async () => (await files.open($("file").value), files.current && go({ file: files.current.name }));
+$("file").onchange = () => go({ file: $("file").value });
 for (const each of document.querySelectorAll("[data-tab]")) each.onclick = () => go({ tab: each.dataset.tab });
 document.querySelector("[data-pane=why]").addEventListener("click", () => schedule(["explain"]));
 document.onkeydown = (event) => {
@@ -201,6 +201,6 @@ document.onkeydown = (event) => {
 
 for (const element of document.querySelectorAll(".corpus")) element.hidden = !outline.notes;
 if (!outline.notes) reader.write("");
-else if (place().note === undefined) history.replaceState(null, "", `#${new URLSearchParams({ ...place(), note: 0 })}`);
+else if (place().note === undefined) stay({ note: 0 });
 onhashchange = arrive;
 await arrive();
