@@ -113,6 +113,7 @@ class Sampler:
             units = reservoirs[stratum].lowest(count)
             drawn += [Drawn(unit, stratum.answer, str(code), code.size / count) for unit in units]
             summaries.append(StratumSummary(*stratum, code.size, count))
+        drawn.sort(key=lambda each: each.unit.id)  # the seed alone is to decide the order
         self._random.shuffle(drawn)  # so that the first rows are a random sample too
         widths = plan.widths(counts + reviewed.sum(axis=1), plan.rates(reviewed))
         summaries.sort(key=lambda each: (self._labels.index(each.answer), not each.near_miss))
