@@ -51,7 +51,7 @@ def _gather(parent: Element, parts: dict[str, list[Any]]) -> dict[str, list[Any]
 
 def _mention(element: Element) -> dict[str, Any]:
     """The fields of a mention, or of the patient."""
-    values = _values(element)
+    values: dict[str, Any] = {"value": None, "unit": None} | _values(element)
     values["problem"], values["as_needed"] = values.get("name"), values.get("as-needed", False)
     values |= {"ancestors": [], "codes": [], "modifiers": [], "cues": []}
     for child in element:

@@ -27,7 +27,7 @@ def table(start, end):
     return re.findall(r"`(\(?//.*?)`", part) or pytest.fail(f"No expressions after {start}")
 
 
-@pytest.mark.parametrize("name", ["rules-tutorial.md", "rules.md", "xml.md"])
+@pytest.mark.parametrize("name", ["rules-tutorial.md", "rules-phenotype.md", "rules.md", "xml.md"])
 def test_the_examples_run(name, write, folder, semclf):
     names = {}
     for language, block in re.findall(r"(?s)```(\w+)\n(.*?)```", page(name)):

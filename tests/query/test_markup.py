@@ -8,7 +8,21 @@ from lxml import etree
 
 from semclf import markup
 from semclf.errors import RecordError, SemclfError
-from semclf.notes import FIELDS, MODIFIERS, Cue, Finding, Modifier, Note, Section, Sentence
+from semclf.notes import (
+    FIELDS,
+    MODIFIERS,
+    Code,
+    Cue,
+    Finding,
+    Measurement,
+    Medication,
+    Modifier,
+    Note,
+    Patient,
+    Procedure,
+    Section,
+    Sentence,
+)
 
 words = st.text(st.sampled_from("ab <&\"'\r\n\t\x00\x0c\x1b\ufffe\ufffdé😀"), max_size=12)
 offsets = st.integers(0, 12)
@@ -43,8 +57,24 @@ findings = st.builds(
     cues=some(st.builds(Cue, st.sampled_from(list(FIELDS)), offsets, offsets, words)),
 )
 cells = st.none() | words | st.integers() | st.booleans() | st.dates() | st.datetimes() | st.lists(words)
+numbers = st.none() | st.floats(allow_nan=False, allow_infinity=False)
+cues = some(st.builds(Cue, st.just("dose"), offsets, offsets, words))
+
+
+def mentions(kind, **own):
+    shared = {"name": words, "start": offsets, "end": offsets, "text": words, "sentence": st.integers(0, 3)}
+    codes = some(st.builds(Code, words, words))
+    return some(st.builds(kind, **shared, ancestors=some(words), codes=codes, cues=cues, **own))
+
+
 notes = st.builds(
     Note,
+    medications=mentions(Medication, dose=numbers, as_needed=..., action=..., route=st.none() | words),
+    measurements=mentions(Measurement, value=numbers, unit=st.none() | words, comparator=..., flag=...),
+    procedures=mentions(Procedure, bodyloc=st.none() | words, date=st.none() | st.just("2020")),
+    patient=st.builds(Patient, numbers, st.sampled_from([None, "male"]), cues),
+    time=st.none() | st.times(),
+    date_order=st.sampled_from([None, "dmy"]),
     id=words,
     text=words,
     date=st.none() | st.dates(),
@@ -90,6 +120,15 @@ def test_forbidden_characters_do_not_shift_offsets():
 def test_a_lone_surrogate_survives():
     note = Note("1", "half \ud83d an emoji")
     assert markup.from_element(saved(note)) == note
+
+
+def test_a_note_that_the_first_release_saved_opens():
+    xml = """<note version="1" id="1" lexicon="2a4e261d8ceae8e9"><text>Gout.</text>
+        <sentence n="0" start="0" end="5" text="Gout."><problem n="0" name="gout" certainty="high"
+        status="unk" subject="patient" start="0" end="4" text="Gout" sentence="0" code="M10.9"/>
+        </sentence></note>"""
+    note = markup.from_element(etree.fromstring(xml))
+    assert (note.findings[0].code, note.medications, note.patient) == ("M10.9", (), Patient())
 
 
 def test_a_later_version_is_refused():

@@ -9,7 +9,7 @@ from semclf.query.vocabulary import KnownNames
 from semclf.query.xpath.functions import READS, TESTS
 
 STRING = r"""'[^']*'|"[^"]*\""""
-_OURS = re.compile(r"Q\{semclf\}[\w-]+(?=\()")
+_OURS = re.compile(r"Q\{urn:semclf\}[\w-]+(?=\()")
 _CALL = re.compile(rf"(?<![\w$:@.-])({'|'.join(READS)})\s*\(")
 _SETTERS = re.compile(r"(\s*(xquery|import|declare(?!\s+(variable|function|option|context|%)))\b[^;]*;)*")
 """The part of a prolog that must come before any function."""
@@ -44,16 +44,16 @@ def with_functions(query: str, bare: str, names: KnownNames) -> str:
     """The query, with each of our functions that it calls. Every line keeps its number."""
     insertions, needed = [], []
     for name, start, marks in calls(bare):
-        needed.append(f"Q{{semclf}}{name}")
-        insertions.append((start, "Q{semclf}"))
+        needed.append(f"Q{{urn:semclf}}{name}")
+        insertions.append((start, "Q{urn:semclf}"))
         if name in TESTS:  # They take any number of values, and test the context unless told what else.
             has_subject = len(marks) > 2 and not re.match(r"[\s(]*['\"]", bare[marks[0] + 1 :])
             insertions += [(marks[1] + 1, "(") if has_subject else (marks[0] + 1, "., ("), (marks[-1], ")")]
     for name in needed:
         needed += set(_OURS.findall(_DEFINITIONS[name])).difference(needed)
     prolog = "".join(_DEFINITIONS[name] for name in dict.fromkeys(needed))
-    if "Q{semclf}at" in needed:
-        prolog += f"declare variable $Q{{semclf}}parts := {_parts(query, names)};"
+    if "Q{urn:semclf}at" in needed:
+        prolog += f"declare variable $semclf-parts := {_parts(query, names)};"
     for at, text in sorted(insertions, reverse=True):
         query = query[:at] + text + query[at:]
     at = next(_SETTERS.finditer(bare)).end()

@@ -1,5 +1,8 @@
 """Saxon as a second opinion on the XPath of YAML rule files."""
 
+from pathlib import Path
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
@@ -50,3 +53,26 @@ def test_both_engines_select_the_same_problems(expression):
     saxon.set_context(xdm_item=_saxon().parse_xml(xml_text=etree.tostring(ROOT, encoding="unicode")))
     expected = [item.string_value for item in saxon.evaluate(expression) or ()]
     assert list(compiled(expression).select(Context(ROOT.getroottree()))) == expected
+
+
+SMALL = (
+    '<note date="2024-01-31" time="08:30:00"><p n="10" v="2.5" name="knee pain"><k>7</k></p>'
+    '<p n="9" v="-3" name="Fever"><k>12</k></p></note>'
+)
+
+
+@pytest.mark.parametrize("expression", Path(__file__).with_name("expressions.txt").read_text().splitlines())
+def test_both_engines_give_the_same_values(expression):
+    expression = f"({expression}) ! string(.)"
+    saxon = _saxon().new_xpath_processor()
+    for prefix in "array", "map":
+        saxon.declare_namespace(prefix, f"http://www.w3.org/2005/xpath-functions/{prefix}")
+    saxon.set_context(xdm_item=_saxon().parse_xml(xml_text=SMALL))
+    expected = [item.string_value for item in saxon.evaluate(expression) or ()]
+    found = compiled(expression).select(Context(etree.fromstring(SMALL).getroottree()))
+    assert list(map(plain, found)) == list(map(plain, expected))
+
+
+def plain(text):
+    """A decimal that never ends is cut where each engine likes."""
+    return text[:12]

@@ -119,3 +119,48 @@ def test_a_failure_is_an_error_that_does_not_quote_the_note(query, capfd, text):
 def test_a_column_is_found_in_any_case(query):
     rules = query(rule("/note[meta[@name = 'age'] > 65]"))
     assert rules.classify(Note("1", "", metadata={"Age": "70"})).label == "yes"
+
+
+@pytest.mark.parametrize(
+    "when",
+    [
+        "//medication[is-a('anticoagulant', 'diuretic')][@state = 'current']",
+        "//procedure[is-a(., 'imaging')] | //problem[at('leg')]",
+        r"//measurement[says('\becho')][not(in-section('plan'))]",
+        "(first(//measurement[@name = 'egfr']), latest(//measurement))",
+        "(lowest(//measurement), highest(//medication))",
+        "//problem[days(., latest(//note)) > 300][distinct-days(//problem) > 2]",
+        "/record/note/patient[@age > 60]",
+    ],
+)
+def test_the_functions_agree_with_those_of_yaml_files_over_a_record(query, tmp_path, when):
+    (tmp_path / "task.yaml").write_text(
+        f"labels: [yes, no]\ndefault: no\nrules:\n- id: a\n  label: yes\n  when: |\n    {when}", "utf-8"
+    )
+    record = [("P", list(read_notes("demo:patients")))]
+    (ours,), (theirs,) = (
+        each.classify_patients(record) for each in (query(rule(when)), load_rules(tmp_path / "task.yaml"))
+    )
+    assert ours.evidence and ours == theirs
+
+
+@pytest.mark.parametrize(
+    ("when", "message"),
+    [
+        ("//medication[is-a('Coumadin')]", "Did you mean 'warfarin'"),
+        ("//procedure[@state = 'current']", "Unknown state"),
+        ("//measurement[@name = 'temperature'][@value > 100.4]", "another unit"),
+    ],
+)
+def test_a_mistake_about_the_chart_is_refused(query, when, message):
+    with pytest.raises(RuleError, match=message):
+        query(rule(when))
+
+
+def test_a_query_that_runs_too_long_rejects_only_its_note(tmp_path):
+    endless = "//problem[is-a('gout')][some $a in 1 to 999999, $b in 1 to 999999 satisfies $a * $b < -@start]"
+    (tmp_path / "task.xq").write_text(
+        f"(:~\nlabels: [yes, no]\ndefault: no\ntime-limit: 1\n:)\n{rule(endless)}"
+    )
+    slow, quick = load_rules(tmp_path / "task.xq").classify_all(["Gout.", "Cough."])
+    assert ("ran past the limit" in slow.error, quick.label) == (True, "no")

@@ -6,6 +6,8 @@ such as a blank cell, counts as NaN in arithmetic, and makes a comparison with a
 
 from collections.abc import Callable, Iterator
 from copy import copy
+from decimal import Decimal
+from math import isfinite
 from operator import attrgetter
 from typing import Any
 
@@ -46,6 +48,8 @@ def correct(tokens: Any) -> None:
     replacements |= {symbol: over_numbers(tokens[symbol], each) for symbol, each in AGGREGATES.items()}
     for symbol, function in replacements.items():
         override(symbol, evaluate=function, select=_select)
+    for symbol in "string", "concat", "||", "string-join":
+        override(symbol, string_value=_string_value)
     for symbol in (*_PATHS, *_EARLY_EXITS):
         override(symbol, **_keeping_focus(tokens[symbol], ordered=symbol in _PATHS))
 
@@ -53,6 +57,14 @@ def correct(tokens: Any) -> None:
 def _select(self: Any, context: Any = None) -> Iterator[Any]:
     value = self.evaluate(context)
     return iter(value if isinstance(value, list) else [value])
+
+
+def _string_value(self: Any, item: Any) -> str:
+    """A very large or small double is written as 1.0E6."""
+    if isinstance(item, float) and isfinite(item) and item and not 1e-6 <= abs(item) < 1e6:
+        digits, _, exponent = f"{Decimal(repr(item)).normalize():E}".partition("E")
+        return f"{digits if '.' in digits else f'{digits}.0'}E{int(exponent)}"
+    return XPathFunction.string_value(self, item)
 
 
 def _converted_argument(self: Any, context: Any, index: int = 0, *more: Any, **options: Any) -> Any:
