@@ -87,7 +87,7 @@ _load = lru_cache(4)(pickle.loads)
 def _partition(pickled: bytes, grouped: bool, batches: Iterator[Any]) -> Iterator[Any]:
     import pyarrow as pa
 
-    from semclf.formats.parquet import arrow_batch, arrow_schema, rows_of
+    from semclf.formats.tables.parquet import arrow_batch, arrow_schema, rows_of
 
     work = _load(pickled)
     for batch in batches:

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from semclf import highlight, wording
 from semclf.experiments.authoring import SELECTION_COLUMNS, Survey, selection_rows, with_notes
-from semclf.formats.delimited import inert
+from semclf.formats.tables.delimited import inert
 from semclf.highlight import printable
 from semclf.notes import Decision, Evidence, Mention, Note
 from semclf.query.coverage import DEFAULT, Coverage, Difference

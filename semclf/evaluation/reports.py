@@ -10,7 +10,7 @@ from semclf.errors import SemclfError
 from semclf.evaluation.methods import methods
 from semclf.evaluation.results import Estimate, Scorecard, System
 from semclf.files import check_suffix
-from semclf.formats.delimited import Csv
+from semclf.formats.tables.delimited import Csv
 
 COLUMNS: dict[str, type] = {
     **dict.fromkeys(

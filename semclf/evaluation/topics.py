@@ -14,7 +14,7 @@ from semclf.evaluation.curves import Line, LineChart
 from semclf.evaluation.page import Axis, render
 from semclf.evaluation.results import Estimate
 from semclf.evaluation.terminal import plain, table
-from semclf.formats.tables import Rows, Schema
+from semclf.formats.tables.stores import Rows, Schema
 from semclf.learning.topics.features import Topics
 from semclf.notes import Note
 

@@ -13,7 +13,7 @@ from semclf.columns import cell_of
 from semclf.errors import RecordError, SemclfError
 from semclf.files import read_text
 from semclf.formats.records import as_text
-from semclf.formats.tables import Rows, Schema
+from semclf.formats.tables.stores import Rows, Schema
 from semclf.learning.topics.angus import DiagnosisCode, is_infection, may_have_lost_zeros, read_mapping
 from semclf.notes import Note
 from semclf.runtime.tables import read_table

@@ -15,9 +15,9 @@ from semclf.columns import cell_of, find_column
 from semclf.errors import SemclfError
 from semclf.evaluation.agreement import Agreement, Disagreement, reviewer_pairs
 from semclf.experiments.strata import STRATUM, WEIGHT
-from semclf.formats.delimited import unguarded
 from semclf.formats.labels import labelled
 from semclf.formats.records import as_text
+from semclf.formats.tables.delimited import unguarded
 from semclf.notes import Note, Rejected
 from semclf.runtime.corpus import read_notes
 

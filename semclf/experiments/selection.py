@@ -13,9 +13,9 @@ from semclf.columns import patient_columns
 from semclf.errors import SemclfError
 from semclf.experiments.reviews import ID_COLUMNS
 from semclf.experiments.strata import STRATUM
-from semclf.formats.delimited import unguarded
 from semclf.formats.identity import patient_ids
 from semclf.formats.records import ReadOptions, with_required
+from semclf.formats.tables.delimited import unguarded
 from semclf.notes import Note, Rejected
 from semclf.runtime.conditions import Where
 from semclf.runtime.corpus import Corpus, read_notes

@@ -16,7 +16,7 @@ from semclf.experiments.reviews import read_reviews
 from semclf.experiments.strata import STRATUM, UNFIT, WEIGHT
 from semclf.files import check_suffix
 from semclf.formats.records import as_text
-from semclf.formats.tables import Schema, carried
+from semclf.formats.tables.stores import Schema, carried
 from semclf.notes import Note
 from semclf.runtime.grouping import Timeline
 from semclf.runtime.tables import TABLES, write_table

@@ -69,6 +69,14 @@ def read_time(value: object) -> datetime.time | None:
         return None
 
 
+def read_stamp(stamp: str) -> tuple[datetime.date | None, datetime.time | None]:
+    """The date and time in a stamp of HL7 v2, C-CDA or FHIR. One that stops at a month gives neither."""
+    if re.fullmatch(r"(\d{4}(-?\d\d)?)?", stamp):
+        return None, None
+    day = re.match(r"\d{4}-?\d\d-?\d\d", stamp)
+    return read_date(day[0] if day else stamp), read_time(stamp)
+
+
 def _tidied(value: object) -> str:
     return _SAS.sub(r"\1 ", str(value).strip()).removesuffix(".0")[:100]
 

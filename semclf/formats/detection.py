@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from semclf.columns import PATIENT, letters
 from semclf.formats.documents import is_document
-from semclf.formats.headers import is_usual
 from semclf.formats.locations import is_database
 from semclf.formats.records import TITLE_ROWS, ReadOptions
 from semclf.formats.sources import InputFile
+from semclf.formats.tables.headers import is_usual
 
 _OPENINGS = {
     "json": r"\s*\[\s*\{\s*\"|\s*\{\s*\n\s*\"",

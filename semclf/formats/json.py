@@ -12,12 +12,12 @@ import msgspec
 from semclf.columns import cell_of
 from semclf.errors import RecordError, SemclfError
 from semclf.formats import limits
-from semclf.formats.column_map import ColumnMap
-from semclf.formats.fhir_notes import Binaries, notes_in
-from semclf.formats.headers import MissingColumnError
+from semclf.formats.fhir.reader import Binaries, notes_in
 from semclf.formats.records import ReadOptions, Record, as_text, unless_edited, with_required
 from semclf.formats.results import Result, Writer
 from semclf.formats.sources import InputFile
+from semclf.formats.tables.column_map import ColumnMap
+from semclf.formats.tables.headers import MissingColumnError
 from semclf.notes import Note, Rejected
 
 VERSION = 1

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from semclf.columns import find_column
-from semclf.formats.headers import MissingColumnError
+from semclf.formats.tables.headers import MissingColumnError
 from semclf.notes import DateOrder, Note, Rejected
 
 Record = tuple[int, Note | Rejected]

@@ -18,13 +18,13 @@ from semclf.errors import SemclfError
 from semclf.formats import limits
 from semclf.formats.dates import LOOK_AHEAD, settled
 from semclf.formats.detection import format_of
-from semclf.formats.fhir_binaries import ExportedBinaries
-from semclf.formats.headers import MissingColumnError
+from semclf.formats.fhir.binaries import ExportedBinaries
 from semclf.formats.locations import locate, public_name
 from semclf.formats.records import ReadOptions, Record
 from semclf.formats.rejections import Placed, rejection
 from semclf.formats.sources import DAMAGE, InputFile, files_in, members, sources
-from semclf.formats.split_notes import joined
+from semclf.formats.tables.headers import MissingColumnError
+from semclf.formats.tables.split_notes import joined
 from semclf.notes import Note, Rejected
 from semclf.registry import Registry
 

@@ -8,15 +8,15 @@ from msgspec.structs import replace
 from semclf.columns import patient_columns
 from semclf.errors import SemclfError
 from semclf.formats import limits
-from semclf.formats.column_map import ColumnMap
 from semclf.formats.dates import settled
 from semclf.formats.identity import PatientKey
 from semclf.formats.records import ReadOptions
 from semclf.formats.rejections import Placed
 from semclf.formats.results import OutputPlan, chart_parts
-from semclf.formats.split_notes import joined
-from semclf.formats.tables import carried
-from semclf.formats.tidy import TidyRows
+from semclf.formats.tables.column_map import ColumnMap
+from semclf.formats.tables.split_notes import joined
+from semclf.formats.tables.stores import carried
+from semclf.formats.tables.tidy import TidyRows
 from semclf.notes import Level, Note, Rejected
 from semclf.runtime.batches import batches
 from semclf.runtime.classifier import Classifier
@@ -115,7 +115,7 @@ def apply_job(job: Job, native: Any, columns: dict[str, Any]) -> Any:
     import narwhals as nw
     import pyarrow as pa
 
-    from semclf.formats.parquet import arrow_batch, arrow_schema
+    from semclf.formats.tables.parquet import arrow_batch, arrow_schema
 
     frame = _wrapped(native)
     work = FrameJob(job, frame.columns, **columns)

@@ -140,7 +140,7 @@ class Database(_Resumable):
         return "sql"
 
     def check(self, writer: Any, inputs: Iterable[Path]) -> None:
-        from semclf.formats.sql import Table
+        from semclf.formats.tables.sql import Table
 
         if writer.plan.format not in ("sql", "omop"):
             raise SemclfError("A database takes the formats sql and omop.")

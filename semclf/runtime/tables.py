@@ -10,7 +10,7 @@ import msgspec
 
 from semclf.errors import SemclfError
 from semclf.formats.results import OutputPlan, Writer
-from semclf.formats.tables import Dress, Rows, Schema, TableWriter
+from semclf.formats.tables.stores import Dress, Rows, Schema, TableWriter
 from semclf.notes import Rejected
 from semclf.runtime.corpus import read_notes
 from semclf.runtime.outputs import output_for

@@ -16,10 +16,10 @@ from sqlalchemy.dialects import oracle
 
 import semclf
 from semclf import highlight
-from semclf.formats.fhir_results import Fhir
-from semclf.formats.omop import NoteNlp
+from semclf.formats.fhir.writer import Fhir
 from semclf.formats.results import OutputPlan, Result
-from semclf.formats.sql import Table
+from semclf.formats.tables.omop import NoteNlp
+from semclf.formats.tables.sql import Table
 from semclf.notes import Code, Evidence
 
 TEXT = (

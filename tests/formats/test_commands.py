@@ -138,7 +138,7 @@ def test_a_wrong_call_names_its_remedy(cli, arguments, remedy):
 
 def test_a_missing_extra_names_its_install_command(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "sqlalchemy", None)
-    monkeypatch.delitem(sys.modules, "semclf.formats.sql", raising=False)
+    monkeypatch.delitem(sys.modules, "semclf.formats.tables.sql", raising=False)
     assert 'pip install ".[sql]"' in cli("extract", "sqlite:///notes.db").err
     assert 'pip install ".[sql]"' in cli("extract", "demo:smoking", "-o", "sqlite:///out.db").err
 

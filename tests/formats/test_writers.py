@@ -12,7 +12,7 @@ from fhir.resources.R4B import get_fhir_model_class
 from lxml import etree, html
 from python_calamine import CalamineWorkbook
 
-from semclf.formats import excel
+from semclf.formats.tables import excel
 
 NOTES = [
     {"id": "1", "text": "Severe left knee pain. -LOC. Mother had asthma.", "ward": "=1+1", "label": "NA"},

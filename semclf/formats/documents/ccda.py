@@ -8,8 +8,8 @@ from typing import Any
 
 from semclf.errors import RecordError
 from semclf.formats import limits
+from semclf.formats.dates import read_stamp
 from semclf.formats.documents import html
-from semclf.formats.stamps import read_stamp
 from semclf.notes import Note, Rejected
 
 PROLOG = 1 << 16

@@ -6,7 +6,7 @@ table of the chart, which has `kind` and `name` in its place, so that neither ca
 
 from typing import Any
 
-from semclf.formats.tables import Schema
+from semclf.formats.tables.stores import Schema
 from semclf.notes import MODIFIERS, Finding, Mention, Note
 from semclf.wording import ATTRIBUTES
 

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from semclf.columns import patient_columns
 from semclf.errors import RecordError
 from semclf.formats import limits
-from semclf.formats.column_map import LINE, NO_TEXT
 from semclf.formats.documents import plain_text
 from semclf.formats.identity import is_placeholder
 from semclf.formats.records import as_text
 from semclf.formats.spill import spilling
+from semclf.formats.tables.column_map import LINE, NO_TEXT
 from semclf.notes import Note, Rejected
 
 SURELY_CUT = 1000

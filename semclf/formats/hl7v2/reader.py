@@ -9,11 +9,11 @@ from typing import Any
 import hl7
 
 from semclf.errors import RecordError
-from semclf.formats.hl7_messages import Feed, RawMessage, charset_of
-from semclf.formats.hl7_text import ReportText, field, is_lab_result
+from semclf.formats.dates import read_stamp
+from semclf.formats.hl7v2.messages import Feed, RawMessage, charset_of
+from semclf.formats.hl7v2.report_text import ReportText, field, is_lab_result
 from semclf.formats.records import ReadOptions, Record, with_required
 from semclf.formats.sources import InputFile
-from semclf.formats.stamps import read_stamp
 from semclf.notes import Note, Rejected
 
 _MAY_CANCEL = re.compile(rb"\W(?:CA|OC|CR|X|T11)\b")

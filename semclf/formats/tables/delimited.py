@@ -8,11 +8,11 @@ from typing import IO, Any
 
 from semclf.errors import SemclfError
 from semclf.formats import limits
-from semclf.formats.broken_rows import RowChecker
-from semclf.formats.column_map import ColumnMap
 from semclf.formats.records import TITLE_ROWS, ReadOptions, Record, split_header
 from semclf.formats.sources import InputFile
-from semclf.formats.tables import Rows, Store
+from semclf.formats.tables.broken_rows import RowChecker
+from semclf.formats.tables.column_map import ColumnMap
+from semclf.formats.tables.stores import Rows, Store
 
 _SEPARATORS, _ONE_COLUMN = ",;\t|", "\x1f"
 _FORMULA = frozenset("=+-@\t\r")

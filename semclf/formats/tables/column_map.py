@@ -12,8 +12,8 @@ from semclf.errors import RecordError, SemclfError
 from semclf.files import decoded
 from semclf.formats.dates import read_date, read_time
 from semclf.formats.documents import document_text, plain_text
-from semclf.formats.headers import MissingColumnError
 from semclf.formats.records import IDS, ReadOptions, Record, Row, as_text
+from semclf.formats.tables.headers import MissingColumnError
 from semclf.notes import Note, Rejected
 
 LINE = "line of a split note"

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from semclf.errors import RecordError
 from semclf.formats.results import DECISIONS, OutputPlan, Result
-from semclf.formats.tables import Rows, Schema, TableWriter, carried, store_name
+from semclf.formats.tables.stores import Rows, Schema, TableWriter, carried, store_name
 from semclf.mentions import Finding, Mention, Trait
 from semclf.notes import Note, Rejected
 from semclf.wording import attributes

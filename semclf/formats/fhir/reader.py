@@ -8,9 +8,9 @@ from typing import Any
 
 from semclf.errors import RecordError
 from semclf.formats import limits
+from semclf.formats.dates import read_stamp
 from semclf.formats.documents import document_text
 from semclf.formats.records import as_text
-from semclf.formats.stamps import read_stamp
 from semclf.notes import Note, Rejected
 
 Binaries = Mapping[str, dict[str, Any]]

@@ -7,9 +7,9 @@ from typing import Any
 
 from lxml.etree import _Element as Element
 
-from semclf.formats import medlee_chart
-from semclf.formats.elements import DECLARATION, add, rejected, serialised
-from semclf.formats.medlee import CERTAINTIES, DEGREES, STATUSES, SUBJECTS, UNKNOWN_SECTION
+from semclf.formats.annotated import medlee_chart
+from semclf.formats.annotated.elements import DECLARATION, add, rejected, serialised
+from semclf.formats.annotated.medlee import CERTAINTIES, DEGREES, STATUSES, SUBJECTS, UNKNOWN_SECTION
 from semclf.formats.results import DECISIONS, OutputPlan, Result, Writer
 from semclf.markup import legal
 from semclf.notes import (

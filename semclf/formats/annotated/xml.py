@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from semclf import markup
 from semclf.errors import RecordError, SemclfError
 from semclf.files import decoded
-from semclf.formats import i2b2, medlee, text
+from semclf.formats.annotated import i2b2, medlee
+from semclf.formats.annotated.elements import DECLARATION, add, elements, rejected, serialised
 from semclf.formats.documents import is_document
-from semclf.formats.elements import DECLARATION, add, elements, rejected, serialised
+from semclf.formats.documents.reader import read as read_document
 from semclf.formats.records import ReadOptions, Record, as_text, unless_edited, with_required
 from semclf.formats.results import Result, Writer
 from semclf.formats.sources import InputFile
@@ -22,7 +23,7 @@ _ROOTS = ("notes", "note", "ROOT", "root", "docs", "medlee", "diseaseset")
 def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
     head = decoded(source.stream.peek())
     if is_document(head) and ("ClinicalDocument" in head or "<html" in head):  # other XML may be a <table>
-        yield from text.read(source, reading)
+        yield from read_document(source, reading)
         return
     judgments = i2b2.Judgments(reading.judgments)
     readers: dict[str, Callable[[Element], Note | Rejected]] = {

@@ -18,7 +18,7 @@ def read(source: InputFile, reading: ReadOptions, is_html: bool = False) -> Iter
     if len(data) > limits.RECORD:
         note = Rejected(source.id, limits.TOO_LONG)
     elif source.annotations:  # their offsets count the text as it stands
-        from semclf.formats.brat import annotated
+        from semclf.formats.annotated.brat import annotated
 
         with source.annotations() as annotations:
             note = annotated(Note(source.id, decoded(data)), annotations.read(limits.RECORD))

@@ -10,7 +10,7 @@ import hl7
 
 from semclf.errors import RecordError
 from semclf.formats.documents import document_text, plain_text
-from semclf.formats.hl7_messages import decode
+from semclf.formats.hl7v2.messages import decode
 
 _TEXT_TYPES = ("TX", "FT", "ST", "")
 _PICTURE = re.compile(r"(?i)\b(image|im|si|ns|audio|au|video|jpe?g|png|gif|tiff?|dicom)\b")

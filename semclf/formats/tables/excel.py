@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from semclf.errors import RecordError, SemclfError
-from semclf.formats.column_map import ColumnMap
-from semclf.formats.headers import MissingColumnError
 from semclf.formats.records import ReadOptions, Record, Row, split_header
 from semclf.formats.sources import InputFile, archive
-from semclf.formats.tables import Rows, Store
+from semclf.formats.tables.column_map import ColumnMap
+from semclf.formats.tables.headers import MissingColumnError
+from semclf.formats.tables.stores import Rows, Store
 
 SHEET_ROWS, CELL_CHARACTERS = 1_048_576, 32_767
 

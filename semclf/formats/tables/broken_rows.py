@@ -8,8 +8,8 @@ from contextlib import suppress
 from typing import Any
 
 from semclf.errors import SemclfError
-from semclf.formats.column_map import ColumnMap
 from semclf.formats.records import Record
+from semclf.formats.tables.column_map import ColumnMap
 
 _RETRIES = 5000
 """Thousands of lines that may be read again after unclosed quotes."""

@@ -18,11 +18,11 @@ Dress = Callable[[Any, Any], None]
 """Given XlsxWriter's workbook and a new sheet, sets how that looks."""
 
 _STORES = {
-    "csv": "semclf.formats.delimited:Csv",
-    "tsv": "semclf.formats.delimited:Tsv",
-    "xlsx": "semclf.formats.excel:Workbook",
-    "parquet": "semclf.formats.parquet:Parquet",
-    "sql": "semclf.formats.tables:Store",
+    "csv": "semclf.formats.tables.delimited:Csv",
+    "tsv": "semclf.formats.tables.delimited:Tsv",
+    "xlsx": "semclf.formats.tables.excel:Workbook",
+    "parquet": "semclf.formats.tables.parquet:Parquet",
+    "sql": "semclf.formats.tables.stores:Store",
 }
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from lxml.etree import _Element as Element
 
 from semclf.errors import RecordError
-from semclf.formats import medlee_chart
+from semclf.formats.annotated import medlee_chart
 from semclf.formats.dates import read_date
 from semclf.notes import MENTION_FIELDS, Cue, Finding, Modifier, Note, Patient, Section, Sentence
 

@@ -10,11 +10,11 @@ from typing import Any
 
 from semclf.columns import find_column
 from semclf.errors import SemclfError
-from semclf.formats.column_map import ColumnMap
-from semclf.formats.omop import CLEARED, LENGTHS, SYSTEM, NoteNlp
 from semclf.formats.records import ReadOptions, Record
 from semclf.formats.sources import InputFile
-from semclf.formats.tables import TableWriter
+from semclf.formats.tables.column_map import ColumnMap
+from semclf.formats.tables.omop import CLEARED, LENGTHS, SYSTEM, NoteNlp
+from semclf.formats.tables.stores import TableWriter
 
 try:
     import sqlalchemy as sa

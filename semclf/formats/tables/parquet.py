@@ -12,10 +12,10 @@ import pyarrow.parquet as pq
 
 from semclf.errors import SemclfError
 from semclf.formats import limits
-from semclf.formats.column_map import ColumnMap
 from semclf.formats.records import ReadOptions, Record
 from semclf.formats.sources import InputFile
-from semclf.formats.tables import Rows, Schema, Store
+from semclf.formats.tables.column_map import ColumnMap
+from semclf.formats.tables.stores import Rows, Schema, Store
 
 _TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), datetime.date: pa.date32()}
 _TYPES[datetime.datetime] = pa.timestamp("us")

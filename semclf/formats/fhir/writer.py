@@ -8,8 +8,15 @@ import msgspec
 
 from semclf.columns import letters
 from semclf.errors import RecordError, SemclfError
-from semclf.formats import fhir_resources
-from semclf.formats.fhir_resources import LOINC, SNOMED, TERMINOLOGY, concept, resource_id
+from semclf.formats.fhir.resources import (
+    LOINC,
+    SNOMED,
+    TERMINOLOGY,
+    concept,
+    observation,
+    resource_id,
+    resources,
+)
 from semclf.formats.identity import patient_ids
 from semclf.formats.json import array_items
 from semclf.formats.results import OutputPlan, Result, Writer
@@ -39,19 +46,17 @@ class Fhir(Writer):
         self.columns = (plan.patient_column,) if plan.patient_column else ()
 
     def convert(self, result: Result | Rejected) -> bytes:
-        resources: list[dict[str, Any]]
+        made: list[dict[str, Any]]
         if isinstance(result, Rejected):
             issue = {"severity": "error", "code": "processing", "diagnostics": printable(result.error)}
-            resources = [
-                {"resourceType": "OperationOutcome", "id": resource_id(result.error), "issue": [issue]}
-            ]
+            made = [{"resourceType": "OperationOutcome", "id": resource_id(result.error), "issue": [issue]}]
         elif isinstance(result.decision, Decision):
-            resources = [_observation(result.note, result.decision, self._subject(result.note))]
+            made = [_observation(result.note, result.decision, self._subject(result.note))]
         else:
-            resources = [*fhir_resources.resources(self.plan.chosen(result.note), self._subject(result.note))]
+            made = [*resources(self.plan.chosen(result.note), self._subject(result.note))]
         if self.plan.suffix == "json":
-            resources = [{"fullUrl": f"urn:uuid:{each['id']}", "resource": each} for each in resources]
-        return msgspec.json.Encoder().encode_lines(resources)
+            made = [{"fullUrl": f"urn:uuid:{each['id']}", "resource": each} for each in made]
+        return msgspec.json.Encoder().encode_lines(made)
 
     def write(self, chunks: Iterable[bytes], file: IO[bytes]) -> None:
         if self.plan.suffix != "json":
@@ -93,7 +98,7 @@ def _is_id(column: str) -> bool:
 def _observation(note: Note, decision: Decision, subject: dict[str, Any]) -> dict[str, Any]:
     if note.date is None:
         raise RecordError("a US Core Observation needs the note's date. Name the column with --date-column")
-    return fhir_resources.observation(note, subject) | {
+    return observation(note, subject) | {
         "id": resource_id(subject, note.id, "smoking status"),
         "meta": {"profile": ["http://hl7.org/fhir/us/core/StructureDefinition/us-core-smokingstatus"]},
         "category": [concept(TERMINOLOGY + "observation-category", "social-history")],

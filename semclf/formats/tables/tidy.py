@@ -5,8 +5,8 @@ from typing import Any
 
 from semclf.formats.records import as_text
 from semclf.formats.results import OutputPlan, Result, describe_topics
-from semclf.formats.tables import Rows, Schema, TableWriter, carried
-from semclf.formats.tidy_mentions import ChartRows, ProblemRows
+from semclf.formats.tables.stores import Rows, Schema, TableWriter, carried
+from semclf.formats.tables.tidy_mentions import ChartRows, ProblemRows
 from semclf.notes import Decision, Rejected
 
 _LONGEST_CELL = 30_000

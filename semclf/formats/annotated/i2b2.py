@@ -9,8 +9,8 @@ from pathlib import Path
 from lxml.etree import _Element as Element
 
 from semclf.errors import RecordError, SemclfError
+from semclf.formats.annotated.elements import DECLARATION, add, elements, serialised
 from semclf.formats.documents import plain_text
-from semclf.formats.elements import DECLARATION, add, elements, serialised
 from semclf.formats.results import OutputPlan, Result, Writer
 from semclf.formats.sources import InputFile
 from semclf.notes import Decision, Note, Rejected
