@@ -52,7 +52,7 @@ class NoteService:
 
     def __init__(self, model: "Model | None", level: Level | None, extraction: Extraction) -> None:
         self.model, self._extraction = model, ExtractionJob(extraction)
-        self._job = lru_cache(lambda level, explain: ClassificationJob(model, level, explain))
+        self._job = lru_cache(lambda level, explain: ClassificationJob(model, level, explain))  # type: ignore[arg-type]
         self.extract([_TRIAL])
         if model:
             self.classify([_TRIAL], level, False)

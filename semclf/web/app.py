@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager, closing, nullcontext
+from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -27,18 +27,20 @@ NO_BOARD = "The board needs a server started with --model, and --rank for the la
 
 def create_app(offer: Offer, token: str, hosts: Iterable[str] = (), time_limit: float = 10) -> FastAPI:
     """`hosts` are the names that it answers to, besides loopback's."""
-    # Two processes, so that a runaway draft in the workbench never holds up the API.
-    rules, bench = (
-        Isolated(each, offer.registry, time_limit) for each in (offer.rule_service, offer.workbench)
+    # A process each, so that a runaway draft in the workbench never holds up the API.
+    rules, bench, reviewing = (
+        Isolated(each, offer.registry, time_limit)
+        for each in (offer.rule_service, offer.workbench, offer.review)
     )
-    reviewing = offer.review and Isolated(offer.review, offer.registry, time_limit)
     local, schemas = Local(), Schemas()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with closing(rules), closing(bench), closing(reviewing) if reviewing else nullcontext():
-            for runner in filter(None, [offer.rules and bench, reviewing]):
-                runner.start()
+        with closing(rules), closing(bench), closing(reviewing):
+            if offer.rules:
+                bench.start()
+            if offer.review:
+                reviewing.start()
             checking = asyncio.create_task(_report_faults(offer, rules))
             yield
             checking.cancel()
@@ -64,7 +66,7 @@ def create_app(offer: Offer, token: str, hosts: Iterable[str] = (), time_limit: 
 
     app.include_router(notes.router(offer, schemas, local, rules))
     app.include_router(workbench.router(offer, bench))
-    if reviewing:
+    if offer.review:
         app.include_router(review.router(reviewing))
     if offer.board and offer.model_name:
         from semclf.web.routes import board

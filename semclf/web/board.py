@@ -74,10 +74,10 @@ class Board:
             raise SemclfError(f"The board holds {PATIENTS:,} patients. Discharge some first.")
         if earlier and isinstance(note, Note) and _is_older(note, self._present[note.id][1]):
             raise StaleError("The board has a newer note of this patient, and keeps it.")
-        written = _written(note) or (sent and sent.isoformat(timespec="seconds"))
+        written = _written(note) or (sent.isoformat(timespec="seconds") if sent else None)
         error: str | None
         if isinstance(note, Rejected):
-            note, risk, error = Note(note.id, ""), None, note.error
+            risk, error, note = None, note.error, Note(note.id, "")
         elif len(note.text) + len(str(note.metadata)) > CHARACTERS:
             note = Note(note.id, "", note.date, time=note.time)
             risk, error = None, f"The note is over {CHARACTERS:,} characters."

@@ -101,8 +101,8 @@ class Review:
         if label not in self._labels(self._classifier()):
             raise SemclfError("The rule file no longer has that label. Reload the page.")
         note = self._at(position)
-        sampling = (as_text(cell_of(note.metadata, name)) for name in (STRATUM, WEIGHT))
-        self._log.add(LoggedAnswer(note.id, label, reviewer, *sampling, settles=settles))
+        stratum, weight = (as_text(cell_of(note.metadata, name)) for name in (STRATUM, WEIGHT))
+        self._log.add(LoggedAnswer(note.id, label, reviewer, stratum, weight, settles))
         return self.note(reviewer, after=position)
 
     def undo(self, reviewer: str) -> ReviewStep:

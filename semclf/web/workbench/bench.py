@@ -10,6 +10,7 @@ from typing import Any
 from semclf import markup
 from semclf.errors import RecordError, SemclfError
 from semclf.experiments.authoring import query_rules
+from semclf.experiments.suggestions import Suggestions, suggest
 from semclf.extraction.explaining.explainer import explain
 from semclf.extraction.pipeline import Extraction
 from semclf.notes import Decision, Level, Note
@@ -93,9 +94,7 @@ class Workbench:
         concept = names[names.tags_of(name, markup.MENTIONS)[0]].concepts[name]
         return self._checked(source, with_term(source.text, concept, phrase))
 
-    def suggest(self, source: RuleText) -> Any:
-        from semclf.experiments.suggestions import suggest
-
+    def suggest(self, source: RuleText) -> Suggestions:
         sizes = accumulate(len(note.text) for note in self.corpus.notes)
         return suggest(
             self._rules(source), compress(self.corpus.notes, (size <= SUGGESTED_FROM for size in sizes))
@@ -176,7 +175,9 @@ class Workbench:
             else position
         )
         return (
-            None if at is None else self.corpus.truth.answer(truths[at], decision and decision.label, answers)
+            None
+            if at is None
+            else self.corpus.truth.answer(truths[at], decision.label if decision else None, answers)
         )
 
     def _advanced(self, source: RuleText) -> VersionPair:

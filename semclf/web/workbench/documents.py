@@ -51,8 +51,9 @@ class RuleDocument(Struct, frozen=True):
         if disk.version == base.version:
             return Merge(disk, text, [])
         _check_size(max(len(text), len(base.text)))
-        lines, conflicts = [], []
-        for kind, *sides in Merge3(*map(_lines, (base.text, text, disk.text))).merge_groups():
+        lines: list[str] = []
+        conflicts = []
+        for kind, *sides in Merge3(_lines(base.text), _lines(text), _lines(disk.text)).merge_groups():
             if kind != "conflict":
                 lines += sides[0]
                 continue
