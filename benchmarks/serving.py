@@ -11,6 +11,7 @@ import tempfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -20,7 +21,10 @@ import requests
 from common import CORPORA, ROOT, Client, seconds, serving
 
 import semclf
+from semclf.query.diagnostics import RuleText
 from semclf.runtime.corpus import read_notes
+from semclf.web.offer import Offer
+from semclf.web.workbench.lists import Search
 
 NOTES = CORPORA / "smoking/notes.jsonl"
 CLIENTS, REQUESTS = 32, 20_000
@@ -54,6 +58,32 @@ def latency(client, texts):
     print(f"with {client.name}, a health check takes {health:.2f} ms, and a triage note:")
     for name, taken in {"the model lda:12 with auc-svm": model, "the infection rules": rules}.items():
         print(f"  by {name}, {taken:.2f} ms: {taken / health:.2f} times that (target: at most 3)")
+
+
+def first_answers():
+    """On the largest corpus that the workbench holds: how long until the page has something to show."""
+    text = (ROOT / "rules/smoking.yaml").read_text("utf-8").replace("tobacco use]", "tobacco use, fall]")
+    notes = list(islice(semclf.read_notes(CORPORA / "triage/neiss.csv"), 50_000))
+    bench = Offer(
+        ["smoking"], notes=notes, label="admitted", relabel={"SMOKER": "1", "UNKNOWN": "0"}
+    ).workbench
+    bench.warm()
+    source = RuleText(ROOT / "rules/smoking.yaml", text)
+    searches = {
+        "id": "1401",
+        "words": "ladder roof",
+        "concept": "fracture",
+        "xpath": "//medication[@dose > 5]",
+    }
+    times = {"opening": elapsed(bench.score, source)}
+    times["an edit"] = elapsed(bench.score, RuleText(source.path, text.replace("ago < 1", "ago < 2")))
+    times |= {
+        kind: elapsed(bench.search, source, Search(kind, value), slice(100))
+        for kind, value in searches.items()
+    }
+    print(
+        "first answers on 50,000 notes (target: 1 s):", ", ".join(f"{k} {t:.2f} s" for k, t in times.items())
+    )
 
 
 def rescoring(client, notes):
@@ -123,6 +153,7 @@ def main(path=NOTES):
             latency(UsualClient(*address), texts)
             latency(Client(*address), texts)
             load(partial(Client, *address), model, texts)
+    first_answers()
 
 
 if __name__ == "__main__":

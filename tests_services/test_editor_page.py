@@ -95,11 +95,9 @@ def test_names_are_completed(bench):
         ("medication", "[is"),
         ("is-a(", "'anticoagul"),
         ("anticoagulant", "')][@sta"),
-        ("start", ""),
+        ("state", ""),
     ):
         expect(bench.get_by_role("listbox").get_by_role("option").first).to_contain_text(option)
-        if not then:
-            bench.keyboard.press("ArrowDown")
         bench.keyboard.press("Tab")
         bench.keyboard.type(then)
     expect(bench.locator("#rules")).to_have_value(start + "//medication[is-a('anticoagulant')][@state")

@@ -1,7 +1,7 @@
 """Turns the names that a server is started with into what it serves."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -114,7 +114,12 @@ def demo() -> Offer:
         for note in triage
         if note.metadata["split"] == "test"
     )
-    present = islice(patients, DEMO_PATIENTS)
+    arrivals = (
+        datetime.now().replace(microsecond=0) - timedelta(minutes=7 * n) for n in range(DEMO_PATIENTS)
+    )
+    present = [
+        replace(note, date=at.date(), time=at.time()) for at, note in zip(arrivals, patients, strict=False)
+    ]
     return Offer(["smoking"], ("icu", model), notes=smoking, label="label", patients=present)
 
 

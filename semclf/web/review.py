@@ -31,6 +31,8 @@ class BlindNote(Struct, frozen=True):
 
 
 class ReviewStep(Struct, frozen=True):
+    about: str
+    """What the rule file says of its task."""
     labels: Sequence[str]
     done: int
     total: int
@@ -95,7 +97,10 @@ class Review:
                 others if disputed else {},
             )
         labels = self._labels(classifier)
-        return ReviewStep(labels, len(own), len(self._notes), bool(self._log.standing(reviewer)), blind)
+        about = "".join(file.spec.about or "" for file in getattr(classifier, "files", {}).values())
+        return ReviewStep(
+            about, labels, len(own), len(self._notes), bool(self._log.standing(reviewer)), blind
+        )
 
     def answer(self, reviewer: str, position: int, label: str, settles: bool) -> ReviewStep:
         if label not in self._labels(self._classifier()):

@@ -1,7 +1,6 @@
 // Draws a list of the corpus's notes, a page at a time, however long it is.
 
 import { $, choice, count, el, fill, message } from "./common.js";
-import { go } from "./address.js";
 
 const PAGE = 100;
 
@@ -16,9 +15,10 @@ export class NoteList {
   #rows = [];
   #query = "";
 
-  /** `fetch(query, offset, limit)` gives some rows of a list. `more()` asks for another call of `load`. */
-  constructor(fetch, more) {
-    Object.assign(this, { fetch, more, wanted: PAGE });
+  /** `fetch(query, offset, limit)` gives some rows of a list. `more()` asks for another call of `load`.
+      `choose(position, start)` opens a note at its hit. */
+  constructor(fetch, more, choose) {
+    Object.assign(this, { fetch, more, choose, wanted: PAGE });
     this.sentinel = new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && this.#extend(), { root: $("list") });
   }
 
@@ -54,14 +54,14 @@ export class NoteList {
   }
 
   #draw({ title, total, share, search }) {
-    const row = ({ position, id, label, before, truth, error, sentence }) => {
+    const row = ({ position, id, label, before, truth, error, sentence, start }) => {
       const moved = before !== label && before !== undefined && el("span.soft", before ?? "failed", " → ");
       const cells = [
         el("td.id", id),
         el("td.wide", error ? el("span.bad", error) : hit(sentence)),
         el("td.verdict", moved, label, " ", verdict(label ?? null, truth ?? null)),
       ];
-      return Object.assign(choice("tr", () => go({ note: position }), cells), { position });
+      return Object.assign(choice("tr", () => this.choose(position, start), cells), { position });
     };
     const progress = share < 1 && ` so far, in ${Math.floor(100 * share)}% of the corpus`;
     const more = total > this.#rows.length && el("button.more", { onclick: () => this.#extend() }, "Show more");

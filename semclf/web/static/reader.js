@@ -8,6 +8,7 @@ export class Reader {
   note = { text: "" };
   position = null; // in the corpus; null for a note that was typed or edited
   companions = []; // the other notes of an example's patient
+  sought; // the position and offset of a list's hit, which the note opens at
   #browsed = 0;
 
   /** `changed()` is called when the note is another, or its text is. */
@@ -59,7 +60,8 @@ export class Reader {
     const light = (items, name) => lightAny(items.filter(isHere), name);
     const first = light(decision?.evidence ?? [], "evidence");
     $("findings").scrollTop = fresh ? 0 : scrollTop;
-    if (fresh && first) $("findings").scrollTop = first.offsetTop - $("findings").clientHeight / 2;
+    const sought = this.sought?.position === this.position && pieceAt($("findings"), this.sought.start);
+    if (fresh && (sought || first)) $("findings").scrollTop = (sought || first).offsetTop - $("findings").clientHeight / 3;
     this.drawn = this.shown;
     fill($("xml"), xml);
     drawChart(note);
@@ -115,9 +117,15 @@ export class Reader {
   }
 }
 
+function pieceAt(note, offset) {
+  return [...note.children].find((piece) => (offset -= [...piece.textContent].length) < 0);
+}
+
+const isTelling = ([name, value]) => name !== "section" && value !== "patient";
+
 function drawChart({ patient, medications, measurements, procedures }) {
   const row = (mention) =>
-    el("tr", el("td.name", el("b", mention.name)), el("td.wide", detailsOf(mention).map(([name, value]) => el("span.fact", el("small.soft", name), ` ${value}`))));
+    el("tr", el("td.name", el("b", mention.name)), el("td.wide", detailsOf(mention).filter(isTelling).map(([name, value]) => el("span.fact", el("small.soft", name), ` ${value}`))));
   const part = (title, mentions) => mentions.length > 0 && table([title, ""], mentions.map(row));
   const known = [patient.age !== null && `${+patient.age.toFixed(2)} years old`, patient.sex].filter(Boolean);
   fill(

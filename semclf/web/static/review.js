@@ -5,6 +5,11 @@ import { go, place, stay } from "./address.js";
 
 const KEYS = "123456789abcdefghijklmnopqrstvwxyz"; // u undoes
 const ask = (path, body) => call("POST", `review/${path}`, { reviewer: $("reviewer").value.trim(), ...body });
+/** Labels such as 0 and 1, or Y and N, are their own keys. */
+function keysOf(labels) {
+  const own = labels.map((label) => label.toLowerCase());
+  return own.every((key) => key.length === 1 && `0${KEYS}`.includes(key)) ? own : [...KEYS];
+}
 let shown = null, busy = false;
 
 /** A key that is pressed while a note is on its way would label a note that nobody has seen, so it is dropped. */
@@ -33,6 +38,7 @@ async function draw(step, settling = false, figures = false) {
   $("note").hidden = $("heading").hidden = !reading;
   $("results").hidden = reading;
   $("summary").hidden = false;
+  fill($("about"), step.about);
   fill($("summary"), reading || done === total ? "Figures" : "Back to the notes");
   drawKeys(step, reading);
   if (!reading) return drawResults(await ask("results"));
@@ -46,7 +52,7 @@ function drawKeys({ labels, note, undoable }, reading) {
   const key = (name, title, onclick, more = {}) => el("button", { onclick, ...more }, el("kbd", name), title);
   fill(
     $("keys"),
-    reading && labels.map((label, n) => key(KEYS[n], label, () => answer(label), { ariaPressed: label === note.own })),
+    reading && labels.map((label, n) => key(keysOf(labels)[n], label, () => answer(label), { ariaPressed: label === note.own })),
     key("u", "Undo", undo, { className: "aside", disabled: !undoable }),
     reading && [key("←", "Back", () => move(-1)), key("→", "Skip", () => move(1))],
   );
@@ -78,7 +84,7 @@ function drawResults({ figures, caption, agreement, disagreements }) {
 
 document.onkeydown = (event) => {
   if (event.target.matches("input") || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  const key = event.key.toLowerCase(), label = key.length === 1 && shown?.labels[KEYS.indexOf(key)];
+  const key = event.key.toLowerCase(), label = shown?.labels[keysOf(shown.labels).indexOf(key)];
   if (label) answer(label);
   else if (key === "u") undo();
   else if (shown && (key === "arrowleft" || key === "arrowright")) move(key === "arrowleft" ? -1 : 1);

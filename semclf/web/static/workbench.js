@@ -13,7 +13,7 @@ const outline = await ask("GET", "");
 const editor = new Editor($("rules"), $("rules-copy"), () => (files.edited(), rulesChanged({ wait: 150 })));
 const files = new Files(outline.files, editor, rulesChanged);
 const reader = new Reader(outline.notes, noteChanged);
-const list = new NoteList((query, offset, limit) => ask("POST", "/list", { ...draft(), query, offset, limit }), () => schedule(["list"]));
+const list = new NoteList((query, offset, limit) => ask("POST", "/list", { ...draft(), query, offset, limit }), () => schedule(["list"]), openAt);
 new Completion(editor, (offset) => ask("POST", "/complete", { ...draft(), offset }));
 
 const draft = () => ({ file: files.current.name, text: files.current.text });
@@ -172,6 +172,11 @@ $("add-example").onclick = async () => {
 };
 
 // Where the reader is.
+
+function openAt(position, start) {
+  reader.sought = { position, start };
+  go({ note: position });
+}
 
 async function search(kind, value) {
   const found = await ask("POST", "/searches", { kind, value }).catch((error) => say(error.message, "bad"));

@@ -15,6 +15,8 @@ STANDARD = (
     "count exists empty not min max sum avg contains starts-with matches distinct-values lower-case number"
 )
 """Those of XPath's own functions that rules often use."""
+PLACES = "n", "start", "end"
+"""Attributes that rules seldom test, and so come last."""
 _STRING = r"""(?:['"][^'"]*['"]\s*,\s*)*['"](?P<typed>[^'"]*)$"""
 _ARGUMENT = re.compile(rf"(?P<name>is-a|at|in-section)\(\s*{_STRING}")
 _COMPARED = re.compile(rf"(?P<name>@?[\w-]+)\s*(?:!?=|eq|ne)\s*\(?\s*{_STRING}")
@@ -43,7 +45,9 @@ def complete(text: str, offset: int, names: KnownNames) -> Completions:
     typed, named = _candidates(before, text, names)
     wanted = typed.lower()
     fitting = {name: about for name, about in named if f" {wanted}" in f" {name.lower()}"}
-    best = sorted(fitting, key=lambda name: (not name.lower().startswith(wanted), len(name), name))[:MOST]
+    best = sorted(fitting, key=lambda name: (not name.lower().startswith(wanted), name in PLACES, len(name)))[
+        :MOST
+    ]
     whole = wanted in fitting  # so that Enter after a finished name starts a line
     return Completions(typed, [] if whole else [Candidate(name, fitting[name]) for name in best])
 

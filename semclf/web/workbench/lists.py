@@ -52,6 +52,8 @@ class ListRow(Struct, frozen=True, omit_defaults=True):
     before: str | UnsetType | None = UNSET
     truth: str | None = None
     error: str | None = None
+    start: int | None = None
+    """Where a search's hit is in the note."""
 
 
 class ListPage(Struct, frozen=True):
@@ -103,7 +105,13 @@ class SearchRun:
                 self._hits.append((self._done, None, str(error)))
             self._done += 1
         rows = [
-            ListRow(at, self._notes[at].id, in_sentence(self._notes[at], hit), error=error)
+            ListRow(
+                at,
+                self._notes[at].id,
+                in_sentence(self._notes[at], hit),
+                error=error,
+                start=hit.start if hit else None,
+            )
             for at, hit, error in self._hits[wanted]
         ]
         return ListPage("Found", len(self._hits), self._done / max(1, len(self._notes)), rows, self.search)
