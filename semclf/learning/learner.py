@@ -43,7 +43,7 @@ class Learner:
         self.widths = list(widths)
         """How many columns each feature gives, once fitted."""
         self.typical = typical
-        """The mean training row. Files of format 1 do not have it."""
+        """A typical training row. Files of format 1 do not have it."""
 
     def unfitted(self) -> "Learner":
         return Learner({name: clone(each) for name, each in self.features.items()}, clone(self.classifier))
@@ -70,8 +70,9 @@ class Learner:
             wanted = validation if stops and has_fit_parameter(self.classifier, "X_val") else None
             extra = {"X_val": self.transform(wanted[0]).X, "y_val": wanted[1]} if wanted else {}
             with _fitting(type(self.classifier).__name__, ()), _jobs(self.classifier, jobs):
-                self.classifier.fit(X := self._join(blocks), labels, **extra)
-        self.typical = _mean_row(X)
+                self.classifier.fit(self._join(blocks), labels, **extra)
+        rows = map(_typical_row, self.features.values(), blocks)
+        self.typical = np.nan_to_num(np.concatenate(list(rows))).astype(np.float32)
 
     def transform(self, notes: Sequence[Note]) -> Vectors:
         blocks, locators = [], []
@@ -176,6 +177,9 @@ def _fitting(part: str, notes: Sequence[Note]) -> Iterator[None]:
             ) from None
 
 
-def _mean_row(X: Any) -> np.ndarray:
-    """A column that has a missing value gets none."""
-    return np.nan_to_num(np.asarray(X.sum(axis=0, dtype=float)).ravel() / X.shape[0]).astype(np.float32)
+def _typical_row(feature: Any, block: Any) -> np.ndarray:
+    """The feature's own, or else the mean. A column that has a missing value gets none."""
+    if hasattr(feature, "typical_row"):
+        return feature.typical_row(block)
+    block = block if sparse.issparse(block) else np.asarray(block)
+    return np.asarray(block.sum(axis=0, dtype=float)).ravel() / block.shape[0]

@@ -104,7 +104,7 @@ def test_a_topic_is_cited_only_where_a_note_has_more_of_it_than_a_typical_one(tr
     assert model.knows([Note("1", "zzyzx"), triage[0]]) == [False, True]
     for row, note in enumerate(triage[:20]):
         cited = {names.index(evidence.term): evidence.weight for evidence in model.contributions(note, "1")}
-        beyond = X[row] - X.mean(axis=0)
+        beyond = X[row] - (X**2).mean(axis=0) ** 0.5
         assert all(beyond[topic] > 0 for topic in cited)
         if classifier == "logistic":
             moved = beyond * model.learner.classifier.coef_[0]

@@ -145,6 +145,10 @@ class Topics(Reduced):
     def transform(self, X: NotesOrTexts) -> np.ndarray:
         return np.sqrt(self.proportions(X))
 
+    def typical_row(self, rows: np.ndarray) -> np.ndarray:
+        """That of a note with the mean share of each topic. The mean of the roots is a far smaller share."""
+        return np.sqrt(np.square(rows).mean(axis=0))
+
     def proportions(self, notes: NotesOrTexts) -> np.ndarray:
         """A row for each note, which sums to 1."""
         return self.model_.infer(self.vocabulary_.transform(notes))
