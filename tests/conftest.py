@@ -23,6 +23,12 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="session")
+def manual():
+    """Gives the text of a page, for tests that hold its tables to the product."""
+    return lambda page: (Path(__file__).parents[1] / "docs" / page).read_text("utf-8")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     """The lexicons that tests compile stay out of the user's cache."""

@@ -68,7 +68,7 @@ def test_rules(notes, name):
 
 
 def test_the_manual_s_job(notes, tmp_path, monkeypatch):
-    page = (Path(__file__).parents[1] / "docs" / "scale.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[1] / "docs/guides/run-at-scale.md").read_text(encoding="utf-8")
     notes.write.parquet(str(tmp_path / "notes"))
     monkeypatch.setattr(sys, "argv", ["job", str(tmp_path / "notes"), str(tmp_path / "out")])
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})

@@ -1,6 +1,5 @@
 import re
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -295,12 +294,12 @@ def test_any_text_gives_ordered_mentions_that_do_not_depend_on_what_else_is_aske
         assert getattr(asked, field) == tuple(mention for mention in mentions if mention.is_a(concept))
 
 
-def test_the_manual_names_only_concepts_that_exist():
+def test_the_manual_names_only_concepts_that_exist(manual):
     for kind, start, end in (
         ("medication", "| group |", "A class goes"),
         ("procedure", "Every name", "A name is"),
     ):
-        page = (Path(__file__).parents[2] / f"docs/{kind}s.md").read_text("utf-8")
+        page = manual(f"reference/{kind}s.md")
         named = re.findall("`(.+?)`", page[page.index(start) : page.index(end)])
         assert named and set(named) <= set(shipped_lexicon(kind).concepts)
 

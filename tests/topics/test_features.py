@@ -1,5 +1,4 @@
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -34,8 +33,8 @@ def tokens(input, note):
     return [forms[number] for number in numbers if forms[number] != BREAK]
 
 
-def test_the_inputs_read_as_the_manual_says():
-    page = (Path(__file__).parents[2] / "docs" / "topics.md").read_text("utf-8")
+def test_the_inputs_read_as_the_manual_says(manual):
+    page = manual("reference/topics.md")
     note = Note("1", re.search(r'"(.*)" becomes', page)[1])
     shown = dict(re.findall(r"(?m)^\| `(words|findings|both)` \| `(.*)` \|$", page))
     assert len(shown) == 3

@@ -1,11 +1,9 @@
-"""Follows docs/topics.md in an empty folder, and reads what it wrote."""
+"""Runs a whole study of topics in an empty folder, and reads what it wrote."""
 
 import csv
 import json
 import re
-import shlex
 from contextlib import chdir
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -22,15 +20,25 @@ def table(path):
     return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
 
 
+STUDY = [
+    "train demo:triage --label icu --where admitted=1 --split split --features medlda:10"
+    " --classifier auc-svm -o icu.semclf",
+    "classify demo:triage --model icu.semclf --where admitted=1 --rank 1 -o ranked.csv",
+    "topics demo:triage --features lda:15 -o proportions.csv",
+    "topics demo:triage --model icu.semclf -o icu.json",
+    "topics demo:triage --label infection --features variational-medlda:5"
+    " --gap 0.1,1,10,100,1000 -o gap.html",
+    "compare demo:triage --label infection --split split --classifiers auc-svm -o study.html"
+    " --features counts,columns:age:temperature,svd:5,svd:20,lda:5,lda:20,medlda:5,medlda:20",
+    "infection demo:triage --code-column icd_code -o labelled.csv",
+]
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    page = (Path(__file__).parents[2] / "docs" / "topics.md").read_text("utf-8")
     with chdir(folder := tmp_path_factory.mktemp("study")):
-        for language, block in re.findall(r"(?s)```(\w+)\n(.*?)```", page):
-            if language == "python":
-                exec(block, {})
-            else:
-                assert [run(shlex.split(line)[1:]) for line in block.splitlines()] == [0] * block.count("\n")
+        for command in STUDY:
+            assert run(command.split()) == 0, command
     return folder
 
 

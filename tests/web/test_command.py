@@ -1,8 +1,7 @@
-"""Follows docs/serving.md with real servers on loopback."""
+"""Runs `semclf serve`, also as real servers on loopback."""
 
 import os
 import re
-import shlex
 import socket
 import subprocess
 import sys
@@ -17,8 +16,6 @@ from semclf.query.yaml_file import read_source
 from semclf.web import offer as serving
 from semclf.web import server
 
-PAGE = (Path(__file__).parents[2] / "docs/serving.md").read_text("utf-8")
-
 
 @pytest.fixture
 def started(monkeypatch, tmp_path):
@@ -29,9 +26,10 @@ def started(monkeypatch, tmp_path):
     return offers
 
 
-def test_the_commands_of_the_page_start(started):
-    for command in re.findall(r"(?m)^semclf (.*)", PAGE):
-        assert run(shlex.split(command) + ["--port", "0"] * command.startswith("serve")) == 0
+def test_each_page_is_offered_where_it_has_something_to_show(started, model):
+    model.save("m.model")
+    for arguments in "--demo", "demo:triage --rules infection", "--model m.model":
+        assert run(["serve", *arguments.split(), "--port", "0"]) == 0
     assert [offer.pages[:-1] for offer in started] == [["workbench", "board"], ["workbench"], ["board"]]
 
 
@@ -43,7 +41,7 @@ def test_notes_go_to_the_board_where_there_are_no_rules(started, model):
     assert not started[1].board.ranking()
 
 
-def test_the_demo_answers_and_neither_logs_nor_stores_a_note(tmp_path, monkeypatch):
+def test_the_demo_answers_and_neither_logs_nor_stores_a_note(tmp_path, monkeypatch, manual):
     monkeypatch.delenv("SEMCLF_TOKEN", raising=False)
     command = [sys.executable, "-c", "from semclf.cli import main; main()", "serve", "--demo", "--port", "0"]
     options = {"cwd": tmp_path, "env": os.environ | {"TMPDIR": str(tmp_path)}, "text": True}
@@ -54,7 +52,8 @@ def test_the_demo_answers_and_neither_logs_nor_stores_a_note(tmp_path, monkeypat
             assert urlopen(f"{url}/health").status == 200
             with pytest.raises(HTTPError, match="413"):
                 urlopen(f"{url}/api/extract?token={token}", b" " * 9_000_000)
-            exec(re.search(r"(?s)```python\n(.*?)```", PAGE)[1].replace("http://127.0.0.1:8642", url), {})
+            client = re.search(r"(?s)```python\n(.*?)```", manual("guides/workbench.md"))[1]
+            exec(client.replace("http://127.0.0.1:8642", url), {})
         finally:
             process.terminate()
         printed, errors = process.communicate()
