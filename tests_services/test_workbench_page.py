@@ -187,7 +187,7 @@ def test_an_edit_keeps_the_place_in_a_long_note(bench, rules):
 def test_a_missed_phrase_is_added_with_a_click(corpus):
     corpus.get_by_role("tab", name="Missed phrases").click()
     corpus.locator("#missed tr", has_text="Smoaks").get_by_role("button", name="Add to").first.click()
-    expect(corpus.locator("#rules")).to_have_value(re.compile(r"(?i)synonyms: \[smoaks"))
+    expect(corpus.locator("#rules")).to_have_value(re.compile(r"synonyms: \[smoaks"))
     expect(corpus.locator("[data-tab=changed] .pill")).to_have_text("500")
 
 
