@@ -10,7 +10,7 @@ from msgspec.structs import replace
 import semclf
 from semclf.cli import run
 from semclf.extraction import fingerprints
-from semclf.extraction.assertion.negex import NegEx
+from semclf.extraction.negex import NegEx
 from semclf.runtime.extractions import read_extraction
 from semclf.testing import check_stage
 
