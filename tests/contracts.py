@@ -1,4 +1,4 @@
-"""A contract for import-linter, whose own contracts look for circles between folders and not between files."""
+"""A contract for import-linter, whose own ones look for circles between folders and not between files."""
 
 from graphlib import CycleError, TopologicalSorter
 
