@@ -29,6 +29,8 @@ MODIFIERS = {
     "ago": "how long before the note; the number is in years",
     "age": "the subject's age at the time; the number is in years",
     "duration": "how long it lasted; the number is in years",
+    "onset": "how long after an event it began; the number is in years",
+    "stage": "a stage, grade, class or TNM, such as `stage 3a`; the number is its figure",
     "amount": "how much is used; the number is in the unit, such as packs/day or pack-years",
     "frequency": "how often it is used: daily, regular or occasional",
     "entity": "the label of the spaCy entity that it came from",
@@ -76,6 +78,8 @@ class Finding(Struct, frozen=True, gc=False):
     """Every concept that the problem is a kind of, nearest first."""
     modifiers: tuple[Modifier, ...] = ()
     cues: tuple[Cue, ...] = ()
+    codes: "tuple[Code, ...]" = ()
+    """Its concept's codes in vocabularies other than ICD-10-CM."""
 
     @property
     def name(self) -> str:

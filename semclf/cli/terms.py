@@ -11,8 +11,10 @@ from semclf.errors import SemclfError
 
 
 def terms(
-    phrase: Annotated[str | None, Argument(help="A problem, a synonym, or a part of either.")] = None,
-    kinds: Annotated[bool, Option("--kinds", help="List the kinds of the problem too.")] = False,
+    phrase: Annotated[
+        str | None, Argument(help="A problem, drug, test or procedure, a synonym, or a part of one.")
+    ] = None,
+    kinds: Annotated[bool, Option("--kinds", help="List the kinds of the concept too.")] = False,
     added: Terms = None,
     ontology: Annotated[
         Path | None,
@@ -25,18 +27,26 @@ def terms(
     ] = None,
 ) -> None:
     """Look up concepts and their synonyms, or import an ontology."""
-    from semclf.api import terms as api
     from semclf.highlight import printable
+    from semclf.runtime.terms import import_terms, look_up
 
     if ontology and output:
-        warn(f"Wrote {api.import_terms(ontology, output):,} concepts to {output}.")
+        warn(f"Wrote {import_terms(ontology, output):,} concepts to {output}.")
         return
     if ontology or output or phrase is None:
         raise SemclfError("Give a phrase to look up, or --import PATH with -o TSV.")
-    found = api.look_up(phrase, added or (), kinds)
+    found = look_up(phrase, added or (), kinds)
     for concept, ancestors in found:
         print(printable(concept.name + (f"  ({concept.code})" if concept.code else "")))
-        for label, values in ("is a", ancestors), ("place", [concept.place]), ("synonyms", concept.synonyms):
+        details = {
+            "kind": [concept.kind] if concept.kind != "problem" else [],
+            "is a": ancestors,
+            "place": [concept.place],
+            "unit": [concept.unit],
+            "codes": [f"{each.vocabulary}:{each.code}" for each in concept.codes],
+            "synonyms": concept.synonyms,
+        }
+        for label, values in details.items():
             if any(values):
                 print(printable(f"    {label}: {', '.join(map(str, values))}"))
     if not found:

@@ -93,9 +93,9 @@ def _words(modifier: Modifier) -> list[str]:
     name, number = modifier.name, modifier.number
     if name == "date":
         return [name]
-    if number is None:
+    if number is None or name == "stage":
         return [f"{name}={word(modifier.value)}"]
-    if name in ("ago", "duration"):
+    if name in ("ago", "duration", "onset"):
         return [f"{name}{'<' if number < years else '>='}{span}" for span, years in YEARS.items()]
     if name == "age":
         return [f"age={int(number // 10)}0s"]

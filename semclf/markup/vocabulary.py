@@ -7,7 +7,7 @@ from msgspec import Struct
 from semclf.notes import MENTION_FIELDS, MODIFIERS, Finding, Measurement, Medication, Patient, Procedure
 
 VERSION = "1"
-NUMERIC = ("ago", "age", "duration", "amount")
+NUMERIC = ("ago", "age", "duration", "onset", "amount")
 """The modifiers whose content is their number, so that a rule can say `ago < 1`."""
 
 _STRUCTS: dict[str, type[Struct]] = {

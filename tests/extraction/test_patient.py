@@ -33,6 +33,7 @@ import semclf
         ("102F this morning.", None, None),
         ("A 16 F catheter drains well.", None, None),
         ("Mom called and she is worried.", None, None),
+        ("174.9 - female breast", None, None),
         ("Has MS and MR.", None, None),
     ],
 )

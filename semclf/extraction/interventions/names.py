@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from semclf.extraction.interventions.states import pattern
+from semclf.extraction.lexicon.additions import extend
 from semclf.extraction.lexicon.concepts import MARKS, NEEDS_CONTEXT, NEEDS_PLACE, Lexicon, plain, terms
 from semclf.extraction.lexicon.ontologies import read_concepts
 from semclf.extraction.lexicon.variants import forms, plural, slips, spellings, words_of
@@ -32,7 +33,7 @@ def glossary(
     kind: ConceptKind, ours: Lexicon, added: Iterable[Concept], more: Mapping[str, Entry]
 ) -> Glossary:
     """All terms with their plurals, the misspellings of ours, and `more` phrases, which yield to them."""
-    lexicon = ours.extended(added)
+    lexicon = extend(ours, added)
     lookalikes = {plain(p): Entry(KINDS["harmless"]) for (p,) in shipped(f"{kind}s/lookalikes", "phrase")}
     names = {plain(t): _entry(c.name, t) for c in lexicon.concepts.values() for t in terms(c)}
     listed = {**more, **lookalikes, **names}

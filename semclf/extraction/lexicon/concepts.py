@@ -5,22 +5,27 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from semclf.errors import SemclfError, did_you_mean
+from semclf.extraction.lexicon.coding import Coder
 from semclf.extraction.lexicon.variants import forms
 from semclf.extraction.tables import shipped
 from semclf.notes import Concept
 
 DENIES, NEEDS_CONTEXT, NEEDS_PLACE = "!?@"
-LONGEST_SHORT_FORM = 5
 MARKS = DENIES + NEEDS_CONTEXT + NEEDS_PLACE
+UNSPOKEN = "~"
+"""Before a concept's own name, as a synonym, it says that the name is no phrase to look for."""
+LAST_PARENT = "^"
+"""Before a parent, it says that the parent's own ancestors are not inherited."""
 PERIODS = {"packs": ("day", 365.25), "drinks": ("week", 365.25 / 7)}
 """Each amount is given for one period, of which a year has so many."""
 
 
 def terms(concept: Concept) -> Iterator[str]:
     """The phrases for a concept, with their marks. The name comes first, so that a synonym can mark it."""
-    yield concept.name
-    yield from concept.synonyms
+    unspoken = UNSPOKEN + concept.name
+    if unspoken not in concept.synonyms:
+        yield concept.name
+    yield from (synonym for synonym in concept.synonyms if synonym != unspoken)
 
 
 def plain(phrase: str) -> str:
@@ -33,7 +38,7 @@ def _values(table: str, *classes: str) -> list[str]:
 
 class Lexicon:
     def __init__(self, concepts: Iterable[Concept]) -> None:
-        """A concept that is given twice has the synonyms and parents of both."""
+        """A concept that is given twice has the synonyms and parents of both, and one code a vocabulary."""
         self.concepts: dict[str, Concept] = {}
         self.ranges: dict[str, tuple[float, float]] = {}
         """For a measurement, the numbers that can be meant in its standard unit."""
@@ -46,45 +51,18 @@ class Lexicon:
                     parents=tuple(dict.fromkeys(old.parents + concept.parents)),
                     code=old.code or concept.code,
                     place=concept.place or old.place,
+                    codes=tuple({c.vocabulary: c for c in concept.codes + old.codes}.values()),
                 )
             self.concepts[concept.name] = concept
-
-    def extended(self, added: Iterable[Concept]) -> "Lexicon":
-        """Rules on our concepts must still reach the mentions that an added concept takes over.
-
-        So one that is named by our synonym joins our concept. One that only shares a synonym with ours, or
-        is ours in a place ("knee pain"), becomes a kind of it.
-        """
-        ours = {plain(t): c.name for c in self.concepts.values() for t in terms(c) if t == t.strip(MARKS)}
-
-        def name(phrase: str) -> str:
-            phrase = " ".join(phrase.lower().split())
-            return phrase if phrase in self.concepts else ours.get(plain(phrase), phrase)
-
-        def joined(new: Concept) -> Concept:
-            own, parents = name(new.name), list(map(name, new.parents))
-            if own not in self.concepts:
-                place, _, head = own.rpartition(" ")
-                shared = [plain(synonym) for synonym in new.synonyms if len(synonym) > LONGEST_SHORT_FORM]
-                parents += [ours[t] for t in [*shared, head * (place in self.places)] if t in ours]
-            kept = tuple(dict.fromkeys(parent for parent in parents if parent != own))
-            return replace(new, name=own, parents=kept)
-
-        lexicon = Lexicon([*self.concepts.values(), *map(joined, added)])
-        for concept in lexicon.concepts.values():
-            for parent in concept.parents:
-                if parent not in lexicon.concepts:
-                    advice = did_you_mean(parent, self.concepts) or " Add it as a term of its own."
-                    raise SemclfError(f"The term '{concept.name}' has an unknown parent '{parent}'.{advice}")
-        return lexicon
 
     def ancestors(self, name: str) -> tuple[str, ...]:
         """Every concept that this one is a kind of, nearest first."""
         if name not in self._ancestors:
             lineage = [name]
             for member in lineage:
-                lineage += [parent for parent in self.concepts[member].parents if parent not in lineage]
-            self._ancestors[name] = tuple(lineage[1:])
+                parents = () if member.startswith(LAST_PARENT) else self.concepts[member].parents
+                lineage += [parent for parent in parents if parent not in lineage]
+            self._ancestors[name] = tuple({member.lstrip(LAST_PARENT): None for member in lineage})[1:]
         return self._ancestors[name]
 
     def kinds_of(self, names: Iterable[str]) -> set[str]:
@@ -92,7 +70,7 @@ class Lexicon:
         children: dict[str, list[str]] = {}
         for concept in self.concepts.values():
             for parent in concept.parents:
-                children.setdefault(parent, []).append(concept.name)
+                children.setdefault(parent.lstrip(LAST_PARENT), []).append(concept.name)
         found = [name for name in names if name in self.concepts]
         for name in found:
             found += children.pop(name, ())
@@ -106,6 +84,10 @@ class Lexicon:
     def _by_phrase(self) -> dict[str, Concept]:
         listed = {plain(term): concept for concept in self.concepts.values() for term in terms(concept)}
         return {form: concept for term, concept in listed.items() for form in forms(term)} | listed
+
+    @cached_property
+    def coder(self) -> Coder:
+        return Coder(self.concepts, self.wholes)
 
     @cached_property
     def places(self) -> dict[str, str]:

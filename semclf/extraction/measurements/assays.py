@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from semclf.extraction.lexicon.additions import extend
 from semclf.extraction.lexicon.concepts import MARKS, Lexicon, plain, terms
 from semclf.extraction.lexicon.variants import forms, spellings, words_of
 from semclf.extraction.measurements.grammar import GRAMMAR
@@ -100,7 +101,7 @@ class Assays(dict[str, Assay]):
         self._shorthand = [concept for assay, concept in rows if assay.stands_for]
         self._groups = {group.name for group in groups}
         tests = [concept for assay, concept in rows if not assay.stands_for]
-        self.lexicon = Lexicon([*groups, *tests]).extended(added)
+        self.lexicon = extend(Lexicon([*groups, *tests]), added)
         for name, concept in self.lexicon.concepts.items():
             if name not in self and name not in self._groups:
                 self[name] = _assay(name, concept.unit or "", Bounds(), "", "")

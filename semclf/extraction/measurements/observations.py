@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from semclf.extraction.measurements.assays import Assay, Assays
+from semclf.extraction.measurements.assays import Assay, Assays, Bounds
 from semclf.extraction.measurements.grammar import FIGURE, FLAG, NAME, UNIT, pattern
 from semclf.extraction.measurements.numerals import Numeral, read_numeral, read_unit
 from semclf.extraction.measurements.units import Unit
@@ -123,6 +124,9 @@ class Observer:
         if not marked and self.scan.text[self.scan.starts[numeral.first]].isalpha():
             return None  # "one" and "several" are seldom results
         found = Observation(test, head, numeral.first, last, marked=marked, ranged=numeral.ranged)
+        if unit and not test.unit and test.plausible == Bounds():  # an added test whose unit was not given
+            found.assay, found.value, found.unit = replace(test, unit=unit.name), number, unit
+            return found
         units = [unit] if unit else test.units_of(number)
         if len(units) > 1:
             found.rivals = tuple((unit, test.converted(number, unit)) for unit in units)

@@ -40,6 +40,7 @@ SEX = pattern(
 GENDERED = pattern("[he owner title]")
 OTHERS = pattern("[relative mom clinician]")
 TITLE, MOM, NUMBER, LETTER = GRAMMAR.kinds("title mom number letter")
+UNITS = GRAMMAR.kinds("unit aged terse")
 BOY_OF_MONTHS = f"{1 / 12} male"
 OLDEST, FEVERS, MOST_TRIED, LOOK_BACK = 120, (95, 108), 16, 14
 Told = tuple[Any, int, int]
@@ -102,7 +103,7 @@ def _age(scan: Scan, found: re.Match[str]) -> tuple[float, str]:
 
 def _unit(scan: Scan, i: int) -> str:
     """The years in the unit at this phrase, and any sex."""
-    return BOY_OF_MONTHS if scan.kinds[i] == MOM else "1" if scan.kinds[i] == NUMBER else scan.entry(i).value
+    return BOY_OF_MONTHS if scan.kinds[i] == MOM else scan.entry(i).value if scan.kinds[i] in UNITS else "1"
 
 
 def _number(scan: Scan, i: int) -> float:

@@ -9,10 +9,13 @@ from semclf.extraction.assertion.context import UNSAID, Context
 from semclf.extraction.assertion.precedence import doubt_alternatives
 from semclf.extraction.habits.conclusions import conclude
 from semclf.extraction.habits.words import select
+from semclf.extraction.problems.codes import code_of
 from semclf.extraction.problems.definitions import definitions
 from semclf.extraction.problems.mentions import compose
 from semclf.extraction.problems.quantities import TRIGGER
 from semclf.extraction.problems.spans import Span, adopt
+from semclf.extraction.problems.specimens import SpecimenLines
+from semclf.extraction.problems.stages import add_stages
 from semclf.extraction.problems.timing import apply_quantities
 from semclf.extraction.scan.grammar import kinds
 from semclf.extraction.scan.knowledge import HABIT
@@ -27,6 +30,7 @@ PLANS = "plan", "instructions"
 class ProblemReader:
     def __init__(self, context: Context) -> None:
         self.context, self.scan, self.note = context, context.scan, context.note
+        self._specimens = SpecimenLines(self.scan)
         self._defined = definitions(self.scan) if "(" in self.scan.text else {}
         self._last_habit: tuple[int, Problem | None] = -2, None
 
@@ -43,7 +47,7 @@ class ProblemReader:
                         for one in (*mention.twins, mention):
                             start, end = one.span or (starts[one.first], ends[one.last - 1])
                             found.append(self._finding(one, mention, start, end, sentence, section))
-        return found
+        return add_stages(self.scan, found)
 
     def findings_at(self, spans: list[Span]) -> list[Finding]:
         """One finding for each span, in the order given."""
@@ -61,7 +65,7 @@ class ProblemReader:
             for span, mention in zip(own, adopted, strict=True):
                 part = next((twin for twin in mention.twins if twin.span == span), mention)
                 found[span] = self._finding(part, mention, *span, sentence, section)
-        return [found.get(span) or self._wordless(*span) for span in spans]
+        return add_stages(scan, [found.get(span) or self._wordless(*span) for span in spans])
 
     def _wordless(self, start: int, end: int) -> Finding:
         sentence = max(0, bisect_right(self.note.sentences, start, key=lambda sentence: sentence.start) - 1)
@@ -76,6 +80,7 @@ class ProblemReader:
         name = section.name if section else ""
         heads = scan.heads[bisect_left(scan.heads, lo) : bisect_left(scan.heads, hi)]
         mentions = compose(scan, heads, lo, hi, name == PROCEDURE, self._defined)
+        self._specimens.place(mentions)
         for mention in mentions:
             if mention.problem.habit or mention.problem.name == HABIT:
                 when, before = self._last_habit
@@ -111,7 +116,7 @@ class ProblemReader:
         self, mention: Mention, owner: Mention, start: int, end: int, sentence: int, section: Section | None
     ) -> Finding:
         text, problem, modifiers = self.note.text, mention.problem, mention.modifiers
-        values = UNSAID.copy()
+        values, concept = UNSAID.copy(), self.scan.scanner.problems.lexicon.concepts.get(problem.name)
         cues = []
         for field, (value, first, last) in self.context.with_defaults(owner.said, section).items():
             if field == "change":
@@ -125,5 +130,6 @@ class ProblemReader:
         return Finding(
             problem.name, values["certainty"], values["status"], values["subject"],
             start, end, text[start:end], sentence, section.name if section else None,
-            problem.code, problem.ancestors, tuple(modifiers), tuple(cues),
+            code_of(self.scan, (problem.name, *problem.ancestors), modifiers, start, end),
+            problem.ancestors, tuple(modifiers), tuple(cues), concept.codes if concept else (),
         )  # fmt: skip

@@ -4,8 +4,10 @@ import datetime
 import re
 from collections.abc import Iterator
 
+from semclf.extraction.lexicon.coding import SYMPTOMS
 from semclf.extraction.lexicon.concepts import PERIODS
 from semclf.extraction.scan.grammar import KINDS, kinds, pattern
+from semclf.extraction.scan.knowledge import HABIT
 from semclf.extraction.scan.phrases import Scan
 from semclf.notes import Modifier
 
@@ -17,17 +19,22 @@ DATE = """(number ordinal? of?)? month ((number ordinal? comma? | of)? year | nu
     | number slash number slash [year number] | number slash year | number number year
     | year (number number)? (?! [unit dose slash]) | (?<!number) tick number (?! [unit dose])"""
 AGE = "age about{0,2} (?P<years> number) (?P<ageunit> unit)? | (?<=article) about? decade"
+AT_NUMBER = "preposition number (?= [comma and close contrast cause end] | $)"
+BARE_AGE = f"(?<=[problem participle place close onset]) {AT_NUMBER}"
 TIME = f"""(?P<lead> [span preposition onset])? about{{0,3}} (?P<times> {COUNT})? about? (?P<unit> unit)
     (?P<ago> ago | onset (?=[pronoun article]))?"""
 OPENING = "[number article month year tick age about decade span preposition onset unit lately]"
 """Every class with which a quantity can begin. Looking for one first spares the rest at most phrases."""
 QUANTITY = pattern(
     f"""(?={OPENING})
-        ((?P<amount> {AMOUNT}) | (?P<date> {DATE}) | (?P<age> {AGE})
+        ((?P<amount> {AMOUNT}) | (?P<date> {DATE}) | (?P<age> {AGE}) | (?P<bareage> {BARE_AGE})
          | (?P<time> {TIME}) | (?P<lately> lately))"""
 )
-TRIGGER = pattern("unit | year | month | dose | rate | age | decade | lately | tick | slash number slash")
+TRIGGER = pattern(f"[unit year month dose rate age decade lately tick] | slash number slash | {AT_NUMBER}")
+CLAUSE = pattern("[^ end contrast measure]* $")
+CHRONIC = "chronic illness"
 NUMBER, MONTH, YEAR = kinds("number month year")
+LATEST_HOUR, OLDEST = 12, 99
 SOME = 3.0
 """How many "years ago" is taken to be."""
 LESS = 0.9
@@ -121,6 +128,20 @@ def _age(scan: Scan, found: re.Match[str]) -> Quantities:
         yield "age", "", _count(scan, *found.span("years")) * unit, "years"
 
 
+def _bare_age(scan: Scan, found: re.Match[str]) -> Quantities:
+    """As in "MI at 52". It is none if it could be an hour, or a reading: "bradycardia at 48"."""
+    at, written = found.start(), scan.words(found.end() - 1)
+    if not (scan.has(at, "clock") and written.isdecimal() and 0 < int(written[:3]) <= OLDEST):
+        return
+    clause = CLAUSE.search(scan.kinds, max(0, at - 8), at)
+    entries = [scan.entry(i) for i in range(clause.start() if clause else at, at)]
+    problem = next((scan.scanner.problems[e.problem] for e in reversed(entries) if e.problem), None)
+    if not problem or ((problem.code or SYMPTOMS).startswith(SYMPTOMS) and not problem.is_a(HABIT)):
+        return
+    if int(written) > LATEST_HOUR or problem.is_a(CHRONIC) or problem.is_a(HABIT):
+        yield "age", "", float(written), "years"
+
+
 def _time(scan: Scan, found: re.Match[str]) -> Quantities:
     unit = found.start("unit")
     if found["times"] or ((found["ago"] or found["lead"]) and scan.has(unit, "plural")):
@@ -131,6 +152,10 @@ def _time(scan: Scan, found: re.Match[str]) -> Quantities:
         if found["ago"]:
             less = scan.any_has(range(found.start(), unit), "less")
             yield "ago", "", years * (LESS if less else 1), "years"
+        elif (scan.has(found.end(), "delay") and found["lead"] != KINDS["span"]) or (
+            found["lead"] and scan.has(found.start(), "deadline")
+        ):
+            yield "onset", "", years, "years"
         elif found["lead"] or counted:
             yield "duration", "", years, "years"
 
@@ -141,4 +166,11 @@ def _lately(scan: Scan, found: re.Match[str]) -> Quantities:
 
 OFTEN = {"each-day": 365.25, "each-week": 365.25 / 7, "each-month": 12}
 """For each tag, how many times a year."""
-READERS = {"amount": _amount, "date": _date, "age": _age, "time": _time, "lately": _lately}
+READERS = {
+    "amount": _amount,
+    "date": _date,
+    "age": _age,
+    "bareage": _bare_age,
+    "time": _time,
+    "lately": _lately,
+}

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from semclf.errors import SemclfError, did_you_mean
 from semclf.extraction.lexicon import concepts as marks
+from semclf.extraction.lexicon.additions import extend
 from semclf.extraction.lexicon.concepts import MARKS, Lexicon, plain, terms
 from semclf.extraction.lexicon.cues import Construction, CueRule, read_constructions, read_cues
 from semclf.extraction.lexicon.ontologies import read_concepts
@@ -63,7 +64,7 @@ def compile_knowledge(
 ) -> Knowledge:
     files = map(FileCopy.read, sorted((DATA / "lexicon/problems").glob("*.tsv")))
     ours = Lexicon(concept for file in files for concept in read_concepts(file))
-    lexicon = ours.extended(added)
+    lexicon = extend(ours, added)
     measures = shipped("lexicon/measures", "name", "high", "low", "synonyms")
     anatomy = shipped("lexicon/places", "name", "counts as", "synonyms")
     places = {plain(phrase): name for name, _, synonyms in anatomy for phrase in (*items(synonyms), name)}

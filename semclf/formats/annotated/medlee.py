@@ -204,7 +204,7 @@ def _modifiers(children: list[Child], parent: str, text: _Text, fallback: Span) 
             yield Modifier(*_STATUS_MODIFIERS[value], *span)
         elif tag == "date" and (date := medlee_chart.from_medlee_date(value)):
             yield Modifier(tag, date, *span)
-        elif tag in ("age", "duration") or (tag == "numunit" and parent == "ago"):
+        elif tag in ("age", "duration", "onset") or (tag == "numunit" and parent == "ago"):
             if (years := _years(value)) is not None:
                 yield Modifier("ago" if tag == "numunit" else tag, value, *span, years)
         elif tag == "quantity" and (amount := re.fullmatch(r"(\d+(?:\.\d+)?)(?: (.+))?", value)):

@@ -136,7 +136,7 @@ class _Document:
 def _as_element(modifier: Modifier) -> tuple[str, str]:
     name, value = modifier.name, modifier.value
     number = None if modifier.number is None else spelt(modifier.number)
-    if name in ("ago", "age", "duration"):
+    if name in ("ago", "age", "duration", "onset"):
         return "numunit" if name == "ago" else name, f"{number} year" if number else value
     if name == "amount":
         return "quantity", f"{number} {modifier.unit or ''}".strip() if number else value

@@ -86,10 +86,10 @@ class Literals:
         elif not isinstance(value, str):
             return None if kind == "meta" else f"{name} is text. Put the value in quotes."
         elif kind == "problem/@code" and symbol in EQUALITIES:
-            concepts = self.names["problem"].concepts.values()
-            if not (coded := {concept.name for concept in concepts if concept.code == value}):
-                return self._unknown(kind, value, {concept.code for concept in concepts if concept.code})
-            self.requests.test("problem", coded, value, literal.place)
+            coded = self.names["problem"].coder.problems_by_code()
+            if value not in coded:
+                return self._unknown(kind, value, coded.keys())
+            self.requests.test("problem", coded[value], value, literal.place)
         elif kind in LISTED or kind in _FIXED:
             if symbol not in EQUALITIES:
                 return _no_order(name)

@@ -1,0 +1,92 @@
+"""Chooses a mention's ICD-10-CM code from its problem and from what the note says of it."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+
+from semclf.extraction.tables import items, shipped
+from semclf.notes import Concept
+
+SYMPTOMS = "R"
+"""How the codes of symptoms and signs begin."""
+ALONE = "alone"
+SIDES = "right", "left", "bilateral"
+COURSES = {"acute", "subacute", "chronic"}
+Rows = dict[frozenset[str], str]
+"""A problem's codes, each by the facts that it needs."""
+
+
+class Coder:
+    """`wholes` gives the places that a place is part of, nearest first."""
+
+    def __init__(self, concepts: Mapping[str, Concept], wholes: Callable[[str], tuple[str, ...]]) -> None:
+        self._concepts, self._wholes = concepts, wholes
+        self._rows: dict[str, Rows] = {}
+        table = shipped("lexicon/codes", "problem", "with", "code", "like")
+        for problem, facts, code, _ in table:
+            if code:
+                self._rows.setdefault(problem, {})[frozenset(items(facts))] = code
+        for problem, _, _, like in table:
+            if like:
+                borrowed = {facts: code for facts, code in self._rows[like].items() if ALONE not in facts}
+                self._rows[problem] = borrowed | self._rows.get(problem, {})
+        self._sides = {code: sided for code, *sided in shipped("lexicon/sides", "code", *SIDES)}
+        self._qualifiers = dict(map(tuple, shipped("lexicon/qualifiers", "word", "qualifier")))  # type: ignore[arg-type]
+        words = "|".join(sorted(self._qualifiers, key=len, reverse=True)).replace(" ", "[ -]")
+        self._qualifier = re.compile(rf"\b(?:{words})\b")
+        self._known = frozenset(self._qualifiers.values())
+        self.code, self.is_qualified = lru_cache(50_000)(self._code), lru_cache(10_000)(self._is_qualified)
+
+    def qualifiers(self, text: str) -> Iterator[str]:
+        """The courses and causes that the text names."""
+        return (self._qualifiers[word.replace("-", " ")] for word in self._qualifier.findall(text.lower()))
+
+    def _is_qualified(self, lineage: tuple[str, ...]) -> bool:
+        """Whether a course or a cause can change the code of a problem, which is given with its ancestors."""
+        return any(
+            not self._known.isdisjoint(facts) for name in lineage for facts in self._rows.get(name, ())
+        )
+
+    def _code(
+        self, lineage: tuple[str, ...], places: tuple[str, ...] = (), facts: tuple[str, ...] = ()
+    ) -> str | None:
+        """The code of the problem, or else of its nearest ancestor that has one.
+
+        `facts` are its sides and positions, its stage, its test, and its qualifiers.
+        """
+        chain = self._chain(places)
+        for name in lineage:
+            given = {*facts, *chain, *[ALONE] * (name == lineage[0] and not places)}
+            fitting = [needs for needs in self._rows.get(name, ()) if needs <= given]
+            if fitting:
+                code: str | None = self._rows[name][max(fitting, key=lambda needs: self._rank(needs, chain))]
+            else:
+                code = concept.code if (concept := self._concepts.get(name)) else None
+            if code:
+                return self._sided(code, [side for side in SIDES if side in facts])
+        return None
+
+    def _chain(self, places: Sequence[str]) -> tuple[str, ...]:
+        """The first place that holds none of the others, and then each that it is part of."""
+        holding = {whole for place in places for whole in self._wholes(place)}
+        return next(((place, *self._wholes(place)) for place in places if place not in holding), ())
+
+    def _rank(self, needs: frozenset[str], chain: tuple[str, ...]) -> tuple[int, ...]:
+        """A cause counts most, then the nearest place, then the number of facts."""
+        distance = min((i for i, place in enumerate(chain) if place in needs), default=len(chain))
+        return len(needs & self._known - COURSES), -distance, len(needs)
+
+    def _sided(self, code: str, sides: list[str]) -> str:
+        if not sides or code not in self._sides:
+            return code
+        return self._sides[code][SIDES.index(sides[0]) if len(sides) == 1 else -1] or code
+
+    def problems_by_code(self) -> dict[str, set[str]]:
+        """Every code that a finding can have, with the concepts from which it can come."""
+        pairs = [(concept.name, concept.code) for concept in self._concepts.values() if concept.code]
+        pairs += [(name, code) for name, rows in self._rows.items() for code in rows.values()]
+        found: dict[str, set[str]] = {}
+        for name, code in pairs:
+            for each in filter(None, (code, *self._sides.get(code, ()))):
+                found.setdefault(each, set()).update({name} & self._concepts.keys())
+        return found
