@@ -105,7 +105,7 @@ class Neighbours:
 
 
 def keep_hierarchy(lexicon: Lexicon, unimported: Lexicon) -> Lexicon:
-    """Our concepts become kinds of the imported ones above them, but not, through those, of others of ours."""
+    """Our concepts become kinds of the imported ones above them, but not through those of others of ours."""
     concepts = dict(lexicon.concepts)
     for name, before in unimported.concepts.items():
         if concepts[name].parents != before.parents:
