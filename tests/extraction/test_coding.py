@@ -42,6 +42,8 @@ from semclf.notes import Code
         ("A mass.", "R22.9"),
         ("A mass in the kidney.", "N28.89"),
         ("Stenosis.", None),
+        ("The circumflex artery has a 70% stenosis.", "I25.10"),
+        ("The circumflex artery is large. There is a stenosis.", None),
     ],
 )
 def test_the_code_follows_place_side_course_and_cause(text, code):

@@ -9,7 +9,7 @@ from semclf.notes import Concept
 
 SYMPTOMS = "R"
 """How the codes of symptoms and signs begin."""
-ALONE = "alone"
+ALONE, ELSEWHERE = "alone", "a place that has no row"
 SIDES = "right", "left", "bilateral"
 COURSES = {"acute", "subacute", "chronic"}
 Rows = dict[frozenset[str], str]
@@ -46,6 +46,10 @@ class Coder:
         return any(
             not self._known.isdisjoint(facts) for name in lineage for facts in self._rows.get(name, ())
         )
+
+    def needs_place(self, lineage: tuple[str, ...]) -> bool:
+        """Whether the problem has no code that would hold wherever it is."""
+        return self.code(lineage, (ELSEWHERE,)) is None
 
     def _code(
         self, lineage: tuple[str, ...], places: tuple[str, ...] = (), facts: tuple[str, ...] = ()

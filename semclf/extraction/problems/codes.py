@@ -11,7 +11,8 @@ WORDS_BEFORE = pattern(
     "([word participle problem course degree cue] | (?<= course) [preposition and]){1,3} $"
 )
 WORDS_AFTER = pattern("[comma dash open] course | comma? cause [^ comma and or contrast end]{1,4}")
-LOOK_BACK = 4
+PLACE_BEFORE = pattern("place [^ place contrast end]* $")
+LOOK_BACK, CLAUSE = 4, 20
 
 
 def code_of(
@@ -28,7 +29,16 @@ def code_of(
             facts += (modifier.value,)
     if coder.is_qualified(lineage):
         facts += tuple(coder.qualifiers(_description(scan, start, end)))
+    if not places and coder.needs_place(lineage) and (place := _place_nearby(scan, start)):
+        return coder.code(lineage, (place,), facts) or coder.code(lineage, places, facts)
     return coder.code(lineage, places, facts)
+
+
+def _place_nearby(scan: Scan, start: int) -> str | None:
+    """The last place before the mention in its clause: "the circumflex artery has a 70% stenosis"."""
+    first = scan.phrases_at(start, start + 1).start
+    found = PLACE_BEFORE.search(scan.kinds, max(0, first - CLAUSE), first)
+    return scan.entry(found.start()).value if found else None
 
 
 def _description(scan: Scan, start: int, end: int) -> str:
