@@ -44,7 +44,8 @@ class Clauses:
         if index == len(mentions):
             return []
         reached = [mentions[index]]
-        if not NEAR.match(self.kinds, min(cue + 1, reached[0].first), reached[0].first):
+        first = min(part.first for part in (reached[0], *reached[0].twins))
+        if not NEAR.match(self.kinds, min(cue + 1, first), first):
             return []
         while (index := index + 1) < len(mentions):
             if not ALTERNATIVE.match(self.kinds, reached[-1].last, mentions[index].first):

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache, reduce
 from operator import or_
 
 from semclf.extraction.lexicon.cues import UNSAID_VALUE, Construction
-from semclf.extraction.scan.grammar import kinds
+from semclf.extraction.scan.grammar import kinds, pattern
 from semclf.extraction.scan.phrases import Mention, Scan, Scanner
 from semclf.extraction.scan.symbols import MENTION, OWNED, Alphabet
 from semclf.extraction.tables import shipped
@@ -14,6 +14,8 @@ from semclf.extraction.tables import shipped
 LONGEST_ANSWER = 5
 """The most phrases of a line that answers the one above it."""
 ADJECTIVES = kinds("word participle course degree change")
+NOUN_PHRASE = pattern("[article word course degree]{1,3} $")
+SPAN = kinds("span")
 
 
 def is_owned(scan: Scan, mention: Mention) -> bool:
@@ -22,8 +24,19 @@ def is_owned(scan: Scan, mention: Mention) -> bool:
     return scan.has(word, "known") and not (scan.has(word, "female") and scan.has(word - 1, "brings-on"))
 
 
+def is_stated(scan: Scan, mention: Mention) -> bool:
+    """Whether the words before it give it to someone: "has gout", "treated for gout"."""
+    found = NOUN_PHRASE.search(scan.kinds, max(0, mention.first - 3), mention.first)
+    before = (found.start() if found else mention.first) - 1
+    return "status" in mention.said or any(
+        scan.has(i, "states") for i in (before, before - (scan.kinds[before] == SPAN))
+    )
+
+
 SPARED: dict[str, Callable[[Scan, Mention], object]] = {
     "spares-owned": is_owned,
+    "spares-repeated": lambda scan, mention: scan.times_named(mention.head) > 1,
+    "spares-stated": is_stated,
     "spares-symptoms": lambda scan, mention: mention.problem.is_symptom,
     "spares-habits": lambda scan, mention: mention.problem.habit,
 }
@@ -107,7 +120,9 @@ def _window_end(scan: Scan, sentence: int) -> int:
     end = bounds[sentence + 1]
     short = sentence + 2 < len(bounds) and bounds[sentence + 2] - end <= LONGEST_ANSWER
     return (
-        bounds[sentence + 2] if short and "." not in scan.text[scan.ends[end - 1] : scan.starts[end]] else end
+        bounds[sentence + 2]
+        if short and scan.text.count(".", scan.ends[end - 1], scan.starts[end]) != 1
+        else end
     )
 
 

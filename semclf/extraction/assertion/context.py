@@ -93,7 +93,7 @@ class Context:
         if headings := self._grid_rows.get(sentence):
             read_row(self.scan, mentions, hi, headings)
         for mention in mentions:
-            self.people.give_to_mother(mention)
+            self.people.give_to_mother(mention, lo)
         return clauses
 
     def with_defaults(self, said: Said, section: Section | None) -> Said:

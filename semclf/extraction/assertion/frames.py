@@ -7,7 +7,10 @@ from semclf.extraction.scan.grammar import kinds, pattern
 from semclf.extraction.scan.phrases import Mention, Scan
 
 ORDERED = pattern("[article word to or order pronoun adverb number slash place]{0,8} (span | with)")
-CLAUSE = pattern("which? [article pronoun word harmless measure]{1,3} adverb? [copula verb]{1,2}")
+CLAUSE = pattern(
+    """which? [article pronoun word harmless measure problem]{1,3} adverb? [copula verb]{1,2}
+       (some | carrier | cause)?"""
+)
 PLAIN_WORDS = pattern("[^ colon contrast open close dash slash symbol end ]{0,6}")
 
 

@@ -38,7 +38,7 @@ def _headings(scan: Scan, lo: int, hi: int) -> list[int]:
     ):
         return []
     apart = all(scan.has(i, "cell") for i in range(columns[0], columns[-1]) if i not in columns)
-    asked = any(scan.kinds[i] in kinds("problem colon question") for i in range(lo + 1, hi))
+    asked = any(scan.kinds[i] in kinds("problem colon question") for i in range(lo, hi))
     return columns if apart and not asked else []
 
 

@@ -19,10 +19,15 @@ DESCRIBED = pattern(
        ($ | [copula with dash colon who problem cue comma open number age place region course high low degree
              carrier dose onset month] | verb (problem | article? place))"""
 )
+ADJECTIVE = pattern("[article of] problem{1,2} [abnormal participle]? $")
 JOINT = pattern("pronoun [and or] article $")
 LEADING = kinds("report copula"), kinds("of copula"), kinds("verb with")
 """What may stand on each side of a subject: "says her son has", "has a sister with"."""
 LABELS = pattern("[open dash comma contrast] [article cue]{0,2} $")
+AFFLICTED = pattern(
+    "(?<=problem) (?P<which> which)? (?P<verb> [verb participle word region])? article{0,3} $"
+)
+ROW_ENDS = pattern("number? end")
 LABEL_ENDS = pattern("[close comma contrast end number age preposition and slash onset]")
 PLACED = pattern("(copula? [participle report carrier word])? preposition $")
 NEW_PREDICATE = pattern(
@@ -42,11 +47,12 @@ def owned(clauses: Clauses, at: int, person: int) -> list[Mention]:
         return []
     if scan.words(at).lower().endswith(("'s", "’s")) or scan.has(at, "possessive"):
         return _possessed(clauses, at, person)
+    if described := _described(clauses, at):
+        return described + (_ahead(clauses, at, person) if _has(clauses, at) else [])
     if labelled := _labelled(clauses, at):
         return labelled
-    verb = at - 1 - (classes[at - 1] == KINDS["article"])
-    if scan.has(verb, "afflicts") and classes[verb - 1] == KINDS["which"]:
-        return clauses.back(verb - 1)  # "the stroke that killed her father"
+    if afflicting := _afflicting(clauses, at):
+        return afflicting
     if _reports(clauses, at):
         return []
     governor = GOVERNED.search(classes, max(clauses.lo, at - 5), at)
@@ -80,6 +86,12 @@ def _possessed(clauses: Clauses, at: int, person: int) -> list[Mention]:
     return _ahead(clauses, at, person) if _any_tagged(clauses.scan, noun, "record", "assay") else []
 
 
+def _described(clauses: Clauses, at: int) -> list[Mention]:
+    """As in "an HIV infected partner" and "infant of a diabetic mother"."""
+    found = ADJECTIVE.search(clauses.kinds, max(clauses.lo, at - 5), at)
+    return [clauses.at[i] for i in range(*found.span()) if i in clauses.at] if found else []
+
+
 def _labelled(clauses: Clauses, at: int) -> list[Mention]:
     """The person may follow as a label: "gout (father)", "Condition: gout  Relative: father"."""
     scan, classes = clauses.scan, clauses.kinds
@@ -92,6 +104,22 @@ def _labelled(clauses: Clauses, at: int) -> list[Mention]:
     if classes[mark.start()] in kinds("comma contrast") and at + 1 < clauses.hi:
         return []  # "gout, father, ..." may go on about the father
     return clauses.back(mark.start())
+
+
+def _afflicting(clauses: Clauses, at: int) -> list[Mention]:
+    """The problem that comes first: "the stroke that killed her father", "Gout  Uncle  52"."""
+    scan, classes = clauses.scan, clauses.kinds
+    found = AFFLICTED.search(classes, max(clauses.lo, at - 7), at)
+    if not found or scan.any_has(range(*found.span()), "agent") or _reports(clauses, at):
+        return []
+    between = range(*found.span())
+    if found["verb"] is not None:
+        fits = scan.any_has(between, "afflicts")
+    elif found["which"]:
+        fits = scan.any_has(range(at + 1, min(clauses.hi, at + 4)), "suffers")
+    else:
+        fits = bool(ROW_ENDS.match(classes, at + 1)) and not scan.any_has(between, "possessive")
+    return clauses.back(found.start()) if fits else []
 
 
 def _reports(clauses: Clauses, at: int) -> bool:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from semclf.extraction.assertion.clauses import Clauses
+from semclf.extraction.assertion.clauses import LONGEST_CLAUSE, Clauses
 from semclf.extraction.assertion.owners import SEXES, owned
 from semclf.extraction.assertion.precedence import say
 from semclf.extraction.lexicon.cues import CueRule
@@ -16,6 +16,7 @@ from semclf.notes import Patient
 PRONOUN, OPEN = kinds("pronoun open")
 DETERMINERS = pattern("[article pronoun number ordinal]{0,3} $")
 OPENS = pattern("(^ | [end colon comma contrast]) [article word]? $")
+SOMEONE = pattern("(^ | [^ copula colon]) article cue (pronoun | preposition article [word harmless])")
 AGED = pattern("copula (number [and end comma] | number? harmless)")
 INFANCY, ADOLESCENCE = 1, 12
 """The ages in years at which one is no longer a baby, and may be a mother."""
@@ -39,12 +40,30 @@ class People:
             for mention in owned(clauses, at, person):
                 say(self.scan, mention, person)
 
-    def give_to_mother(self, mention: Mention) -> None:
-        """A baby does not smoke, and a child has had no pre-eclampsia."""
-        problem = mention.problem
+    def give_to_mother(self, mention: Mention, lo: int) -> None:
+        """A baby does not smoke, and what complicated a child's time in the womb was the mother's."""
+        problem, scan = mention.problem, self.scan
+        if "subject" in mention.said:
+            return
         whose = next(filter(None, map(IN_A_BABY.get, (problem.name, *problem.ancestors))), None)
-        if whose == "mother" and "subject" not in mention.said and (baby := self._baby) is not None:
-            say(self.scan, mention, baby, MOTHERS)
+        if whose == "mother" and (baby := self._baby) is not None:
+            say(scan, mention, baby, MOTHERS)
+        elif whose != "baby" and (prenatal := self._prenatal(lo, mention.head)) is not None:
+            say(scan, mention, prenatal, MOTHERS)
+
+    def _prenatal(self, lo: int, head: int) -> int | None:
+        """A word for the pregnancy earlier in the clause, if the patient is its child."""
+        for i in reversed(range(max(lo, head - LONGEST_CLAUSE), head) if self._tells_of_pregnancy else ()):
+            if self.scan.entry(i).tags & {"hard", "offspring", "patient"} or self.scan.kinds[i] == PRONOUN:
+                break
+            if self.scan.has(i, "prenatal"):
+                age = self._patient.age
+                return i if self._baby is not None or (age is not None and age < ADOLESCENCE) else None
+        return None
+
+    @cached_property
+    def _tells_of_pregnancy(self) -> bool:
+        return self.scan.first_tagged("prenatal") is not None
 
     def _between(self, first: int, sentence: int) -> list[int]:
         """Those who are named from this phrase to the end of the sentence."""
@@ -76,12 +95,17 @@ class People:
     def _is_other(self, person: int) -> bool:
         """The baby is the patient in a baby's note, and "maternal" is the patient in the mother's."""
         scan = self.scan
+        if scan.has(person, "stranger"):
+            return bool(SOMEONE.match(scan.kinds, max(0, person - 2))) and scan.has(person - 1, "indefinite")
         if scan.has(person, "offspring"):
             if scan.kinds[person - 1] == KINDS["harmless"] and not scan.any_has(
                 range(max(0, person - 3), person), "possessive"
             ):
                 return False  # "a 15-year-old child"
-            if scan.any_has(range(max(0, person - 2), person), "possessive"):
+            if (
+                scan.any_has(range(max(0, person - 2), person), "possessive")
+                or scan.kinds[person - 1] == KINDS["number"]
+            ):
                 return True
             return (scan.has(person - 1, "indefinite") and scan.kinds[person + 1] == KINDS["who"]) or (
                 self._is_mother and self._baby is None

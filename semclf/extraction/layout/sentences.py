@@ -11,6 +11,7 @@ LABEL = re.compile(r"[A-Za-z][\w/&' -]{0,30}:")
 LINE = re.compile(r"[^\r\n]{0,200}")
 CLOSED = re.compile(r"(?:[^\r\n.]{30,200}\r?\n){0,8}[^\r\n.]{0,200}\.")
 """The rest of a sentence of prose: full lines, and then a full stop."""
+COLUMN_GAP = re.compile(r"\w(?: {2,}|\t| ?\| ?)(?=\w)")
 LONGEST_ANSWER = 30
 NARROWEST_PROSE, NARROWEST_PAGE, WIDEST_PAGE = 20, 55, 140
 
@@ -36,6 +37,7 @@ class Splitter:
                          | [,;:]
                          | \.{{3}} | (?<=\.{{2}})\.{{0,2}} (?<=\.{{4}})  # a row of dots that leads to a value
                          | (?=[ ]?[a-z\d(]) (?: (?<=\b[A-Za-z]\.) | (?i:{_after(words_for("abbreviation"))}) )
+                         | (?=[ ](?:[A-Z]{{2}}|[A-Z]\.)) (?<=\b[A-Z\d]\.[A-Z]\.)  # P.R.N. PAIN
                          | (?=[ ]?\w) {_after(words_for("title"))} )
               | (?<=\?)(?: (?<![\w)]\?) | [,)]            # ?fracture
                          | \s*(?:{BOX.pattern})
@@ -85,14 +87,21 @@ class Splitter:
             return len(below) < LONGEST_ANSWER and not self._answers.isdisjoint(
                 (first[0], first.lower().strip(".,"))
             )
+        if len(COLUMN_GAP.findall(line)) > 1:
+            return False
+        answers = last.istitle() and (not first.islower() or line.endswith(("? " + last, ": " + last)))
         if line[-1] in ",/&(" or (
-            last.lower() in self._unfinished and not last.istitle() and ": " + last not in line
+            last.lower() in self._unfinished and not answers and ": " + last not in line
         ):
             return True
         if first in self._continuing or (first.lower() in self._continuing and line.isupper()):
             return True
-        if first.istitle() or len(line) + len(first) < 0.75 * len(below):
+        if len(line) + len(first) < 0.75 * len(below):
             return False
-        if NARROWEST_PAGE <= len(line) + len(first) <= WIDEST_PAGE and CLOSED.match(text, following):
-            return True
-        return first.islower() and len(line) >= NARROWEST_PROSE and bool(CLOSED.match(text, following))
+        full = NARROWEST_PAGE <= len(line) + len(first) <= WIDEST_PAGE
+        prose = line[0].islower() or ". " in line[4:]
+        if first.istitle():
+            goes_on = full and prose and len(line) + len(first) >= len(below)
+        else:
+            goes_on = full or (first.islower() and len(line) >= NARROWEST_PROSE)
+        return goes_on and bool(CLOSED.match(text, following))

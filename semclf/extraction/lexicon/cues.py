@@ -18,7 +18,7 @@ COLUMNS = "cue", "sets", "scope", "only", "tags", "pattern", "replaces", "sectio
 HEDGES = "moderate", "low"
 Values = tuple[tuple[str, str], ...]
 FIELD_OF = {value: field for field, values in FIELDS.items() for value in values}
-FIELD_OF |= {"stopped": "change", "no-finding": "sense"}
+FIELD_OF |= {"stopped": "change", "recurrent": "change", "no-finding": "sense"}
 UNSAID_VALUE = "unsaid"
 """What a field holds before any cue has spoken."""
 

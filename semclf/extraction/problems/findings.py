@@ -23,7 +23,7 @@ from semclf.extraction.scan.phrases import Mention, Problem
 from semclf.notes import Cue, Finding, Modifier, Section
 
 SOCIAL, PROCEDURE = "social history", "procedure"
-OR = kinds("or")
+OR, COLON = kinds("or colon")
 PLANS = "plan", "instructions"
 
 
@@ -80,6 +80,8 @@ class ProblemReader:
         name = section.name if section else ""
         heads = scan.heads[bisect_left(scan.heads, lo) : bisect_left(scan.heads, hi)]
         mentions = compose(scan, heads, lo, hi, name == PROCEDURE, self._defined)
+        if len(mentions) > 1 and mentions[0].problem.name == HABIT and scan.kinds[mentions[0].last] == COLON:
+            del mentions[0]  # a heading, which the habits after it answer
         self._specimens.place(mentions)
         for mention in mentions:
             if mention.problem.habit or mention.problem.name == HABIT:

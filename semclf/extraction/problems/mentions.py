@@ -20,6 +20,7 @@ RESULT_AFTER = pattern(
 NEXT_PREDICATE = pattern("(comma and? | and | or) $")
 INITIAL = re.compile(r"[^\W_]+")
 VAGUE = {problem for (problem,) in shipped("lexicon/vague", "problem")}
+ELSEWHERE = {problem: other for problem, other in shipped("lexicon/elsewhere", "problem", "becomes")}  # noqa: C416
 MENTAL = "mental disorder"
 MEASURE, HIGH, LOW = kinds("measure high low")
 
@@ -71,6 +72,9 @@ def compose(
                     and scan.kinds[mention.first - 1] != KINDS["colon"]
                 ):
                     continue  # "depression of the nasal bone"
+                elif placed and mention.problem.name in ELSEWHERE and _is_elsewhere(scan, mention):
+                    mention = Mention(problems[ELSEWHERE[mention.problem.name]], head, head, head + 1)
+                    describe(scan, mention, free, hi)
                 elif entry.needs and not is_problem(scan, mention, lo, hi, surgical):
                     continue
         mentions.append(mention)
@@ -82,8 +86,15 @@ def _is_state(scan: Scan, mention: Mention, surgical: bool) -> bool:
     """A weak head with a place is a problem, but not in "discharge to the floor" or "the vein was cut"."""
     head = mention.head
     if mention.first == head:
-        return scan.kinds[head + 1] not in kinds("comma to")
+        return scan.kinds[head + 1] not in kinds(
+            "comma to preposition" if scan.has(head, "transitive") else "comma to"
+        )
     return not (surgical and scan.kinds[head - 1] in kinds("copula adverb contrast"))
+
+
+def _is_elsewhere(scan: Scan, mention: Mention) -> bool:
+    own, wholes = mention.problem.place, scan.scanner.problems.lexicon.wholes
+    return any(m.name == "bodyloc" and own not in (m.value, *wholes(m.value)) for m in mention.modifiers)
 
 
 def _continues(scan: Scan, mention: Mention, mentions: list[Mention], hi: int) -> bool:

@@ -63,7 +63,9 @@ def modify(scan: Scan, mention: Mention, phrases: range) -> None:
             mention.modifiers.append(modifier)
             if classes[i] == PLACE:
                 places.append(modifier.value)
-    if len(places) == 1 and (whole := scan.scanner.knowledge.placed.get(problem.name, {}).get(places[0])):
+    # Of places that stand side by side, the last is the one meant: "axillary lymph node".
+    one_site = len(places) == 1 or (len(places) == 2 and PLACE * 2 in classes[phrases.start : phrases.stop])
+    if one_site and (whole := scan.scanner.knowledge.placed.get(problem.name, {}).get(places[-1])):
         mention.problem = scan.scanner.problems[whole]
     elif problem.place and problem.place not in places:
         start, end = scan.starts[mention.head], scan.ends[mention.head]

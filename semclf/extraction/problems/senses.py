@@ -1,5 +1,7 @@
 """Decides whether a form with two senses, such as ALL, PE or cold, names the problem."""
 
+import re
+
 from semclf.extraction.scan.grammar import KINDS, SEPARATORS, kinds, pattern
 from semclf.extraction.scan.phrases import Mention, Scan
 
@@ -12,6 +14,7 @@ ENDS_PHRASE = SEPARATORS + kinds(
     """contrast open close with cause preposition which cue question ticked unticked span onset dash adverb
     lately copula carrier verb"""
 )
+NAME_FOLLOWS = re.compile(r"\. [A-Z]")
 PROBLEM, COLON = kinds("problem colon")
 
 
@@ -23,6 +26,8 @@ def is_problem(scan: Scan, mention: Mention, lo: int, hi: int, surgical: bool) -
     described = last - first > 1
     cued = (first > lo and scan.entry(first - 1).cue) or INTRODUCED.search(classes, window, first)
     listed = LISTED_AFTER.search(classes, window, first) or LISTED_BEFORE.match(classes, last, hi)
+    if scan.has(head, "weighs"):
+        return scan.any_has(range(head + 2, min(hi, head + 6)), "weight")
     if scan.entry(head).needs == "context":
         if surgical or classes[head] != PROBLEM:
             return bool(closed and (cued or (described and not surgical)))
@@ -31,6 +36,8 @@ def is_problem(scan: Scan, mention: Mention, lo: int, hi: int, surgical: bool) -
 
     if classes[head + 1] in kinds("colon number") and head + 1 < hi:
         return False  # a header or a reading: "PE:", "RA 12"
+    if classes[last] == KINDS["copula"] and scan.has(last + 1, "healthy"):
+        return False  # "CVA is benign"
     around = scan.text[max(0, scan.starts[head] - 60) : scan.ends[head] + 60]
     opens = NUMBERED.match(classes, lo, first)
     if written.removesuffix("s").isupper() and not written.istitle() and not around.isupper():
@@ -39,6 +46,10 @@ def is_problem(scan: Scan, mention: Mention, lo: int, hi: int, surgical: bool) -
     # The case tells nothing.
     if classes[head] != PROBLEM:
         return bool(written.isupper() and cued and (last == hi or classes[last] in SEPARATORS))
+    if scan.has(head, "title") and (
+        written.istitle() or (opens and NAME_FOLLOWS.match(scan.text, scan.ends[head]))
+    ):
+        return False
     if written.istitle() and len(written) == 2:
-        return False  # Ms or Mr
+        return False  # the symbol of an element
     return bool(closed and (cued or listed or described or opens or classes[first - 1] == KINDS["with"]))

@@ -14,6 +14,7 @@ LONGEST_LIST = 20
 CHRONIC = "chronic illness"
 ENDED = pattern("[to span dash]? [number age]")
 EVENT = pattern("problem? (?P<cause> cause) [^ comma contrast and ]{1,12} $")
+OUTCOME = pattern("comma? (which | and [word measure harmless]{0,2}) (copula? [verb carrier onset])")
 ONSET = KINDS["onset"]
 
 
@@ -29,6 +30,7 @@ def apply_quantities(clauses: Clauses) -> None:
             if not owners and (name != "age" or first == clauses.lo):
                 owners = after
         if name in ("ago", "date"):
+            owners = owners or _found_then(clauses, last)
             owners = [*owners, *_ended_then(clauses, first, owners)]
         onset = ONSET in clauses.kinds[max(clauses.lo, first - 7) : first + 1]
         if clauses.scan.has(first, "from"):  # "from age 18", but not "from age 18 to 40"
@@ -46,6 +48,12 @@ def apply_quantities(clauses: Clauses) -> None:
                 mention.said["status"] = "previous", modifiers[0].start, modifiers[0].end
             elif name != "amount":
                 _date(mention, modifiers[-1], onset, clauses.scan.any_has(range(first, last), "this"))
+
+
+def _found_then(clauses: Clauses, time: int) -> list[Mention]:
+    """In "had a scan in 2019, which showed a mass", the date is that of what was found."""
+    found = OUTCOME.match(clauses.kinds, time, clauses.hi)
+    return clauses.around(found.end() - 1, found.end())[1] if found else []
 
 
 def _ended_then(clauses: Clauses, time: int, owners: list[Mention]) -> list[Mention]:

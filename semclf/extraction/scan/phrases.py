@@ -1,6 +1,7 @@
 """A note as the grammar sees it: a row of phrases, each with a class and a meaning."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 
 import numpy as np
 from msgspec import Struct
@@ -126,11 +127,12 @@ class Scanner:
 
 
 class Scan:
-    __slots__ = ("bounds", "cues", "date", "day_first", "ends", "entries", "heads", "kinds", "leads",
+    __slots__ = ("_named", "bounds", "cues", "date", "day_first", "ends", "entries", "heads", "kinds", "leads",
                  "scanner", "starts", "text", "trace", "values")  # fmt: skip
 
     def __init__(self, scanner: Scanner, note: Note, concepts: tuple[str, ...] = ()) -> None:
         self.scanner, self.entries = scanner, scanner.knowledge.entries
+        self._named: Counter[str] = Counter()
         self.trace: Trace | None = None
         self.text, self.date, self.day_first = note.text, note.date, note.date_order == "dmy"
         sentence_ends = np.array([sentence.end for sentence in note.sentences], np.int64)
@@ -160,6 +162,12 @@ class Scan:
     def any_has(self, phrases: range, tag: str) -> bool:
         entries, values = self.entries, self.values
         return any(tag in entries[values[i]].tags for i in phrases)
+
+    def times_named(self, head: int) -> int:
+        """How often the note has a word for the problem of this phrase."""
+        if not self._named:
+            self._named.update(self.entry(i).problem for i in self.heads)
+        return self._named[self.entry(head).problem]
 
     def first_tagged(self, tag: str) -> int | None:
         tagged = self.scanner.tagged(tag)[np.asarray(self.values)]
