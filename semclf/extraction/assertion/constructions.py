@@ -33,7 +33,16 @@ def is_stated(scan: Scan, mention: Mention) -> bool:
     )
 
 
+def _is_grounded(scan: Scan, mention: Mention) -> bool:
+    """Whether anything at all suggests that it is somebody's problem."""
+    described = any(modifier.start != scan.starts[mention.head] for modifier in mention.modifiers)
+    return described or any(
+        SPARED[f"spares-{what}"](scan, mention) for what in ("habits", "owned", "stated", "repeated")
+    )
+
+
 SPARED: dict[str, Callable[[Scan, Mention], object]] = {
+    "only-bare": _is_grounded,
     "spares-owned": is_owned,
     "spares-repeated": lambda scan, mention: scan.times_named(mention.head) > 1,
     "spares-stated": is_stated,

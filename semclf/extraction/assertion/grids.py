@@ -10,13 +10,14 @@ from semclf.extraction.scan.phrases import Mention, Scan
 DENIED = CueRule((("certainty", "no"),), "answer")
 AFFIRMED = CueRule((("certainty", "high"),), "answer")
 RELATIVES = CueRule((("certainty", "high"), ("subject", "family")), "answer")
+TABLES = {AFFIRMED, DENIED}, {AFFIRMED, RELATIVES}, {RELATIVES}
 LONGEST_HEADING = 24
 
 
 def grid_rows(scan: Scan) -> dict[int, list[int]]:
     """For each sentence that is a row of such a table, the headings of its columns of answers."""
     rows: dict[int, list[int]] = {}
-    if scan.first_tagged("heading") is None:
+    if scan.first_tagged("heading") is None and "|" not in scan.text and "\t" not in scan.text:
         return rows
     headings: list[int] = []
     for sentence in range(len(scan.bounds) - 1):
@@ -33,9 +34,7 @@ def grid_rows(scan: Scan) -> dict[int, list[int]]:
 def _headings(scan: Scan, lo: int, hi: int) -> list[int]:
     columns = [i for i in range(lo, hi) if _meaning(scan, i)]
     meanings = {_meaning(scan, i) for i in columns}
-    if meanings not in ({AFFIRMED, DENIED}, {AFFIRMED, RELATIVES}) or not scan.any_has(
-        range(lo, hi), "heading"
-    ):
+    if len(columns) < 2 or meanings not in TABLES or (DENIED in meanings and scan.has(columns[0], "self")):
         return []
     apart = all(scan.has(i, "cell") for i in range(columns[0], columns[-1]) if i not in columns)
     asked = any(scan.kinds[i] in kinds("problem colon question") for i in range(lo, hi))

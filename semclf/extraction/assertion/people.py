@@ -166,7 +166,14 @@ class People:
         word, aged = scan.first_tagged("newborn"), scan.first_tagged("infant-age")
         if word is None and aged is None:
             return None
-        if (age := self._patient.age) is not None:
+        patient = self._patient
+        if (
+            word is not None
+            and scan.has(word, "birth")
+            and all(c.start > scan.starts[word] for c in patient.cues if c.field == "age")
+        ):
+            return word  # an age after "born to" is the mother's
+        if (age := patient.age) is not None:
             return (aged if word is None else word) if age < INFANCY else None
         if word is None or (
             scan.has(word, "offspring") and not OPENS.search(scan.kinds, max(0, word - 3), word)

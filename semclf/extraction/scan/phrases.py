@@ -127,8 +127,8 @@ class Scanner:
 
 
 class Scan:
-    __slots__ = ("_named", "bounds", "cues", "date", "day_first", "ends", "entries", "heads", "kinds", "leads",
-                 "scanner", "starts", "text", "trace", "values")  # fmt: skip
+    __slots__ = ("_named", "bounds", "cues", "date", "day_first", "ends", "entries", "heads", "kinds",
+                 "leads", "scanner", "starts", "text", "trace", "values")  # fmt: skip
 
     def __init__(self, scanner: Scanner, note: Note, concepts: tuple[str, ...] = ()) -> None:
         self.scanner, self.entries = scanner, scanner.knowledge.entries
