@@ -16,12 +16,17 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """`numba.njit` with these options and a cache, which is rebuilt if it has been damaged."""
 
     def compiled(function: Callable[..., Any]) -> Any:
-        dispatcher: Any = njit(cache=True, **options)(function)
+        dispatcher: Any = njit(cache=True, no_cfunc_wrapper=True, **options)(function)
         if files := getattr(getattr(dispatcher, "_cache", None), "_cache_file", None):  # NUMBA_DISABLE_JIT
             files.__class__ = _SealedFiles
         return dispatcher
 
     return compiled
+
+
+def step(function: Callable[..., Any]) -> Any:
+    """A part of a kernel, which Python cannot call. It compiles in a fraction of a kernel's time."""
+    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)(function)
 
 
 class _SealedFiles(IndexDataCacheFile):

@@ -8,25 +8,26 @@ from typing import Any, Protocol
 from msgspec.structs import replace
 
 from semclf.extraction.assertion.context import UNSAID, Context
-from semclf.extraction.layout.plain import PlainText, Spans
+from semclf.extraction.layout.plain import Spans
 from semclf.extraction.layout.sections import Layout
 from semclf.extraction.lexicon.concepts import Lexicon
 from semclf.extraction.lexicon.cues import Values
 from semclf.extraction.problems.findings import ProblemReader
-from semclf.extraction.problems.spans import checked
+from semclf.extraction.requests import Request, batches
+from semclf.extraction.scan.batches import NoteBatch
 from semclf.extraction.scan.cache import cached
 from semclf.extraction.scan.glossary import Sources
 from semclf.extraction.scan.knowledge import compile_knowledge
-from semclf.extraction.scan.phrases import Scan, Scanner
+from semclf.extraction.scan.phrases import Scanner
 from semclf.extraction.scan.trace import Trace
 from semclf.files import FileCopy
 from semclf.notes import Concept, Finding, Note, Patient
 
 CHART_READERS: dict[str, str] = {
+    "patient": "semclf.extraction.patients.reader:PatientReader",
     "measurements": "semclf.extraction.measurements.reader:MeasurementReader",
     "medications": "semclf.extraction.medications.reader:MedicationReader",
     "procedures": "semclf.extraction.procedures.reader:ProcedureReader",
-    "patient": "semclf.extraction.patients.reader:PatientReader",
 }
 """For each field of a Note beside `findings`, the class that reads it. They run in this order."""
 
@@ -37,8 +38,8 @@ class ChartReader(Protocol):
     @property
     def lexicon(self) -> Lexicon: ...
 
-    def read(self, context: Context, concepts: tuple[str, ...]) -> Any:
-        """The value of its field. With `concepts`, only the mentions of these and their kinds."""
+    def read(self, batch: NoteBatch, contexts: Sequence[Context], concepts: tuple[str, ...]) -> list[Any]:
+        """Each note's value of its field. With `concepts`, only the mentions of these and their kinds."""
 
 
 class Extractor:
@@ -59,7 +60,7 @@ class Extractor:
         self, notes: Sequence[Note], spans: Sequence[object] | None = None, concepts: tuple[str, ...] = ()
     ) -> list[Note]:
         """The arguments are those of `Extraction.extract_all`."""
-        return [self.find(self._laid_out(note), spans and spans[i], concepts) for i, note in enumerate(notes)]
+        return self.find(list(map(self._laid_out, notes)), spans, concepts)
 
     def segment(self, note: Note) -> Note:
         """The note with its sections and sentences."""
@@ -72,57 +73,53 @@ class Extractor:
 
     def find(
         self,
-        note: Note,
-        spans: object = None,
+        notes: Sequence[Note],
+        spans: Sequence[object] | None = None,
         concepts: tuple[str, ...] = (),
-        defaults: Mapping[str, Values] | None = None,
-    ) -> Note:
-        """The mentions in the note's own sentences and sections. `defaults` is what each section says."""
-        given = None if spans is None else checked(spans, note.text)
-
-        def read(note: Note, spans: Spans) -> Note:
-            return self._read(note, spans, concepts, defaults or self.layout.defaults).extracted()
-
-        if not (plain := PlainText.of(note.text)):
-            return read(note, given)
-        note = plain.read(read, note, given)
-        if given is None:
-            return note
-        pairs = zip(note.findings, given, strict=True)
-        return replace(
-            note, findings=tuple(replace(f, start=a, end=b, text=note.text[a:b]) for f, (a, b) in pairs)
-        )
+        defaults: Sequence[Mapping[str, Values]] | None = None,
+    ) -> list[Note]:
+        """The mentions in the notes' own sentences and sections. `defaults` is what their sections say."""
+        requests = [
+            Request.of(note, spans and spans[i], defaults[i] if defaults else self.layout.defaults)
+            for i, note in enumerate(notes)
+        ]
+        return [
+            request.answered(context.extracted())
+            for batch in batches(requests)
+            for request, context in zip(batch, self._read(batch, concepts), strict=True)
+        ]
 
     def traced(self, note: Note, spans: Spans, trace: Trace) -> Context:
         """Reads the whole note, and records in `trace` what the grammar does."""
-        return self._read(self._laid_out(note), spans, (), self.layout.defaults, trace)
+        return self._read([Request(self._laid_out(note), spans, self.layout.defaults)], (), trace)[0]
 
     def _read(
-        self,
-        note: Note,
-        spans: Spans,
-        concepts: tuple[str, ...],
-        defaults: Mapping[str, Values],
-        trace: Trace | None = None,
-    ) -> Context:
-        plan = self._plan(concepts)
+        self, requests: Sequence[Request], concepts: tuple[str, ...], trace: Trace | None = None
+    ) -> list[Context]:
+        plan, batch = self._plan(concepts), NoteBatch([request.note for request in requests])
         wanted = plan.get("findings", ())
-        context = Context(Scan(self._scanner, note, wanted), note, defaults, self._patient)
+        contexts = [
+            Context(scan, request.note, request.defaults, self._patient)
+            for scan, request in zip(self._scanner.scan(batch, wanted), requests, strict=True)
+        ]
         for field, names in plan.items():
             if field != "findings":
-                context.found[field] = self._chart[field].read(context, names)
-        context.scan.trace = trace
-        if spans is not None:
-            context.found["findings"] = tuple(ProblemReader(context).findings_at(spans))
-        elif "findings" in plan and context.scan.leads:
-            findings = ProblemReader(context).findings(context.scan.leads)
-            context.found["findings"] = tuple(
-                [f for f in findings if f.is_a(*wanted)] if wanted else findings
-            )
-        return context
+                values = self._chart[field].read(batch, contexts, names)
+                for context, value in zip(contexts, values, strict=True):
+                    context.found[field] = value
+        for context, request in zip(contexts, requests, strict=True):
+            context.scan.trace = trace
+            if request.spans is not None:
+                context.found["findings"] = tuple(ProblemReader(context).findings_at(request.spans))
+            elif "findings" in plan and context.scan.leads:
+                findings = ProblemReader(context).findings(context.scan.leads)
+                context.found["findings"] = tuple(
+                    [f for f in findings if f.is_a(*wanted)] if wanted else findings
+                )
+        return contexts
 
     def _patient(self, context: Context) -> Patient:
-        patient: Patient = self._chart["patient"].read(context, ())
+        patient: Patient = self._chart["patient"].read(NoteBatch([context.note]), [context], ())[0]
         return patient
 
     def _plan(self, concepts: tuple[str, ...]) -> dict[str, tuple[str, ...]]:

@@ -14,10 +14,10 @@ from semclf.extraction.explaining.explanations import (
     Reason,
 )
 from semclf.extraction.explaining.origins import origins
-from semclf.extraction.layout.plain import PlainText, Spans
+from semclf.extraction.layout.plain import Spans
 from semclf.extraction.lexicon.cues import CueRule
 from semclf.extraction.pipeline import Extraction
-from semclf.extraction.problems.spans import checked
+from semclf.extraction.requests import Request
 from semclf.extraction.scan.grammar import KINDS
 from semclf.extraction.scan.knowledge import SHAPES
 from semclf.extraction.scan.trace import Trace
@@ -30,11 +30,9 @@ SHOWN = "state", *FIELDS, "value", "result"
 
 
 def explain(extraction: Extraction, note: Note, spans: object = None) -> Explanation:
-    def read(note: Note, spans: Spans) -> Explanation:
-        return Explainer(extraction, note, spans).explanation()
-
-    given, plain = None if spans is None else checked(spans, note.text), PlainText.of(note.text)
-    return plain.read(read, note, given) if plain else read(note, given)
+    request = Request.of(note, spans, extraction.extractor.layout.defaults)
+    explanation = Explainer(extraction, request.note, request.spans).explanation()
+    return request.plain.restored(explanation) if request.plain else explanation
 
 
 class Explainer:

@@ -11,6 +11,7 @@ from semclf.extraction.assertion.context import Context
 from semclf.extraction.interventions.headings import Headings
 from semclf.extraction.interventions.states import BOUNDS, WORDS, DraftMention, States, StateVerdict, pattern
 from semclf.extraction.lexicon.concepts import Lexicon
+from semclf.extraction.scan.batches import NoteBatch
 from semclf.extraction.scan.glossary import Glossary, Sources, chart_scanner
 from semclf.extraction.scan.grammar import Grammar
 from semclf.extraction.scan.phrases import Said, Scan, Scanner
@@ -86,8 +87,13 @@ class InterventionReader(ABC, Generic[Intervention]):
     def lexicon(self) -> Lexicon:
         return self.scanner.problems.lexicon
 
-    def read(self, context: Context, concepts: tuple[str, ...]) -> tuple[Intervention, ...]:
-        scan = Scan(self.scanner, context.note, self.origins(concepts))
+    def read(
+        self, batch: NoteBatch, contexts: Sequence[Context], concepts: tuple[str, ...]
+    ) -> list[tuple[Intervention, ...]]:
+        scans = self.scanner.scan(batch, self.origins(concepts))
+        return [self._in_note(scan, context, concepts) for scan, context in zip(scans, contexts, strict=True)]
+
+    def _in_note(self, scan: Scan, context: Context, concepts: tuple[str, ...]) -> tuple[Intervention, ...]:
         if (concepts and not scan.leads) or not (heads := self.heads(scan, context)):
             return ()
         wanted = {bisect_right(scan.bounds, lead) - 1 for lead in scan.leads} if concepts else None

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
 from itertools import accumulate
 from typing import Any, TypeVar
 
@@ -24,6 +23,8 @@ ODD = re.compile(
       | (?P<compatible> [\xa0\u2000-\u200a\u202f\ufb00-\ufb06\uff01-\uff5e])""",
     re.VERBOSE,
 )
+SUSPECT = re.compile(r"[&\x80-\uffff]")
+"""What is odd begins so, and this is ten times as quick to search for."""
 ESCAPED = re.compile(r"(?P<line> (?:\\r)?\\n | \\r | \\\.br\\ ) | (?P<tab> \\t )", re.VERBOSE)
 MEANT = {"apostrophe": "'", "unseen": "", "line": "\n", "tab": "\t"}
 OFFSETS = "start", "end", "body"
@@ -47,7 +48,8 @@ class PlainText:
     @classmethod
     def of(cls, written: str) -> "PlainText | None":
         """None for text that is plain already. Only a note with no real line end can have escaped ones."""
-        odd = [] if written.isascii() and "&" not in written else list(ODD.finditer(written))
+        suspects = () if written.isascii() and "&" not in written else SUSPECT.finditer(written)
+        odd = [found for suspect in suspects if (found := ODD.match(written, suspect.start()))]
         if (
             "\\" in written
             and "\n" not in written.strip()
@@ -60,13 +62,13 @@ class PlainText:
         """Anything that has offsets, with those of the written text and its words."""
         return _moved(value, self._plain, self._written, self.written)  # type: ignore[no-any-return]
 
-    def read(self, reader: Callable[[Note, Spans], Placed], note: Note, spans: Spans) -> Placed:
-        """What the reader makes of the note and the spans in their plain form."""
+    def applied(self, note: Note, spans: Spans) -> tuple[Note, Spans] | None:
+        """The note and the spans in their plain form, unless a span holds nothing that can be seen."""
         old, new = self._written, self._plain
         moved = spans and [(_offset(a, False, old, new), _offset(b, True, old, new)) for a, b in spans]
-        if any(start >= end for start, end in moved or ()):  # a span of nothing that can be seen
-            return reader(note, spans)
-        return self.restored(reader(_moved(note, old, new, self.text), moved))
+        if any(start >= end for start, end in moved or ()):
+            return None
+        return _moved(note, old, new, self.text), moved
 
 
 def _meant(found: re.Match[str]) -> str:

@@ -1,7 +1,7 @@
 """Reads the measurements of a note."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
@@ -12,6 +12,7 @@ from semclf.extraction.measurements.details import add_dates, comparator_of, fla
 from semclf.extraction.measurements.grammar import GRAMMAR
 from semclf.extraction.measurements.observations import Observation
 from semclf.extraction.measurements.search import observations
+from semclf.extraction.scan.batches import NoteBatch
 from semclf.extraction.scan.glossary import Sources, chart_scanner
 from semclf.extraction.scan.phrases import Said, Scan, Scanner
 from semclf.notes import Cue, Measurement, Note, Sentence
@@ -34,8 +35,13 @@ class MeasurementReader:
     def _scanner(self) -> Scanner:
         return chart_scanner(self._sources, "measurement", GRAMMAR, self.assays.glossary)
 
-    def read(self, context: Context, concepts: tuple[str, ...]) -> tuple[Measurement, ...]:
-        scan = Scan(self._scanner, context.note)
+    def read(
+        self, batch: NoteBatch, contexts: Sequence[Context], concepts: tuple[str, ...]
+    ) -> list[tuple[Measurement, ...]]:
+        scans = self._scanner.scan(batch)
+        return [self._in_note(scan, context, concepts) for scan, context in zip(scans, contexts, strict=True)]
+
+    def _in_note(self, scan: Scan, context: Context, concepts: tuple[str, ...]) -> tuple[Measurement, ...]:
         if not (found := observations(self.assays, scan)):
             return ()
         sentences = {
@@ -48,7 +54,7 @@ class MeasurementReader:
 
     def in_text(self, text: str) -> list[Measurement]:
         """The measurements of one sentence, without asking whose they are, when, or whether they are real."""
-        scan = Scan(self._scanner, Note("", text, sentences=(Sentence(0, len(text)),)))
+        (scan,) = self._scanner.scan(NoteBatch([Note("", text, sentences=(Sentence(0, len(text)),))]))
         return [self._measurement(scan, one, 0, None, {}) for one in observations(self.assays, scan)]
 
     def _in_sentence(

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from semclf.extraction.assertion.context import Context
 from semclf.extraction.lexicon.concepts import Lexicon
+from semclf.extraction.scan.batches import NoteBatch
 from semclf.extraction.scan.glossary import Glossary, Sources, chart_scanner
 from semclf.extraction.scan.grammar import Grammar
 from semclf.extraction.scan.phrases import Scan, Scanner
@@ -57,8 +59,10 @@ class PatientReader:
     def _scanner(self) -> Scanner:
         return chart_scanner(self._sources, "patient", GRAMMAR, lambda: Glossary(self.lexicon, {}))
 
-    def read(self, context: Context, concepts: tuple[str, ...]) -> Patient:
-        scan = Scan(self._scanner, context.note)
+    def read(self, batch: NoteBatch, contexts: Sequence[Context], concepts: tuple[str, ...]) -> list[Patient]:
+        return list(map(self._in_note, self._scanner.scan(batch), contexts))
+
+    def _in_note(self, scan: Scan, context: Context) -> Patient:
         age, sex = _introduction(scan, context)
         sex = sex or _stated_sex(scan) or _sex_of_pronouns(scan)
         cues = [

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from semclf.extraction.scan.tokens import (
+    BETWEEN,
     DASH,
     END,
     GLUE,
@@ -13,15 +14,15 @@ from semclf.extraction.scan.tokens import (
     PRIME,
     SEED,
     WORD,
-    Tokens,
-    code_points,
+    TokenizedTexts,
     tokenize,
 )
-from semclf.kernels import kernel
+from semclf.kernels import kernel, step
 
 ABSENT, PREFIX = -2, -1
 MIX = np.uint64(0x9E3779B97F4A7C15)
-SHORTEST_STEM, SHORTEST_RESPELT = 3, 5
+SHORTEST_STEM, SHORTEST_RESPELT, LONGEST_ENDING = 3, 5, 10
+PHRASE = np.dtype([("start", "i4"), ("end", "i4"), ("value", "i4")])
 
 
 class Matcher(NamedTuple):
@@ -39,131 +40,126 @@ class Matcher(NamedTuple):
         cls, phrases: Mapping[str, int], endings: Mapping[str, int], spellings: Mapping[str, str]
     ) -> "Matcher":
         """Of phrases with the same tokens, the last wins."""
-        backwards = (ending[::-1] for ending in endings)
-        starts, shapes, keys, stems, ends = _lines(phrases)
+        tokens, _, origins = tokenize(list(phrases))
+        ends, values = np.array(origins[1:]) - len(BETWEEN), np.array(list(phrases.values()), np.int64)
+        rows = np.empty((2 * len(tokens), 2), np.int64)
+        count = _phrase_keys(tokens, ends.astype(np.int64), values, rows)
         return cls(
-            _table(
-                *_phrase_keys(starts, shapes, keys, stems, ends, np.array(list(phrases.values()), np.int64))
-            ),
-            _table(_word_keys(backwards), np.array(list(endings.values()), np.int64)),
+            _table(rows[:count, 0], rows[:count, 1]),
+            _table(_word_keys(ending[::-1] for ending in endings), list(endings.values())),
             _table(_word_keys(spellings), _word_keys(spellings.values())),
         )
 
-
-def _lines(lines: Iterable[str]) -> tuple[np.ndarray, ...]:
-    lines = list(lines)
-    tokens = tokenize(code_points("\n;\n".join(lines)))  # a semicolon keeps a line from joining the next
-    ends = np.cumsum([len(line) + 3 for line in lines]) - 3
-    return tokens.starts, tokens.shapes, tokens.keys, tokens.stems, ends
+    def match(self, texts: TokenizedTexts, sentence_ends: np.ndarray) -> np.ndarray:
+        """The start, end and value of each phrase or lone token, with an END after each sentence."""
+        found = np.empty(len(texts.tokens) + len(sentence_ends), PHRASE)
+        return found[: _match(texts.tokens, texts.characters, sentence_ends, *self, found)]
 
 
 def _word_keys(words: Iterable[str]) -> np.ndarray:
-    starts, _, keys, _, ends = _lines(words)
-    return keys[starts.searchsorted(ends) - 1].view(np.int64)
+    tokens, _, origins = tokenize(list(words))
+    last = tokens["start"].searchsorted(np.array(origins[1:]) - len(BETWEEN)) - 1
+    return tokens["key"][last].view(np.int64)
 
 
-@kernel(inline="always")
-def _slot(table: np.ndarray, key: Any) -> Any:
-    slot = np.int64((np.uint64(key) * MIX) >> np.uint64(33)) & (len(table) - 1)
+def _table(keys: np.ndarray, values: Any) -> np.ndarray:
+    """At most half of its rows are used, and their number is a power of two."""
+    table = np.full((2 << len(keys).bit_length(), 2), ABSENT, np.int64)
+    _fill(table, np.array(keys, np.int64), np.array(values, np.int64))
+    return table
+
+
+@step
+def _slot(table: np.ndarray, key: np.uint64) -> Any:
+    slot = np.int64((key * MIX) >> np.uint64(33)) & (len(table) - 1)
     while table[slot, 1] != ABSENT and table[slot, 0] != np.int64(key):
         slot = (slot + 1) & (len(table) - 1)
     return slot
 
 
-@kernel(inline="always")
-def _get(table: np.ndarray, key: Any) -> Any:
+@step
+def _get(table: np.ndarray, key: np.uint64) -> Any:
     return table[_slot(table, key), 1]
 
 
-@kernel(inline="always")
+@step
 def _extend(phrase: np.uint64, word: np.uint64) -> np.uint64:
     return (phrase ^ (phrase >> np.uint64(29))) * MIX + word
 
 
 @kernel()
-def _table(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
-    size = 2
-    while size < 1.5 * len(keys) + 1:
-        size *= 2
-    table = np.full((size, 2), ABSENT, np.int64)
-    for i, key in enumerate(keys):
-        slot = _slot(table, key)
+def _fill(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
+    for i in range(len(keys)):
+        slot = _slot(table, np.uint64(keys[i]))
         if values[i] != PREFIX or table[slot, 1] == ABSENT:
-            table[slot, 0], table[slot, 1] = key, values[i]
-    return table
+            table[slot, 0], table[slot, 1] = keys[i], values[i]
 
 
 @kernel()
-def _phrase_keys(
-    starts: np.ndarray,
-    shapes: np.ndarray,
-    keys: np.ndarray,
-    stems: np.ndarray,
-    ends: np.ndarray,
-    values: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """A key for each phrase and for each of its beginnings."""
-    found, meanings = np.empty(2 * len(keys), np.int64), np.full(2 * len(keys), PREFIX, np.int64)
+def _phrase_keys(tokens: np.ndarray, ends: np.ndarray, values: np.ndarray, rows: np.ndarray) -> int:
+    """Fills in a key and a value for each phrase and for each of its beginnings, and gives their number."""
     count = t = 0
-    for line, end in enumerate(ends):
+    for line in range(len(ends)):
         prefix = whole = SEED
-        while t < len(keys) and starts[t] < end:
-            if shapes[t] != DASH and shapes[t] != GLUE:
-                whole, prefix = _extend(prefix, keys[t]), _extend(prefix, stems[t])
-                found[count] = np.int64(prefix)
+        while tokens[t].start < ends[line]:
+            token = tokens[t]
+            if token.shape != DASH and token.shape != GLUE:
+                whole, prefix = _extend(prefix, token.key), _extend(prefix, token.stem)
+                rows[count, 0], rows[count, 1] = np.int64(prefix), PREFIX
                 count += 1
             t += 1
         if whole != SEED:
-            found[count], meanings[count] = np.int64(whole), values[line]
+            rows[count, 0], rows[count, 1] = np.int64(whole), values[line]
             count += 1
         t += 1
-    return found[:count], meanings[:count]
+    return count
 
 
 @kernel()
-def match(
-    tokens: Tokens, sentence_ends: np.ndarray, phrases: np.ndarray, endings: np.ndarray, spellings: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    """The start, end and value of each phrase or lone token, and where each sentence's begin."""
-    starts, ends, shapes, keys, stems, characters = tokens
-    size, most = len(keys), len(keys) + len(sentence_ends)
-    firsts, lasts, values = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
-    bounds = np.zeros(len(sentence_ends) + 1, np.int32)
-    count = t = 0
-    for sentence, limit in enumerate(sentence_ends):
-        while t < size and starts[t] < limit:
-            if shapes[t] == GLUE:
+def _match(
+    tokens: np.ndarray, characters: np.ndarray, sentence_ends: np.ndarray,
+    phrases: np.ndarray, endings: np.ndarray, spellings: np.ndarray, matches: np.ndarray,
+) -> int:  # fmt: skip
+    size = len(tokens)
+    count = t = end = 0
+    for limit in sentence_ends:
+        while t < size and tokens[t].start < limit:
+            start, value, last, prefix = tokens[t].start, tokens[t].shape, t, SEED
+            if value == GLUE:
                 t += 1
                 continue
-            value, last, prefix = int(shapes[t]), t, SEED
             for u in range(t, size):
-                if starts[u] >= limit:
+                token = tokens[u]
+                if token.start >= limit:
                     break
-                if u > t and (shapes[u] == DASH or shapes[u] == GLUE):
+                if u > t and (token.shape == DASH or token.shape == GLUE):
                     continue
-                stem = stems[u]
-                if ends[u] - starts[u] >= SHORTEST_RESPELT:
-                    respelt = _get(spellings, stem)
-                    stem = stem if respelt == ABSENT else np.uint64(respelt)
-                owned = ABSENT if keys[u] == stems[u] else _get(phrases, _extend(prefix, keys[u]))
-                prefix = _extend(prefix, stem)
+                long = token.end - token.start >= SHORTEST_RESPELT
+                respelt = _get(spellings, token.stem) if long else ABSENT
+                owned = ABSENT if token.key == token.stem else _get(phrases, _extend(prefix, token.key))
+                prefix = _extend(prefix, token.stem if respelt == ABSENT else np.uint64(respelt))
                 found = _get(phrases, prefix)
-                runs_on = u + 1 < size and starts[u + 1] == ends[u] and shapes[u + 1] == WORD
-                if max(owned, found) >= 0 and not (u > t and shapes[u] == NUMBER and runs_on):  # "L 5th"
+                if (owned >= 0 or found >= 0) and not (u > t and _runs_on(tokens, u)):
                     value, last = owned if owned >= 0 else found, u
                 if found == ABSENT:
                     break
+            end = tokens[last].end
             if value == WORD:
-                ending = SEED
-                for i in range(ends[t] - 1, max(starts[t] + SHORTEST_STEM, ends[t] - 10) - 1, -1):
+                ending, i = SEED, end - 1
+                while i >= start + SHORTEST_STEM and i >= end - LONGEST_ENDING:
                     ending = (ending ^ characters[i]) * PRIME
                     found = _get(endings, ending)
                     value = value if found == ABSENT else found
-            firsts[count], lasts[count], values[count] = starts[t], ends[last], value
+                    i -= 1
+            matches[count].start, matches[count].end, matches[count].value = start, end, value
             count += 1
             t = last + 1
-        firsts[count] = lasts[count] = lasts[count - 1] if count else 0
-        values[count] = END
+        matches[count].start, matches[count].end, matches[count].value = end, end, END
         count += 1
-        bounds[sentence + 1] = count
-    return firsts[:count], lasts[:count], values[:count], bounds
+    return count
+
+
+@step
+def _runs_on(tokens: np.ndarray, t: int) -> Any:
+    """Whether a word is joined to this number, which then ends no phrase: "L 5th"."""
+    return tokens[t].shape == NUMBER and tokens[t + 1].start == tokens[t].end and tokens[t + 1].shape == WORD

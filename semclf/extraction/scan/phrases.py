@@ -7,18 +7,14 @@ import numpy as np
 from msgspec import Struct
 
 from semclf.extraction.lexicon.concepts import Lexicon
+from semclf.extraction.scan.batches import CUE, HEAD, LEAD, NoteBatch, Phrases
 from semclf.extraction.scan.grammar import KINDS
 from semclf.extraction.scan.knowledge import HABIT, Entry, Knowledge
-from semclf.extraction.scan.matcher import match
-from semclf.extraction.scan.tokens import code_points, tokenize
 from semclf.extraction.scan.trace import Trace
-from semclf.kernels import kernel
 from semclf.notes import Modifier, Note
 
 MOST_MODIFIERS = 16
 ABNORMAL_RESULT = "abnormal result"
-HEAD, LEAD, CUE = 1 << 8, 1 << 9, 1 << 10
-"""What an entry can be, as flags above the letter of its class."""
 Said = dict[str, tuple[str, int, int]]
 """For each field of a mention, its value and the offsets of its cue."""
 
@@ -84,6 +80,11 @@ class Scanner:
         self._traits: dict[tuple[str, ...], np.ndarray] = {}
         self._tagged: dict[str, np.ndarray] = {}
 
+    def scan(self, batch: NoteBatch, concepts: tuple[str, ...] = ()) -> list["Scan"]:
+        """One for each note. `concepts` decide which heads are leads."""
+        found = batch.phrases(self.matcher, self.traits(concepts))
+        return [Scan(self, note, phrases) for note, phrases in zip(batch.notes, found, strict=True)]
+
     def traits(self, concepts: tuple[str, ...]) -> np.ndarray:
         """For each entry, the letter of its class with its flags."""
         if concepts not in self._traits:
@@ -127,27 +128,21 @@ class Scanner:
 
 
 class Scan:
+    """`bounds` says where each sentence's phrases begin.
+
+    `leads` are the `heads` that can give rise to the wanted concepts or their kinds. With none, all can.
+    """
+
     __slots__ = ("_named", "bounds", "cues", "date", "day_first", "ends", "entries", "heads", "kinds",
                  "leads", "scanner", "starts", "text", "trace", "values")  # fmt: skip
 
-    def __init__(self, scanner: Scanner, note: Note, concepts: tuple[str, ...] = ()) -> None:
+    def __init__(self, scanner: Scanner, note: Note, phrases: Phrases) -> None:
         self.scanner, self.entries = scanner, scanner.knowledge.entries
         self._named: Counter[str] = Counter()
         self.trace: Trace | None = None
         self.text, self.date, self.day_first = note.text, note.date, note.date_order == "dmy"
-        sentence_ends = np.array([sentence.end for sentence in note.sentences], np.int64)
-        found, kinds, bounds, heads, leads = _scan(
-            code_points(note.text), sentence_ends, *scanner.matcher, scanner.traits(concepts)
-        )
-        view, size = found.data, len(kinds)
-        self.starts, self.ends, self.values = view[:size], view[size : 2 * size], view[2 * size : 3 * size]
-        self.kinds: str = kinds.tobytes().decode("latin-1")
-        listed: list[int] = view[3 * size :].tolist()
-        self.bounds = listed[:bounds]
-        """Where each sentence's phrases begin."""
-        self.heads, self.cues = listed[bounds:heads], listed[leads:]
-        self.leads = listed[heads:leads]
-        """The heads that can give rise to the `concepts` or their kinds. With no concepts, all can."""
+        self.kinds, self.starts, self.ends, self.values = phrases[:4]
+        self.bounds, self.heads, self.leads, self.cues = phrases[4:]
 
     def sentence(self, index: int) -> tuple[int, int]:
         """Its phrases. One of the class `end` follows, so that a look to either side meets no other's."""
@@ -182,17 +177,3 @@ class Scan:
 
     def modifier(self, name: str, i: int) -> Modifier:
         return Modifier(name, self.entries[self.values[i]].value, self.starts[i], self.ends[i])
-
-
-@kernel()
-def _scan(
-    codes: np.ndarray, sentence_ends: np.ndarray,
-    phrases: np.ndarray, endings: np.ndarray, spellings: np.ndarray, traits: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, int, int, int]:  # fmt: skip
-    """Packs its lists into one array, since handing back each takes as long as matching a sentence."""
-    starts, ends, values, bounds = match(tokenize(codes), sentence_ends, phrases, endings, spellings)
-    own = traits[values]
-    heads, leads, cues = [np.flatnonzero(own & trait).astype(np.int32) for trait in (HEAD, LEAD, CUE)]
-    packed = np.concatenate((starts, ends, values, bounds, heads, leads, cues))
-    cut = len(bounds) + len(heads)
-    return packed, own.astype(np.uint8), len(bounds), cut, cut + len(leads)

@@ -2,14 +2,19 @@
 
 So `1ppd`, `+LOC`, `2.No` and `n/v/d` fall apart however they were spaced, and tokenised text such as
 `s / p` has the same keys as `s/p`.
+
+The kernels of this package are plain loops that fill the arrays they are given. Each NumPy function inside
+one would add tenths of a second to the first run, which compiles them.
 """
 
 import unicodedata
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from semclf.kernels import kernel
+from semclf.kernels import kernel, step
 
 SPACE, WORD, NUMBER, SYMBOL, YEAR, DASH, GLUE, END = range(8)
 """A DASH stands between words with a space beside it. GLUE is a tight hyphen, full stop or quote.
@@ -38,14 +43,20 @@ def _characters() -> tuple[np.ndarray, np.ndarray]:
 PLAIN, SHAPES = _characters()
 
 
-class Tokens(NamedTuple):
-    starts: np.ndarray
-    ends: np.ndarray
-    shapes: np.ndarray
-    keys: np.ndarray
-    stems: np.ndarray
-    """The keys without a possessive ending."""
+TOKEN = np.dtype([("key", "u8"), ("stem", "u8"), ("start", "i4"), ("end", "i4"), ("shape", "i8")])
+"""The stem is the key without a possessive ending."""
+BETWEEN = "\n;\n   "
+"""What follows each text. The symbol keeps it from the next, and the spaces spare the loops a bounds test."""
+
+
+class TokenizedTexts(NamedTuple):
+    """Several texts as one. All offsets count from the start of the first."""
+
+    tokens: np.ndarray
     characters: np.ndarray
+    """In their plain form."""
+    origins: list[int]
+    """Where each text begins, and where one more would."""
 
 
 def code_points(text: str) -> np.ndarray:
@@ -53,21 +64,32 @@ def code_points(text: str) -> np.ndarray:
     return np.frombuffer(bytearray(text, "utf-32", "surrogatepass"), np.uint32, offset=4)
 
 
-@kernel()
-def tokenize(codes: np.ndarray) -> Tokens:
-    size = len(codes)
-    # Spaces at the end spare the loops a test of the bounds.
-    plain, classes = np.full(size + 8, BLANK, np.uint32), np.zeros(size + 8, np.uint8)
-    for i, code in enumerate(codes):
-        if code < len(PLAIN):
-            plain[i], classes[i] = PLAIN[code], SHAPES[code]
-        elif code != 0xFEFF and code != 0x3000:
-            plain[i], classes[i] = code, SYMBOL
+def tokenize(texts: Sequence[str]) -> TokenizedTexts:
+    characters = code_points(BETWEEN.join([*texts, ""]))
+    tokens = np.empty(len(characters), TOKEN)
+    count = _cut(characters, np.empty(len(characters), np.uint8), PLAIN, SHAPES, tokens)
+    origins = list(accumulate([len(text) + len(BETWEEN) for text in texts], initial=0))
+    return TokenizedTexts(tokens[:count], characters, origins)
 
-    starts, ends = np.empty(size, np.int32), np.empty(size, np.int32)
-    keys, stems, shapes = np.empty(size, np.uint64), np.empty(size, np.uint64), np.empty(size, np.uint8)
+
+@kernel()
+def _cut(
+    plain: np.ndarray, classes: np.ndarray, plain_of: np.ndarray, shape_of: np.ndarray, tokens: np.ndarray
+) -> int:
+    """Makes the characters plain, fills in the tokens, and gives their number."""
+    for i in range(len(plain)):
+        code = plain[i]
+        if code < len(plain_of):
+            plain[i] = plain_of[code]
+            classes[i] = shape_of[code]
+        elif code == 0xFEFF or code == 0x3000:
+            plain[i] = BLANK
+            classes[i] = SPACE
+        else:
+            classes[i] = SYMBOL
+
     count = i = 0
-    while i < size:
+    while i < len(plain):
         shape, start, key = classes[i], i, SEED
         if shape == SPACE:
             i += 1
@@ -77,12 +99,14 @@ def tokenize(codes: np.ndarray) -> Tokens:
         while True:
             key = (key ^ plain[i]) * PRIME
             i += 1
-            inner = plain[i] == (STOP if shape == NUMBER else APOSTROPHE) and classes[i + 1] == shape
-            if i - start > 2 and plain[i] == D and plain[i + 1] == X and classes[i + 2] != WORD:
+            if plain[i] == D and plain[i + 1] == X and i - start > 2 and classes[i + 2] != WORD:
                 break  # no word ends so: a diagnosis has been run into the narrative
-            if shape == SYMBOL or not (classes[i] == shape or (inner and not _possessive(plain, classes, i))):
-                break
-        stems[count] = key
+            if shape == SYMBOL or classes[i] != shape:
+                inner = plain[i] == (STOP if shape == NUMBER else APOSTROPHE) and classes[i + 1] == shape
+                if shape == SYMBOL or not inner or _possessive(plain, classes, i):
+                    break
+        token = tokens[count]
+        token.stem = key
         length = _possessive(plain, classes, i) if shape == WORD else 0
         if length:
             key = (((key ^ np.uint64(APOSTROPHE)) * PRIME) ^ np.uint64(S)) * PRIME
@@ -92,16 +116,17 @@ def tokenize(codes: np.ndarray) -> Tokens:
             shape = YEAR if 19 <= century <= 20 else NUMBER
         elif shape == SYMBOL and (plain[start] == STOP or plain[start] == QUOTE):
             shape = GLUE
-        starts[count], ends[count], shapes[count], keys[count] = start, i, shape, key
+        token.start, token.end, token.shape, token.key = start, i, shape, key
         count += 1
 
     for t in range(1, count - 1):
-        if plain[starts[t]] == HYPHEN and classes[ends[t - 1] - 1] != SYMBOL != classes[starts[t + 1]]:
-            shapes[t] = GLUE if ends[t - 1] + 1 == starts[t + 1] else DASH
-    return Tokens(starts[:count], ends[:count], shapes[:count], keys[:count], stems[:count], plain)
+        before, after = tokens[t - 1].end, tokens[t + 1].start
+        if plain[tokens[t].start] == HYPHEN and classes[before - 1] != SYMBOL != classes[after]:
+            tokens[t].shape = GLUE if before + 1 == after else DASH
+    return count
 
 
-@kernel()
+@step
 def _possessive(plain: np.ndarray, classes: np.ndarray, start: int) -> int:
     """The length of the `'s` here, which tokenised text spaces out, or 0."""
     i = start + (plain[start] == BLANK)

@@ -1,6 +1,6 @@
 """Extraction as two spaCy components. They read the text and not the tokens, so any tokenizer will do."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal, Self
@@ -15,6 +15,7 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from semclf.errors import SemclfError
+from semclf.extraction.lexicon.cues import Values
 from semclf.extraction.pipeline import EDITED, Extraction, term_file
 from semclf.extraction.spacy import documents
 from semclf.extraction.spacy.entities import is_problem, problem_entities, with_entities
@@ -78,22 +79,17 @@ class FindingsComponent(Component):
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
-            found = list(map(self._found, batch))
+            notes, defaults = zip(*map(_laid_out, batch), strict=True)
+            notes = self.extraction.extractor.find(notes, defaults=defaults)
+            found = list(map(self._with_entities, batch, notes, defaults))
             for doc, own, note in zip(batch, found, self.extraction.finish(found), strict=True):
                 documents.put_mentions(doc, replace(note, lexicon=EDITED) if own.lexicon else note)
                 yield doc
 
-    def _found(self, doc: Doc) -> Note:
-        if not documents.has_layout(doc):
-            raise SemclfError(
-                "semclf_findings needs sections and sentences. "
-                "Add them first: nlp.add_pipe('semclf_layout', before='semclf_findings')."
-            )
+    def _with_entities(self, doc: Doc, note: Note, defaults: Mapping[str, Values]) -> Note:
         recognised = self._entities is not False and doc.has_annotation("ENT_IOB")
         if self._entities is True and not recognised:
             raise SemclfError("semclf_findings has entities=True. Add it after the entity recogniser.")
-        note, defaults = documents.laid_out(doc)
-        note = self.extraction.extractor.find(note, defaults=defaults)
         if not recognised:
             return note
         entities = problem_entities(doc, self._labels)
@@ -108,6 +104,15 @@ class FindingsComponent(Component):
         recognisers = (name for name in nlp.pipe_names if "doc.ents" in nlp.get_pipe_meta(name).assigns)
         labels = (label for name in recognisers for label in getattr(nlp.get_pipe(name), "labels", ()))
         return any(is_problem(label, self._labels) for label in labels)
+
+
+def _laid_out(doc: Doc) -> tuple[Note, dict[str, Values]]:
+    if not documents.has_layout(doc):
+        raise SemclfError(
+            "semclf_findings needs sections and sentences. "
+            "Add them first: nlp.add_pipe('semclf_layout', before='semclf_findings')."
+        )
+    return documents.laid_out(doc)
 
 
 @Language.factory(

@@ -171,9 +171,8 @@ def _is_asserted(field: str, values: list[str]) -> bool:
 def _judged(field: str, span: Span) -> Any:
     """A span that came without details: our cues say whether it is so, when, and whose."""
     note, defaults = laid_out(span.doc)
-    (finding,) = DEFAULT.extractor.find(
-        note, [(span.start_char, span.end_char)], ("findings",), defaults
-    ).findings
+    spans = [(span.start_char, span.end_char)]
+    (finding,) = DEFAULT.extractor.find([note], [spans], ("findings",), [defaults])[0].findings
     if field == "findings":
         return finding
     shared = finding.subject, finding.start, finding.end, finding.text, finding.sentence, finding.section

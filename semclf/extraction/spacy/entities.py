@@ -32,7 +32,7 @@ def with_entities(
 ) -> Note:
     """The note with a finding for each entity, in place of any that it overlaps."""
     spans = [(entity.start_char, entity.end_char) for entity in entities]
-    judged = extractor.find(note, spans, ("findings",), defaults).findings if spans else ()
+    judged = extractor.find([note], [spans], ("findings",), [defaults])[0].findings if spans else ()
     covered = {offset for start, end in spans for offset in range(start, end)}
     kept = [finding for finding in note.findings if covered.isdisjoint(range(finding.start, finding.end))]
     findings = sorted([*kept, *map(_labelled, judged, entities)], key=lambda finding: finding.start)

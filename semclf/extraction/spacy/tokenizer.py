@@ -11,9 +11,9 @@ from spacy.util import registry
 from spacy.vocab import Vocab
 
 from semclf.extraction.layout.roles import words_for
-from semclf.extraction.scan.matcher import Matcher, match
+from semclf.extraction.scan.matcher import Matcher
 from semclf.extraction.scan.tokens import BLANK, code_points, tokenize
-from semclf.kernels import kernel
+from semclf.kernels import kernel, step
 
 NAME = "semclf.Tokenizer.v1"
 KEPT_WHOLE = 99
@@ -37,7 +37,10 @@ class Tokenizer:
         self._matcher = Matcher.build(dict.fromkeys(listed, KEPT_WHOLE), {}, {})
 
     def __call__(self, text: str) -> Doc:
-        starts, ends, blanks = _pieces(code_points(text), *self._matcher).tolist()
+        texts, codes = tokenize([text]), code_points(text + "\n")
+        phrases = self._matcher.match(texts, np.array([len(text)], np.int64))
+        pieces = np.empty((3, len(codes)), np.int64)
+        starts, ends, blanks = pieces[:, : _cut(codes, texts.tokens, phrases, pieces)].tolist()
         words = [text[start:end] for start, end in zip(starts, ends, strict=True)]
         doc = Doc(self.vocab, words=words, spaces=blanks)
         _TEXTS[doc] = text
@@ -57,26 +60,35 @@ class Tokenizer:
 
 
 @kernel()
-def _pieces(codes: np.ndarray, phrases: np.ndarray, endings: np.ndarray, spellings: np.ndarray) -> np.ndarray:
-    """Three rows: each token's start and end, and whether a blank follows.
+def _cut(codes: np.ndarray, tokens: np.ndarray, phrases: np.ndarray, pieces: np.ndarray) -> int:
+    """Fills in each token's start and end, and whether a blank follows, and gives their number.
 
     One blank belongs to the token before it. Any other white space is a token, as spaCy has it.
     """
-    size, tokens = len(codes), tokenize(codes)
-    cuts, blanks = np.zeros(size + 1, np.bool_), np.zeros(size + 1, np.int64)
-    cuts[0] = cuts[-1] = True
-    for start, end in zip(tokens.starts, tokens.ends):  # noqa: B905
-        blank = end < size and codes[end] == BLANK
-        cuts[start] = cuts[end + blank] = True
-        blanks[end + blank] = blank
-    firsts, lasts, values, _ = match(tokens, np.full(1, size), phrases, endings, spellings)
-    for phrase in np.flatnonzero(values == KEPT_WHOLE):
-        first, last = firsts[phrase], lasts[phrase]
-        alone = tokens.characters[first - 1] != SLASH and tokens.characters[last] != SLASH
-        if alone and (codes[first:last] > BLANK).all():
-            cuts[first + 1 : last] = False
-    bounds = np.flatnonzero(cuts)
-    return np.vstack((bounds[:-1], bounds[1:] - blanks[bounds[1:]], blanks[bounds[1:]]))
+    size = len(codes) - 1
+    count = at = t = p = 0
+    while at < size:
+        end, blank = tokens[t].start if tokens[t].start < size else size, False
+        if end == at:
+            while p + 1 < len(phrases) and phrases[p].start < at:
+                p += 1
+            whole = phrases[p].start == at and phrases[p].value == KEPT_WHOLE
+            end = phrases[p].end if whole and _is_alone(codes, at, phrases[p].end) else tokens[t].end
+            blank = codes[end] == BLANK
+            while tokens[t].start < end:
+                t += 1
+        pieces[0, count], pieces[1, count], pieces[2, count] = at, end, blank
+        count, at = count + 1, end + blank
+    return count
+
+
+@step
+def _is_alone(codes: np.ndarray, start: int, end: int) -> bool:
+    """Whether the shorthand has no space in it, and is no part of a longer one."""
+    for i in range(start, end):
+        if codes[i] <= BLANK:
+            return False
+    return bool(codes[start - 1] != SLASH and codes[end] != SLASH)
 
 
 @registry.tokenizers(NAME)
