@@ -106,8 +106,8 @@ def coverage(
     """Show how often each rule fires on a corpus, where it is wrong, and what a change does."""
     from semclf.cli.progress import counted
     from semclf.cli.rules_reports import show_survey
-    from semclf.experiments.authoring import survey
     from semclf.experiments.scoring import TrueLabels
+    from semclf.experiments.surveys import survey
 
     loaded = extraction.load_rules(rules, source.plugin)
     earlier = extraction.load_rules(before, source.plugin) if before else None
@@ -136,7 +136,8 @@ def query(
 ) -> None:
     """Run one expression over a corpus, and show what it selects in each note."""
     from semclf.cli.rules_reports import show_selections
-    from semclf.experiments.authoring import query_rules, search
+    from semclf.experiments.authoring import query_rules
+    from semclf.experiments.queries import search
     from semclf.notes import Rejected
 
     within = extraction.load_rules(rules, source.plugin) if rules else None

@@ -11,7 +11,8 @@ from rich.table import Table
 from rich.text import Text
 
 from semclf import highlight, wording
-from semclf.experiments.authoring import SELECTION_COLUMNS, Survey, selection_rows, with_notes
+from semclf.experiments.queries import SELECTION_COLUMNS, selection_rows, with_notes
+from semclf.experiments.surveys import Survey
 from semclf.formats.tables.delimited import inert
 from semclf.highlight import printable
 from semclf.notes import Decision, Evidence, Mention, Note

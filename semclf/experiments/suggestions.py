@@ -75,7 +75,7 @@ def suggest(
     remaining = iter(records)
     read = list(_within_limit(remaining))
     rejected = [record for record in read if isinstance(record, Rejected)]
-    fields = ["findings", *(MENTIONS[kind] for kind in file.reach.mentions), *file.needs]
+    fields = ["sentences", "findings", *(MENTIONS[kind] for kind in file.reach.mentions), *file.needs]
     notes = extraction.extract_all([record for record in read if isinstance(record, Note)], concepts=fields)
     wordings = {}
     for concept, kind in kinds.items():

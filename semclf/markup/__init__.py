@@ -1,7 +1,7 @@
 """A Note to and from our XML, and the vocabulary that rules may use. docs/xml.md describes the form."""
 
 from semclf.markup.parsing import from_element
-from semclf.markup.tree import Excerpt, Tree, to_element
+from semclf.markup.tree import NotePart, Tree, to_element
 from semclf.markup.values import legal
 from semclf.markup.vocabulary import ATTRIBUTES, CHILDREN, MENTIONS, NUMERIC, VALUES, VERSION
 
@@ -12,7 +12,7 @@ __all__ = [
     "NUMERIC",
     "VALUES",
     "VERSION",
-    "Excerpt",
+    "NotePart",
     "Tree",
     "from_element",
     "legal",

@@ -1,9 +1,10 @@
 """A Note, or a patient's notes, as XML: all of it, or the part that a rule reads."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import Any
 
 from lxml import etree
@@ -18,13 +19,15 @@ from semclf.notes import Evidence, Mention, Note, Section
 ENCLOSING = "enclosing section"
 """Among a tree's `names`, it asks for only those sections that lie around its sentences."""
 
+_START = attrgetter("start")
+
 Node = tuple[int, str, tuple[tuple[str, str], ...]]
 """An element: the position of its parent, its tag, and its attributes and content."""
 Held = tuple[str, int, Mention]
 """A mention, with its tag and its index in the Note's own list."""
 
 
-class Excerpt(Struct, frozen=True):
+class NotePart(Struct, frozen=True):
     """A note, with those of its mentions and the indexes of those of its sentences that a tree holds."""
 
     note: Note
@@ -32,19 +35,19 @@ class Excerpt(Struct, frozen=True):
     sentences: Iterable[int]
 
     @classmethod
-    def whole(cls, note: Note) -> "Excerpt":
+    def whole(cls, note: Note) -> "NotePart":
         held = [(tag, *each) for tag, field in MENTIONS.items() for each in enumerate(getattr(note, field))]
         return cls(note, held, range(len(note.sentences)))
 
 
 class Tree:
-    """The XML of one excerpt or, given the `patient`, a `<record>` of several.
+    """The XML of one note or, given the `patient`, a `<record>` of several.
 
     `names` lists the optional elements and the attributes (as `@name`) to hold. None means all.
     """
 
     def __init__(
-        self, excerpts: Iterable[Excerpt], patient: str | None = None, names: frozenset[str] | None = None
+        self, parts: Iterable[NotePart], patient: str | None = None, names: frozenset[str] | None = None
     ) -> None:
         self._patient, self._names, self._attributes = patient, names, _attributes(names)
         self.nodes: list[Node] = []
@@ -53,8 +56,8 @@ class Tree:
         self._note: Note | None = None
         if patient is not None:
             self._add(0, "record", {"id": patient}, "the whole record")
-        for excerpt in excerpts:
-            self._add_note(excerpt)
+        for shown in parts:
+            self._add_note(shown)
 
     @cached_property
     def root(self) -> Element:
@@ -71,12 +74,12 @@ class Tree:
             found = Evidence(note.text[part.start : end], part.start, end, **mention)
         if note is None or self._patient is None:
             return found
-        around = (each for each in note.sentences if found.start is not None and found.start < each.end)
-        sentence = next((note.text[each.start : each.end] for each in around), None)
+        begun = bisect_right(note.sentences, -1 if found.start is None else found.start, key=_START)
+        sentence = note.text[(own := note.sentences[begun - 1]).start : own.end] if begun else None
         return replace(found, note=note.id, date=note.date, sentence=sentence)
 
-    def _add_note(self, excerpt: Excerpt) -> None:
-        self._note = note = excerpt.note
+    def _add_note(self, shown: NotePart) -> None:
+        self._note = note = shown.note
         header = {"version": VERSION, "date-order": note.date_order, **asdict(note)}
         root = self._add(0, "note", header, "the whole note")
         if self._holds("meta"):
@@ -89,13 +92,13 @@ class Tree:
             element = self._add(root, "patient", spelt(note.patient), cues[0] if cues else "the patient")
             for cue in cues if self._holds("cue") else ():
                 self._add(element, "cue", asdict(cue), cue)
-        self._add_outline(root, excerpt)
+        self._add_outline(root, shown)
 
-    def _add_outline(self, root: int, excerpt: Excerpt) -> None:
-        note, homes = excerpt.note, defaultdict(list)
-        for held in sorted(excerpt.mentions, key=lambda held: held[2].start):
+    def _add_outline(self, root: int, shown: NotePart) -> None:
+        note, homes = shown.note, defaultdict(list)
+        for held in sorted(shown.mentions, key=lambda held: held[2].start):
             homes[held[2].sentence].append(held)
-        parts = [(note.sentences[n].start, 1, n) for n in excerpt.sentences if n < len(note.sentences)]
+        parts = [(note.sentences[n].start, 1, n) for n in shown.sentences if n < len(note.sentences)]
         parts += [(section.start, -section.end, n) for n, section in self._sections(note, parts)]
         opened = [(root, float("inf"))]
         for start, order, n in sorted(parts):
@@ -171,4 +174,4 @@ def built(nodes: Iterable[Node]) -> Element:
 
 def to_element(note: Note) -> Element:
     """The whole note as a `<note>`, which `from_element` reads back."""
-    return Tree([Excerpt.whole(note)]).root
+    return Tree([NotePart.whole(note)]).root

@@ -1,7 +1,7 @@
 """Runs the examples of rule files."""
 
 import datetime
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -9,7 +9,7 @@ from semclf.columns import find_column
 from semclf.errors import RecordError
 from semclf.notes import Decision, Note
 from semclf.query.rulefile import RuleFile
-from semclf.query.spec import Rule, RuleExample
+from semclf.query.spec import DatedNote, Rule, RuleExample
 
 
 class ExampleRun(Struct, frozen=True):
@@ -68,7 +68,8 @@ def run_examples(files: Mapping[str, RuleFile], extract: Callable[[str, Note], N
 def _notes(id: str, example: RuleExample, required: tuple[str, ...]) -> list[Note]:
     """Oldest first. The example's own columns go to each note, and one that is not given is blank."""
     notes = []
-    for n, given in enumerate(example.notes or [example], 1):
+    written: Sequence[DatedNote | RuleExample] = example.notes or [example]
+    for n, given in enumerate(written, 1):
         columns = {str(name): str(value) for name, value in (example.columns | given.columns).items()}
         columns |= {name: "" for name in required if find_column(list(columns), name) is None}
         date = datetime.date.fromisoformat(given.date) if given.date else None

@@ -32,7 +32,8 @@ class Reach(Struct, frozen=True, dict=True):
     @cached_property
     def needs(self) -> tuple[str, ...]:
         """What must be extracted, as `Extraction.extract_all` takes it."""
-        needs = ["sentences", *["patient"] * self.patient]
+        reads_outline = self.every_sentence or self.unbound != frozenset()
+        needs = ["sentences"] * reads_outline + ["patient"] * self.patient
         for tag, concepts in self.mentions.items():
             field = MENTIONS[tag]
             needs += [field] if concepts is None else [f"{field}:{name}" for name in sorted(concepts)]

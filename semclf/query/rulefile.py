@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol, get_args
 
 from msgspec import Struct
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from semclf.columns import find_column
 from semclf.errors import RecordError, SemclfError
-from semclf.markup import Excerpt
+from semclf.markup import NotePart
 from semclf.notes import Decision, Level, Note, Section, Step, Task
 from semclf.query.diagnostics import RuleError, RuleText, unknown
 from semclf.query.reach import Reach
@@ -25,10 +25,10 @@ TIME_LIMIT = 10.0
 class Question(Struct, frozen=True):
     """What an engine is asked: which rules select anything in one note, or in a patient's notes."""
 
-    excerpts: Sequence[Excerpt]
+    parts: Sequence[NotePart]
     patient: str | None
     """None for a single note, which is then the root of the XML."""
-    rules: Collection[str] | None
+    rules: frozenset[str] | None
     """The ids of the rules to try; None for all."""
     exhaustive: bool
     """Otherwise the engine stops after the first rule that selects anything."""
@@ -85,13 +85,13 @@ class RuleFile(Struct, frozen=True, dict=True):
         if level == "patient":
             return self.decide_patient(note.id, [note], explain, exhaustive)
         self.check_level(level)
-        excerpt = self._excerpt(note)
+        shown = self._part(note)
         if level == "document":
-            steps = self._steps([excerpt], None, exhaustive)
+            steps = self._steps([shown], None, exhaustive)
         else:
             steps = [
                 replace(step, sentence=n)
-                for n, sentence in self._by_sentence(excerpt)
+                for n, sentence in self._by_sentence(shown)
                 for step in self._steps([sentence], None, exhaustive)
             ]
         return self._decision(note.id, [note], steps, explain)
@@ -101,23 +101,23 @@ class RuleFile(Struct, frozen=True, dict=True):
     ) -> Decision:
         """Runs the rules once on all of a patient's notes, which come oldest first."""
         self.check_level("patient")
-        steps = self._steps([self._excerpt(note) for note in notes], patient, exhaustive)
+        steps = self._steps([self._part(note) for note in notes], patient, exhaustive)
         return self._decision(patient, notes, steps, explain)
 
-    def _excerpt(self, note: Note) -> Excerpt:
+    def _part(self, note: Note) -> NotePart:
         if self.reach.columns:
             note = replace(note, metadata=self._respelt(note.metadata))
         seen = self.reach.seen(note)
         if self.reach.every_sentence:
-            return Excerpt(note, seen, range(len(note.sentences)))
-        return Excerpt(note, seen, {mention.sentence for _, _, mention in seen})
+            return NotePart(note, seen, range(len(note.sentences)))
+        return NotePart(note, seen, {mention.sentence for _, _, mention in seen})
 
-    def _steps(self, excerpts: list[Excerpt], patient: str | None, exhaustive: bool) -> list[Step]:
-        rules = None if any(excerpt.mentions for excerpt in excerpts) else self.reach.unbound
+    def _steps(self, parts: list[NotePart], patient: str | None, exhaustive: bool) -> list[Step]:
+        rules = None if any(shown.mentions for shown in parts) else self.reach.unbound
         if rules is not None and not rules:
             return []
-        seconds = float(self.spec.time_limit or TIME_LIMIT) * (1 + len(excerpts) // 1000)
-        return self.evaluator.steps(Question(excerpts, patient, rules, exhaustive, seconds))
+        seconds = float(self.spec.time_limit or TIME_LIMIT) * (1 + len(parts) // 1000)
+        return self.evaluator.steps(Question(parts, patient, rules, exhaustive, seconds))
 
     def _decision(self, id: str, notes: Sequence[Note], steps: list[Step], explain: bool) -> Decision:
         trace = tuple(steps) if explain else None
@@ -136,12 +136,12 @@ class RuleFile(Struct, frozen=True, dict=True):
         hotspot = self.task.hotspot
         return any(self.reach.about(note)) or bool(hotspot and re.search(hotspot, note.text, re.I))
 
-    def _by_sentence(self, excerpt: Excerpt) -> Iterator[tuple[int, Excerpt]]:
-        note, homes, around = excerpt.note, defaultdict(list), _sections_by_sentence(excerpt.note)
-        for held in excerpt.mentions:
+    def _by_sentence(self, shown: NotePart) -> Iterator[tuple[int, NotePart]]:
+        note, homes, around = shown.note, defaultdict(list), _sections_by_sentence(shown.note)
+        for held in shown.mentions:
             homes[held[2].sentence].append(held)
         for n in sorted(homes) if self.reach.unbound == frozenset() else range(len(note.sentences)):
-            yield n, Excerpt(replace(note, sections=around[n]), homes[n], [n])
+            yield n, NotePart(replace(note, sections=around[n]), homes[n], [n])
 
     def _respelt(self, metadata: dict[str, Any]) -> dict[str, Any]:
         """The columns under the names that the rules use, whatever the case and spacing of their headers."""

@@ -90,9 +90,9 @@ def _parent_faults(spec: Spec, lexicons: Lexicons) -> Iterator[Diagnostic]:
     own = {(_kind(term), term.name.lower()) for term in spec.terms}
     for term in spec.terms:
         for parent in _items(term.parents):
-            kind = _kind(term)
-            if (kind, parent) not in own and (message := lexicons(()).fault(parent, [kind])):
-                yield parent.fault(message.replace("Ask for it as a", "Give this term the `kind`"))
+            kind, remedy = _kind(term), "Give this term `kind: {}`."
+            if (kind, parent) not in own and (message := lexicons(()).fault(parent, [kind], remedy)):
+                yield parent.fault(message)
 
 
 def _faults(spec: Spec, default: Located, names: KnownNames) -> Iterator[Diagnostic]:

@@ -34,8 +34,11 @@ class KnownNames:
             return ["problem"]
         return [tag for tag in MENTIONS if tag in among and name in self[tag].concepts]
 
-    def fault(self, name: str, among: Collection[str] = MENTIONS) -> str | None:
-        """Why no mention of these kinds can be this concept; None if one can."""
+    def fault(self, name: str, among: Collection[str] = MENTIONS, remedy: str = "Write //{}.") -> str | None:
+        """Why no mention of these kinds can be this concept; None if one can.
+
+        `remedy` is for a concept of another kind, whose element fills its braces.
+        """
         if self.tags_of(name, among):
             return None
         tags = [tag for tag in MENTIONS if tag in among]
@@ -44,7 +47,7 @@ class KnownNames:
                 return f"'{name}' is not a normal name. Did you mean '{concept.name}'?"
         for tag in MENTIONS:
             if concept := self[tag].lookup(name):
-                return f"'{concept.name}' is a {tag}, not a {' or '.join(tags)}. Ask for it as a {tag}."
+                return f"'{concept.name}' is a {tag}, not a {' or '.join(tags)}. {remedy.format(tag)}"
         known = (known for tag in tags for known in self[tag].concepts)
         return f"{unknown('concept', name, known)} Look it up with `semclf terms`, or add it under `terms`."
 

@@ -19,7 +19,7 @@ from semclf.runtime.rule_files import RulesName, engine, rule_paths
 
 Decided = TypeVar("Decided")
 Loader = Callable[[Lexicons], RuleFile]
-Unit = tuple[str | None, Sequence[Note]]
+Judged = tuple[str | None, Sequence[Note]]
 """What gets one label: a patient with their notes, or None with a single note."""
 BATCH = 500
 """How many notes, or patients, are extracted together."""
@@ -147,7 +147,7 @@ class RuleSet(Generic[Decided]):
 
     def decisions(
         self,
-        units: Iterable[Unit | Rejected],
+        units: Iterable[Judged | Rejected],
         level: Level | None = None,
         explain: bool = False,
         exhaustive: bool = False,
@@ -175,7 +175,7 @@ class RuleSet(Generic[Decided]):
         return extracted
 
     def _decide(
-        self, unit: Unit, notes: dict[str, list[Note]], level: Level | None, explain: bool, exhaustive: bool
+        self, unit: Judged, notes: dict[str, list[Note]], level: Level | None, explain: bool, exhaustive: bool
     ) -> dict[str, Decision]:
         level = level or self.level
         return {

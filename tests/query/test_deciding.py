@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from semclf import SemclfError, extract, load_rules
 from semclf.errors import RecordError
-from semclf.markup import Excerpt
+from semclf.markup import NotePart
 from semclf.notes import Decision, Rejected, Task
 from semclf.query.rulefile import Question
 from semclf.query.xpath.engine import XPathEvaluator
@@ -68,8 +68,10 @@ def test_a_pruned_and_remembered_tree_answers_as_the_whole_one(rule, when, lines
     pruned = rule(when).files["task"].evaluator
     whole = XPathEvaluator(pruned.rules, None, pruned.wholes)
     for note in extract("\n".join(lines)), extract("Seen today.\n" + "\n".join(lines)):
-        held = Excerpt.whole(note).mentions[::stride]
-        question = Question([Excerpt(note, held, {each[2].sentence for each in held})], None, None, False, 10)
+        held = NotePart.whole(note).mentions[::stride]
+        question = Question(
+            [NotePart(note, held, {each[2].sentence for each in held})], None, None, False, 10
+        )
         assert pruned.steps(question) == whole.steps(question)
 
 

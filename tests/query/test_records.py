@@ -4,8 +4,9 @@ import csv
 import datetime
 
 import pytest
+from msgspec.structs import replace
 
-from semclf import Note, load_rules
+from semclf import Note, extract, load_rules, read_notes
 from semclf.notes import Rejected
 from semclf.query.diagnostics import RuleError
 
@@ -88,3 +89,12 @@ def test_a_query_writes_a_table(semclf, folder):
     (row,) = csv.DictReader((folder / "ef.csv").read_text("utf-8").splitlines())
     assert [row[key] for key in ("id", "note", "date", "value")] == ["A", "A2", "2022-03-06", "25.0"]
     assert row["sentence"].startswith("Echocardiogram")
+
+
+@pytest.mark.parametrize("level", ["sentence", "document"])
+def test_extracting_only_what_the_rules_need_changes_no_decision(level):
+    rules, notes = load_rules("phenotypes"), list(read_notes("demo:patients"))
+    whole = [
+        replace(extract(note.text), id=note.id, date=note.date, metadata=note.metadata) for note in notes
+    ]
+    assert rules.classify_all(notes, level) == rules.classify_all(whole, level)

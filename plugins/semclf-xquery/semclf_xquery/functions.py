@@ -30,7 +30,8 @@ class Call(NamedTuple):
 def calls(bare: str) -> Iterator[Call]:
     """`bare` is the query with blanks for its comments and for what its strings hold."""
     for call in _CALL.finditer(bare):
-        depth, marks = 0, []
+        depth = 0
+        marks: list[int] = []
         for mark in re.compile(r"[(\[{}\]),]").finditer(bare, call.end() - 1):
             depth += (mark[0] in "([{") - (mark[0] in ")]}")
             if not marks or not depth or (depth == 1 and mark[0] == ","):

@@ -15,7 +15,7 @@ from msgspec import Struct
 from saxonche import PySaxonApiError, PySaxonProcessor
 
 from semclf.errors import RecordError
-from semclf.markup import Excerpt, Tree
+from semclf.markup import NotePart, Tree
 from semclf.notes import Evidence, Note, Step
 from semclf.query.deadline import too_long
 from semclf.query.diagnostics import Diagnostic, Position, RuleText
@@ -51,12 +51,12 @@ class XQueryEvaluator(Struct, frozen=True):
 
     def static_faults(self) -> Iterator[Diagnostic]:
         """Saxon compiles a query only to run it, so it is run on an empty note."""
-        error = self._run(Tree([Excerpt.whole(Note("", ""))]), TIME_LIMIT)
+        error = self._run(Tree([NotePart.whole(Note("", ""))]), TIME_LIMIT)
         if isinstance(error, str) and re.search(r"Static error|X[PQ]ST|prohibited", error):
             yield Diagnostic(self._place(error), " ".join(error.partition("\n")[2].split()))
 
     def steps(self, question: Question) -> list[Step]:
-        tree = Tree(question.excerpts, question.patient)
+        tree = Tree(question.parts, question.patient)
         results = self._run(tree, question.seconds)
         if isinstance(results, str):  # It may quote the note, so only its code is kept.
             code = found[1] if (found := _CODE.search(results)) else "an error"

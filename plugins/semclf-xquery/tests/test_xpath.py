@@ -10,7 +10,7 @@ from semclf_xquery.saxon import _saxon
 
 import semclf
 from semclf import markup
-from semclf.query.xpath.functions import Context
+from semclf.query.xpath.functions import RuleContext
 from semclf.query.xpath.language import compiled
 
 NOTE = semclf.extract(
@@ -52,7 +52,7 @@ def test_both_engines_select_the_same_problems(expression):
     saxon = _saxon().new_xpath_processor()
     saxon.set_context(xdm_item=_saxon().parse_xml(xml_text=etree.tostring(ROOT, encoding="unicode")))
     expected = [item.string_value for item in saxon.evaluate(expression) or ()]
-    assert list(compiled(expression).select(Context(ROOT.getroottree()))) == expected
+    assert list(compiled(expression).select(RuleContext(ROOT.getroottree()))) == expected
 
 
 SMALL = (
@@ -69,7 +69,7 @@ def test_both_engines_give_the_same_values(expression):
         saxon.declare_namespace(prefix, f"http://www.w3.org/2005/xpath-functions/{prefix}")
     saxon.set_context(xdm_item=_saxon().parse_xml(xml_text=SMALL))
     expected = [item.string_value for item in saxon.evaluate(expression) or ()]
-    found = compiled(expression).select(Context(etree.fromstring(SMALL).getroottree()))
+    found = compiled(expression).select(RuleContext(etree.fromstring(SMALL).getroottree()))
     assert list(map(plain, found)) == list(map(plain, expected))
 
 

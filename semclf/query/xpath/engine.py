@@ -22,7 +22,7 @@ from semclf.query.spec import Spec
 from semclf.query.tasks import check_task
 from semclf.query.vocabulary import Lexicons
 from semclf.query.xpath.analysis import ExpressionWalk
-from semclf.query.xpath.functions import Context
+from semclf.query.xpath.functions import RuleContext
 from semclf.query.xpath.language import compiled, offset
 from semclf.query.xpath.traps import Traps
 from semclf.query.yaml_file import read_spec
@@ -122,7 +122,7 @@ class XPathEvaluator:
         return XPathEvaluator, (self.rules, self.names, self.wholes)
 
     def steps(self, question: Question) -> list[Step]:
-        tree = Tree(question.excerpts, question.patient, self.names)
+        tree = Tree(question.parts, question.patient, self.names)
         select = self._recall if self._recurs and len(tree.nodes) <= _REMEMBERED_NODES else self._select
         selections = select(tuple(tree.nodes), question.rules, question.exhaustive, question.seconds)
         return [Step(rule.id, rule.label, _evidence(selection, tree)) for rule, selection in selections]
@@ -132,7 +132,7 @@ class XPathEvaluator:
     ) -> list[tuple[_Rule, Selected]]:
         root = built(nodes)
         positions = {element: n for n, element in enumerate(root.iter())}
-        context = Context(root.getroottree())
+        context = RuleContext(root.getroottree())
         context.wholes = self.wholes
         selections, rule = [], self.rules[0]
         try:
@@ -150,7 +150,7 @@ class XPathEvaluator:
         return selections
 
 
-def _items(rule: _Rule, context: Context) -> list[Any]:
+def _items(rule: _Rule, context: RuleContext) -> list[Any]:
     for name, expression in rule.needs:
         if name not in context.variables:
             context.variables[name] = _evaluate(expression, context, rule.id)
@@ -161,7 +161,7 @@ def _items(rule: _Rule, context: Context) -> list[Any]:
     return items
 
 
-def _evaluate(expression: Located, context: Context, rule: str) -> list[Any]:
+def _evaluate(expression: Located, context: RuleContext, rule: str) -> list[Any]:
     try:
         return list(compiled(expression).select(copy(context)))
     except Exception as error:  # The library's message may quote the note, so only its code is kept.

@@ -14,29 +14,34 @@ from lxml.etree import _Element as Element
 from semclf.markup.tree import ENCLOSING
 
 
-class Context(XPathContext):
+class RuleContext(XPathContext):
     wholes: Mapping[str, tuple[str, ...]]
     """Each body part, with those that it is part of."""
 
 
-def _is_a(mention: Element, concepts: list[str], context: Context) -> bool:
+def _is_a(mention: Element, concepts: list[str], context: RuleContext) -> bool:
     kinds = (mention.get("name"), *(kind.text for kind in mention.iterchildren("kind-of")))
     return any(kind in concepts for kind in kinds)
 
 
-def _at(mention: Element, places: list[str], context: Context) -> bool:
+def _at(mention: Element, places: list[str], context: RuleContext) -> bool:
     parts = (mention.get("bodyloc"), *(bodyloc.text for bodyloc in mention.iterchildren("bodyloc")))
     return any(place in places for part in parts if part for place in (part, *context.wholes.get(part, ())))
 
 
-def _in_section(element: Element, names: list[str], context: Context) -> bool:
+def _in_section(element: Element, names: list[str], context: RuleContext) -> bool:
     sections = (element.get("section"), *(each.get("name") for each in element.iterancestors("section")))
     return any(section in names for section in sections)
 
 
-def _says(element: Element, patterns: list[str], context: Context) -> bool:
+def _says(element: Element, patterns: list[str], context: RuleContext) -> bool:
     sentences = [element] if element.tag == "sentence" else element.iterancestors("sentence")
     return any(re.search(pattern, each.attrib["text"], re.I) for each in sentences for pattern in patterns)
+
+
+def _attribute(node: Any, name: str) -> str:
+    element: Any = node.value if isinstance(node, ElementNode) else {}
+    return element.get(name, "")
 
 
 def _note_of(node: Any) -> Any:
@@ -48,20 +53,20 @@ def _note_of(node: Any) -> Any:
 
 def _note_date(node: Any) -> str:
     note = _note_of(node)
-    return note.value.get("date", "") if isinstance(note, ElementNode) else ""
+    return _attribute(note, "date")
 
 
 def _moment(node: Any) -> tuple[int, str, int]:
     """Notes come oldest first. Within one, a result that has an earlier date of its own comes earlier."""
     element = node.parent if isinstance(node, AttributeNode) else node
-    date = element.value.get("date") if isinstance(element, ElementNode) else None
+    date = _attribute(element, "date")
     return _note_of(node).position, date or _note_date(node) or "9999", node.position
 
 
 def _number(item: Any) -> float:
     """A measurement's value, a medication's dose, or else what the item holds."""
-    if isinstance(item, ElementNode) and item.value.tag in ("measurement", "medication"):
-        item = item.value.get("value") or item.value.get("dose", "")
+    if isinstance(item, ElementNode) and item.name in ("measurement", "medication"):
+        item = _attribute(item, "value") or _attribute(item, "dose")
     try:
         return float(item.string_value if isinstance(item, XPathNode) else item)
     except ValueError:
@@ -124,7 +129,7 @@ def define_functions(parser: Any) -> None:
 
 
 def _define(parser: Any, name: str, arity: object, body: Callable[..., Any]) -> None:
-    def evaluate(self: XPathToken, context: Context | None = None) -> Any:
+    def evaluate(self: XPathToken, context: RuleContext | None = None) -> Any:
         if context is None:
             raise self.missing_context()
         return body(self, context, *(list(argument.select(copy(context))) for argument in self))
@@ -134,7 +139,7 @@ def _define(parser: Any, name: str, arity: object, body: Callable[..., Any]) -> 
 
 
 def _calling(function: Callable[..., Any], code: str) -> Callable[..., Any]:
-    def body(token: XPathToken, context: Context, *arguments: list[Any]) -> Any:
+    def body(token: XPathToken, context: RuleContext, *arguments: list[Any]) -> Any:
         try:
             return function(*arguments)
         except (ValueError, TypeError, AttributeError):
@@ -143,10 +148,10 @@ def _calling(function: Callable[..., Any], code: str) -> Callable[..., Any]:
     return body
 
 
-def _testing(test: Callable[[Element, list[str], Context], bool]) -> Callable[..., bool]:
+def _testing(test: Callable[[Element, list[str], RuleContext], bool]) -> Callable[..., bool]:
     """Tests the elements that come first among the arguments, or else the context, against the rest."""
 
-    def body(token: XPathToken, context: Context, first: list[Any], *rest: list[Any]) -> bool:
+    def body(token: XPathToken, context: RuleContext, first: list[Any], *rest: list[Any]) -> bool:
         if rest and all(isinstance(item, ElementNode) for item in first):
             subjects, arguments = first, rest
         else:

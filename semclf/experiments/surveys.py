@@ -1,0 +1,102 @@
+"""How rule files fare on a corpus."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import tee
+from typing import Any
+
+from msgspec import Struct
+
+from semclf.errors import SemclfError
+from semclf.experiments.reviews import true_labels
+from semclf.experiments.scoring import TrueLabels
+from semclf.formats.rejections import rejection
+from semclf.notes import Decision, Level, Note, Rejected
+from semclf.query.coverage import Coverage
+from semclf.runtime.grouping import Grouping
+from semclf.runtime.rulesets import Judged, RuleSet
+
+USUAL = Grouping()
+NO_LABELS = TrueLabels(None, {})
+FOREIGN = "a label that the task lacks"
+"""It is a mistake, as in `evaluate`. It is not shown, since it may be a note's text in the wrong cell."""
+
+
+def units_of(
+    records: Iterable[Note | Rejected], level: Level, grouping: Grouping
+) -> Iterator[Judged | Rejected]:
+    """What gets a label at this level."""
+    if level == "patient":
+        timelines = grouping.timelines(records)
+        return (each if isinstance(each, Rejected) else (each.patient, each.notes) for each in timelines)
+    return (record if isinstance(record, Rejected) else (None, [record]) for record in records)
+
+
+def decisions_of(
+    rules: RuleSet[Any], units: Iterable[Judged | Rejected], level: Level | None, exhaustive: bool = False
+) -> Iterator[dict[str, Decision] | Rejected]:
+    """The decisions. The message of a failure names a note, as a patient's id may be a name."""
+    units, copies = tee(units)
+    for unit, result in zip(copies, rules.decisions(units, level, exhaustive, exhaustive), strict=True):
+        failed = isinstance(result, Rejected) and not isinstance(unit, Rejected)
+        yield rejection("", unit[1][-1].id, result.error) if failed else result  # type: ignore[index, union-attr]
+
+
+class Survey(Struct):
+    tasks: list[Coverage]
+    rejected: list[Rejected]
+
+
+def survey(
+    rules: RuleSet[Any],
+    records: Iterable[Note | Rejected],
+    truths: TrueLabels = NO_LABELS,
+    before: RuleSet[Any] | None = None,
+    level: Level | None = None,
+    grouping: Grouping = USUAL,
+) -> Survey:
+    """`before` is an earlier version of the rules."""
+    earlier, level = _counterparts(rules, before) if before else {}, level or rules.level
+    result = Survey([Coverage.of(file, name in earlier) for name, file in rules.files.items()], [])
+    units, for_now, for_before = tee(units_of(records, level, grouping), 3)
+    comparable = not truths.column
+    olds = decisions_of(before, for_before, level) if before else ({} for _ in for_before)
+    for unit, decisions, old in zip(units, decisions_of(rules, for_now, level, True), olds, strict=True):
+        truth = unit if isinstance(unit, Rejected) else _truth(unit[1], rules, truths)
+        if isinstance(truth, Rejected) or isinstance(decisions, Rejected) or isinstance(old, Rejected):
+            result.rejected.append(
+                next(each for each in (truth, decisions, old) if isinstance(each, Rejected))
+            )
+            continue
+        comparable |= truth not in (None, FOREIGN)
+        for coverage in result.tasks:
+            was = old[earlier[coverage.task]].label if coverage.task in earlier else None
+            decision = decisions[coverage.task]
+            coverage.count(decision, truth and truths.answer(truth, decision.label, rules.task.labels), was)
+    if result.tasks[0].notes and not comparable:
+        labels = ", ".join(rules.task.labels)
+        raise SemclfError(
+            f"No note's '{truths.column}' is one of the task's labels: {labels}. See --relabel."
+        )
+    return result
+
+
+def _counterparts(rules: RuleSet[Any], before: RuleSet[Any]) -> dict[str, str]:
+    """Two files are compared whatever their names; two folders, name by name."""
+    if len(rules.files) == len(before.files) == 1:
+        return dict(zip(rules.files, before.files, strict=True))
+    if shared := rules.files.keys() & before.files.keys():
+        return {name: name for name in shared}
+    raise SemclfError(
+        "The two have no task of the same name. Compare two files, or two versions of a folder."
+    )
+
+
+def _truth(notes: Sequence[Note], rules: RuleSet[Any], truths: TrueLabels) -> str | Rejected | None:
+    """The true label of a note, or of a patient, where it may stand on only some of their notes."""
+    if (column := truths.column) is None:
+        return None
+    labels = list(dict.fromkeys(map(truths.name, rules.task.labels)))
+    found = set(true_labels(notes, column, labels)) - {None}
+    if len(found) > 1:
+        return rejection("", notes[-1].id, f"its patient's notes differ in '{column}'")
+    return next((truth if truth in labels else FOREIGN for truth in found), None)
