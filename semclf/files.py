@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from json import detect_encoding
 from pathlib import Path
 from secrets import token_hex
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from semclf.errors import SemclfError
 
@@ -70,6 +70,21 @@ def atomic(path: Path) -> Iterator[Path]:
         replace_file(path, scratch)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def named_when_whole(path: Path) -> Iterator[IO[bytes]]:
+    """A new file. Where the system can, as Linux does, a kill before the block ends leaves nothing of it."""
+    try:
+        file = os.fdopen(os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+    except (AttributeError, OSError):
+        file = path.open("wb")
+    with file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+        if not path.exists():  # only when it is given a descriptor does Python follow this link
+            os.link(f"/proc/self/fd/{file.fileno()}", path, src_dir_fd=file.fileno())
 
 
 def replace_file(path: Path, new: Path) -> None:

@@ -25,6 +25,7 @@ _CLOCK = re.compile(
 )
 _COMPACT_CLOCK = re.compile(r"\d{8}[T ]?(?P<hour>\d\d)(?P<minute>\d\d)?(?P<second>\d\d(?:\.\d+)?)?(?P<half>)")
 _SAS = re.compile(r"^(\d\d?[A-Z]{3}\d+):", re.IGNORECASE)  # 01JUN2023:08:00:00
+_ORACLE = re.compile(r" (\d\d)\.(\d\d)\.(\d\d)(?=\.\d| [AP]M)")  # 01-JUN-23 08.30.00.000000 PM
 _IN_TEXT = re.compile(r"\d[/.-]\d\d?[/.-]\d")
 _LEAP_YEARS = datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 3)
 
@@ -78,7 +79,8 @@ def read_stamp(stamp: str) -> tuple[datetime.date | None, datetime.time | None]:
 
 
 def _tidied(value: object) -> str:
-    return _SAS.sub(r"\1 ", str(value).strip()).removesuffix(".0")[:100]
+    text = _SAS.sub(r"\1 ", str(value).strip()).removesuffix(".0")[:100]
+    return _ORACLE.sub(r" \1:\2:\3", text)
 
 
 @lru_cache(1 << 15)

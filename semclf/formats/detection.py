@@ -7,16 +7,17 @@ from contextlib import suppress
 
 from semclf.columns import PATIENT, letters
 from semclf.formats.documents import is_document
+from semclf.formats.hl7v2 import messages
 from semclf.formats.locations import is_database
 from semclf.formats.records import TITLE_ROWS, ReadOptions
 from semclf.formats.sources import InputFile
-from semclf.formats.tables.headers import is_usual
+from semclf.formats.tables.headers import SEPARATORS, is_usual
 
 _OPENINGS = {
     "json": r"\s*\[\s*\{\s*\"|\s*\{\s*\n\s*\"",
-    "jsonl": r"\s*\{ *\"",
+    "jsonl": r"\s*\{ *\"[^\"]*\" *:",
     "xml": r"\s*<(\?xml|(ROOT|root|medlee|notes?)[\s>])",
-    "hl7": r"[\s\x0b]*(MSH|FHS|BHS)\|",
+    "hl7": messages.OPENING,
     "parquet": r"PAR1\x15",
 }
 _KEY = re.compile(r'"?[A-Za-z]{0,3}[-_]?\d+"?')
@@ -36,8 +37,11 @@ def format_of(source: InputFile, reading: ReadOptions, suffixes: Collection[str]
     if name := next((name for name, opening in _OPENINGS.items() if re.match(opening, head)), None):
         return name
     lines = [line for line in head.splitlines(keepends=True) if line.strip()]
-    tabular = any(_is_table(lines, mark, reading) for mark in "\t|,;" if lines and mark in head)
-    one_column = reading.text_column and reading.is_header([line.strip() for line in lines[:TITLE_ROWS]])
+    tabular = any(_is_table(lines, mark, reading) for mark in SEPARATORS if lines and mark in head)
+    # A line that says "Text" may be a heading in a note, unless the user has named it.
+    top = [line.strip().strip('"') for line in lines[:TITLE_ROWS]]
+    names = top if reading.text_column else [name for name in top[:1] if "_" in name or name.islower()]
+    one_column = reading.is_header(names)
     return "csv" if tabular or one_column else "text"
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import chain
@@ -33,15 +34,28 @@ _encode = msgspec.json.Encoder(enc_hook=str).encode
 
 
 def read_lines(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
-    return _records(json_values(source), reading, source.binaries)
+    return _records(_any_values(source), reading, partial(_exported_binary, source))
 
 
 def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
     """An array of objects, one object, or several in a row."""
-    return _records(enumerate(_values(source), 1), reading, source.binaries)
+    return _records(enumerate(_values(source), 1), reading, partial(_exported_binary, source))
 
 
-def json_values(source: InputFile) -> Iterator[tuple[int, Any]]:
+def _exported_binary(source: InputFile, reference: str) -> dict[str, Any] | None:
+    """A FHIR Binary in any file of the inputs. An id that two different resources have names neither."""
+    found = set(source.among.index(_binaries).get(reference, ())) if reference.startswith("Binary/") else ()
+    return _decode(zlib.decompress(*found)) if len(found) == 1 else None
+
+
+def _binaries(file: InputFile) -> Iterator[tuple[str, bytes]]:
+    for _, value in _any_values(file) if re.match(r"[\s\[]*\{", file.head()) else ():
+        if type(value) is dict and value.get("resourceType") == "Binary":
+            kept = {name: value[name] for name in ("contentType", "data") if name in value}
+            yield f"Binary/{value.get('id')}", zlib.compress(_encode(kept), 1)
+
+
+def _any_values(source: InputFile) -> Iterator[tuple[int, Any]]:
     """A value a line, unless the file opens as an array or an indented object does."""
     whole = re.match(r"\s*(\[\s*\{|\{\s*\n)", source.head())
     return enumerate(_values(source), 1) if whole else _lines(source)
@@ -135,6 +149,8 @@ def _interpret(
         return [(number, with_required(_ours(value), reading))]
     if "resourceType" in value:
         return [(number, with_required(note, reading)) for note in notes_in(value, binaries)]
+    if "transactionTime" in value and "output" in value:  # the manifest of a FHIR bulk export
+        return []
     cells = tuple(value.values())
     if not _NESTED.isdisjoint(map(type, cells)):
         limits.check_nesting(value)

@@ -59,7 +59,7 @@ class OutputPlan(Struct, frozen=True):
     """The output's, without its dot. It is `sql` for a database."""
     terminal: bool = False
     scratch: Path | None = None
-    """A private folder beside the output, for temporary files."""
+    """A private folder beside the output, for temporary files. Without one, work stays in memory."""
     patient_column: str | None = None
     table: str | None = None
     nlp_date: datetime.date | None = None

@@ -8,32 +8,52 @@ import os
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from semclf.errors import SemclfError
 from semclf.files import decoded, decoding
 from semclf.formats import limits
 
-_NOT_NOTES: tuple[str, ...] = (
-    ".*",
-    "__MACOSX",
-    "~$*",
-    "_SUCCESS",
-    "Thumbs.db",
-    "desktop.ini",
-    "*.ann",
-    "*.conf",
-    "*.log",
+_NOT_NOTES = (
+    *(".*", "__MACOSX", "~$*", "Thumbs.db", "desktop.ini", "*.ann", "*.conf", "*.log"),
+    *("_SUCCESS", "_metadata", "_common_metadata", "_started_*", "_committed_*"),  # beside Parquet's parts
 )
-_NOT_NOTES += ("_metadata", "_common_metadata", "_started_*", "_committed_*")  # beside Parquet's parts
 _DECOMPRESSORS: dict[str, Any] = {"gz": gzip.open, "tgz": gzip.open, "bz2": bz2.open, "xz": lzma.open}
 DAMAGE = EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, NotImplementedError
 """What the libraries raise for a broken archive."""
+
+
+Found = TypeVar("Found")
+
+
+class AllFiles:
+    """The files of all the inputs, for a format in which one file may refer to another. A pipe is not one."""
+
+    def __init__(self, paths: Iterable[Path] = ()) -> None:
+        self.paths = [path for path in paths if path.is_file() or path.is_dir()]
+        self._indexes: dict[object, dict[Any, list[Any]]] = {}
+
+    def index(self, find: Callable[["InputFile"], Iterable[tuple[Any, Found]]]) -> dict[Any, list[Found]]:
+        """The values of each key that `find` yields from any file. The search is made only once.
+
+        A file that cannot be read is reported when its own turn comes.
+        """
+        if find not in self._indexes:
+            index: dict[Any, list[Found]] = {}
+            for source in (source for path in self.paths for source in sources(path)):
+                with closing(source), suppress(SemclfError, OSError, *DAMAGE):
+                    for file in members(source) if source.is_archive else [source]:
+                        with closing(file), suppress(SemclfError, OSError, *DAMAGE):
+                            for key, value in find(file):
+                                index.setdefault(key, []).append(value)
+            self._indexes[find] = index
+        return self._indexes[find]
 
 
 @dataclass
@@ -49,8 +69,7 @@ class InputFile:
     """Whether it is the whole of an input, and not one file of a folder or archive."""
     annotations: Callable[[], IO[bytes]] | None = None
     """Opens the brat file beside it."""
-    binaries: Mapping[str, dict[str, Any]] = field(default_factory=dict)
-    """The FHIR Binary resources of all the inputs, which its notes may point at."""
+    among: AllFiles = field(default_factory=AllFiles)
 
     @cached_property
     def _unpacked(self) -> tuple[str, Any]:

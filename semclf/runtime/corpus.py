@@ -18,11 +18,10 @@ from semclf.errors import SemclfError
 from semclf.formats import limits
 from semclf.formats.dates import LOOK_AHEAD, settled
 from semclf.formats.detection import format_of
-from semclf.formats.fhir.binaries import ExportedBinaries
 from semclf.formats.locations import locate, public_name
 from semclf.formats.records import ReadOptions, Record
 from semclf.formats.rejections import Placed, rejection
-from semclf.formats.sources import DAMAGE, InputFile, files_in, members, sources
+from semclf.formats.sources import DAMAGE, AllFiles, InputFile, files_in, members, sources
 from semclf.formats.tables.headers import MissingColumnError
 from semclf.formats.tables.split_notes import joined
 from semclf.notes import Note, Rejected
@@ -45,7 +44,7 @@ class Corpus:
         names = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
         self.inputs = [locate(os.fspath(name)) for name in names]
         self.reading, self.registry = reading, Registry(plugins)
-        self._binaries = ExportedBinaries(self._regular_files)
+        self._all_files = AllFiles(path for path in self.inputs if isinstance(path, Path))
         self._suffixes = set(self.registry.names("readers")) - {"sql", "text"}
         self._readers = (
             {reading.format: self.registry.get("readers", reading.format)} if reading.format else {}
@@ -95,14 +94,9 @@ class Corpus:
             else:
                 yield from self._read(InputFile(public_name(given), given, io.BytesIO))
 
-    def _regular_files(self) -> Iterator[InputFile]:
-        """Those that can be opened again, as a pipe cannot."""
-        paths = (path for path in self.inputs if isinstance(path, Path) and (path.is_file() or path.is_dir()))
-        return (source for path in paths for source in sources(path))
-
     def _read(self, source: InputFile, nested: bool = False) -> Iterator[Placed]:
         """An unusable file ends the run, unless it is one of many in a folder or an archive."""
-        source.binaries = self._binaries
+        source.among = self._all_files
         try:
             if not source.is_archive:
                 yield from self._identified(source, self._reader(source)(source, self.reading))

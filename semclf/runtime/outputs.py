@@ -12,7 +12,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from semclf.errors import SemclfError
-from semclf.files import check_suffix, replace_file, spare_inputs
+from semclf.files import check_suffix, named_when_whole, replace_file, spare_inputs
 from semclf.formats.locations import is_database, public_name
 from semclf.formats.results import FolderWriter, Writer
 from semclf.runtime.journal import Journal
@@ -119,13 +119,11 @@ class File(_Resumable):
             scratch.mkdir()
             writer.write_folder(chunks, scratch)
         else:
-            with scratch.open("wb") as file:
+            with named_when_whole(scratch) as file:
                 zipped = self.name.lower().endswith(".gz")
                 stream: Any = gzip.GzipFile("", "wb", 3, file, mtime=0) if zipped else nullcontext(file)
                 with stream as target:
                     writer.write(chunks, target)
-                file.flush()
-                os.fsync(file.fileno())
         replace_file(self._path, scratch)
 
 

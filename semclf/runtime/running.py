@@ -74,7 +74,8 @@ def run(
     """
     target = output_for(output)
     format = format or target.default_format()
-    options |= {"suffix": target.suffix, "terminal": target.terminal, "scratch": target.scratch}
+    scratch = None if job.grouping else target.scratch  # a kill would leave the quoted notes there
+    options |= {"suffix": target.suffix, "terminal": target.terminal, "scratch": scratch}
     plan = OutputPlan(
         format, job.kind, job.labels, by_patient=bool(job.grouping), ranked=job.ranks, **options
     )

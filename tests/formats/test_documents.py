@@ -215,3 +215,17 @@ def test_word(save):
     assert (note.id, note.text) == ("visit", "Has never smoked.\n* Gout\nFever\tNo\n\tYes")
     with pytest.raises(RecordError, match="damaged"):
         document_text(file.getvalue()[:-40])
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        ("<p>Glucose <normal, denies smoking.</p>", "Glucose <normal, denies smoking."),
+        ("<p>K <normal and Na >140</p>", "K <normal and Na >140"),
+        ('<p><st1:City w:st="on">Ely</st1:City> <abbr>CT</abbr><wbr/></p>', "Ely CT"),
+        ("&lt;p&gt;Denies&amp;nbsp;smoking.&lt;/p&gt;", "Denies smoking."),
+        ("&lt;5 a day", "&lt;5 a day"),
+    ],
+)
+def test_html_whose_signs_are_escaped_too_little_or_too_much(body, text):
+    assert plain_text(body) == text

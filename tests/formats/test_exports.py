@@ -153,7 +153,7 @@ def test_an_unquoted_line_end_rejects_its_row_and_no_other(save, header, broken,
 
 
 def test_a_stray_line_does_not_reject_a_quoted_note_or_a_database_s_last_row(save):
-    assert texts(save("a.csv", 'id,text\n1,"Well."\nEnd of report\n')) == {"1": "Well.", "row 3": None}
+    assert texts(save("a.csv", 'id,text\n1,"Well."\nThank you\n')) == {"1": "Well.", "row 3": None}
     assert texts(save("b.txt", "id|text\n--|----\n1|Well.\n\n(1 row affected)\n")) == {"1": "Well."}
 
 
@@ -305,3 +305,50 @@ def test_where_chooses_the_notes_to_label(cli, save, caplog):
     name = save("n.csv", "id,Ward,age,text\n1,ICU,70,Smokes.\n2,ED,70,Smokes.\n3,icu,,Smokes.\n")
     ran = cli("classify", name, *SMOKING, "--where", "ward=ICU", "--where", "age>=18")
     assert ([line["id"] for line in ran.records], caplog.messages) == (["1"], ["--where kept 1 of 3 rows."])
+
+
+@pytest.mark.parametrize(
+    "footer",
+    ["Total: 2", "\nCompletion time: 2024-01-02T10:00", "Printed on May 2, 2024\nPage 1 of 1", "Count: 2,"],
+)
+def test_a_footer_is_passed_over(save, footer):
+    assert texts(save("n.csv", f"id,text\n1,Gout\n2,No cough\n{footer}\n")) == {"1": "Gout", "2": "No cough"}
+
+
+@pytest.mark.parametrize("rest", ["Total: 2\n2,Gout", "run on a treadmill", "Total cholesterol 200"])
+def test_the_rest_of_a_note_is_no_footer(save, rest):
+    assert texts(save("n.csv", f"id,text\n1,Cannot\n{rest}\n"))["1"] is None
+
+
+@pytest.mark.parametrize("separator", "^~\x01")
+def test_the_separators_of_warehouses(save, separator):
+    content = "NOTE_ID|NOTE_TEXT\n1|Gout, mild\n2|Cough\n".replace("|", separator)
+    assert texts(save("n.txt", content)) == {"1": "Gout, mild", "2": "Cough"}
+
+
+def test_a_table_without_separators_is_not_one_note(save):
+    assert texts(save("n.txt", "NOTE_TEXT\nGout\nCough\n")) == {"1": "Gout", "2": "Cough"}
+    with pytest.raises(SemclfError, match="table of notes"):
+        texts(save("n.rpt", "NOTE_ID NOTE_TEXT\n------- ---------\n1       Gout\n"))
+    for note in "Text\nGout\n", "ID consult ___ by text\n", '{"Gout"} again', "K ~4\nWBC 10^3\n":
+        assert texts(save("n.txt", note)) == {"n": note}
+
+
+@pytest.mark.parametrize(
+    ("lines", "text"),
+    [
+        ({1: "Has", 3: "smoking."}, None),
+        ({1: "Word. " * 200, 4: "End."}, None),
+        ({1: "Findings:", 3: "gout."}, "Findings:\ngout."),
+        ({10: "Denies", 20: "smoking."}, "Denies smoking."),
+        ({1: "Gout.", 2: "NULL", 3: "Cough."}, "Gout.\n\nCough."),
+    ],
+)
+def test_a_split_note_may_lack_blank_lines_but_not_text(save, lines, text):
+    rows = [(7, *line) for line in lines.items()]
+    assert texts(save("n.csv", table(("note_id", "line", "text"), *rows))) == {"7": text}
+
+
+def test_a_timestamp_as_oracle_prints_it(save):
+    (note,) = read_notes(save("n.csv", "text,note_datetime\nGout,02-JAN-24 08.30.00.000000 PM\n"))
+    assert (note.date, note.time) == (datetime.date(2024, 1, 2), datetime.time(20, 30))

@@ -287,3 +287,22 @@ def test_a_record_number_is_never_a_fhir_id(cli, save, patient, identifier):
 def test_a_bad_record_keeps_its_patient_in_saved_xml(cli, save):
     cli("extract", save("n.hl7", message("OBR|1")), "-o", "saved.xml")
     assert [bad.metadata for bad in read_notes("saved.xml")] == [{"patient_id": "5^^^H"}]
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_hl7_cancellation_reaches_other_files(save, packed):
+    def sent(number, day, kind="MDM^T02"):
+        text = message(f"TXA|1{'|' * 11}{number}", "OBX|1|TX|||Gout.", kind=kind, id=f"{number}{day}")
+        return text.replace("20240304", f"2024030{day}")
+
+    for name, text in enumerate([sent("a", 2, "MDM^T11"), sent("a", 1), sent("a", 3), sent("b", 1)]):
+        save(f"feed/{name}.hl7", text)
+    feed = shutil.make_archive("feed", "gztar", "feed") if packed else "feed"
+    assert sorted(each.id for each in read_notes(feed) if isinstance(each, Note)) == ["a3", "b1"]
+
+
+def test_fhir_attachments_of_one_type_are_all_read(save):
+    parts = map(attachment, ["Gout.", "Gout.", "Addendum: cough."])
+    save("export/notes.ndjson", [document("a", *parts, attachment("<p>Gout.</p>", "text/html"))])
+    save("export/manifest.json", [{"transactionTime": "2024-03-04", "output": [{"type": "Patient"}]}])
+    assert [note.text for note in read_notes("export")] == ["Gout.\n\nAddendum: cough."]

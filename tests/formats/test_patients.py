@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 import semclf
 from semclf import Note, SemclfError, read_notes
+from semclf.formats.tables.stores import TableWriter
 from semclf.notes import Rejected
 from semclf.runtime import batches
 from semclf.runtime.grouping import Grouping
@@ -251,3 +252,23 @@ def test_a_kill_leaves_no_note_on_disk(save, folder):
     assert (ran.returncode, f"{spill}/" in ran.stdout) == (-9, True)
     assert not list(spill.iterdir())
     assert not [file for file in Path().rglob("*") if file.is_file() and b"Fever" in file.read_bytes()]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no files without names")
+@pytest.mark.parametrize("output", ["out.csv", "out.xlsx"])
+def test_results_have_no_name_on_disk_until_they_are_whole(cli, save, monkeypatch, output):
+    """A kill leaves whatever has a name."""
+    named = set()
+
+    def write(writer, chunks, file, whole=TableWriter.write):
+        def watched():
+            yield from chunks
+            named.update(path.name for path in Path(f".{output}.partial").rglob("*"))
+
+        whole(writer, watched(), file)
+
+    monkeypatch.setattr(TableWriter, "write", write)
+    notes = save("n.csv", "mrn,date,text\n1,2024-01-01,Fever.\n")
+    assert cli("classify", notes, *PATIENT, "-o", output).status == 0
+    assert named - {"journal", "journal-journal"} == {"scratch"}
+    assert Path(output).stat().st_size

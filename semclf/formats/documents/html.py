@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import cache
+from html import unescape
 from typing import Any
 
 from semclf.formats import limits
@@ -19,6 +20,7 @@ _SHAPING = ("p", "br", "pre", "ul", "ol", "li", *_HEADINGS)
 _UNSEEN = ("title", "script", "style", "template", "xml", "del", "s", "strike")
 _INLINE = ("span", "font", "a", "b", "i", "u", "em", "strong", "sub", "sup", "small", "label", "mark", "ins")
 _OTHERS = ("head", "meta", "link", "thead", "tbody", "tfoot", "td", "th", "img", "input", "o:p")
+_FIELDS = ("select", "option", "textarea", "button")
 
 _ATTRIBUTES = r"(?:\s+[\w:-]++\s*=[^<>]*+)?\s*/?>"
 _KNOWN = "|".join((*_LINES, *_SHAPING, *_UNSEEN, *_INLINE, *_OTHERS))
@@ -32,6 +34,10 @@ _BREAKING = rf"</?(?:{'|'.join((*_LINES, *_SHAPING))}|td|th|thead|tbody){_ATTRIB
 _TYPED_PART = re.compile(
     rf"(?P<tag>\s{{0,40}}+{_BREAKING}\s*|{_TAG.pattern}|<!--)|(?P<less><)|\r\n?|\n", re.IGNORECASE
 )
+_SIGN = re.compile(
+    rf"<(?=[a-z])(?!(?:{_KNOWN}|{'|'.join(_FIELDS)})[\s/>]|[\w:-]++(?:\s*/?>|\s+[\w:-]++\s*=))", re.IGNORECASE
+)
+"""A `<` that opens no tag, as in "<normal", after which a parser would drop the words."""
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.IGNORECASE)
 _VERBATIM = re.compile(r"white-space\s*:\s*(pre|break-spaces)", re.IGNORECASE)
 _NO_MARGIN = re.compile(r"margin(-bottom)?\s*:\s*0(?![.\d])|MsoNormal", re.IGNORECASE)
@@ -47,7 +53,7 @@ def is_page(body: str) -> bool:
 def is_html(body: str) -> bool:
     """Whether it opens as a page does, or holds `<br>`, `&nbsp;` or an element with both its tags."""
     if "<" not in body:
-        return "&nbsp;" in body
+        return "&nbsp;" in body or _is_escaped(body)
     if is_page(body) or "&nbsp;" in body:
         return True
     opened = set()
@@ -60,14 +66,20 @@ def is_html(body: str) -> bool:
     return False
 
 
+def _is_escaped(body: str) -> bool:
+    """Whether it is a page that has passed through XML, and so opens with `&lt;p&gt;` or the like."""
+    return body.startswith("&lt;") and "<" not in body and is_page(unescape(body[:1000]))
+
+
 def to_text(markup: str) -> str:
     from inscriptis import Inscriptis
     from lxml import etree
 
     limits.check_markup(len(markup))
+    markup = unescape(markup) if _is_escaped(markup) else markup
     if not is_page(markup) and not (_TAG.match(bare := markup.strip()) and bare.endswith(">")):
         markup = _TYPED_PART.sub(_as_markup, markup)
-    data = f"<body>{legal(markup)}".encode()
+    data = f"<body>{legal(_SIGN.sub('&lt;', markup))}".encode()
     parser = etree.HTMLParser(target=_Outline(etree.TreeBuilder()), encoding="utf-8", huge_tree=True)
     for start in range(0, len(data), _BLOCK):  # so that a page past the limit of nesting is not read on
         parser.feed(data[start : start + _BLOCK])

@@ -1,5 +1,6 @@
 """Reads a file that is one note: plain text, with any brat annotations beside it, or a document."""
 
+import re
 from collections.abc import Iterator
 
 from semclf.columns import find_column
@@ -33,8 +34,8 @@ def read(source: InputFile, reading: ReadOptions, is_html: bool = False) -> Iter
 
 
 def _is_table(text: str, reading: ReadOptions) -> bool:
-    """Whether a row near its top names a text and an id, as in a table that was saved as a web page."""
-    rows = (line.split("\t") for line in text[:2000].splitlines() if "\t" in line)
+    """Whether a row near its top names a text and an id, as in a web page or in columns of a fixed width."""
+    rows = (re.split(r"(?i)\t| {2,}|(?<=\w_id) ", line) for line in text[:2000].splitlines())
     return any(
         reading.is_header(cells) and find_column(cells, *reading.id_names) is not None for cells in rows
     )

@@ -2,8 +2,8 @@
 
 import binascii
 import re
-from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import Any
 
 from semclf.errors import RecordError
@@ -13,8 +13,8 @@ from semclf.formats.documents import document_text
 from semclf.formats.records import as_text
 from semclf.notes import Note, Rejected
 
-Binaries = Mapping[str, dict[str, Any]]
-"""Binary resources, by the references that name them."""
+Binaries = Callable[[str], dict[str, Any] | None]
+"""Finds a Binary resource by a reference to it."""
 
 _RENDERINGS = ("plain", "markdown", "html", "rtf", "xml", "word", "pdf", "")
 """Parts of the names of media types, the plainest first."""
@@ -43,7 +43,7 @@ def notes_in(
         yield Rejected(id, "it is not a valid FHIR resource", metadata)
 
 
-def _bundled(bundle: dict[str, Any], binaries: Any, depth: int) -> Iterator[Note | Rejected]:
+def _bundled(bundle: dict[str, Any], binaries: Binaries, depth: int) -> Iterator[Note | Rejected]:
     if depth > limits.NESTING:
         raise RecordError(limits.TOO_DEEP)
     entries = [(as_text(e.get("fullUrl")), e["resource"]) for e in bundle.get("entry", ()) if "resource" in e]
@@ -54,7 +54,7 @@ def _bundled(bundle: dict[str, Any], binaries: Any, depth: int) -> Iterator[Note
         for name in (url, f"Binary/{resource.get('id')}")
     }
     for url, resource in entries:
-        yield from notes_in(resource, ChainMap(own, binaries), url, depth + 1)
+        yield from notes_in(resource, lambda name: own.get(name) or binaries(name), url, depth + 1)
 
 
 def _is_lab_result(report: dict[str, Any]) -> bool:
@@ -74,16 +74,24 @@ def _when(resource: dict[str, Any]) -> str:
     return next(filter(None, stamps), None) or resource.get("issued", "")
 
 
-def _text(resource: dict[str, Any], binaries: Any) -> str:
-    """Several attachments are renderings of one note, of which the plainest that can be read is read."""
+def _text(resource: dict[str, Any], binaries: Binaries) -> str:
+    """Attachments of different types are renderings of one note, and the plainest that can be read is read.
+
+    Several of that type may be its pages or its addenda, and so all of them are read.
+    """
     attachments = [each["attachment"] for each in resource.get("content", ())]
+    attachments += resource.get("presentedForm", ())
     contained = {f"#{each.get('id')}": each for each in resource.get("contained", ())}
     faults = []
-    for attachment in sorted([*attachments, *resource.get("presentedForm", ())], key=_plainness):
-        try:
-            return _attached(attachment, ChainMap(contained, binaries))
-        except RecordError as error:
-            faults.append(error)
+    for _, alike in groupby(sorted(attachments, key=_plainness), _plainness):
+        texts = []
+        for attachment in alike:
+            try:
+                texts.append(_attached(attachment, lambda name: contained.get(name) or binaries(name)))
+            except RecordError as error:
+                faults.append(error)
+        if texts:
+            return "\n\n".join(dict.fromkeys(texts))
     if isinstance(conclusion := resource.get("conclusion"), str):
         return document_text(conclusion.encode(), "utf-8")
     raise faults[0] if faults else RecordError("it has no attachment")
@@ -98,7 +106,7 @@ def _attached(attachment: dict[str, Any], binaries: Binaries) -> str:
     if "data" not in attachment:
         url = attachment.get("url", "")
         named = re.search(r"(?:^|/)(Binary/[^/?#]+)", url)
-        attachment = attachment | ((url and binaries.get(url)) or (named and binaries.get(named[1])) or {})
+        attachment = attachment | ((url and binaries(url)) or (named and binaries(named[1])) or {})
     if "data" not in attachment:
         raise RecordError("its attachment's data is not in the input. URLs are not followed")
     media = attachment.get("contentType", "").lower()

@@ -12,6 +12,9 @@ from semclf.errors import RecordError, SemclfError
 from semclf.files import decoded
 from semclf.formats import limits
 
+OPENING = r"[\s\x0b]*(MSH|FHS|BHS)\|"
+"""How a feed begins."""
+
 RawMessage = list[bytes]
 """Its segments, not yet decoded."""
 

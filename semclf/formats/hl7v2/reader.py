@@ -1,16 +1,17 @@
 """Reads the reports of HL7 v2 ORU and MDM messages."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import hl7
 
 from semclf.errors import RecordError
 from semclf.formats.dates import read_stamp
-from semclf.formats.hl7v2.messages import Feed, RawMessage, charset_of
+from semclf.formats.hl7v2.messages import OPENING, Feed, RawMessage, charset_of
 from semclf.formats.hl7v2.report_text import ReportText, field, is_lab_result
 from semclf.formats.records import ReadOptions, Record, with_required
 from semclf.formats.sources import InputFile
@@ -25,31 +26,51 @@ _CANCELLED = "it was cancelled, or sent for the wrong patient"
 class _Report:
     patient: dict[str, Any]
     """Its metadata."""
-    when: str
+    sent: str
+    """The time of its message."""
     segments: list[Any]
     """Its OBX and NTE."""
+    cancelled: bool
+    when: str = ""
+    """The time that it gives itself."""
     document: tuple[object, ...] | None = None
     """What later messages know it by."""
-    cancelled: bool = False
 
 
 def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
-    """The feed is read twice, since a later message may cancel an earlier one."""
+    """Cancellations are found first, since one may follow its report, even in another file."""
     feed = Feed(source.seekable())
-    cancelled: dict[object, int] = {}
+    here = {document: number for document, number, _ in _cancellations(feed)}
+    is_only_file = source.alone and len(source.among.paths) < 2
+    anywhere = {} if is_only_file else source.among.index(_cancellations_in)
+
+    def is_cancelled(report: _Report, number: int) -> bool:
+        """Within a file, the order of the messages says which is later. Between files, their times do."""
+        others = (sent for name, sent in anywhere.get(report.document, ()) if name != source.name)
+        return here.get(report.document, 0) > number or any(sent >= report.sent for sent in others)
+
     for number, raw in enumerate(feed, 1):
-        if _MAY_CANCEL.search(b"\r".join(raw)):
-            with suppress(RecordError, *_MALFORMED):
-                reports = _reports(hl7.parse(feed.text(raw)))
-                cancelled |= {each.document: number for each in reports if each.cancelled and each.document}
-    for number, raw in enumerate(feed, 1):
-        for note in _notes(feed, raw, number, cancelled):
+        for note in _notes(feed, raw, partial(is_cancelled, number=number)):
             yield number, with_required(note, reading)
 
 
-def _notes(
-    feed: Feed, raw: RawMessage, number: int, cancelled: dict[object, int]
-) -> Iterator[Note | Rejected]:
+def _cancellations(feed: Feed) -> Iterator[tuple[object, int, str]]:
+    """Each cancelled document, with the number and the time of the message that says so."""
+    for number, raw in enumerate(feed, 1):
+        if _MAY_CANCEL.search(b"\r".join(raw)):
+            with suppress(RecordError, *_MALFORMED):
+                for report in _reports(hl7.parse(feed.text(raw))):
+                    if report.cancelled and report.document:
+                        yield report.document, number, report.sent
+
+
+def _cancellations_in(file: InputFile) -> Iterator[tuple[object, tuple[str, str]]]:
+    if re.match(OPENING, file.head()):
+        for document, _, sent in _cancellations(Feed(file.seekable())):
+            yield document, (file.name, sent)
+
+
+def _notes(feed: Feed, raw: RawMessage, is_cancelled: Callable[[_Report], bool]) -> Iterator[Note | Rejected]:
     """A cancelled report has no patient, since it says nothing of one."""
     fault = None
     try:
@@ -70,11 +91,7 @@ def _notes(
     for n, report in enumerate(reports, 1):
         own = f"{id}-{n}" if id and len(reports) > 1 else id
         standing = [each for each in report.segments if field(each, 11) not in ("D", "W")]
-        if (
-            report.cancelled
-            or cancelled.get(report.document, 0) > number
-            or (report.segments and not standing)
-        ):
+        if report.cancelled or is_cancelled(report) or (report.segments and not standing):
             yield Rejected(own, _CANCELLED)
         elif fault:
             yield Rejected(own, fault, report.patient)
@@ -82,7 +99,7 @@ def _notes(
             try:
                 if not (text := reader.of(standing)).strip():
                     raise RecordError("it has no text in OBX-5")
-                date, time = read_stamp(report.when)
+                date, time = read_stamp(report.when or report.sent)
                 yield Note(own, text, date, report.patient, time=time)
             except RecordError as error:
                 yield Rejected(own, str(error), report.patient)
@@ -114,12 +131,12 @@ def _reports(message: hl7.Message) -> list[_Report]:
         elif name == "ORC":
             cancelled = cancelled or field(segment, 1) in ("CA", "OC", "CR") or field(segment, 5) == "CA"
         elif name == opener or (name == "OBX" and not opened and (opener == "OBR" or not reports)):
-            report = _Report(patient, field(header, 7), segments, None, cancelled)
+            report = _Report(patient, field(header, 7), segments, cancelled)
             reports.append(_described(report, segment, header) if name == opener else report)
             opened = True
         if name in ("OBX", "NTE"):
             segments.append(segment)
-    return reports or [_Report(patient, field(header, 7), segments, None, cancelled)]
+    return reports or [_Report(patient, field(header, 7), segments, cancelled)]
 
 
 def _described(report: _Report, opener: Any, header: Any) -> _Report:
@@ -130,8 +147,8 @@ def _described(report: _Report, opener: Any, header: Any) -> _Report:
         when, cancelled = field(opener, 4) or field(opener, 6), field(opener, 19) == "CA"
         number, test = str(opener[12]) if len(opener) > 12 else "", ""
     document = (field(header, 3), field(header, 4), report.patient["patient_id"], number, test)
-    when, cancelled = when or report.when, cancelled or report.cancelled
-    return _Report(report.patient, when, report.segments, document if number else None, cancelled)
+    cancelled = cancelled or report.cancelled
+    return replace(report, cancelled=cancelled, when=when, document=document if number else None)
 
 
 def _patient(segment: Any) -> dict[str, Any]:

@@ -22,6 +22,17 @@ _AMBIGUOUS = (
 _ID = re.compile(r"[\w.-]*\d[\w.-]*|\w")
 _DECORATION = re.compile(r"\s*(\(\d+ rows?( affected)?\)|\W+)\s*")
 """A rule or a count, as a database's command line prints below the header and the last row."""
+_FOOTER = re.compile(
+    r"\W*+(?-i:(?![a-z]))"
+    r"(((total|number|of|rows?|records?|notes|count)\W+)+\d[\d,]*+\W*$|\d[\d,]* (rows?|records?)\b"
+    r"|(report |file )?(generated|exported|printed|run)( on| by| at|:| \d)|(completion time|elapsed):"
+    r"|end of (report|file)|page \d+ of \d|confidential\b)",
+    re.IGNORECASE,
+)
+"""What reporting tools print below a table. Above another row, the same words may be part of a note."""
+
+_Split = tuple[list[str], str, str | None]
+"""A row's cells, its first line, and any fault of its quotes."""
 
 
 class RowChecker:
@@ -34,7 +45,7 @@ class RowChecker:
     def records(self, lines: Iterator[str], number: int) -> Iterator[Record]:
         """`number` is the header's row. Each row waits for the next, which may turn out to be its rest."""
         row, held, written, fault = 0, list[str](), "", None
-        for cells, line, cause in _split(lines, self._dialect, self._is_row):
+        for cells, line, cause in self._above_footer(_split(lines, self._dialect, self._is_row)):
             number += 1
             if self._is_blank(cells, line):
                 continue
@@ -47,6 +58,24 @@ class RowChecker:
             row, held, written, fault = number, cells, line, cause
         if held:
             yield self._record(row, held, fault)
+
+    def _above_footer(self, rows: Iterator[_Split]) -> Iterator[_Split]:
+        waiting: list[_Split] = []
+        for row in rows:
+            cells, line, _ = row
+            if self._is_footer(cells, line) or (waiting and self._is_blank(cells, line)):
+                waiting.append(row)
+                continue
+            yield from waiting
+            waiting.clear()
+            yield row
+
+    def _is_footer(self, cells: list[str], line: str) -> bool:
+        if self._width == 1 or not _FOOTER.match(line):
+            return False
+        # A spreadsheet pads it with empty cells, and a date may put a comma in it.
+        no_text = self._columns.text_at > 0 and (not any(cells[1:]) or self._is_prose(cells))
+        return no_text or len(cells) < self._width
 
     def _is_blank(self, cells: list[str], line: str) -> bool:
         if not (cells and cells[0].strip()):
@@ -103,10 +132,8 @@ class RowChecker:
         return number, self._columns.rejected(self._id(sure), fault or count, sure)
 
 
-def _split(
-    lines: Iterator[str], dialect: Any, is_row: Callable[[str], bool]
-) -> Iterator[tuple[list[str], str, str | None]]:
-    """Each row's cells, first line and any fault of its quotes. A bad row's other lines are read again."""
+def _split(lines: Iterator[str], dialect: Any, is_row: Callable[[str], bool]) -> Iterator[_Split]:
+    """The other lines of a row whose quotes are at fault are read again."""
     taken: list[str] = []
     again: deque[str] = deque()
 

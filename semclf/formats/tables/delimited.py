@@ -12,9 +12,10 @@ from semclf.formats.records import TITLE_ROWS, ReadOptions, Record, split_header
 from semclf.formats.sources import InputFile
 from semclf.formats.tables.broken_rows import RowChecker
 from semclf.formats.tables.column_map import ColumnMap
+from semclf.formats.tables.headers import SEPARATORS
 from semclf.formats.tables.stores import Rows, Store
 
-_SEPARATORS, _ONE_COLUMN = ",;\t|", "\x1f"
+_ONE_COLUMN = "\x1f"
 _FORMULA = frozenset("=+-@\t\r")
 
 
@@ -22,7 +23,7 @@ def _dialect(header: list[str]) -> dict[str, Any]:
     """A header is the one row that is safe to sniff: the notes below it are full of commas and quotes."""
     line = " ".join(each.strip("\r\n") for each in header)
     try:
-        sniffed = csv.Sniffer().sniff(line[:500].replace("'", ""), _SEPARATORS)
+        sniffed = csv.Sniffer().sniff(line[:500].replace("'", ""), SEPARATORS)
     except csv.Error:
         return {"delimiter": _ONE_COLUMN}
     return {"delimiter": sniffed.delimiter, "skipinitialspace": f"{sniffed.delimiter} " in line}
@@ -48,7 +49,7 @@ def _row_lines(lines: list[str]) -> list[str]:
     for count, row in enumerate(accumulate(lines), 1):
         if row.count('"') % 2 == 0:
             return lines[:count]
-        if row.rpartition('"')[0][-1:] not in _SEPARATORS:  # no cell opens there, as in 5" long
+        if row.rpartition('"')[0][-1:] not in SEPARATORS:  # no cell opens there, as in 5" long
             break
     return lines[:1]
 

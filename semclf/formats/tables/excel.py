@@ -4,6 +4,7 @@ import datetime
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
@@ -59,8 +60,9 @@ class Workbook(Store):
         from xlsxwriter.exceptions import FileCreateError
 
         # The library keeps rows in temporary files, which belong beside the output, not in a shared folder.
-        with TemporaryDirectory(dir=self.scratch) as folder:
-            book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        with TemporaryDirectory(dir=self.scratch) if self.scratch else nullcontext() as folder:
+            rows_in = {"constant_memory": True, "tmpdir": folder} if folder else {"in_memory": True}
+            book = Workbook(file, {"use_zip64": True, **rows_in})
             book.set_properties(
                 {"created": datetime.datetime(2000, 1, 1)}
             )  # the same results, the same bytes

@@ -7,15 +7,19 @@ from difflib import get_close_matches
 from semclf.columns import PATIENT, letters
 from semclf.errors import SemclfError, did_you_mean
 
+SEPARATORS = ",;\t|^~\x01"
+"""Of cells. Warehouses use the last three because notes seldom hold them."""
+
 _NOUNS = (
     "id|identifier|key|index|number|num|code|name|type|category|class|label|status|split|source|title|mrn"
     "|date|time|year|dob|age|sex|gender|patient|subject|person|visit|encounter|record|document|author"
     "|text|txt|note|narrative|narr|comment|description|report|body|content|summary|message|value|sentence"
     "|transcription|complaint?|reason|symptom|history|hpi|assessment|plan|finding|impression|diagnosis|result"
+    "|line"
 )
 _ADJECTIVES = (
     "chief|presenting|triage|nurse|nursing|clinical|medical|free|full|raw|doc|row|case|chart|event|study"
-    "|service|treatment|admission|discharge|hadm|stay|icd|for|of"
+    "|service|treatment|admission|discharge|hadm|stay|icd|order|proc|pat|csn|contact|for|of"
 )
 _USUAL = rf"(({_NOUNS}|{_ADJECTIVES})s?){{0,3}}({_NOUNS})s?(no|\d)?"
 _MOST, _LONGEST = 200, 64

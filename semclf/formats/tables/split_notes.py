@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from math import gcd
 from typing import Any
 
 from msgspec.structs import replace
@@ -22,6 +23,8 @@ SURELY_CUT = 1000
 """Rows that all have this many characters, or more, were cut at a fixed width."""
 WIDEST_LINE = 140
 """A longer row is not a line of a page, but a piece of running text."""
+_NULLS = "NULL", "\\N"
+"""How SQL Server and PostgreSQL export a blank line that was stored as null."""
 _OPENS_LINE = re.compile(r"[\w/&' -]{1,30}:|[-*•]|\d\d?[.)] ")
 
 
@@ -124,12 +127,22 @@ def _text(rows: list[Note | Rejected], cuts: _Cuts, agreeing: list[str]) -> str:
             raise RecordError(f"the rows of its lines differ in '{name}'")
     lines: dict[int, str] = {}
     for row in rows:
-        line = row.text if isinstance(row, Note) else ""  # Oracle writes a blank line as null
+        line = row.text if isinstance(row, Note) and row.text not in _NULLS else ""
         if (number := _number(row)) is None:
             raise RecordError("one of its rows has no line number")
         if lines.setdefault(number, line) != line:  # a join repeats rows, which does no harm
             raise RecordError(f"two of its rows are line {number}. Name each version's id with --id-column")
+    _check_none_missing(lines)
     texts = list(lines.values())
     if sum(map(len, texts)) > limits.NOTE:
         raise RecordError(limits.TOO_LONG)
     return cuts.join(texts)
+
+
+def _check_none_missing(lines: dict[int, str]) -> None:
+    """Queries often leave out blank lines, so a gap is a fault only where running text stood in it."""
+    step = gcd(*lines)
+    for (last, before), (number, after) in pairwise(lines.items()):
+        in_sentence = number - last == 2 * step and before[-1:].isalpha() and after[:1].islower()
+        if in_sentence or (number - last > step and len(before) >= SURELY_CUT):
+            raise RecordError(f"its line {last + step} is missing")
