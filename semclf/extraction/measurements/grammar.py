@@ -4,7 +4,7 @@ from semclf.extraction.scan.grammar import Grammar
 
 GRAMMAR = Grammar(
     """initial scale aspect bar link filler trend delta by from ranging compare over outof sign
-       goal reference counted dosing outcome normal method specimen panel"""
+       goal purpose reference counted dosing outcome normal method specimen panel"""
 )
 """A test's name is a `measure`, or an `initial` if it may well be something else. A unit is a `scale`."""
 kinds, pattern = GRAMMAR.kinds, GRAMMAR.pattern

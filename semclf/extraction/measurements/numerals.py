@@ -16,7 +16,7 @@ DIGITS = re.compile(
     re.VERBOSE | re.ASCII,
 )
 CLOCK_OR_DATE = re.compile(
-    r"(?!1:\d)\d\d?:\d\d|\d\d?([/-])\d\d?\1\d\d(?:\d\d)?(?![\d.]\d)|\d{4}-\d\d-\d\d|0\d{3}\b"
+    r"(?!1:\d)\d\d?:\d\d|[0-3]?\d([/-])[0-3]?\d\1\d\d(?:\d\d)?(?![\d.]\d)|\d{4}-\d\d-\d\d|0\d{3}\b"
 )
 LIST_ITEM = re.compile(r"(?<=\n)\d\d?[.)]\s")
 HYPHENS = "-‐‑‒–—−~"

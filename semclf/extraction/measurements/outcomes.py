@@ -6,17 +6,17 @@ from semclf.extraction.measurements.assays import Assay
 from semclf.extraction.measurements.grammar import NAME, kinds, pattern
 from semclf.extraction.measurements.observations import Observation, Observer
 
-WHEN = "(preposition article? [word month number year slash lately]{1,5})"
+WHEN = "([preposition purpose] article? [word month number year slash lately]{1,5})"
 AFTER = pattern(
     f"""(?P<method> [method filler specimen]{{0,3}}) (open [{NAME} word method]{{1,3}} close)? {WHEN}?
         ([link filler copula adverb colon dash bar close] | span number | open (?= outcome)){{0,4}}
-        (?P<result> outcome (?! [word {NAME}] (?! [colon link copula dash]{{0,2}}
+        (?P<result> outcome (?! [{NAME}] (?! [colon link copula dash]{{0,2}}
         [outcome normal number])) | normal | number? sign (?! [word number {NAME}]))"""
 )
 BEFORE = pattern(
     f"""(?P<method> method [link copula filler adverb]{{0,3}})? (?P<result> outcome | (number | (?<!
         [word {NAME}])) sign)
-        (?P<gap> (preposition article?)?) [specimen method]{{0,2}} $"""
+        (?P<gap> ([preposition purpose] article?)?) [specimen method]{{0,2}} $"""
 )
 BETWEEN_NAMES = pattern("[and or slash]")
 METHOD, OUTCOME, NORMAL, SPECIMEN, WORD = kinds("method outcome normal specimen word")

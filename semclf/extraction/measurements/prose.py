@@ -18,7 +18,7 @@ TO_NUMBER = pattern(
 JOINT = "colon dash bar compare over sign from ranging to open close end"
 DIRECT = pattern(f"[{QUIET} {JOINT}]*")
 TIGHT = pattern("[colon dash link bar]? [compare about]?")
-NEAR = pattern(f"comma? [{QUIET} {JOINT} preposition month span ago unit scale slash onset]*")
+NEAR = pattern(f"comma? [{QUIET} {JOINT} preposition purpose month span ago unit scale slash onset]*")
 """With dates and times between: "fever on Monday up to 103"."""
 LINKED = pattern(
     f"""(?! [word aspect])
@@ -31,6 +31,9 @@ LOOSE = pattern("(?! aspect) [^ comma and or dosing]* comma?")
 NO_RESULT = pattern(
     f"(goal [^ {FIGURE} contrast end comma]{{0,5}} | reference [link article specimen]{{0,2}}) $"
 )
+LIMIT_BEFORE = pattern("([word scale dosing] purpose article? | normal specimen?) $")
+"""As in "Tylenol for a temperature over 101" and "a normal sodium is 135 to 145"."""
+ORDER = pattern("[comma colon]? order")
 CHANGED_BY = pattern("by [about compare over]? $")
 CHANGE_OF = pattern("delta [article specimen]{0,2} $")
 BEFORE_NAME = pattern(
@@ -45,8 +48,10 @@ UNIT_AFTER_RANGE = pattern(
         [{FIGURE}] ([to dash]? [{FIGURE}])? close? [{FLAG} bar]{{0,3}})? open? (?= {UNIT})"""
 )
 FROM, RANGING, TREND, TO, AND, DASH, COMPARE, COMMA = kinds("from ranging trend to and dash compare comma")
+COMPARATORS, OPEN = kinds("compare over"), kinds("open")
 IN_LIST = kinds("comma and with")
-DENOMINATOR = kinds("slash outof")
+NO_RESULT_BEHIND = kinds("slash outof span")
+"""A number behind these is a denominator or a count: "troponin x3"."""
 MOST_SKIPPED, LOOK_BACK = 4, 8
 
 
@@ -56,8 +61,16 @@ def results(observer: Observer, heads: Sequence[int], tests: Sequence[Assay], fr
     after, direct = _after(observer, heads, tests)
     if not direct or ANOTHERS.match(kinds, after[-1].last):
         after = _before(observer, heads[-1], tests[-1], free) or after
-    first = min(heads[0], after[0].first) if after else 0
-    return [] if NO_RESULT.search(kinds, max(free, first - LOOK_BACK), first) else after
+    return after if after and not _is_limit(kinds, after[0], min(heads[0], after[0].first), free) else []
+
+
+def _is_limit(kinds: str, found: Observation, first: int, free: int) -> bool:
+    """Whether it is a goal, a threshold or a reference range. `first` is its first phrase."""
+    before = kinds[max(free, first - LOOK_BACK) : first]
+    if NO_RESULT.search(before):
+        return True
+    bounded = found.ranged or kinds[found.first - 1] in COMPARATORS
+    return bounded and bool(LIMIT_BEFORE.search(before) or ORDER.match(kinds, found.last))
 
 
 def _after(
@@ -79,8 +92,10 @@ def _after(
         numeral = read_numeral(scan, step.end() - 1, joins)
         if direct:
             numeral, unit = _beside_range(observer, numeral, unit)
-        if kinds[numeral.first - 1] not in DENOMINATOR:
+        if kinds[numeral.first - 1] not in NO_RESULT_BEHIND:
             found = observer.row(heads, tests, numeral, unit)
+            if len(found) == 1 and needs == "company" and tests[-1].stands_for:
+                break  # a "pressure" is the blood pressure only with two numbers
             if found and _belongs(kinds, found, gap, direct, needs):
                 return series(observer, found, tests[-1], unit, FROM in gap), direct
         at = numeral.last
@@ -111,7 +126,7 @@ def _belongs(kinds: str, found: list[Observation], gap: str, direct: bool, needs
         return False  # "7 lymphocytes, 1 monocyte"
     if not first.assay.narrow and len(found) == 1:
         changed = CHANGE_OF.search(kinds, max(0, first.head - 3), first.head)
-        if gap.endswith(TREND) or (changed and TO not in gap and FROM not in gap):
+        if gap.endswith(TREND) or (changed and {TO, FROM, OPEN}.isdisjoint(gap)):
             return False  # "weight is down 5 pounds"
     if direct or NEAR.fullmatch(gap) or LINKED.fullmatch(gap):
         return True

@@ -1,10 +1,13 @@
 """Finds the further results of one test: "sugars 83, 84 and 87", "rose from 1.2 to 2.4"."""
 
+from collections.abc import Iterator
+
 from semclf.extraction.measurements.assays import Assay
 from semclf.extraction.measurements.grammar import FIGURE, FLAG, NAME, QUIET, kinds, pattern
-from semclf.extraction.measurements.numerals import read_numeral
+from semclf.extraction.measurements.numerals import Numeral, read_numeral
 from semclf.extraction.measurements.observations import Observation, Observer
 from semclf.extraction.measurements.units import Unit
+from semclf.extraction.scan.phrases import Scan
 
 WHEN = f"article? (month [{FIGURE} comma]{{0,3}} | number (slash [{FIGURE}]){{1,2}} | year)"
 NEXT = pattern(
@@ -17,7 +20,9 @@ NEXT_AFTER_FROM = pattern(
     f"""(open [^ close end]{{0,12}} close)? [^ {NAME} comma and end contrast]{{0,8}}?
         (?P<joint> to) compare? [{FIGURE}]"""
 )
-NEXT_IN_SENTENCE = pattern(f"(?P<joint> [^ measure end goal reference open]{{1,14}}?) [{FIGURE}]")
+NEXT_IN_SENTENCE = pattern(
+    f"(?P<joint> [^ measure end goal reference open compare over]{{1,14}}?) [{FIGURE}]"
+)
 ANOTHERS = pattern(
     f"""[word gerund participle aspect]
         | preposition? measure (?! [{QUIET} colon dash open]{{0,4}} [{FIGURE}])"""
@@ -32,6 +37,10 @@ def series(
 ) -> list[Observation]:
     """Adds them to the first, which is `found`. `changing` says that it followed "from"."""
     head, size = found[0].head, len(found)
+    if rivals := dict(found[0].rivals):  # "weight 123, down 5 pounds"
+        written = (numeral.unit for numeral in _further(observer.scan, found[0].last))
+        if shown := next((unit for unit in written if unit in rivals), None):
+            found[0].unit, found[0].value, found[0].rivals = shown, rivals[shown], ()
     while found[-1].head == head and len(found) < MOST_RESULTS:
         last = found[-1]
         more = _next(observer, last, test, unit or (last.unit if last.marked else None), changing)
@@ -56,14 +65,22 @@ def _next(
         more = [] if NORMAL in step["joint"] else observer.row([last.head], [test], numeral, unit)
         if more and not step["joint"].endswith(TREND) and not ANOTHERS.match(scan.kinds, more[-1].last):
             return more
-    # Few numbers with a decimal point are plausible temperatures, so those may lie further on.
-    for _ in range(MOST_SKIPPED * (test.narrow and not test.in_words)):
-        if not (step := NEXT_IN_SENTENCE.match(scan.kinds, at)):
-            break
-        numeral = read_numeral(scan, step.end() - 1)
-        more = observer.row([last.head], [test], numeral)
-        named = scan.kinds[numeral.first - 1] in kinds(f"{NAME} colon")
-        if more and not named and (more[0].marked or not numeral.number.is_integer()):
-            return more
-        at = numeral.last
+    # Few other things look like a blood pressure or a temperature, so those may lie further on.
+    if len(test.stands_for) > 1 or (test.narrow and not test.in_words):
+        for numeral in _further(scan, at):
+            more = observer.row([last.head], [test], numeral)
+            named = scan.kinds[numeral.first - 1] in kinds(f"{NAME} colon")
+            telling = len(more) > 1 or (more and (more[0].marked or not numeral.number.is_integer()))
+            if telling and not named:
+                return more
     return []
+
+
+def _further(scan: Scan, at: int) -> Iterator[Numeral]:
+    """The next few numbers of the sentence, up to another name."""
+    for _ in range(MOST_SKIPPED):
+        if not (step := NEXT_IN_SENTENCE.match(scan.kinds, at)):
+            return
+        numeral = read_numeral(scan, step.end() - 1)
+        yield numeral
+        at = numeral.last
