@@ -1,4 +1,16 @@
-"""Turns clinical notes into decisions. Each public name is imported when it is first used."""
+"""Turns clinical notes into decisions.
+
+`extract` finds what a note mentions. `load_rules`, `train` and `load_model` give classifiers, and `sample`,
+`evaluate` and `compare` measure them. Each public name is imported when it is first used.
+
+Examples
+--------
+>>> import semclf
+>>> semclf.extract("Denies SOB.").findings[0].triple
+('dyspnea', 'no', 'unk')
+>>> semclf.load_rules("smoking").classify("Quit smoking in 1990.").label
+'PAST SMOKER'
+"""
 
 from importlib import import_module
 from typing import Any
@@ -6,8 +18,22 @@ from typing import Any
 _HOMES = {
     "Concept": "notes",
     "Decision": "notes",
+    "Evidence": "notes",
     "Finding": "notes",
+    "Measurement": "notes",
+    "Medication": "notes",
     "Note": "notes",
+    "Patient": "notes",
+    "Procedure": "notes",
+    "Rejected": "notes",
+    "Classifier": "runtime.classifier",
+    "Rules": "runtime.rulesets",
+    "RuleFolder": "runtime.rulesets",
+    "Model": "learning.model",
+    "Sample": "experiments.sheets",
+    "Comparison": "evaluation.comparison",
+    "Explanation": "extraction.explaining.explanations",
+    "ExtractionKeywords": "runtime.extractions",
     "SemclfError": "errors",
     "hookimpl": "hookspecs",
     "extract": "api.extracting",

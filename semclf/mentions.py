@@ -58,7 +58,36 @@ class Modifier(Struct, frozen=True, gc=False, omit_defaults=True):
 
 
 class Finding(Struct, frozen=True, gc=False):
-    """One mention of a problem."""
+    """One mention of a problem.
+
+    Attributes
+    ----------
+    problem : str
+        Its normal name. `name` is the same, and `triple` adds the certainty and the status.
+    certainty : {"high", "moderate", "low", "no", "hypothetical"}
+        Whether the note says that it is so.
+    status : {"now", "history", "previous", "unk"}
+        When it is, or was.
+    subject : {"patient", "family", "other"}
+        Whose it is.
+    start, end, text, sentence, section
+        Its offsets and words, its index into `Note.sentences`, and the name of its outermost section.
+    ancestors : tuple of str
+        Every concept that it is a kind of, nearest first. `is_a(*concepts)` tests the name and these.
+    code, codes
+        Its ICD-10-CM code, and its concept's codes in other vocabularies.
+    modifiers : tuple
+        Its place, degree, dates and amounts. Each has a `name` and a `value`, and may have a `number`.
+    cues : tuple
+        The words that set its fields. Each has a `field`, offsets and a `text`.
+
+    Examples
+    --------
+    >>> import semclf
+    >>> (finding,) = semclf.extract("Mother had colon cancer.").findings
+    >>> finding.problem, finding.subject, finding.is_a("cancer")
+    ('colon cancer', 'family', True)
+    """
 
     kind: ClassVar[str] = "problem"
 
@@ -70,16 +99,12 @@ class Finding(Struct, frozen=True, gc=False):
     end: int
     text: str
     sentence: int = 0
-    """An index into `Note.sentences`."""
     section: str | None = None
-    """The name of the outermost section."""
     code: str | None = None
     ancestors: tuple[str, ...] = ()
-    """Every concept that the problem is a kind of, nearest first."""
     modifiers: tuple[Modifier, ...] = ()
     cues: tuple[Cue, ...] = ()
     codes: "tuple[Code, ...]" = ()
-    """Its concept's codes in vocabularies other than ICD-10-CM."""
 
     @property
     def name(self) -> str:
@@ -102,7 +127,28 @@ class Code(Struct, frozen=True, gc=False):
 
 
 class Medication(Struct, frozen=True, gc=False, omit_defaults=True):
-    """One mention of a drug, vaccine, supplement or class of drugs."""
+    """One mention of a drug, vaccine, supplement or class of drugs.
+
+    Attributes
+    ----------
+    name : str
+        The generic name. `is_a` also tests its classes and, for a combination, its ingredients.
+    state : {"current", "past", "considered", "no", "allergy"}
+        Whether it is taken.
+    action : {"start", "stop", "change"} or None
+        What the note says was done or is ordered.
+    dose, unit, route, frequency, as_needed, duration
+        How it is taken. `frequency` is times a day, and `duration` is in days.
+    subject, start, end, text, sentence, section, ancestors, codes, cues
+        As a `Finding` has them.
+
+    Examples
+    --------
+    >>> import semclf
+    >>> (drug,) = semclf.extract("Start Eliquis 5 mg twice daily.").medications
+    >>> drug.name, drug.dose, drug.frequency
+    ('apixaban', 5.0, 2.0)
+    """
 
     kind: ClassVar[str] = "medication"
 
@@ -115,16 +161,13 @@ class Medication(Struct, frozen=True, gc=False, omit_defaults=True):
     sentence: int
     section: str | None = None
     ancestors: tuple[str, ...] = ()
-    """Its classes and, for a combination, its ingredients."""
     codes: tuple[Code, ...] = ()
     dose: float | None = None
     unit: str | None = None
     route: str | None = None
     frequency: float | None = None
-    """Times a day."""
     as_needed: bool = False
     duration: float | None = None
-    """In days."""
     action: Literal["start", "stop", "change"] | None = None
     cues: tuple[Cue, ...] = ()
 
@@ -133,15 +176,38 @@ class Medication(Struct, frozen=True, gc=False, omit_defaults=True):
 
 
 class Measurement(Struct, frozen=True, gc=False, omit_defaults=True):
-    """One result of a vital sign, test or score. Its offsets run from its name to its result."""
+    """One result of a vital sign, test or score. Its offsets run from its name to its result.
+
+    Attributes
+    ----------
+    name, unit : str
+        The test, and the one unit of every measurement that has this name.
+    value : float or None
+        In `unit`. It is None for a result in words, and where the note's unit cannot be told.
+    written, comparator : str or None
+        The result as the note has it, such as `102.4 F`, and any `<`, `<=`, `>` or `>=` before it.
+    result : str or None
+        A result in words, such as `positive` or `negative`.
+    flag : {"high", "low", "abnormal"} or None
+        The note's own judgement of the value.
+    specimen, date : str or None
+        Where the note gives them. A date is YYYY, YYYY-MM or YYYY-MM-DD.
+    subject, start, end, text, sentence, section, ancestors, codes, cues
+        As a `Finding` has them.
+
+    Examples
+    --------
+    >>> import semclf
+    >>> (result,) = semclf.extract("Temp 102.2 F.").measurements
+    >>> result.name, result.value, result.unit
+    ('temperature', 39.0, '°C')
+    """
 
     kind: ClassVar[str] = "measurement"
 
     name: str
     value: float | None
-    """In `unit`. None for a result in words, and where the note's unit cannot be told."""
     unit: str | None
-    """The one unit of every measurement that has this name."""
     subject: Subject
     start: int
     end: int
@@ -151,15 +217,11 @@ class Measurement(Struct, frozen=True, gc=False, omit_defaults=True):
     ancestors: tuple[str, ...] = ()
     codes: tuple[Code, ...] = ()
     written: str | None = None
-    """The result as the note has it, such as `102.4 F`."""
     comparator: Literal["<", "<=", ">", ">="] | None = None
     result: str | None = None
-    """A result in words, by its normal form: `positive`, `negative`, `normal` and so on."""
     flag: Literal["high", "low", "abnormal"] | None = None
-    """The note's own judgement of the value."""
     specimen: str | None = None
     date: str | None = None
-    """As YYYY, YYYY-MM or YYYY-MM-DD."""
     cues: tuple[Cue, ...] = ()
 
     def is_a(self, *concepts: str) -> bool:
@@ -167,7 +229,26 @@ class Measurement(Struct, frozen=True, gc=False, omit_defaults=True):
 
 
 class Procedure(Struct, frozen=True, gc=False, omit_defaults=True):
-    """One mention of an operation, an invasive treatment, an imaging study or a tracing."""
+    """One mention of an operation, an invasive treatment, an imaging study or a tracing.
+
+    Attributes
+    ----------
+    name : str
+        Its normal name.
+    state : {"done", "planned", "no"}
+        Whether it took place.
+    bodyloc, region, date : str or None
+        Its body part, its side, and its date as YYYY, YYYY-MM or YYYY-MM-DD.
+    subject, start, end, text, sentence, section, ancestors, codes, cues
+        As a `Finding` has them.
+
+    Examples
+    --------
+    >>> import semclf
+    >>> (surgery,) = semclf.extract("s/p CABG in 2015.").procedures
+    >>> surgery.name, surgery.state, surgery.date
+    ('coronary artery bypass graft', 'done', '2015')
+    """
 
     kind: ClassVar[str] = "procedure"
 
@@ -184,7 +265,6 @@ class Procedure(Struct, frozen=True, gc=False, omit_defaults=True):
     bodyloc: str | None = None
     region: str | None = None
     date: str | None = None
-    """As YYYY, YYYY-MM or YYYY-MM-DD."""
     cues: tuple[Cue, ...] = ()
 
     def is_a(self, *concepts: str) -> bool:
@@ -207,10 +287,19 @@ class Trait(Struct, frozen=True, gc=False):
 
 
 class Patient(Struct, frozen=True, gc=False):
-    """What the text says of the patient."""
+    """What the text says of the patient.
+
+    Attributes
+    ----------
+    age : float or None
+        In years, at the time of the note.
+    sex : {"female", "male"} or None
+        From a phrase such as "58 yo F", or else from the pronouns.
+    cues : tuple
+        The words that gave them.
+    """
 
     age: float | None = None
-    """In years, at the time of the note."""
     sex: Literal["female", "male"] | None = None
     cues: tuple[Cue, ...] = ()
 
@@ -229,7 +318,19 @@ def _is_a(name: str, ancestors: tuple[str, ...], concepts: tuple[str, ...]) -> b
 
 
 class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
-    """What a rule selected, or a term that drove a model. It has offsets where it stands in the note."""
+    """What a rule selected, or a term that drove a model. It has offsets where it stands in the note.
+
+    Attributes
+    ----------
+    text, start, end
+        Its words, and their offsets.
+    finding, medication, measurement, procedure
+        The mention that it is, if any. `mention` gives whichever is set.
+    term, weight
+        A model's own term, such as `smoking#no#unk`, and how far it moved the score.
+    note, date, sentence
+        At patient level, the id and the date of the note that it stands in, and its sentence's text.
+    """
 
     text: str
     start: int | None = None
@@ -237,16 +338,12 @@ class Evidence(Struct, frozen=True, gc=False, omit_defaults=True):
     finding: Finding | None = None
     weight: float | None = None
     term: str | None = None
-    """The model's own term, such as `smoking#no#unk`."""
     medication: Medication | None = None
     measurement: Measurement | None = None
     procedure: Procedure | None = None
     note: str | None = None
-    """At patient level, the id of the note that it stands in."""
     date: datetime.date | None = None
-    """That note's date."""
     sentence: str | None = None
-    """At patient level, the text of its sentence."""
 
     @property
     def mention(self) -> Mention | None:

@@ -53,24 +53,49 @@ class Sentence(Struct, frozen=True, gc=False):
 
 
 class Note(Struct, frozen=True):
+    """A clinical note and, once it has been extracted, what it mentions. It is frozen data.
+
+    Attributes
+    ----------
+    id, text : str
+        Every offset counts the characters of this text, from 0.
+    date, time : optional
+        When it was written.
+    date_order : {"mdy", "dmy"}, optional
+        Which comes first in a date of the text, such as 1/2/2024. By default, the month.
+    metadata : dict
+        The record's other columns.
+    sections, sentences : tuple
+        Each has a `start` and an `end`. A section also has a `name`.
+    findings, medications, measurements, procedures : tuple
+        The mentions of each kind. `mentions` gives them all.
+    patient : Patient
+        The age and sex that the text gives.
+    lexicon : str or None
+        The fingerprint of the knowledge that made the mentions. It is None before extraction.
+
+    Examples
+    --------
+    >>> import semclf
+    >>> note = semclf.Note("7", "Knee pain.", metadata={"ward": "A"})
+    >>> [mention.name for mention in semclf.extract(note).mentions]
+    ['pain']
+    """
+
     id: str
     text: str
     date: datetime.date | None = None
     metadata: dict[str, Any] = {}
-    """The record's other columns."""
     sections: tuple[Section, ...] = ()
     sentences: tuple[Sentence, ...] = ()
     findings: tuple[Finding, ...] = ()
     lexicon: str | None = None
-    """The fingerprint of the knowledge that made the findings; None before extraction."""
     medications: tuple[Medication, ...] = ()
     measurements: tuple[Measurement, ...] = ()
     procedures: tuple[Procedure, ...] = ()
     patient: Patient = Patient()
     time: datetime.time | None = None
-    """The time of day on `date`."""
     date_order: DateOrder | None = None
-    """Which comes first in a date of the text, such as 1/2/2024. By default, the month."""
 
     @property
     def mentions(self) -> tuple[Mention, ...]:
@@ -91,16 +116,50 @@ def as_note(given: str | Note, date: datetime.date | str | None = None) -> Note:
 
 
 class Rejected(Struct, frozen=True, omit_defaults=True):
-    """A record that could not be read or processed. It keeps its place in the output."""
+    """A record that could not be read or processed. It keeps its place among the results.
+
+    Attributes
+    ----------
+    id : str
+        The record's id or, at patient level, the patient's.
+    error : str
+        The place and the cause. It never quotes the note.
+    metadata : dict
+        Those of its other columns that could be read, which tell whose it is.
+    """
 
     id: str
     error: str
     metadata: dict[str, Any] = {}
-    """Those of its other columns that could be read, which tell whose it is."""
 
 
 class Concept(Struct, frozen=True, gc=False, omit_defaults=True):
-    """One entry of a lexicon."""
+    """One entry of a lexicon, as a row of a term list gives it.
+
+    Attributes
+    ----------
+    name : str
+        Its normal name.
+    synonyms : tuple of str, default ()
+        Its other wordings.
+    parents : tuple of str, default ()
+        The concepts that it is a kind of.
+    code, place : str, optional
+        A problem's ICD-10-CM code, and the body part that the concept implies.
+    kind : {"problem", "medication", "measurement", "procedure"}, default "problem"
+        Which kind of mention it gives.
+    unit : str, optional
+        A measurement's one standard unit.
+    codes : tuple, default ()
+        Its codes in other vocabularies.
+
+    Examples
+    --------
+    >>> import semclf
+    >>> spell = semclf.Concept("hangry spell", parents=("irritability",))
+    >>> semclf.extract("Two hangry spells.", terms=[spell]).findings[0].is_a("irritability")
+    True
+    """
 
     name: str
     synonyms: tuple[str, ...] = ()
@@ -109,9 +168,7 @@ class Concept(Struct, frozen=True, gc=False, omit_defaults=True):
     place: str | None = None
     kind: ConceptKind = "problem"
     unit: str | None = None
-    """A measurement's one standard unit."""
     codes: tuple[Code, ...] = ()
-    """Its codes in vocabularies other than that of `code`."""
 
 
 class Step(Struct, frozen=True, omit_defaults=True):
@@ -124,19 +181,46 @@ class Step(Struct, frozen=True, omit_defaults=True):
 
 
 class Decision(Struct, frozen=True, gc=False, omit_defaults=True):
+    """The label that rules or a model gave to a note or a patient, and why.
+
+    Attributes
+    ----------
+    id : str
+        The note's id, or the patient's.
+    label : str
+        The answer.
+    evidence : tuple of Evidence
+        What the rule selected, or the terms that spoke most for the label.
+    rule : str or None
+        The rule that decided. It is None for the default label and for a model.
+    scores : dict or None
+        A model's score for each label.
+    trace : tuple or None
+        With `explain`, each rule that was tried, or each instance that a model scored.
+    near_miss : bool
+        With `explain`, whether no rule fired, though a concept of the rules or their hotspot matched.
+    note : str or None
+        In a patient's roll-up, the id of the note that decided.
+    topics : dict or None
+        In a ranking by a topic model, the note's most probable topics and their shares.
+
+    Examples
+    --------
+    >>> import semclf
+    >>> decision = semclf.load_rules("smoking").classify("Denies tobacco.")
+    >>> decision.label, decision.evidence[0].text
+    ('NON-SMOKER', 'tobacco')
+    """
+
     id: str
     label: str
     evidence: tuple[Evidence, ...]
     rule: str | None = None
-    """The rule that decided; None for a model's decision and for the default."""
     scores: dict[str, float] | None = None
     trace: tuple[Step, ...] | None = None
     note: str | None = None
-    """In a patient's roll-up, the id of the note that decided."""
     topics: dict[str, float] | None = None
-    """In a ranking by a topic model, the note's most probable topics and their shares."""
     near_miss: bool = False
-    """Given with a trace: no rule fired, though a concept of the rules, or their hotspot, matched."""
 
 
 class Task(Struct, frozen=True):

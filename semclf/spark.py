@@ -20,20 +20,68 @@ except ModuleNotFoundError:
 _TYPES = {str: types.StringType(), int: types.LongType(), float: types.DoubleType()}
 
 
-def extract(notes: DataFrame, *, spans: str | None = None, **columns: Any) -> DataFrame:
-    """A row for each finding. The keywords are those of `semclf.extract_frame`."""
-    return _apply(extraction_job(spans, columns), notes, columns)
+def extract(notes: DataFrame, *, spans: str | None = None, **keywords: Any) -> DataFrame:
+    """Extract the notes of a Spark DataFrame, and give a tidy table of what they mention.
+
+    Parameters
+    ----------
+    notes : pyspark.sql.DataFrame
+        A row for each note. It needs a column of ids.
+    spans : str, optional
+        A column of `[[start, end], ...]`. Exactly these spans are judged. By default semclf finds its own.
+    **keywords
+        Those of `semclf.extract_frame`, such as `mentions`, `keep` and `text_column`.
+
+    Returns
+    -------
+    pyspark.sql.DataFrame
+        A bad record is a row with `error`, and does not fail the job.
+
+    Examples
+    --------
+    >>> import semclf.spark
+    >>> from pyspark.sql import SparkSession
+    >>> notes = SparkSession.builder.getOrCreate().createDataFrame([(1, "No fever.")], ["id", "text"])
+    >>> semclf.spark.extract(notes).first().certainty
+    'no'
+    """
+    return _apply(extraction_job(spans, keywords), notes, keywords)
 
 
 def classify(
-    notes: DataFrame, classifier: Classifier, *, level: Level | None = None, **columns: Any
+    notes: DataFrame, classifier: Classifier, *, level: Level | None = None, **keywords: Any
 ) -> DataFrame:
-    """A row for each decision of loaded rules or a model. The keywords are those of `classify_frame`."""
-    return _apply(classification_job(classifier, level, columns), notes, columns)
+    """Label the notes of a Spark DataFrame, or their patients, and give a row for each decision.
+
+    Parameters
+    ----------
+    notes : pyspark.sql.DataFrame
+        A row for each note. It needs a column of ids.
+    classifier : rules or a model
+        What `load_rules`, `train` or `load_model` returns. It travels to the executors with the job.
+    level : {"document", "sentence", "patient"}, optional
+        What is judged. By default, the level that the rule file states or the model was trained at.
+    **keywords
+        Those of `semclf.classify_frame`, such as `keep`, `patient_column` and `index_date`.
+
+    Returns
+    -------
+    pyspark.sql.DataFrame
+        A bad record is a row with `error`, and does not fail the job.
+
+    Examples
+    --------
+    >>> import semclf.spark
+    >>> from pyspark.sql import SparkSession
+    >>> notes = SparkSession.builder.getOrCreate().createDataFrame([(1, "Smokes.")], ["id", "text"])
+    >>> semclf.spark.classify(notes, semclf.load_rules("smoking")).first().label
+    'CURRENT SMOKER'
+    """
+    return _apply(classification_job(classifier, level, keywords), notes, keywords)
 
 
-def _apply(job: Job, notes: DataFrame, columns: dict[str, Any]) -> DataFrame:
-    work = FrameJob(job, notes.columns, **columns)
+def _apply(job: Job, notes: DataFrame, keywords: dict[str, Any]) -> DataFrame:
+    work = FrameJob(job, notes.columns, **keywords)
     if not work.note_id:
         raise SemclfError("Rows on Spark have no order, so the notes need ids. Name them with id_column.")
     fields = [types.StructField(name, notes.schema[source].dataType) for name, source in work.copied.items()]

@@ -45,7 +45,23 @@ VISITS = ["Takes aspirin", "Pulse 88", "Had an appendectomy"]
 
 
 def check_classifier(factory: Factory, arguments: str = "", *, multiclass: bool = True) -> None:
-    """`arguments` is what would follow the name and a colon, such as `5:b=0.5`."""
+    """Check that a classifier learns easy notes, is seeded, survives a model file and ignores its batch.
+
+    Parameters
+    ----------
+    factory : callable
+        What the plugin's hook gives for the name, such as a class.
+    arguments : str, default ""
+        What would follow the name and a colon, such as `5:b=0.5`.
+    multiclass : bool, default True
+        Whether it must also learn three classes.
+
+    Examples
+    --------
+    >>> from sklearn.naive_bayes import MultinomialNB
+    >>> from semclf.testing import check_classifier
+    >>> check_classifier(MultinomialNB, "alpha=0.5")
+    """
     recipe = Recipe("words", _spec(arguments))
     classifier = _blank(recipe, factory).learner.classifier
     _require(
@@ -62,6 +78,21 @@ def check_classifier(factory: Factory, arguments: str = "", *, multiclass: bool 
 
 
 def check_feature(factory: Factory, arguments: str = "") -> None:
+    """Check that a feature names its columns, survives a model file and keeps no word of a single patient.
+
+    Parameters
+    ----------
+    factory : callable
+        What the plugin's hook gives for the name, such as a class.
+    arguments : str, default ""
+        What would follow the name and a colon, such as `5:b=0.5`.
+
+    Examples
+    --------
+    >>> from semclf.learning.words import Words
+    >>> from semclf.testing import check_feature
+    >>> check_feature(Words, "ngrams=2")
+    """
     examples = _examples(2)
     model = _check(Recipe(_spec(arguments), "logistic"), factory, examples)
     notes = model.selector.prepare([example.note for example in examples], DEFAULT)
@@ -72,7 +103,23 @@ def check_feature(factory: Factory, arguments: str = "") -> None:
 
 
 def check_stage(factory: Factory, arguments: str = "") -> None:
-    """Checks that a stage gives sound notes, the same in any batch, and that they can be saved."""
+    """Check that a stage gives sound notes, the same in any batch, and that they can be saved.
+
+    Parameters
+    ----------
+    factory : callable
+        What the plugin's hook gives for the name, such as a class.
+    arguments : str, default ""
+        What would follow the name and a colon, such as `5:b=0.5`.
+
+    Examples
+    --------
+    >>> from semclf.testing import check_stage
+    >>> def first_finding_only():
+    ...     from msgspec.structs import replace
+    ...     return lambda notes: [replace(note, findings=note.findings[:1]) for note in notes]
+    >>> check_stage(first_finding_only)
+    """
     texts = [*chain(*COMPLAINTS.values()), "PMH: MI.\nMeds: aspirin 81 mg.\nT 38.5 C", "", "Zzyzx 漢字 ?"]
     notes = [Note(str(number), text) for number, text in enumerate(texts)]
     spec = PluginSpec.parse(_spec(arguments))

@@ -39,7 +39,9 @@ def train(
     level : {"document", "sentence", "patient"}, default "document"
         What one instance is. At patient level it is all of a patient's notes, with one label.
     filtered : bool, default True
-        Whether the task's hot spot and concepts choose the sentences that the model sees.
+        Whether the task's hotspot and concepts choose the sentences that the model sees.
+    **settings
+        Any of the other parameters below.
 
     Other Parameters
     ----------------
@@ -86,7 +88,8 @@ def train(
 
     Examples
     --------
-    >>> model = train("demo:triage", label="infection", classifier="logistic")
+    >>> import semclf
+    >>> model = semclf.train("demo:triage", label="infection", classifier="logistic")
     >>> model.classify("Fever, chills and a productive cough.").label
     '1'
     """
@@ -104,10 +107,15 @@ def load_model(path: str | os.PathLike[str], *, plugins: Iterable[str | Path] = 
     plugins : list of path, default ()
         The plugin files that it was trained with. Installed plugins are found without this.
 
+    Returns
+    -------
+    Model
+
     Examples
     --------
-    >>> train("demo:triage", label="infection").save("infection.semclf")
-    >>> load_model("infection.semclf").labels
+    >>> import semclf
+    >>> semclf.train("demo:triage", label="infection").save("infection.semclf")
+    >>> semclf.load_model("infection.semclf").labels
     ('0', '1')
     """
     return Model.load(FileCopy.read(path), Registry(plugins))

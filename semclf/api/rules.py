@@ -25,12 +25,13 @@ def load_rules(name_or_path: RulesName, **additions: Unpack[ExtractionKeywords])
 
     Raises
     ------
-    RuleError
+    SemclfError
         With every fault that the files have, each at its line and column.
 
     Examples
     --------
-    >>> load_rules("smoking").classify("Quit smoking in 1990.").label
+    >>> import semclf
+    >>> semclf.load_rules("smoking").classify("Quit smoking in 1990.").label
     'PAST SMOKER'
     """
     return open_rules(name_or_path, read_extraction(**additions))

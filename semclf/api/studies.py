@@ -56,9 +56,15 @@ def sample(
         `seed`, `where`, `relabel`, `patient_column`, `index_date`, `lookback` and `rejected`, as for
         `evaluate`, and the keywords of `extract`.
 
+    Returns
+    -------
+    Sample
+        Print it to see the strata, and `save` it as a sheet.
+
     Examples
     --------
-    >>> drawn = sample("demo:triage", rules="infection", n=60)
+    >>> import semclf
+    >>> drawn = semclf.sample("demo:triage", rules="infection", n=60)
     >>> len(drawn.notes())
     60
     >>> drawn.save("sheet.xlsx")
@@ -100,9 +106,15 @@ def evaluate(
         "label"), `positive`, `relabel`, `where`, `split`, `patient_column`, `index_date`, `lookback` and
         `seed`. `rejected` takes a list, which is given the records that could not be used.
 
+    Returns
+    -------
+    Comparison
+        Print it for the tables, or `save` it as a report.
+
     Examples
     --------
-    >>> report = evaluate("demo:triage", rules="infection", label="infection")
+    >>> import semclf
+    >>> report = semclf.evaluate("demo:triage", rules="infection", label="infection")
     >>> report.results[0].metrics["sensitivity"].value > 0.5
     True
     """
@@ -166,9 +178,15 @@ def compare(
     **settings
         As for `train` and `evaluate`.
 
+    Returns
+    -------
+    Comparison
+        Print it for the tables, or `save` it as a report.
+
     Examples
     --------
-    >>> report = compare("demo:triage", label="infection", split="split", rules="infection")
+    >>> import semclf
+    >>> report = semclf.compare("demo:triage", label="infection", split="split", rules="infection")
     >>> report.save("report.html")
     """
     study = Study.of(settings, compare)

@@ -47,11 +47,12 @@ def topics(
 
     Returns
     -------
-    TopicReport
-        Each topic's words, share and weight, and each note's proportions.
+    report
+        Its `topics` have each topic's words, share and weight, and its `table()` each note's proportions.
 
     Examples
     --------
+    >>> from semclf.api.topics import topics
     >>> len(topics("demo:triage", features="lda:5").topics)
     5
     """

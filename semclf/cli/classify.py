@@ -16,7 +16,11 @@ def classify(
     to: Destination,
     extraction: ExtractionOptions,
     rules: Annotated[
-        list[str] | None, Option(help="Shipped rules, a rule file or a folder of them.", metavar="NAME|PATH")
+        list[str] | None,
+        Option(
+            help="A name that `semclf rules list` shows, a rule file, or a folder of them.",
+            metavar="NAME|PATH",
+        ),
     ] = None,
     model: Annotated[
         list[Path] | None, Option(help="A file that `semclf train` wrote.", metavar="FILE")
@@ -25,19 +29,35 @@ def classify(
     index_date: IndexDate = None,
     lookback: Lookback = None,
     where: Annotated[
-        list[str] | None, Option(help="Label only some rows: ward=ICU, age>=18.", metavar="CONDITION")
+        list[str] | None,
+        Option(help="Label only the rows that meet it, such as ward=ICU or age>=18.", metavar="CONDITION"),
     ] = None,
-    explain: Annotated[bool, Option("--explain", help="Trace each rule tried, or term weighed.")] = False,
+    explain: Annotated[
+        bool, Option("--explain", help="Show each rule that was tried, or each term that was weighed.")
+    ] = False,
     roll_up: Annotated[
         Literal["date", "precedence"] | None,
-        Option(help="With --rules, one decision a patient: the latest note's, or the first label."),
+        Option(
+            help="With --rules, give each patient the label of their latest note, or the first in precedence."
+        ),
     ] = None,
     rank: Annotated[
         str | None,
-        Option(help="With --model, order patients' latest notes by this score.", metavar="LABEL"),
+        Option(
+            help="With --model, list the patients by this label's score for their latest note.",
+            metavar="LABEL",
+        ),
     ] = None,
 ) -> None:
-    """Label notes by rules or a trained model, with evidence."""
+    """Label notes or patients by rules or a trained model, with evidence.
+
+    Give either --rules or --model. A record that cannot be read gets no label, and the command then exits 1.
+
+    \b
+    Examples:
+      semclf classify demo:smoking --rules smoking -o labels.csv
+      semclf classify demo:patients --rules phenotypes/heart-failure --format text
+    """
     from semclf.runtime.grouping import Grouping
     from semclf.runtime.jobs import ClassificationJob, Job
     from semclf.runtime.patient_jobs import RollUpJob, job_for

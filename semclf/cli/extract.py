@@ -16,7 +16,9 @@ def extract(
     extraction: ExtractionOptions,
     spans: Annotated[
         str | None,
-        Option(help="Judge exactly these [[start, end], ...], from another tool.", metavar="COLUMN"),
+        Option(
+            help="Another tool's entities, as [[start, end], ...]. Each gets one finding.", metavar="COLUMN"
+        ),
     ] = None,
     mentions: Annotated[
         list[str] | None,
@@ -30,7 +32,15 @@ def extract(
         bool, Option("--explain", help="Show why: what matched in each sentence, and what each cue did.")
     ] = False,
 ) -> None:
-    """Find problems, medications, measurements, procedures and the patient's age and sex."""
+    """Find problems, medications, measurements, procedures and the patient's age and sex.
+
+    Each mention comes with what the note says of it, such as that it is denied, is past or is a relative's.
+
+    \b
+    Examples:
+      semclf extract demo:patients --format text
+      semclf extract demo:patients --mentions all -o chart.xlsx
+    """
     from semclf.formats.results import chart_parts
     from semclf.runtime.jobs import ExtractionJob
 

@@ -20,13 +20,21 @@ if TYPE_CHECKING:
 class ReportOptions:
     output: Annotated[
         list[Path] | None,
-        Option("--output", "-o", help="A .html, .json, .csv or .txt file. May be repeated."),
+        Option(
+            "--output",
+            "-o",
+            help="A report: .json, .csv, .txt, or .html, which quotes notes. May be repeated.",
+        ),
     ] = None
-    format: Annotated[Literal["text", "json", "csv", "html"] | None, Option(help="Overrides the suffix.")] = (
-        None
-    )
+    format: Annotated[
+        Literal["text", "json", "csv", "html"] | None,
+        Option(help="Default: by the suffix, else text on a terminal and json in a pipe."),
+    ] = None
     by: Annotated[
-        str | None, Option(help="Also give the figures for each site, sex or year.", metavar="COLUMN")
+        str | None,
+        Option(
+            help="Also give the figures for each value of this column, or for each year.", metavar="COLUMN"
+        ),
     ] = None
 
     def check(self, source: Input, *inputs: str | Path | None) -> None:
@@ -59,16 +67,30 @@ def train(
     learning: Learning,
     output: Annotated[Path, Option("--output", "-o", help="The model file to write.")],
     features: Annotated[
-        str, Option(help="words, triples, lda:50... + joins several.", metavar="F")
+        str,
+        Option(
+            help="What the model sees, such as words, triples or lda:50. + joins several.", metavar="NAME"
+        ),
     ] = "words",
-    classifier: Annotated[str, Option(help="`semclf plugins` lists them.", metavar="C")] = "boostexter",
+    classifier: Annotated[
+        str, Option(help="Such as svm or logistic. `semclf plugins` lists them all.", metavar="NAME")
+    ] = "boostexter",
     level: Level = None,
     filtered: Annotated[
-        bool, Option("--filtered/--unfiltered", help="Whether to use the task's filters.")
+        bool,
+        Option("--filtered/--unfiltered", help="Whether the model sees only what the task's filters select."),
     ] = True,
     relabel: Relabel = None,
 ) -> None:
-    """Learn a model from labelled notes."""
+    """Learn a model from labelled notes or patients.
+
+    `classify`, `evaluate`, `sample` and `serve` take the file that it writes as --model.
+
+    \b
+    Examples:
+      semclf train demo:smoking --task smoking --features triples -o smoking.semclf
+      semclf train demo:triage --label infection --classifier logistic -o infection.semclf
+    """
     from rich.console import Console
 
     from semclf.api import models
@@ -105,7 +127,14 @@ def evaluate(
     level: Level = None,
     relabel: Relabel = None,
 ) -> None:
-    """Score a rule file or a model on labelled notes, or on a reviewed sample."""
+    """Score a rule file or a model on labelled notes, or on a reviewed sample.
+
+    Each figure has a 95% interval. A sheet that `sample` drew is weighted to stand for its whole corpus.
+
+    \b
+    Examples:
+      semclf evaluate demo:triage --rules infection --label infection --by sex -o report.html
+    """
     from semclf.api import studies
 
     report.check(source, rules, model, *labelling.paths())
@@ -122,22 +151,33 @@ def compare(
     learning: Learning,
     report: ReportOptions,
     features: Annotated[
-        str, Option(help="Such as words,triples,words+columns:age:sex.", metavar="F,F")
+        str, Option(help="The features to try, such as words,triples,words+triples.", metavar="NAME,NAME")
     ] = "words",
     classifiers: Annotated[
-        str, Option(help="A rule file is rules:NAME or a path; rules is the task's.", metavar="C,C")
+        str,
+        Option(
+            help="The classifiers to try. A rule file is rules:NAME or its path; rules alone is the task's.",
+            metavar="NAME,NAME",
+        ),
     ] = "boostexter",
     levels: Annotated[
-        str | None, Option(help="Of document, sentence and patient, or all. Default: --level.", metavar="L,L")
+        str | None,
+        Option(
+            help="The levels to try: document, sentence, patient or all. Default: --level.",
+            metavar="LEVEL,LEVEL",
+        ),
     ] = None,
     level: Level = None,
     roll_up: Annotated[
         Literal["date", "precedence"],
         Option(help="How rules for notes decide a patient: by the latest note, or the first label."),
     ] = "date",
-    filters: Annotated[str, Option(help="filtered, unfiltered or both.", metavar="X,X")] = "filtered",
+    filters: Annotated[
+        str,
+        Option(help="Whether models use the task's filters: filtered, unfiltered or both.", metavar="CHOICE"),
+    ] = "filtered",
     rules: Annotated[
-        list[str] | None, Option(help="A rule file to score beside them.", metavar="NAME|PATH")
+        list[str] | None, Option(help="A rule file to score beside the models.", metavar="NAME|PATH")
     ] = None,
     relabel: Relabel = None,
     test: Annotated[
@@ -146,7 +186,14 @@ def compare(
     folds: Annotated[int, Option(min=2, help="Folds of cross-validation.")] = 5,
     repeats: Annotated[int, Option(min=1, help="How often to deal the folds.")] = 3,
 ) -> None:
-    """Compare features, classifiers, levels and rules."""
+    """Compare features, classifiers, levels and rules.
+
+    Every combination is trained and scored on the same folds, and the report says which gaps are real.
+
+    \b
+    Examples:
+      semclf compare demo:triage --label infection --split split --classifiers svm,logistic -o report.html
+    """
     from semclf.api import studies
     from semclf.cli.progress import counted
 

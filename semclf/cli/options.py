@@ -23,38 +23,72 @@ Inputs = Annotated[
     list[str], Argument(help="Files, folders, a database URL, demo:NAME, or - for stdin.", metavar="IN")
 ]
 Output = Annotated[
-    str | None, Option("--output", "-o", help="Where to write. The suffix picks the format.", metavar="OUT")
+    str | None,
+    Option(
+        "--output",
+        "-o",
+        help="The file to write; its suffix picks the format. Default: stdout.",
+        metavar="OUT",
+    ),
 ]
 Format = Annotated[
-    str | None, Option("--format", help="The output format. `semclf plugins` lists them.", metavar="NAME")
+    str | None,
+    Option(
+        "--format",
+        help="Such as csv, jsonl, text or omop. Default: by the suffix, else text on a terminal and "
+        "jsonl in a pipe. `semclf plugins` lists them all.",
+        metavar="NAME",
+    ),
 ]
 Jobs = Annotated[
     int | None,
     Option("--jobs", "-j", min=1, help="Processes to use. Default: as cores and memory allow.", metavar="N"),
 ]
+PatientColumn = Annotated[
+    str | None, Option(help="Whose each note is. Default: patient_id, mrn or the like.", metavar="COLUMN")
+]
 Level = Annotated[
     Literal["document", "sentence", "patient"] | None,
-    Option("--level", help="Judge each note, each sentence (and merge), or a patient's notes at once."),
+    Option(
+        "--level",
+        help="Judge each note whole, each sentence alone, or all of a patient's notes at once. "
+        "Default: the level of the rules or the model, else document.",
+    ),
 ]
 IndexDate = Annotated[
-    str | None, Option(help="The date at which each patient is judged. Hides later notes.", metavar="COLUMN")
+    str | None,
+    Option(help="The date at which each patient is judged. Later notes are hidden.", metavar="COLUMN"),
 ]
 Lookback = Annotated[
     int | None,
-    Option(min=0, help="Hides notes this long before the index date or the latest note.", metavar="DAYS"),
+    Option(
+        min=0,
+        help="Hide notes from more days than this before the index date, or else before the latest note.",
+        metavar="DAYS",
+    ),
 ]
 Terms = Annotated[
     list[Path] | None,
-    Option("--terms", help="More terms: a TSV, OBO, RRF, OMOP or rule file.", metavar="FILE"),
+    Option(
+        "--terms",
+        help="More names to look for: a term list, a rule file, an OBO file, or a UMLS or OMOP folder.",
+        metavar="FILE",
+    ),
 ]
 Cues = Annotated[
-    list[Path] | None, Option("--cues", help="More cues: a TSV file or a negspacy termset.", metavar="FILE")
+    list[Path] | None,
+    Option(
+        "--cues", help="More phrases that deny, doubt or date: a table or a negspacy termset.", metavar="FILE"
+    ),
 ]
 Sections = Annotated[
-    list[Path] | None, Option("--sections", help="More section headers: a TSV file.", metavar="FILE")
+    list[Path] | None, Option("--sections", help="A table of more section headers.", metavar="FILE")
 ]
 Plugins = Annotated[
-    list[Path] | None, Option("--plugin", help="A Python file that implements hooks.", metavar="FILE")
+    list[Path] | None,
+    Option(
+        "--plugin", help="A Python file that adds a classifier, feature, stage or format.", metavar="FILE"
+    ),
 ]
 
 
@@ -68,12 +102,17 @@ class Input:
 
     inputs: Inputs
     text_column: Annotated[str | None, _column("The notes' text. Default: text or note_text.")] = None
-    id_column: Annotated[str | None, _column("Their ids. Default: id or note_id, else a count.")] = None
-    date_column: Annotated[str | None, _column("Their dates; '' for none. Default: date or the like.")] = None
-    date_order: Annotated[Literal["mdy", "dmy"] | None, Option(help="How to read a date like 1/2/2024.")] = (
-        None
-    )
-    input_format: Annotated[str | None, Option(help="Overrides the inputs' suffixes.", metavar="NAME")] = None
+    id_column: Annotated[str | None, _column("The notes' ids. Default: id or the like, else a count.")] = None
+    date_column: Annotated[
+        str | None, _column("The notes' dates, or '' for none. Default: date or the like.")
+    ] = None
+    date_order: Annotated[
+        Literal["mdy", "dmy"] | None,
+        Option(help="How to read a date like 1/2/2024. Default: as the other dates show."),
+    ] = None
+    input_format: Annotated[
+        str | None, Option(help="The format of IN, such as csv. Default: by its suffix.", metavar="NAME")
+    ] = None
     query: Annotated[
         str | None, Option(help="Selects the notes of a database. Default: OMOP's NOTE.", metavar="SQL")
     ] = None
@@ -118,16 +157,17 @@ class ExtractionOptions:
     cues: Cues = None
     sections: Sections = None
     words: Annotated[
-        list[Path] | None, Option(help="More small words of the grammar: a TSV file.", metavar="FILE")
+        list[Path] | None, Option(help="A table of more of the grammar's small words.", metavar="FILE")
     ] = None
     stage: Annotated[
-        list[str] | None, Option(help="A plugin's stage, run after ours. May be repeated.", metavar="NAME")
+        list[str] | None,
+        Option(help="A plugin's stage, to run after semclf's own. May be repeated.", metavar="NAME"),
     ] = None
     spacy: Annotated[
         str | None,
-        Option(help="A spaCy pipeline that supplies entities, or edits ours.", metavar="NAME|PATH"),
+        Option(help="A spaCy pipeline that supplies entities, or edits semclf's.", metavar="NAME|PATH"),
     ] = None
-    negex: Annotated[bool, Option("--negex", help="Short for --stage negex, the NegEx baseline.")] = False
+    negex: Annotated[bool, Option("--negex", help="Let NegEx set every certainty, as a baseline.")] = False
 
     def keywords(self, plugins: Plugins = None) -> dict[str, Any]:
         """Those that were given, as Python names them."""
@@ -156,11 +196,14 @@ class Destination:
     output: Output = None
     format: Format = None
     keep: Annotated[list[str] | None, _column("Input columns to carry through; commas join several.")] = None
-    patient_column: Annotated[
+    patient_column: PatientColumn = None
+    table: Annotated[
         str | None,
-        _column("Whose each note is. Default: patient_id, mrn or the like."),
+        Option(
+            help="The table to write, where OUT is a database. Default: semclf_findings or the like.",
+            metavar="NAME",
+        ),
     ] = None
-    table: Annotated[str | None, Option(help="The table, where OUT is a database.", metavar="NAME")] = None
     nlp_date: Annotated[
         datetime | None,
         Option(help="OMOP's nlp_date. Default: today.", formats=["%Y-%m-%d"], metavar="YYYY-MM-DD"),

@@ -9,7 +9,14 @@ from semclf.cli.options import Plugins
 
 
 def plugins(plugin: Plugins = None) -> None:
-    """List classifiers, features, stages, engines and formats."""
+    """List classifiers, features, stages, engines and formats.
+
+    Each comes with its origin and its options. The command exits 1 if a plugin is unusable.
+
+    \b
+    Examples:
+      semclf plugins
+    """
     from rich.console import Console
 
     from semclf.evaluation.terminal import table

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
-from semclf.cli.options import IndexDate, Input, Level, Lookback, Output
+from semclf.cli.options import IndexDate, Input, Level, Lookback, Output, PatientColumn
 from semclf.errors import SemclfError
 
 if TYPE_CHECKING:
@@ -24,9 +24,7 @@ class LevelOptions:
     """What gets a label, and which of a patient's notes count."""
 
     level: Level = None
-    patient_column: Annotated[
-        str | None, Option(help="Whose note it is. Default: patient_id, mrn or the like.", metavar="COLUMN")
-    ] = None
+    patient_column: PatientColumn = None
     index_date: IndexDate = None
     lookback: Lookback = None
 

@@ -17,13 +17,16 @@ def sample(
     rules: Annotated[
         str | None, Option(help="The rule file whose answers make the strata.", metavar="NAME|PATH")
     ] = None,
-    model: Annotated[Path | None, Option(help="Or a file that `semclf train` wrote.", metavar="FILE")] = None,
+    model: Annotated[
+        Path | None, Option(help="A trained model, in place of --rules.", metavar="FILE")
+    ] = None,
     n: Annotated[int, Option("-n", min=1, help="How many notes or patients to draw.", metavar="N")] = 200,
     output: Annotated[
         Path | None, Option("--output", "-o", help="The sheet to write, such as sheet.xlsx or sheet.csv.")
     ] = None,
     format: Annotated[
-        Literal["csv", "tsv", "xlsx", "parquet", "jsonl"] | None, Option(help="Overrides the suffix.")
+        Literal["csv", "tsv", "xlsx", "parquet", "jsonl"] | None,
+        Option(help="The sheet's format. Default: by its suffix."),
     ] = None,
     level: Level = None,
     exclude: Annotated[
@@ -31,7 +34,7 @@ def sample(
     ] = None,
     after: Annotated[
         list[Path] | None,
-        Option(help="A reviewed sheet. Draws another round, where the interval is widest.", metavar="SHEET"),
+        Option(help="A reviewed sheet. Draw another round, to narrow its widest interval.", metavar="SHEET"),
     ] = None,
     uncertain: Annotated[
         bool, Option("--uncertain", help="Pick the model's least certain notes, for training only.")
@@ -41,7 +44,14 @@ def sample(
     ] = False,
     relabel: Relabel = None,
 ) -> None:
-    """Draw notes or patients to review, so that `evaluate` can give figures for the whole corpus."""
+    """Draw notes or patients to review, so that `evaluate` can give figures for the whole corpus.
+
+    The sheet has an empty column `label` for a reviewer to fill in.
+
+    \b
+    Examples:
+      semclf sample demo:triage --rules infection -n 100 -o sheet.xlsx
+    """
     from semclf.api import studies
     from semclf.experiments.sheets import check_sheet
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from semclf.cli.console import warn
-from semclf.cli.options import ExtractionOptions, Input, Level, grouped
-from semclf.cli.study import Conditions, LabelFiles, PatientColumn, Relabel, pairs
+from semclf.cli.options import ExtractionOptions, Input, Level, PatientColumn, grouped
+from semclf.cli.study import Conditions, LabelFiles, Relabel, pairs
 from semclf.errors import SemclfError
 from semclf.files import spare_inputs
 
@@ -29,7 +29,9 @@ class OptionalInput(Input):
 @dataclass
 class Network:
     host: Annotated[str, Option(help="The address to listen on.", metavar="ADDRESS")] = "127.0.0.1"
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free one.", metavar="N")] = 8642
+    port: Annotated[
+        int, Option(min=0, max=65535, help="The port to listen on. 0 takes any free one.", metavar="N")
+    ] = 8642
     allow_host: Annotated[
         list[str] | None, Option(help="Another name by which the server is reached.", metavar="NAME")
     ] = None
@@ -47,7 +49,9 @@ def serve(
         list[str] | None,
         Option(help="Rules to edit and serve. May be repeated. Default: smoking.", metavar="NAME|PATH"),
     ] = None,
-    label: Annotated[str | None, Option(help="True labels, to score the rules.", metavar="COLUMN")] = None,
+    label: Annotated[
+        str | None, Option(help="The true labels, against which the rules are scored.", metavar="COLUMN")
+    ] = None,
     labels: LabelFiles = None,
     relabel: Relabel = None,
     where: Conditions = None,
@@ -57,9 +61,17 @@ def serve(
     rank: Annotated[
         str | None, Option(help="The label that orders the board. Default: 1, yes or true.", metavar="LABEL")
     ] = None,
-    demo: Annotated[bool, Option("--demo", help="Show both pages on the demo corpora.")] = False,
+    demo: Annotated[bool, Option("--demo", help="Show the workbench and the board on demo notes.")] = False,
 ) -> None:
-    """Serve the rule workbench, a review page, the triage board and a JSON API."""
+    """Serve the rule workbench, a review page, the triage board and a JSON API.
+
+    It prints the addresses to open in a browser, and runs until Ctrl-C. It needs the `web` extra.
+
+    \b
+    Examples:
+      semclf serve --demo
+      semclf serve demo:smoking --rules smoking --label label
+    """
     rules, plugins = rules or ([] if model else ["smoking"]), source.plugin or []
     others = (
         source.inputs,

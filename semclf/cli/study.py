@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Exit, Option
 
-from semclf.cli.options import ExtractionOptions, IndexDate, Input, Jobs, Lookback
+from semclf.cli.options import ExtractionOptions, IndexDate, Input, Jobs, Lookback, PatientColumn
 from semclf.errors import SemclfError
 
 if TYPE_CHECKING:
@@ -14,13 +14,17 @@ if TYPE_CHECKING:
 
 Relabel = Annotated[
     list[str] | None,
-    Option(help="Gives an answer of a task, rules or a model its name in the notes.", metavar="ANSWER=LABEL"),
-]
-PatientColumn = Annotated[
-    str | None, Option(help="Default: one with a usual name, such as patient_id or mrn.", metavar="COLUMN")
+    Option(
+        help="What the notes call a label of the rules, task or model, as in present=1. May be repeated.",
+        metavar="ANSWER=LABEL",
+    ),
 ]
 Conditions = Annotated[
-    list[str] | None, Option(help="Use only some rows: admitted=1, age>=18.", metavar="CONDITION")
+    list[str] | None,
+    Option(
+        help="Use only the rows that meet it, such as admitted=1 or age>=18. May be repeated.",
+        metavar="CONDITION",
+    ),
 ]
 
 
@@ -36,7 +40,10 @@ class RowOptions(ExtractionOptions):
 
     patient_column: PatientColumn = None
     where: Conditions = None
-    seed: Annotated[int, Option(min=0, max=2**32 - 1, help="For draws, folds, intervals and learners.")] = 0
+    seed: Annotated[
+        int,
+        Option(min=0, max=2**32 - 1, help="The same seed gives the same draws, folds, intervals and models."),
+    ] = 0
 
     def __post_init__(self) -> None:
         self.rejected: list[Rejected] = []
@@ -62,10 +69,14 @@ class CohortOptions(RowOptions):
 class SplitOptions(RowOptions):
     """Also which rows are learned from."""
 
-    split: Annotated[str | None, Option(help="Says train, validate or test.", metavar="COLUMN")] = None
-    gate: Annotated[str | None, Option(help="Notes that do not match get the default.", metavar="REGEX")] = (
-        None
-    )
+    split: Annotated[
+        str | None,
+        Option(help="Says of each row whether it is for train, validate or test.", metavar="COLUMN"),
+    ] = None
+    gate: Annotated[
+        str | None,
+        Option(help="Give the default label to every note that this does not match.", metavar="REGEX"),
+    ] = None
 
 
 @dataclass
@@ -78,7 +89,11 @@ class Labelling(SplitOptions, CohortOptions):
     ] = None
     labels: LabelFiles = None
     positive: Annotated[
-        str | None, Option(help="The class that sensitivity and PPV are about.", metavar="LABEL")
+        str | None,
+        Option(
+            help="The label that sensitivity and PPV are about. Default: the one that is not a no.",
+            metavar="LABEL",
+        ),
     ] = None
 
     def paths(self) -> list[Path]:
@@ -93,30 +108,42 @@ class Learning:
         str | None,
         Option(help="A rule file that gives the labels, default and filters.", metavar="NAME|PATH"),
     ] = None
-    default: Annotated[str | None, Option(help="Overrides the task's default.", metavar="LABEL")] = None
-    hotspot: Annotated[str | None, Option(help="Overrides the task's lexical filter.", metavar="REGEX")] = (
-        None
-    )
+    default: Annotated[
+        str | None,
+        Option(
+            help="The label of a note in which the filters find nothing. Default: the task's.",
+            metavar="LABEL",
+        ),
+    ] = None
+    hotspot: Annotated[
+        str | None,
+        Option(help="Selects the sentences that word features see. Default: the task's.", metavar="REGEX"),
+    ] = None
     precedence: Annotated[
-        str | None, Option(help="Overrides the order of labels.", metavar="LABEL,LABEL")
+        str | None,
+        Option(
+            help="The order in which labels win. Default: the task's, else the rarest first.",
+            metavar="LABEL,LABEL",
+        ),
     ] = None
     merge: Annotated[
         Literal["mean", "confident", "strongest", "vote", "precedence"] | None,
         Option(help="How sentences decide a note. Default: confident if filtered, else strongest."),
     ] = None
     sentence_labels: Annotated[
-        str | None, Option(help="Holds [[start, end, label], ...] for sentences.", metavar="COLUMN")
+        str | None,
+        Option(help="Labels of single sentences, as [[start, end, label], ...].", metavar="COLUMN"),
     ] = None
     operating_point: Annotated[
         str | None,
-        Option(help="Sets the threshold on held-out folds, as in sensitivity=0.95.", metavar="FIGURE=VALUE"),
+        Option(help="A figure that the model must reach, such as sensitivity=0.95.", metavar="FIGURE=VALUE"),
     ] = None
     option: Annotated[
         list[str] | None,
         Option(
             "--option",
             "-O",
-            help="For a feature or classifier: rounds=100, words.ngrams=3.",
+            help="For a feature or classifier, such as rounds=100 or words.ngrams=3. May be repeated.",
             metavar="KEY=VALUE",
         ),
     ] = None

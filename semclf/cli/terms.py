@@ -26,7 +26,15 @@ def terms(
         Path | None, Option("--output", "-o", help="Where the term list goes.", metavar="TSV")
     ] = None,
 ) -> None:
-    """Look up concepts and their synonyms, or import an ontology."""
+    """Look up concepts and their synonyms, or import an ontology.
+
+    A rule names a concept as the first line of its entry does. The command exits 1 if nothing is found.
+
+    \b
+    Examples:
+      semclf terms SOB
+      semclf terms "direct oral anticoagulant" --kinds
+    """
     from semclf.highlight import printable
     from semclf.runtime.terms import import_terms, look_up
 

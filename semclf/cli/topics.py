@@ -28,10 +28,16 @@ class TopicRows(SplitOptions):
 def topics(
     source: Input,
     selection: TopicRows,
-    features: Annotated[str | None, Option(help="Such as medlda:10. Default: lda:20.", metavar="F")] = None,
+    features: Annotated[
+        str | None,
+        Option(help="The topic model and its size, such as medlda:10. Default: lda:20.", metavar="NAME"),
+    ] = None,
     model: Annotated[Path | None, Option(help="Show the topics of this model.", metavar="FILE")] = None,
     gap: Annotated[
-        str | None, Option(help="Compare training with and without labels at each C.", metavar="C,C")
+        str | None,
+        Option(
+            help="Compare a MedLDA's accuracy with and without its labels, at each cost C.", metavar="C,C"
+        ),
     ] = None,
     output: Annotated[
         list[Path] | None,
@@ -42,13 +48,25 @@ def topics(
             "or .jsonl. May be repeated.",
         ),
     ] = None,
-    format: Annotated[str | None, Option(help="Overrides the suffix.", metavar="NAME")] = None,
+    format: Annotated[
+        str | None, Option(help="The output's format. Default: by its suffix.", metavar="NAME")
+    ] = None,
     option: Annotated[
-        list[str] | None, Option("--option", "-O", help="For the feature: sweeps=500.", metavar="KEY=VALUE")
+        list[str] | None,
+        Option(
+            "--option", "-O", help="An option of the topic model, such as sweeps=500.", metavar="KEY=VALUE"
+        ),
     ] = None,
     jobs: Jobs = None,
 ) -> None:
-    """Show topics with their words, and each note's proportions."""
+    """Show topics with their words, and each note's proportions.
+
+    A topic is a group of words that tend to stand in the same notes.
+
+    \b
+    Examples:
+      semclf topics demo:triage --features lda:5 -o topics.html -o proportions.csv
+    """
     from rich.console import Console
 
     from semclf.api import topics as api
@@ -101,7 +119,14 @@ def infection(
         Path | None, Option("--output", "-o", help="A .csv, .tsv, .xlsx, .parquet or .jsonl file.")
     ] = None,
 ) -> None:
-    """Label notes as infection or not, from ICD-9 codes by the Angus list."""
+    """Label notes as infection or not, from ICD-9 codes by the Angus list.
+
+    It copies the notes with their columns, and sets the column `infection` to 1 or 0.
+
+    \b
+    Examples:
+      semclf infection demo:triage --code-column icd_code -o labelled.csv
+    """
     from semclf.experiments.infection import DOUBT, LABEL, as_table, label_infection
     from semclf.notes import Note, Rejected
     from semclf.runtime.tables import write_table

@@ -82,6 +82,11 @@ class Sample:
             By default the suffix decides. In Excel, each label is chosen from a list.
         show_prediction : bool, default False
             Adds the column `prediction`, which may sway a reviewer.
+
+        Examples
+        --------
+        >>> import semclf
+        >>> semclf.sample("demo:triage", rules="infection", n=60).save("sheet.csv")
         """
         records = list(map(_record, self.notes(show_prediction)))
         schema: Schema = {name: float if name == WEIGHT else str for record in records for name in record}

@@ -38,7 +38,15 @@ class LevelWarning(UserWarning):
 
 
 class Model:
-    """What `semclf.train` and `semclf.load_model` return."""
+    """A trained classifier, as `train` and `load_model` give it.
+
+    Attributes
+    ----------
+    labels : tuple of str
+        The labels that it can give.
+    level : str
+        The level at which it was trained.
+    """
 
     kind: Final = "model"
 
@@ -67,7 +75,18 @@ class Model:
         return storage.dump(self.header, self.learner)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the model to a file, which `semclf.load_model` and `--model` read."""
+        """Write the model to one file, which `load_model` and `--model` read. It holds no note text.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+
+        Examples
+        --------
+        >>> import semclf
+        >>> semclf.train("demo:triage", label="infection").save("infection.semclf")
+        """
         data = self.saved
         try:
             with atomic(Path(path)) as scratch:
@@ -158,7 +177,22 @@ class Model:
     def classify_all(
         self, notes: Iterable[str | Note | Rejected], level: Level | None = None, explain: bool = False
     ) -> list[Decision | Rejected]:
-        """One result a note, in order. A note that cannot be scored is Rejected, never given the default."""
+        """Decide many notes, in order. One that cannot be scored is `Rejected`, and never given the default.
+
+        Parameters
+        ----------
+        notes : iterable of str, Note or Rejected
+            Such as `read_notes` gives. A `Rejected` is passed on.
+        level, explain
+            As for `classify`.
+
+        Examples
+        --------
+        >>> import semclf
+        >>> model = semclf.train("demo:triage", label="infection")
+        >>> [each.label for each in model.classify_all(["Twisted her ankle.", "Fever and chills."])]
+        ['0', '1']
+        """
         given = [note if isinstance(note, Rejected) else as_note(note) for note in notes]
         good = [note for note in given if isinstance(note, Note)]
         decide = partial(self.decide, level=level, explain=explain)
@@ -168,9 +202,23 @@ class Model:
     def classify_patients(
         self, patients: Sequence[tuple[str, Sequence[Note]]], explain: bool = False
     ) -> list[Decision | Rejected]:
-        """One result a patient, from the patient's id and notes, oldest first.
+        """Decide each patient once.
 
         A model of patient level reads the notes as one. Any other merges its decisions on each of them.
+
+        Parameters
+        ----------
+        patients : list of (str, list of Note)
+            Each patient's id, which becomes the decision's, with their notes, oldest first.
+        explain : bool, default False
+            As for `classify`.
+
+        Examples
+        --------
+        >>> import semclf
+        >>> model = semclf.train("demo:triage", label="infection")
+        >>> model.classify_patients([("A", [semclf.Note("1", "Fever and chills.")])])[0].label
+        '1'
         """
         decide = partial(self._decide_patients, explain=explain)
         return isolating(decide, patients, [patient for patient, _ in patients])

@@ -14,7 +14,20 @@ from semclf.notes import MODIFIERS, Note
 
 
 def from_element(root: Element) -> Note:
-    """The Note that `to_element` was given."""
+    """Read back the Note that `to_element` was given.
+
+    Parameters
+    ----------
+    root : lxml element
+        A `<note>`, such as one of those that `semclf extract -o notes.xml` writes.
+
+    Examples
+    --------
+    >>> from semclf import extract, markup
+    >>> note = extract("No fever.")
+    >>> markup.from_element(markup.to_element(note)) == note
+    True
+    """
     if (version := root.get("version")) != VERSION:
         raise SemclfError(
             f"This release reads version {VERSION} of semclf's XML, and a note has version {version!r:.20}. "

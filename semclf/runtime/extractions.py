@@ -15,7 +15,7 @@ FilePath = str | PathLike[str]
 
 
 class ExtractionKeywords(TypedDict, total=False):
-    """The keywords of `read_extraction`, for the public functions that pass them on."""
+    """The keywords that change how notes are read. `semclf.extract` describes each of them."""
 
     terms: Iterable[FilePath | Concept]
     cues: Iterable[FilePath]

@@ -32,6 +32,7 @@ def plain_text(body: str, is_html: bool = False) -> str:
 
     Examples
     --------
+    >>> from semclf.formats.documents import plain_text
     >>> plain_text("<p>Denies&nbsp;<b>smoking</b>.</p>")
     'Denies smoking.'
     """

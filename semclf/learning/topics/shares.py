@@ -37,6 +37,7 @@ def top_topics(model: Model, notes: Iterable[str | Note], most: int = 3, words: 
     Examples
     --------
     >>> import semclf
+    >>> from semclf.api.topics import top_topics
     >>> model = semclf.train("demo:triage", label="infection", features="lda:5", classifier="logistic")
     >>> len(top_topics(model, ["Fever and cough."], most=2)[0])
     2
