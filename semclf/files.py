@@ -29,7 +29,8 @@ _SUFFIXES = {
     "omop": {"csv", "tsv", "xlsx", "parquet"},
     "fhir": {"json", "jsonl", "ndjson"},
 }
-"""Those that fit each of our formats. A suffix that is not here, such as `txt`, fits them all."""
+"""Those that fit each of our formats. A suffix that is not here or below, such as `txt`, fits them all."""
+_NEVER_WRITTEN = "xls", "xlsm", "ods", "pdf", "doc", "docx", "rtf", "hl7", "zip", "tar", "bz2", "xz"
 
 
 def _as_cp1252(error: Any) -> tuple[str, int]:
@@ -116,7 +117,7 @@ def spare_database(output: Path) -> None:
 def check_suffix(output: str | Path | None, format: str | None) -> None:
     """Refuses to write a format into a file whose suffix names another, which no program would open."""
     suffix = Path(str(output).lower().removesuffix(".gz")).suffix[1:]
-    named = any(suffix in own for own in _SUFFIXES.values())
+    named = any(suffix in own for own in (*_SUFFIXES.values(), _NEVER_WRITTEN))
     if named and format in _SUFFIXES and suffix not in _SUFFIXES[format]:
         raise SemclfError(f"The format {format} cannot go into {output}. Change the suffix or --format.")
 

@@ -157,6 +157,8 @@ def _interpret(
     try:
         return [columns(tuple(value)).record(number, cells)]
     except MissingColumnError:
+        if value.keys() >= {"label", "evidence"} or value.keys() >= {"labels", "decisions"}:
+            raise SemclfError("it holds semclf's decisions, not notes. Give the notes.") from None
         wrapped = [rows for rows in cells if type(rows) is list and rows and type(rows[0]) is dict]
         if len(wrapped) != 1 or reading.is_header(list(value)):
             raise

@@ -229,3 +229,15 @@ def test_word(save):
 )
 def test_html_whose_signs_are_escaped_too_little_or_too_much(body, text):
     assert plain_text(body) == text
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        (r"{\rtf1\ansi{\pntext\'b7\tab}gout\par{\listtext\u-3913\'b7\tab}cough}", "* gout\n* cough"),
+        (r"{\rtf1\ansi{\pntext 1.\tab}gout}", "1.\tgout"),
+        ("<dl><dt>Fever</dt>\n<dd>no</dd><dt>Cough</dt><dd>yes</dd></dl>End", "Fever\tno\nCough\tyes\nEnd"),
+    ],
+)
+def test_lists_keep_their_marks_and_terms_their_answers(body, text):
+    assert plain_text(body) == text

@@ -352,3 +352,14 @@ def test_a_split_note_may_lack_blank_lines_but_not_text(save, lines, text):
 def test_a_timestamp_as_oracle_prints_it(save):
     (note,) = read_notes(save("n.csv", "text,note_datetime\nGout,02-JAN-24 08.30.00.000000 PM\n"))
     assert (note.date, note.time) == (datetime.date(2024, 1, 2), datetime.time(20, 30))
+
+
+def test_our_decisions_are_not_notes(cli, save):
+    cli("classify", save("n.txt", "Smokes daily."), *SMOKING, "-o", "labels.jsonl")
+    with pytest.raises(SemclfError, match="decisions, not notes"):
+        texts("labels.jsonl")
+
+
+@pytest.mark.parametrize(("name", "status"), [("out.xls", 2), ("out.pdf", 2), ("out.dat", 0)])
+def test_no_format_goes_under_the_suffix_of_one_that_we_only_read(cli, save, name, status):
+    assert cli("extract", save("n.txt", "Gout."), "--format", "csv", "-o", name).status == status

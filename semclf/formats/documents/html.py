@@ -136,7 +136,7 @@ class _Outline:
         self._open.append((tag, shape, hidden, verbatim))
         if shape:
             self._builder.start(shape, {})
-        elif tag in ("td", "th") and self._last != "<tr>":
+        elif tag == "dd" or (tag in ("td", "th") and self._last != "<tr>"):
             self.data(_CELL)
         elif tag == "input" and attributes.get("type", "").lower() in ("checkbox", "radio"):
             self.data("[x] " if "checked" in attributes else "[ ] ")
@@ -149,6 +149,10 @@ class _Outline:
         if tag == "p":
             follows = self._last.strip("</>") in (*_HEADINGS, "li", "td", "th") and self._last != "</li>"
             return "div" if follows or _NO_MARGIN.search(style) else "p"
+        if tag == "dd":  # it shares its term's line
+            return None
+        if tag == "dt":
+            return None if self._last == "<dl>" else "br"
         if tag in _HEADINGS:
             return "p"
         return "div" if tag in _LINES or tag == "pre" else tag if tag in _SHAPING else None
