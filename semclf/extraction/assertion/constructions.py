@@ -1,14 +1,15 @@
 """Applies the cues that are patterns of words, such as a problem followed by the name of a test."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache, reduce
 from operator import or_
 
 from semclf.extraction.lexicon.cues import UNSAID_VALUE, Construction
 from semclf.extraction.scan.grammar import kinds, pattern
-from semclf.extraction.scan.phrases import Mention, Scan, Scanner
-from semclf.extraction.scan.symbols import MENTION, OWNED, Alphabet
+from semclf.extraction.scan.phrases import Mention, Problem, Scan, Scanner
+from semclf.extraction.scan.symbols import Alphabet
 from semclf.extraction.tables import shipped
 
 LONGEST_ANSWER = 5
@@ -33,21 +34,21 @@ def is_stated(scan: Scan, mention: Mention) -> bool:
     )
 
 
+def _is_repeated(scan: Scan, mention: Mention) -> bool:
+    return scan.times_named(mention.head) > 1
+
+
 def _is_grounded(scan: Scan, mention: Mention) -> bool:
     """Whether anything at all suggests that it is somebody's problem."""
     described = any(modifier.start != scan.starts[mention.head] for modifier in mention.modifiers)
-    return described or any(
-        SPARED[f"spares-{what}"](scan, mention) for what in ("habits", "owned", "stated", "repeated")
-    )
+    return described or is_owned(scan, mention) or is_stated(scan, mention) or _is_repeated(scan, mention)
 
 
-SPARED: dict[str, Callable[[Scan, Mention], object]] = {
-    "only-bare": _is_grounded,
+SPARED = {
     "spares-owned": is_owned,
-    "spares-repeated": lambda scan, mention: scan.times_named(mention.head) > 1,
     "spares-stated": is_stated,
-    "spares-symptoms": lambda scan, mention: mention.problem.is_symptom,
-    "spares-habits": lambda scan, mention: mention.problem.habit,
+    "spares-repeated": _is_repeated,
+    "only-bare": _is_grounded,
 }
 
 
@@ -58,51 +59,75 @@ class Matching:
         self.construction, self.rule, self._alphabet = construction, construction.rule, alphabet
         self.anchors = alphabet.anchors(construction.pattern)
         self.field = "certainty" if self.rule.field == "sense" else self.rule.field
-        self._spared = [SPARED[tag] for tag in self.rule.tags & SPARED.keys()]
+        self.spared = [spares for tag, spares in SPARED.items() if tag in self.rule.tags]
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
         return self._alphabet.compile(self.construction.pattern)
 
-    def may_change(self, scan: Scan, mention: Mention) -> bool:
+    def suits(self, problem: Problem, section: str | None, said: Mapping[str, str]) -> bool:
+        """Whether it could change such a mention, whatever the words around it."""
+        rule, construction = self.rule, self.construction
         return (
-            (mention.value(self.field) or UNSAID_VALUE) in self.construction.replaces
-            and (not self.rule.only or mention.problem.is_a(self.rule.only))
-            and not any(spared(scan, mention) for spared in self._spared)
+            said.get(self.field, UNSAID_VALUE) in construction.replaces
+            and construction.section in ("", section)
+            and (not rule.only or problem.is_a(rule.only))
+            and not (problem.is_symptom and "spares-symptoms" in rule.tags)
+            and not (problem.habit and rule.tags & {"spares-habits", "only-bare"})
         )
 
 
 class Constructions:
+    """Each construction is a bit, so that a few operations on integers tell which to try on a sentence."""
+
     def __init__(self, scanner: Scanner) -> None:
-        parts = {part: pattern for part, pattern in shipped("assertion/parts", "part", "pattern")}  # noqa: C416
+        parts = {row[0]: row[1] for row in shipped("assertion/parts", "part", "pattern")}
         self._alphabet = alphabet = Alphabet(scanner.knowledge.entries, parts)
-        matchings = [Matching(each, alphabet) for each in scanner.knowledge.constructions]
-        # Each anchor is a bit, so that a sentence's bits tell at once which constructions may fit it.
-        bits: dict[int, int] = {}
-        needs, bit = [], 1
-        for matching in matchings:
-            needs.append(bit * ((1 << len(matching.anchors)) - 1))
-            for anchor in matching.anchors:
-                bits |= {code: bits.get(code, 0) | bit for code in anchor}
-                bit <<= 1
-        self._bits = [bits.get(code, 0) for code in alphabet.codes]
-        self._fitting = lru_cache(4096)(
-            lambda held: [m for m, need in zip(matchings, needs, strict=True) if held & need == need]
-        )
+        self._matchings = [Matching(each, alphabet) for each in scanner.knowledge.constructions]
+        # The bit of a first anchor is the construction's own, and that of its last lies above all of those.
+        bits: dict[int, int] = defaultdict(int)
+        for number, matching in enumerate(self._matchings):
+            for anchor, shift in (matching.anchors[0], 0), (matching.anchors[-1], len(self._matchings)):
+                for code in anchor:
+                    bits[code] |= 1 << number + shift
+        self._bits = [bits[code] for code in alphabet.codes]
+        self._confining = {matching.construction.section for matching in self._matchings}
+        self._only = {matching.rule.only for matching in self._matchings}
+        self._suited: dict[object, int] = {}
 
     def apply(self, scan: Scan, mentions: list[Mention], sentence: int, section: str | None) -> None:
         """The first construction that reaches a mention has its way."""
         lo, hi = scan.bounds[sentence], _window_end(scan, sentence)
-        row, waiting = None, mentions
-        for matching in self._fitting(reduce(or_, map(self._bits.__getitem__, scan.values[lo:hi]))):
-            if matching.construction.section not in ("", section):
-                continue
-            if open_to := {m.head: m for m in waiting if matching.may_change(scan, m)}:
-                row = row or self._row(scan, mentions, lo, hi)
-                for cue, head in _reached(matching, *row):
-                    if mention := open_to.pop(head, None):
-                        _say(scan, mention, cue, matching)
-                        waiting = [other for other in waiting if other is not mention]
+        held = reduce(or_, map(self._bits.__getitem__, scan.values[lo:hi]))
+        if not (anchored := held & held >> len(self._matchings)):
+            return
+        waiting = {mention.head: (mention, self._suiting(mention, section)) for mention in mentions}
+        trying = anchored & reduce(or_, [suiting for _, suiting in waiting.values()])
+        symbols, phrases = self._row(scan, mentions, lo, hi) if trying else ("", [])
+        while trying:
+            bit = trying & -trying
+            trying ^= bit
+            matching = self._matchings[bit.bit_length() - 1]
+            for cue, head in _reached(matching, symbols, phrases) if matching.regex.search(symbols) else ():
+                mention, suiting = waiting.get(head, (None, 0))
+                if mention and suiting & bit and not any(spares(scan, mention) for spares in matching.spared):
+                    _say(scan, mention, cue, matching)
+                    del waiting[head]
+
+    def _suiting(self, mention: Mention, section: str | None) -> int:
+        """The constructions that could change it. Mentions of one sort share the answer."""
+        problem, said = mention.problem, mention.said
+        sort = (
+            problem.is_symptom,
+            not problem.habit,
+            *self._only.intersection((problem.name, *problem.ancestors)),
+        )
+        values = tuple([(field, held[0]) for field, held in said.items()]) if said else ()
+        key = sort, values, section in self._confining and section
+        if key not in self._suited:
+            suited = (m.suits(problem, section, dict(values)) for m in self._matchings)
+            self._suited[key] = sum(suits << number for number, suits in enumerate(suited))
+        return self._suited[key]
 
     def _row(self, scan: Scan, mentions: list[Mention], lo: int, hi: int) -> tuple[str, list[int]]:
         """The symbols, and the phrase for which each stands."""
@@ -112,7 +137,9 @@ class Constructions:
         for mention in mentions:
             first, code = min(mention.first, mention.head), self._alphabet.codes[values[mention.head]]
             symbols += map(plain.__getitem__, values[lo:first])
-            symbols.append(chr(code + (OWNED if is_owned(scan, mention) else MENTION)))
+            symbols.append(
+                chr(code + (self._alphabet.owned if is_owned(scan, mention) else self._alphabet.mention))
+            )
             phrases += *range(lo, first), mention.head
             lo = max(lo, mention.last)
         return "".join([*symbols, *map(plain.__getitem__, values[lo:hi])]), [*phrases, *range(lo, hi)]

@@ -92,7 +92,7 @@ class Context:
         constructions_of(self.scan.scanner).apply(self.scan, mentions, sentence, section)
         if headings := self._grid_rows.get(sentence):
             read_row(self.scan, mentions, hi, headings)
-        for mention in mentions:
+        for mention in mentions if self.people.may_be_of_a_child else ():
             self.people.give_to_mother(mention, lo)
         return clauses
 

@@ -29,7 +29,8 @@ class People:
 
     def __init__(self, scan: Scan, patient: Callable[[], Patient]) -> None:
         self.scan, self._read_patient = scan, patient
-        self._named = [i for i in scan.cues if scan.entry(i).cue.scope == "person"]  # type: ignore[union-attr]
+        self._named = scan.all_marked("person")
+        self.may_be_of_a_child = scan.first_tagged("newborn", "infant-age", "prenatal") is not None
 
     def are_near(self, sentence: int) -> bool:
         """Whether someone is named in the sentence or in the one before."""
@@ -53,17 +54,13 @@ class People:
 
     def _prenatal(self, lo: int, head: int) -> int | None:
         """A word for the pregnancy earlier in the clause, if the patient is its child."""
-        for i in reversed(range(max(lo, head - LONGEST_CLAUSE), head) if self._tells_of_pregnancy else ()):
+        for i in reversed(range(max(lo, head - LONGEST_CLAUSE), head)):
             if self.scan.entry(i).tags & {"hard", "offspring", "patient"} or self.scan.kinds[i] == PRONOUN:
                 break
             if self.scan.has(i, "prenatal"):
                 age = self._patient.age
                 return i if self._baby is not None or (age is not None and age < ADOLESCENCE) else None
         return None
-
-    @cached_property
-    def _tells_of_pregnancy(self) -> bool:
-        return self.scan.first_tagged("prenatal") is not None
 
     def _between(self, first: int, sentence: int) -> list[int]:
         """Those who are named from this phrase to the end of the sentence."""
@@ -180,5 +177,5 @@ class People:
         ):
             return None  # "has a baby"
         named = scan.any_has(range(max(0, word - 2), word), "possessive")  # "her baby"
-        grown = scan.first_tagged("pregnant") is not None or scan.first_tagged("grown") is not None
+        grown = scan.first_tagged("pregnant", "grown") is not None
         return None if named or grown else word

@@ -95,8 +95,8 @@ class ProblemReader:
         scan = self.scan
         lo, hi = scan.sentence(sentence)
         clauses = self.context.apply_to_problems(mentions, sentence, section and section.name)
-        if any("sense" in mention.said for mention in mentions):
-            clauses, mentions = None, [mention for mention in mentions if "sense" not in mention.said]
+        if len(named := [mention for mention in mentions if "sense" not in mention.said]) < len(mentions):
+            clauses, mentions = None, named
         timed = TRIGGER.search(scan.kinds, lo, hi)
         habit = None
         for mention in mentions:

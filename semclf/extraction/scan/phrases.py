@@ -78,7 +78,7 @@ class Scanner:
         self.knowledge, self.matcher = knowledge, knowledge.matcher()
         self.problems = Problems(Lexicon(knowledge.concepts))
         self._traits: dict[tuple[str, ...], np.ndarray] = {}
-        self._tagged: dict[str, np.ndarray] = {}
+        self._marked: dict[tuple[str, ...], np.ndarray] = {}
 
     def scan(self, batch: NoteBatch, concepts: tuple[str, ...] = ()) -> list["Scan"]:
         """One for each note. `concepts` decide which heads are leads."""
@@ -103,11 +103,12 @@ class Scanner:
             )
         return self._traits[concepts]
 
-    def tagged(self, tag: str) -> np.ndarray:
-        """For each entry, whether it has the tag."""
-        if tag not in self._tagged:
-            self._tagged[tag] = np.array([tag in entry.tags for entry in self.knowledge.entries])
-        return self._tagged[tag]
+    def marked(self, marks: tuple[str, ...]) -> np.ndarray:
+        """For each entry, whether it has one of these tags, or is a cue of one of these scopes."""
+        if marks not in self._marked:
+            own = ((*e.tags, e.cue.scope) if e.cue else e.tags for e in self.knowledge.entries)
+            self._marked[marks] = np.array([not set(marks).isdisjoint(names) for names in own])
+        return self._marked[marks]
 
     def _origins(self, concepts: tuple[str, ...]) -> tuple[set[str], set[str]]:
         """The problems and the measures from which the concepts or their kinds can be composed."""
@@ -138,7 +139,7 @@ class Scan:
 
     def __init__(self, scanner: Scanner, note: Note, phrases: Phrases) -> None:
         self.scanner, self.entries = scanner, scanner.knowledge.entries
-        self._named: Counter[str] = Counter()
+        self._named: Counter[str] | None = None
         self.trace: Trace | None = None
         self.text, self.date, self.day_first = note.text, note.date, note.date_order == "dmy"
         self.kinds, self.starts, self.ends, self.values = phrases[:4]
@@ -160,13 +161,16 @@ class Scan:
 
     def times_named(self, head: int) -> int:
         """How often the note has a word for the problem of this phrase."""
-        if not self._named:
-            self._named.update(self.entry(i).problem for i in self.heads)
+        if self._named is None:
+            self._named = Counter(self.entry(i).problem for i in self.heads)
         return self._named[self.entry(head).problem]
 
-    def first_tagged(self, tag: str) -> int | None:
-        tagged = self.scanner.tagged(tag)[np.asarray(self.values)]
-        return int(tagged.argmax()) if tagged.any() else None
+    def all_marked(self, *marks: str) -> list[int]:
+        """The phrases that have one of these tags, or are cues of one of these scopes."""
+        return self.scanner.marked(marks).take(self.values).nonzero()[0].tolist()  # type: ignore[no-any-return]
+
+    def first_tagged(self, *tags: str) -> int | None:
+        return next(iter(self.all_marked(*tags)), None)
 
     def phrases_at(self, start: int, end: int) -> range:
         """The phrases that these offsets touch."""

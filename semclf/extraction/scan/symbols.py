@@ -18,8 +18,6 @@ FIRST = 0x100
 """The symbols start above the characters that mean something in a regular expression."""
 NAME = r"[=:]?[A-Za-z][A-Za-z-]*"
 ELEMENT = re.compile(rf"\(\?(?:<?[=!]|:)|(?P<anchor>!)?(?P<set>\[[^\]]*\]|{NAME})|\S")
-PLAIN, MENTION, OWNED = range(3)
-"""An entry has a symbol for each: a phrase, the head of a mention, and that of one known to exist."""
 
 
 class Alphabet:
@@ -28,23 +26,26 @@ class Alphabet:
     def __init__(self, entries: Sequence[Entry], parts: Mapping[str, str]) -> None:
         """`parts` are pieces of patterns, by their names in capitals."""
         self._parts = parts
-        signatures = [(entry.kind, entry.tags, entry.cue) for entry in entries]
+        self._classes: dict[str, str] = {}
+        signatures = [(e.kind, e.tags, e.cue and (e.cue.scope, e.cue.values)) for e in entries]
         distinct = sorted(dict.fromkeys(signatures), key=lambda signature: signature[0])
-        number = {signature: FIRST + 3 * i for i, signature in enumerate(distinct)}
+        number = {signature: FIRST + i for i, signature in enumerate(distinct)}
+        self.mention, self.owned = len(distinct), 2 * len(distinct)
+        """What to add to an entry's code where it heads a mention, or one that is known to exist."""
         self.codes = [number[signature] for signature in signatures]
-        """For each entry, the code of its PLAIN symbol. The other two follow it."""
+        """For each entry, the code of its symbol."""
         self.symbols = list(map(chr, self.codes))
         self._all = set(range(FIRST, FIRST + 3 * len(distinct)))
         classes = {letter: name for name, letter in KINDS.items()}
         self._named: dict[str, set[int]] = defaultdict(set)
         for (kind, tags, cue), code in number.items():
-            cued = [f":{cue.scope}", *(f"={value}" for _, value in cue.values)] if cue else []
+            cued = [f":{cue[0]}", *(f"={value}" for _, value in cue[1])] if cue else []
             for name in classes[kind], *cued:
                 self._named[name].add(code)
             for tag in tags:
-                self._named[tag] |= {code + PLAIN, code + MENTION, code + OWNED}
-            self._named["mention"] |= {code + MENTION, code + OWNED}
-            self._named["owned"].add(code + OWNED)
+                self._named[tag] |= {code, code + self.mention, code + self.owned}
+            self._named["mention"] |= {code + self.mention, code + self.owned}
+            self._named["owned"].add(code + self.owned)
 
     def anchors(self, pattern: str) -> list[set[int]]:
         """The symbols of each element that is marked `!`. A sentence must hold one of each."""
@@ -60,10 +61,18 @@ class Alphabet:
             if (name := found["set"]) in self._parts:
                 pieces.append(f"(?:{self._source(self._parts[name])})")
             elif name:
-                pieces.append(_character_class(self._set(name)))
+                pieces.append(self._class(name))
             else:
                 pieces.append({"(": "(?:", "<": "(", ">": ")"}.get(found[0], found[0]))
         return "".join(pieces)
+
+    def _class(self, element: str) -> str:
+        """As a class of characters, which is quicker to compile the fewer it lists."""
+        if element not in self._classes:
+            codes = self._set(element)
+            few = 0 < len(codes) < len(self._all) / 2
+            self._classes[element] = f"[{_ranges(codes)}]" if few else f"[^{_ranges(self._all - codes)}]"
+        return self._classes[element]
 
     def _set(self, element: str) -> set[int]:
         element = self._parts.get(element, element)
@@ -77,6 +86,6 @@ class Alphabet:
         return self._named[element]
 
 
-def _character_class(codes: Iterable[int]) -> str:
+def _ranges(codes: Iterable[int]) -> str:
     runs = [[c for _, c in run] for _, run in groupby(enumerate(sorted(codes)), lambda p: p[1] - p[0])]
-    return f"[{''.join(f'{chr(run[0])}-{chr(run[-1])}' for run in runs)}]" if runs else "(?!)"
+    return "".join(f"{chr(run[0])}-{chr(run[-1])}" for run in runs) or "\0"
