@@ -61,6 +61,21 @@ def test_bare_age(text, found):
 
 
 @pytest.mark.parametrize(
+    ("text", "name", "days"),
+    [
+        ("Wheezing began 6 hours after the shot.", "onset", 0.25),
+        ("Rash 2 days later.", "onset", 2),
+        ("Fever within 12 hours of the dose.", "onset", 0.5),
+        ("Fever for 3 days after the shot.", "duration", 3),
+    ],
+)
+def test_a_time_after_an_event_is_an_onset(text, name, days):
+    (finding,) = semclf.extract(text).findings
+    timed = [(m.name, round(m.number * 365.25, 1)) for m in finding.modifiers if m.unit]
+    assert (timed, finding.status) == ([(name, pytest.approx(days, abs=0.06))], "unk")
+
+
+@pytest.mark.parametrize(
     ("text", "places"),
     [
         ("Stomach (biopsy): adenocarcinoma.", ["stomach"]),

@@ -31,7 +31,7 @@ class Coder:
                 borrowed = {facts: code for facts, code in self._rows[like].items() if ALONE not in facts}
                 self._rows[problem] = borrowed | self._rows.get(problem, {})
         self._sides = {code: sided for code, *sided in shipped("lexicon/sides", "code", *SIDES)}
-        self._qualifiers = dict(map(tuple, shipped("lexicon/qualifiers", "word", "qualifier")))  # type: ignore[arg-type]
+        self._qualifiers = {row[0]: row[1] for row in shipped("lexicon/qualifiers", "word", "qualifier")}
         words = "|".join(sorted(self._qualifiers, key=len, reverse=True)).replace(" ", "[ -]")
         self._qualifier = re.compile(rf"\b(?:{words})\b")
         self._known = frozenset(self._qualifiers.values())

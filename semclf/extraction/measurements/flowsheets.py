@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from semclf.extraction.measurements.assays import Assay
 from semclf.extraction.measurements.grammar import FIGURE, NAME, pattern
-from semclf.extraction.measurements.numerals import FIGURES, NAMES, read_numeral
+from semclf.extraction.measurements.numerals import FIGURES, NAMES, Numeral, read_numeral
 from semclf.extraction.measurements.observations import Observation, Observer
 from semclf.extraction.scan.phrases import Scan
 
@@ -94,7 +94,8 @@ def unnamed_vitals(observer: Observer, head: int, tests: Sequence[Assay]) -> lis
     """
     scan, at = observer.scan, head + 1
     found: list[Observation] = []
-    plain, left = [], list(tests)
+    plain: list[Numeral] = []
+    left = list(tests)
     while len(found) + len(plain) <= len(tests) and (step := NEXT_VITAL.match(scan.kinds, at)):
         numeral = read_numeral(scan, step.end() - 1, "")
         at = numeral.last

@@ -98,8 +98,8 @@ def _single(scan: Scan, first: int) -> Numeral:
     start, last = starts[first], first + 1
     alien = CLOCK_OR_DATE.match(text, start) or (kinds[first - 1] == END and LIST_ITEM.match(text, start))
     if not (digits := alien or DIGITS.match(text, start)):
-        number = scan.entry(first).value
-        return Numeral(first, last, float(number or 0), alien=not number)
+        spelt = scan.entry(first).value
+        return Numeral(first, last, float(spelt or 0), alien=not spelt)
     while starts[last] < digits.end() and kinds[last] != END:
         last += 1
     if alien:

@@ -46,7 +46,7 @@ def apply_quantities(clauses: Clauses) -> None:
                 _last(clauses, mention, modifiers[0])
             elif mention.problem.habit and clauses.scan.has(first - 1, "until"):
                 mention.said["status"] = "previous", modifiers[0].start, modifiers[0].end
-            elif name != "amount":
+            elif name not in ("amount", "onset"):
                 _date(mention, modifiers[-1], onset, clauses.scan.any_has(range(first, last), "this"))
 
 

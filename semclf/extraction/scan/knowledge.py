@@ -20,7 +20,7 @@ from semclf.extraction.scan.groups import read_groups
 from semclf.extraction.scan.matcher import SHORTEST_STEM, Matcher
 from semclf.extraction.tables import DATA, items, own, rows, shipped
 from semclf.files import FileCopy
-from semclf.notes import Concept, ConceptKind
+from semclf.notes import Concept
 
 SHAPES = "word", "word", "number", "symbol", "year", "dash", "symbol", "end"
 """The class of an unknown token, by its shape."""
@@ -133,7 +133,7 @@ def compile_knowledge(
 
 
 def read_words(
-    files: Iterable[FileCopy], grammar: Grammar = SHARED, kind: ConceptKind | None = None
+    files: Iterable[FileCopy], grammar: Grammar = SHARED, kind: str | None = None
 ) -> dict[str, Entry]:
     """The small words of a grammar: the rows for one `kind` of mention, or else those that name none."""
     words = {}
