@@ -13,8 +13,10 @@ from semclf.query.diagnostics import Diagnostic, Position, RuleText
 
 HASH = "A # starts a comment, which cuts this text short. Put the text in double quotes."
 DASH = "A dash is missing: each item of a list starts with '- ', under the dash of the one before."
-_BUDGET = 10_000_000
+_BUDGET = 3_000_000
 """How many characters may be read again, over all repairs."""
+_WORTH_TRYING = re.compile(r"\s*+[^#].{0,2000}")
+"""A line that is not blank, a comment or very long."""
 _PAIRS = {"[": "]", "{": "}"}
 
 
@@ -29,7 +31,7 @@ def find_slip(
 ) -> Diagnostic | None:
     """`first` is the first of the file's `faults`. Failing a cure, the repair that gets furthest wins."""
     lines = source.text.split("\n")
-    numbers = [n for n, line in enumerate(lines) if line.strip() and not line.lstrip().startswith("#")]
+    numbers = [n for n, line in enumerate(lines) if _WORTH_TRYING.fullmatch(line)]
     numbers.sort(key=lambda n: (n >= first.place.line, abs(first.place.line - 1 - n)))
     repairs = ((n, kind, repair) for kind in _KINDS for n in numbers[:200] for repair in kind(lines[n]))
     best, furthest = None, first.place.line

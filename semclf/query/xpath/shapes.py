@@ -4,6 +4,7 @@ A kind is an element's name, an attribute as `problem/@name`, or `DOCUMENT`.
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -61,7 +62,11 @@ OPAQUE = Shape(opaque=True)
 
 def along(axis: str, kinds: Iterable[str]) -> frozenset[str]:
     """The kinds that lie on an axis from any of `kinds`."""
-    kinds = frozenset(kinds)
+    return _along(axis, frozenset(kinds))
+
+
+@lru_cache(4096)
+def _along(axis: str, kinds: frozenset[str]) -> frozenset[str]:
     match axis:
         case "self":
             return kinds
