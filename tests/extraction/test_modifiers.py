@@ -67,6 +67,7 @@ def test_bare_age(text, found):
         ("Rash 2 days later.", "onset", 2),
         ("Fever within 12 hours of the dose.", "onset", 0.5),
         ("Fever for 3 days after the shot.", "duration", 3),
+        ("Fever within the past 3 days.", "duration", 3),
     ],
 )
 def test_a_time_after_an_event_is_an_onset(text, name, days):
