@@ -43,7 +43,8 @@ class Steps(Operations):
             if name == "record" or (name == "note" and axis == "child" and context == ROOT):
                 self.requests.root(name, self._place(test))
         self.names.update(name for kind in kinds for name in kind.split("/"))
-        if (tags := owners(kinds)) and "problem" not in tags and context.kinds - MENTIONS:
+        from_elsewhere = context.kinds - MENTIONS or (context.opaque and "note/@date" not in kinds)
+        if from_elsewhere and "problem" not in (tags := owners(kinds)):
             self.requests.touched |= tags
         loose: frozenset[str] = frozenset()
         if axis in _UPWARD:
