@@ -13,7 +13,7 @@ from semclf.extraction.layout.sections import Layout
 from semclf.extraction.lexicon.concepts import Lexicon
 from semclf.extraction.lexicon.cues import Values
 from semclf.extraction.problems.findings import ProblemReader
-from semclf.extraction.requests import Request, batches
+from semclf.extraction.requests import Request, batches, collector_paused
 from semclf.extraction.scan.batches import NoteBatch
 from semclf.extraction.scan.cache import cached
 from semclf.extraction.scan.glossary import Sources
@@ -83,11 +83,11 @@ class Extractor:
             Request.of(note, spans and spans[i], defaults[i] if defaults else self.layout.defaults)
             for i, note in enumerate(notes)
         ]
-        return [
-            request.answered(context.extracted())
-            for batch in batches(requests)
-            for request, context in zip(batch, self._read(batch, concepts), strict=True)
-        ]
+        return [note for batch in batches(requests) for note in self._answers(batch, concepts)]
+
+    @collector_paused()
+    def _answers(self, requests: Sequence[Request], concepts: tuple[str, ...]) -> list[Note]:
+        return list(map(Request.answered, requests, map(Context.extracted, self._read(requests, concepts))))
 
     def traced(self, note: Note, spans: Spans, trace: Trace) -> Context:
         """Reads the whole note, and records in `trace` what the grammar does."""

@@ -1,6 +1,8 @@
 """A note as the readers are asked to read it, and the batches in which they do."""
 
+import gc
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Self
 
 from msgspec import Struct
@@ -43,6 +45,18 @@ class Request(Struct, gc=False):
         return replace(
             note, findings=tuple(replace(f, start=a, end=b, text=note.text[a:b]) for f, (a, b) in pairs)
         )
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A batch holds many objects until it ends, and no cycles. Looking for some took a sixth of the time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def batches(requests: Iterable[Request]) -> Iterator[list[Request]]:

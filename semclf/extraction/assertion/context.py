@@ -1,5 +1,6 @@
 """One note's sections and cues, which say of a mention of any kind whether it is so, when, and whose."""
 
+import weakref
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -51,16 +52,17 @@ class Context:
         """
         scan = self.scan
         lo, hi = scan.sentence(sentence)
-        cues = self.cues(lo, hi)
-        if only:
+        cues, section = self.cues(lo, hi), self.section(scan.starts[lo])
+        if only and cues:
             cues = [i for i in cues if any(field == only for field, _ in scan.entry(i).cue.values)]  # type: ignore[union-attr]
+        if not (cues or sentence in self._list_cues or self.people.are_near(sentence)):
+            return [self.with_defaults({}, section) for _ in spans]
         heads = [min(bisect_right(scan.ends, start, lo, hi), hi - 1) for start, _ in spans]
         mentions = {
             head: Mention(NO_PROBLEM, head, head, max(head + 1, bisect_left(scan.starts, end, lo, hi)))
             for head, (_, end) in sorted(zip(heads, spans, strict=True))
         }
         self.apply(list(mentions.values()), sentence, cues)
-        section = self.section(scan.starts[lo])
         return [self.with_defaults(mentions[head].said, section) for head in heads]
 
     def cues(self, lo: int, hi: int) -> list[int]:
@@ -106,7 +108,8 @@ class Context:
 
     @cached_property
     def people(self) -> People:
-        return People(self.scan, lambda: self.found.get("patient") or self._patient(self))
+        context = weakref.proxy(self)  # a cycle would leave every note's scan to the garbage collector
+        return People(self.scan, lambda: context.found.get("patient") or context._patient(context))
 
     @cached_property
     def _grid_rows(self) -> dict[int, list[int]]:

@@ -17,7 +17,8 @@ LONGEST_HEADING = 24
 def grid_rows(scan: Scan) -> dict[int, list[int]]:
     """For each sentence that is a row of such a table, the headings of its columns of answers."""
     rows: dict[int, list[int]] = {}
-    if scan.first_tagged("heading") is None and "|" not in scan.text and "\t" not in scan.text:
+    text = scan.text
+    if "\n" not in text or ("|" not in text and "\t" not in text and scan.first_tagged("heading") is None):
         return rows
     headings: list[int] = []
     for sentence in range(len(scan.bounds) - 1):

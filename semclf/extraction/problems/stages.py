@@ -29,6 +29,8 @@ NEOPLASM = "neoplasm"
 TO_FINDING = pattern("[word place region degree course participle number close slash problem change]{0,4}")
 FROM_FINDING = pattern("[^ contrast end]{0,8}")
 MOST_FINDINGS, MOST_SENTENCES = 6, 3
+LONGEST_STAGE = 70
+"""In characters, with its words."""
 
 
 class StageWords(NamedTuple):
@@ -70,12 +72,15 @@ def add_stages(scan: Scan, findings: list[Finding]) -> list[Finding]:
 def _stages(text: str, findings: list[Finding]) -> Iterator[tuple[Modifier, str]]:
     """Each stage in the text, with the kind of problem that it is most likely of."""
     words, lowered = _words(), text.lower()
-    if any(key in lowered for key in words.keys):
-        for found in words.pattern.finditer(text):
+    if keys := list(filter(lowered.__contains__, words.keys)):
+        # Lower case may be longer, so the places of the keys are taken loosely.
+        margin = LONGEST_STAGE + len(lowered) - len(text)
+        first, last = min(map(lowered.find, keys)) - margin, max(map(lowered.rfind, keys)) + margin
+        for found in words.pattern.finditer(text, max(0, first), last):
             name, of = words.meanings.get(found["word"].lower(), ("", ""))
             if name:
                 yield _stage(name, found), of
-    if any(finding.is_a(NEOPLASM) for finding in findings):
+    if TNM.search(text) and any(finding.is_a(NEOPLASM) for finding in findings):
         for found in TNM.finditer(text):
             prefix = PREFIX.search(text, max(0, found.start() - 3), found.start())
             if prefix or "N" in found[0]:  # "T2" alone is a vertebra or an MRI sequence

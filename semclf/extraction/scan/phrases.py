@@ -156,8 +156,10 @@ class Scan:
         return tag in self.entries[self.values[i]].tags
 
     def any_has(self, phrases: range, tag: str) -> bool:
-        entries, values = self.entries, self.values
-        return any(tag in entries[values[i]].tags for i in phrases)
+        for i in phrases:  # noqa: SIM110 (a generator takes longer to make than a few phrases to test)
+            if tag in self.entries[self.values[i]].tags:
+                return True
+        return False
 
     def times_named(self, head: int) -> int:
         """How often the note has a word for the problem of this phrase."""
