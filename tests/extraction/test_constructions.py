@@ -26,3 +26,28 @@ def test_construction(name, example, counterexample):
     targets, words = reached(name, counterexample)
     assert targets
     assert [target for target in targets if any(word in target for word in words)] == []
+
+
+def write(folder, *rows):
+    (folder / "mine.tsv").write_text("\n".join(["cue\tsets\tscope\tpattern", *rows]))
+    return [folder / "mine.tsv"]
+
+
+def test_a_user_adds_one_and_takes_one_away(tmp_path):
+    cues = write(tmp_path, "twice\tlow\t\t<mention> !again", "name of a place or job\t\tnone\t")
+    text = "Gout again. Works on a cancer ward."
+    assert [f.certainty for f in semclf.extract(text).findings] == ["high"]
+    assert [f.certainty for f in semclf.extract(text, cues=cues).findings] == ["low", "high"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "message"),
+    [
+        ("<mention> again", "needs 'sets', an anchor"),
+        ("<mention> !agian", "Did you mean 'again'"),
+        ("<mention> (!again", "faulty"),
+    ],
+)
+def test_a_faulty_pattern_is_refused_with_its_line(tmp_path, pattern, message):
+    with pytest.raises(semclf.SemclfError, match=f"line 2: .*{message}"):
+        semclf.extract("Gout again.", cues=write(tmp_path, f"twice\tlow\t\t{pattern}"))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache, reduce
 from operator import or_
 
+from semclf.errors import SemclfError
 from semclf.extraction.lexicon.cues import UNSAID_VALUE, Construction
 from semclf.extraction.scan.grammar import kinds, pattern
 from semclf.extraction.scan.phrases import Mention, Problem, Scan, Scanner
@@ -57,7 +58,13 @@ class Matching:
 
     def __init__(self, construction: Construction, alphabet: Alphabet) -> None:
         self.construction, self.rule, self._alphabet = construction, construction.rule, alphabet
-        self.anchors = alphabet.anchors(construction.pattern)
+        try:
+            self.anchors = alphabet.anchors(construction.pattern)
+            if construction.place:  # a user's is checked at once
+                self.regex = alphabet.compile(construction.pattern)
+        except (SemclfError, re.error) as error:
+            reason = error.msg if isinstance(error, re.error) else error
+            raise SemclfError(f"{construction.place}: the pattern is faulty: {reason}") from None
         self.field = "certainty" if self.rule.field == "sense" else self.rule.field
         self.spared = [spares for tag, spares in SPARED.items() if tag in self.rule.tags]
 

@@ -1,5 +1,6 @@
 """Tables whose headings answer for each row: Yes and No, or Self, Mother and Father."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 
 from semclf.extraction.assertion.precedence import say
@@ -11,25 +12,29 @@ DENIED = CueRule((("certainty", "no"),), "answer")
 AFFIRMED = CueRule((("certainty", "high"),), "answer")
 RELATIVES = CueRule((("certainty", "high"), ("subject", "family")), "answer")
 TABLES = {AFFIRMED, DENIED}, {AFFIRMED, RELATIVES}, {RELATIVES}
-LONGEST_HEADING = 24
+LONGEST_HEADING, LONGEST_TABLE = 24, 100
+"""In phrases, and in rows."""
 
 
 def grid_rows(scan: Scan) -> dict[int, list[int]]:
     """For each sentence that is a row of such a table, the headings of its columns of answers."""
     rows: dict[int, list[int]] = {}
-    text = scan.text
-    if "\n" not in text or ("|" not in text and "\t" not in text and scan.first_tagged("heading") is None):
+    if "\n" not in scan.text:
         return rows
-    headings: list[int] = []
-    for sentence in range(len(scan.bounds) - 1):
-        lo, hi = scan.sentence(sentence)
-        if hi - lo <= LONGEST_HEADING and (found := _headings(scan, lo, hi)):
-            headings = found
-        elif headings and scan.text.count("\n", scan.ends[lo - 1], scan.starts[lo]) == 1:
-            rows[sentence] = headings
-        else:
-            headings = []
+    marked, count = scan.all_marked("heading", "person", "kin"), len(scan.bounds) - 1
+    for top in dict.fromkeys(bisect_right(scan.bounds, i) - 1 for i in marked if _is_beside_another(scan, i)):
+        lo, hi = scan.sentence(top)
+        if hi - lo <= LONGEST_HEADING and (headings := _headings(scan, lo, hi)):
+            for row in range(top + 1, min(count, top + LONGEST_TABLE)):
+                first = scan.bounds[row]
+                if scan.text.count("\n", scan.ends[first - 1], scan.starts[first]) != 1:
+                    break
+                rows[row] = headings
     return rows
+
+
+def _is_beside_another(scan: Scan, i: int) -> bool:
+    return any(_meaning(scan, j) or scan.has(j, "cell") for j in (i - 1, i + 1))
 
 
 def _headings(scan: Scan, lo: int, hi: int) -> list[int]:
@@ -38,7 +43,9 @@ def _headings(scan: Scan, lo: int, hi: int) -> list[int]:
     if len(columns) < 2 or meanings not in TABLES or (DENIED in meanings and scan.has(columns[0], "self")):
         return []
     apart = all(scan.has(i, "cell") for i in range(columns[0], columns[-1]) if i not in columns)
-    asked = any(scan.kinds[i] in kinds("problem colon question") for i in range(lo, hi))
+    asked = any(
+        scan.kinds[i] in kinds("problem colon question") for i in range(lo + (RELATIVES in meanings), hi)
+    )
     return columns if apart and not asked else []
 
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from semclf.extraction.assertion.boxes import read_boxes
+from semclf.extraction.assertion.boxes import TICKED, read_boxes
 from semclf.extraction.assertion.clauses import Clauses, is_known
 from semclf.extraction.assertion.scopes import MARKS, REACH
 from semclf.extraction.lexicon.cues import HEDGES, CueRule
@@ -42,7 +42,7 @@ def _yields(scan: Scan, mention: Mention, cue: int, field: str, value: str) -> b
         return False
     head = scan.starts[mention.head]
     if held == "hypothetical":  # an answer settles a question, or a screen
-        return cue > mention.head and scan.kinds[cue - 1] not in MARKS and start < head
+        return cue > mention.head and scan.kinds[cue - 1] not in MARKS + TICKED and start < head
     return cue > mention.head or value == "unk" or (field == "status" and start == head)
 
 

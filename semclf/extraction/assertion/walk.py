@@ -19,6 +19,7 @@ ASIDE = pattern("(copula | comma [^ problem comma end ]{1,5}) comma (?= article)
 """As in "denies, for now, any pain"."""
 STATEMENT = pattern("problem (adverb participle | [adverb word]? change) | carrier participle")
 OWN_TIME = pattern("span about? [number article]{1,2} unit | onset [lately number]")
+MEASURED = pattern("[copula verb word]{1,2} [about preposition]? number")
 RISK_ITEM = pattern("[^ contrast verb copula report pronoun order ]{1,12} (contrast | $)")
 BARE_ITEM = pattern("and? [course region place]{0,2} problem ([contrast comma] | $)")
 NOUN_THEN_CLAUSE = pattern(
@@ -69,9 +70,14 @@ class Walk:
                 trace.passed[self.cue].append((mention.head, self.kinds.rfind(self.paused, 0, mention.head)))
         elif self.reached and self.value == "no" and "change" in mention.said:
             return True  # "denies smoking (quit in May)"
-        elif not (self.value == "hypothetical" and self.clauses.scan.has(mention.first - 1, "known")):
+        elif not (self.value == "hypothetical" and self._exists(mention)):
             self.reached.append(mention)
         return False
+
+    def _exists(self, mention: Mention) -> bool:
+        """In "if the rash spreads" there is a rash. In "if the fever is 101" there need be no fever."""
+        known = mention.problem.name and self.clauses.scan.has(mention.first - 1, "known")
+        return bool(known) and not MEASURED.match(self.kinds, mention.last)
 
     def _contrast(self, i: int) -> bool:
         """In brackets it only opens an aside, and semicolons may divide a list."""

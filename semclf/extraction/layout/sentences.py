@@ -36,7 +36,8 @@ class Splitter:
                          | [A-Za-z]\b (?<=\b[A-Za-z]\..)  # b.i.d
                          | [,;:]
                          | \.{{3}} | (?<=\.{{2}})\.{{0,2}} (?<=\.{{4}})  # a row of dots that leads to a value
-                         | (?=[ ]?[a-z\d(]) (?: (?<=\b[A-Za-z]\.) | (?i:{_after(words_for("abbreviation"))}) )
+                         | (?=[ ]?[a-z\d(]|\r?\n[a-z])
+                           (?: (?<=\b[A-Za-z]\.) | (?i:{_after(words_for("abbreviation"))}) )
                          | (?=[ ](?:[A-Z]{{2}}|[A-Z]\.)) (?<=\b[A-Z\d]\.[A-Z]\.)  # P.R.N. PAIN
                          | (?=[ ]?\w) {_after(words_for("title"))} )
               | (?<=\?)(?: (?<![\w)]\?) | [,)]            # ?fracture
@@ -87,8 +88,9 @@ class Splitter:
             return len(below) < LONGEST_ANSWER and not self._answers.isdisjoint(
                 (first[0], first.lower().strip(".,"))
             )
-        if len(COLUMN_GAP.findall(line)) > 1:
-            return False
+        answered = last.lower() in self._answers and first.istitle() and not CLOSED.match(text, following)
+        if answered or "\t" in line.lstrip() or len(COLUMN_GAP.findall(line)) > 1:
+            return False  # a row of a form or table
         answers = last.istitle() and (not first.islower() or line.endswith(("? " + last, ": " + last)))
         if line[-1] in ",/&(" or (
             last.lower() in self._unfinished and not answers and ": " + last not in line

@@ -53,6 +53,8 @@ class Construction(Struct, frozen=True, array_like=True):
     """The values that it may replace."""
     section: str
     """The one to which it is confined, if any."""
+    place: str
+    """The file and line of a user's, for messages."""
 
 
 NEGSPACY = {
@@ -90,24 +92,26 @@ def read_cues(source: FileCopy) -> Iterator[tuple[str, CueRule]]:
         yield from ((phrase.lower(), rule) for phrase in items(listed))
 
 
-def read_constructions(files: Iterable[FileCopy]) -> list[Construction]:
+def read_constructions(ours: FileCopy, others: Iterable[FileCopy]) -> list[Construction]:
     """A row replaces one of the same name, and the scope `none` takes it away. New ones come first."""
     known: dict[str, Construction] = {}
-    for file in files:
+    for file in ours, *others:
         added = {}
         for place, cells in rows(file, *COLUMNS) if file.suffix != ".json" else ():
             name, sets, scope, only, tags, pattern, replaces, section = cells
             if scope.lower() == "none":
                 known.pop(name, None)
             elif pattern:
-                if not (sets and "<" in pattern and re.search(r"(?<![?<])!", pattern)):
+                if not (sets and "<" in pattern and re.search(r"(?<![?<])![\[=:A-Za-z]", pattern)):
                     raise SemclfError(f"{place}: a pattern needs 'sets', an anchor '!' and a target '< >'.")
                 rule = CueRule(
                     parse_values(sets, place), "pattern", only.lower(), parse_tags(tags, place), name
                 )
                 held = replaces.lower().split() or [UNSAID_VALUE]
                 parse_values(" ".join(value for value in held if value != UNSAID_VALUE), place)
-                construction = Construction(rule, pattern, frozenset(held), section.lower())
+                construction = Construction(
+                    rule, pattern, frozenset(held), section.lower(), place * (file is not ours)
+                )
                 (known if name in known else added)[name] = construction
         known = added | known
     return list(known.values())

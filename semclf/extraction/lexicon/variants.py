@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from semclf.extraction.layout.roles import words_for
 from semclf.extraction.tables import shipped
 
 SHORTEST_FUSED = 8
@@ -74,5 +75,7 @@ def spellings(words: set[str], known: set[str]) -> dict[str, str]:
                 respelt |= {form.replace(ours, theirs) for form in respelt}
         meant |= dict.fromkeys(respelt, word)
     return {
-        slip: word for slip, word in meant.items() if word and slip not in known and not slip.endswith("dx")
+        slip: word
+        for slip, word in meant.items()
+        if word and slip not in known and not slip.endswith(words_for("run on"))
     }

@@ -38,6 +38,10 @@ class ProblemReader:
         """The findings of the sentences that hold these phrases."""
         found, bounds, starts, ends = [], self.scan.bounds, self.scan.starts, self.scan.ends
         hi = 0
+        if self._defined:  # a short form may stand for a wanted problem in this note alone
+            heads = sorted(
+                {*heads, *(i for i in self.scan.heads if self.scan.words(i).lower() in self._defined)}
+            )
         for head in heads:
             if head >= hi:
                 sentence = bisect_right(bounds, head) - 1

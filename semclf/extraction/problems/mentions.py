@@ -20,7 +20,6 @@ RESULT_AFTER = pattern(
 NEXT_PREDICATE = pattern("(comma and? | and | or) $")
 INITIAL = re.compile(r"[^\W_]+")
 VAGUE = {problem for (problem,) in shipped("lexicon/vague", "problem")}
-ELSEWHERE = {problem: other for problem, other in shipped("lexicon/elsewhere", "problem", "becomes")}  # noqa: C416
 MENTAL = "mental disorder"
 MEASURE, HIGH, LOW = kinds("measure high low")
 
@@ -72,9 +71,6 @@ def compose(
                     and scan.kinds[mention.first - 1] != KINDS["colon"]
                 ):
                     continue  # "depression of the nasal bone"
-                elif placed and mention.problem.name in ELSEWHERE and _is_elsewhere(scan, mention):
-                    mention = Mention(problems[ELSEWHERE[mention.problem.name]], head, head, head + 1)
-                    describe(scan, mention, free, hi)
                 elif entry.needs and not is_problem(scan, mention, lo, hi, surgical):
                     continue
         mentions.append(mention)
@@ -90,11 +86,6 @@ def _is_state(scan: Scan, mention: Mention, surgical: bool) -> bool:
             "comma to preposition" if scan.has(head, "transitive") else "comma to"
         )
     return not (surgical and scan.kinds[head - 1] in kinds("copula adverb contrast"))
-
-
-def _is_elsewhere(scan: Scan, mention: Mention) -> bool:
-    own, wholes = mention.problem.place, scan.scanner.problems.lexicon.wholes
-    return any(m.name == "bodyloc" and own not in (m.value, *wholes(m.value)) for m in mention.modifiers)
 
 
 def _continues(scan: Scan, mention: Mention, mentions: list[Mention], hi: int) -> bool:

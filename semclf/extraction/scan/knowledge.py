@@ -117,6 +117,9 @@ def compile_knowledge(
     respelt = spellings(clinical, ordinary | words_of(phrases))
     entries, tables = tabulate(phrases, endings, respelt)
     placed = _placed(problems, places)
+    for problem, other in shipped("lexicon/elsewhere", "problem", "becomes"):
+        home = ours.concepts[problem].place
+        placed[problem] = {place: other for place in ours.places if home not in (place, *ours.wholes(place))}
     for wholes in placed.values():  # a nodule in a lobe is a pulmonary nodule
         wholes |= {
             part: wholes[organ] for part, organ, _ in anatomy if organ in wholes and part not in wholes
@@ -128,7 +131,7 @@ def compile_knowledge(
         placed,
         {word: e.problem for word, e in problems.items() if e.problem in placed and " " not in word},
         {name: (high, low) for name, high, low, _ in measures},
-        read_constructions([own("assertion/constructions"), *cue_files]),
+        read_constructions(own("assertion/constructions"), cue_files),
     )
 
 

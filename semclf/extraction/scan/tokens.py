@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from semclf.extraction.layout.roles import words_for
 from semclf.kernels import kernel, step
 
 SPACE, WORD, NUMBER, SYMBOL, YEAR, DASH, GLUE, END = range(8)
@@ -23,7 +24,8 @@ The matcher puts an END after each sentence.
 """
 
 SEED, PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)  # FNV-1a
-APOSTROPHE, QUOTE, HYPHEN, STOP, BLANK, S, D, X = map(ord, "'\"-. sdx")
+APOSTROPHE, QUOTE, HYPHEN, STOP, BLANK, S = map(ord, "'\"-. s")
+RUN_ON, RUN_ON_END = map(ord, *words_for("run on"))
 LOOKALIKES = dict.fromkeys("‘’´`ʼ", "'") | dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("“”", '"')
 
 
@@ -99,7 +101,7 @@ def _cut(
         while True:
             key = (key ^ plain[i]) * PRIME
             i += 1
-            if plain[i] == D and plain[i + 1] == X and i - start > 2 and classes[i + 2] != WORD:
+            if plain[i] == RUN_ON and plain[i + 1] == RUN_ON_END and i - start > 2 and classes[i + 2] != WORD:
                 break  # no word ends so: a diagnosis has been run into the narrative
             if shape == SYMBOL or classes[i] != shape:
                 inner = plain[i] == (STOP if shape == NUMBER else APOSTROPHE) and classes[i + 1] == shape
