@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 import semclf
 
-SWEEPS = 200
+SWEEPS, ROUNDS = 200, 7
 
 
 def corpus(name, size=10_000):
@@ -54,9 +54,8 @@ def ours(features, texts, labels):
 def linear():
     for name in "neiss", "vaers":
         data = corpus(name)
-        theirs, own = (
-            seconds(fit, *data, rounds=3) for fit in (tfidf_pipeline().fit, partial(ours, "words"))
-        )
+        fits = tfidf_pipeline().fit, partial(ours, "words")
+        theirs, own = map(min, *([seconds(fit, *data) for fit in fits] for _ in range(ROUNDS)))
         show(f"{name}: linear training, times scikit-learn", theirs / own, 2, f"{own:.2f} s")
 
 

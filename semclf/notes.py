@@ -52,7 +52,7 @@ class Sentence(Struct, frozen=True, gc=False):
     end: int
 
 
-class Note(Struct, frozen=True):
+class Note(Struct, frozen=True, gc=False):
     """A clinical note and, once it has been extracted, what it mentions. It is frozen data.
 
     Attributes
@@ -113,6 +113,12 @@ def as_note(given: str | Note, date: datetime.date | str | None = None) -> Note:
     if not isinstance(given, str):
         raise TypeError(f"A note is a str or a Note, not {type(given).__name__}.")
     return Note("1", given, datetime.date.fromisoformat(date) if isinstance(date, str) else date)
+
+
+def wording_of(text: str) -> str:
+    """The text without its case and spacing, to tell copies of a note."""
+    text = text.lower()
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 class Rejected(Struct, frozen=True, omit_defaults=True):

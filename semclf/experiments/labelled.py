@@ -3,7 +3,9 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import tee
+from operator import itemgetter
 from pathlib import Path
 from typing import Self
 
@@ -74,7 +76,7 @@ class LabelledSet:
     ) -> None:
         columns, task, where = self._columns, self._task, Where(self._columns.where)
         records = self._records(notes, labels, [*columns.required(), *require], plugins)
-        kept = ((row, r) for row, r in self._registered(records) if isinstance(r, Rejected) or where.keeps(r))
+        kept = where.select(self._registered(records), itemgetter(1))
         known = list(filter(None, [*task.labels, task.default]))
         blanks, again = tee(self._blank_examples(kept))
         truths = true_labels((example.note for _, example in again), self.label, known)
@@ -85,9 +87,9 @@ class LabelledSet:
                 self._unlabelled += 1
                 continue
             rows[row] = example = self._completed(blank, label)
-            for name in {label, *(span[2] for span in example.spans)} - seen:
-                seen.add(checked(name, example.note, task, len(seen)))
-        where.report()
+            if label not in seen or example.spans:
+                for name in {label, *(span[2] for span in example.spans)} - seen:
+                    seen.add(checked(name, example.note, task, len(seen)))
         usable = [example.note for example in rows.values()]
         patients = find_patients(usable, columns.patient_column)
         if not self._grouping and any(ids := sharing_ids(usable, patients.ids)):
@@ -134,7 +136,7 @@ class LabelledSet:
         """Each with its row. A sample's weights rest on all its members, even those that `where` drops."""
         drawn = set()
         for row, record in enumerate(records, 1):
-            if isinstance(record, Note) and Membership.of(record):
+            if isinstance(record, Note) and _may_be_drawn(*record.metadata) and Membership.of(record):
                 if (copy := (record.id, record.text)) in drawn:
                     raise SemclfError(
                         f"Note {record.id} is in the sample twice. Give one sheet as the notes, and each "
@@ -181,12 +183,17 @@ class LabelledSet:
 
     def _completed(self, blank: Example, label: str) -> Example:
         note, columns = blank.note, self._columns
-        if isinstance(note.metadata[self.label], list | dict):
+        if isinstance(note.metadata[self.label], (list, dict)):
             raise SemclfError(f"Note {note.id} has a list for a label. Give each label a column and a model.")
         if columns.sentence_labels and self._grouping:
             raise SemclfError("--sentence-labels serves labelled notes, not labelled patients.")
         spans = _spans(note, columns.sentence_labels, self._task) if columns.sentence_labels else ()
         return replace(blank, label=label, split=checked_split(note, columns.split), spans=spans)
+
+
+@lru_cache(256)
+def _may_be_drawn(*header: str) -> bool:
+    return find_column(header, STRATUM, WEIGHT) is not None
 
 
 def split_of(note: Note, column: str) -> str | None:

@@ -86,7 +86,7 @@ def _read(notes: StudyNotes, reading: ReadOptions, plugins: Sequence[Path]) -> I
         yield from notes.requiring(*reading.require)
     else:
         for item in [notes] if isinstance(notes, str | os.PathLike) else notes:
-            if isinstance(item, Note | Rejected):
+            if isinstance(item, (Note, Rejected)):
                 yield with_required(item, reading)
             elif isinstance(item, str) and item is not notes and not os.path.exists(item):  # noqa: PTH110
                 raise SemclfError(
@@ -124,7 +124,10 @@ def zipped(notes: StudyNotes, labels: Any, column: str) -> Iterator[Note]:
     if len(items) != len(given):
         raise SemclfError(f"There are {len(items)} notes but {len(given)} labels.")
     for number, (item, label) in enumerate(zip(items, given, strict=True), 1):
-        if not isinstance(item, Note | str):
+        cell = {column: None if label != label else label}  # NaN
+        if isinstance(item, str):
+            yield Note(str(number), item, None, cell)
+        elif isinstance(item, Note):
+            yield replace(item, metadata=item.metadata | cell)
+        else:
             raise SemclfError(f"Note {number} is neither a string nor a Note.")
-        note = item if isinstance(item, Note) else Note(str(number), item)
-        yield replace(note, metadata=note.metadata | {column: None if label != label else label})  # NaN

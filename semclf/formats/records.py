@@ -96,7 +96,7 @@ def unless_edited(note: Note) -> Note:
 
 def with_required(note: Note | Rejected, reading: ReadOptions) -> Note | Rejected:
     """For the formats that are not tables: the note with its required columns under the names asked for."""
-    if not reading.require or isinstance(note, Rejected):
+    if isinstance(note, Rejected) or all(map(note.metadata.__contains__, reading.require)):
         return note
     known = {"id": note.id, "text": note.text, "date": note.date} | note.metadata
     header, values, metadata = list(known), list(known.values()), dict(note.metadata)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from semclf.learning.instances import Instance, joined
 from semclf.learning.terms import OWNER
-from semclf.notes import Note
+from semclf.notes import Note, wording_of
 
 
 class Example(Struct, frozen=True, gc=False):
@@ -46,8 +46,7 @@ class Example(Struct, frozen=True, gc=False):
 
     @property
     def wording(self) -> str:
-        """The text without its case and spacing, to tell copies of a note."""
-        return " ".join(self.note.text.lower().split())
+        return wording_of(self.note.text)
 
     @property
     def owner(self) -> str:

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from semclf.columns import patient_columns
 from semclf.formats.identity import PatientKey, patient_ids
-from semclf.notes import Note, Rejected
+from semclf.notes import Note, Rejected, wording_of
 
 
 class Patients(NamedTuple):
@@ -24,6 +25,8 @@ class Patients(NamedTuple):
 
 def find_patients(notes: Sequence[Note | Rejected], column: str | None = None) -> Patients:
     """From the `column`, or else from those with a usual name, as `PatientKey` chooses."""
+    if not column and not patient_columns(set().union(*[note.metadata for note in notes])):
+        return Patients([None] * len(notes), [])
     given = [patient_ids(note.metadata, column) for note in notes]
     key = PatientKey(given)
     used = set(map(key.column, given))
@@ -36,7 +39,7 @@ def sharing_ids(notes: Sequence[Note], patients: Sequence[str | None]) -> list[s
     Rows of one note are one person's, so that a name in both of them is not a word of two patients.
     """
     uses = Counter(note.id for note in notes)
-    if len(uses) == 1:  # Python gives every bare text the same id
+    if len(uses) in (1, len(notes)):  # Python gives every bare text the same id
         return list(patients)
     known = {note.id: patient for note, patient in zip(notes, patients, strict=True) if patient}
     shared = {
@@ -44,12 +47,8 @@ def sharing_ids(notes: Sequence[Note], patients: Sequence[str | None]) -> list[s
         for note, patient in zip(notes, patients, strict=True)
         if not patient and uses[note.id] > 1
     }
-    copies = {_wording(note): shared[note.id] for note in notes if note.id in shared}
+    copies = {wording_of(note.text): shared[note.id] for note in notes if note.id in shared}
     return [
-        patient or shared.get(note.id) or (copies.get(_wording(note)) if copies else None)
+        patient or shared.get(note.id) or (copies.get(wording_of(note.text)) if copies else None)
         for note, patient in zip(notes, patients, strict=True)
     ]
-
-
-def _wording(note: Note) -> str:
-    return " ".join(note.text.lower().split())

@@ -241,3 +241,12 @@ def test_html_whose_signs_are_escaped_too_little_or_too_much(body, text):
 )
 def test_lists_keep_their_marks_and_terms_their_answers(body, text):
     assert plain_text(body) == text
+
+
+def test_an_answer_stays_in_its_row():
+    def certainties(text):
+        return [finding.certainty for finding in semclf.extract(plain_text(text)).findings]
+
+    rows = "<tr><td>Fever</td><td>no</td></tr><tr><td>Cough</td><td>yes</td></tr>"
+    assert certainties(f"<table>{rows}</table>") == ["no", "high"]
+    assert certainties("Lungs:\tThere is no\n\tcough.") == ["no"]
