@@ -45,7 +45,7 @@ def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
 def _exported_binary(source: InputFile, reference: str) -> dict[str, Any] | None:
     """A FHIR Binary in any file of the inputs. An id that two different resources have names neither."""
     found = set(source.among.index(_binaries).get(reference, ())) if reference.startswith("Binary/") else ()
-    return _decode(zlib.decompress(*found)) if len(found) == 1 else None
+    return _decode(zlib.decompress(next(iter(found)))) if len(found) == 1 else None
 
 
 def _binaries(file: InputFile) -> Iterator[tuple[str, bytes]]:
