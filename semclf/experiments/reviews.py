@@ -19,7 +19,7 @@ from semclf.formats.labels import labelled
 from semclf.formats.records import as_text
 from semclf.formats.tables.delimited import unguarded
 from semclf.notes import Note, Rejected
-from semclf.runtime.corpus import read_notes
+from semclf.runtime.tables import keyed_rows
 
 ID_COLUMNS = "id", "note_id"
 _WHOLE = re.compile(r"^(-?\d\d?)\.0+$")
@@ -130,12 +130,12 @@ def _rows(path: Path, columns: Sequence[str], ids: Sequence[str]) -> Iterator[No
 
 
 def _keyed(path: Path, ids: Sequence[str]) -> Iterator[Note | Rejected]:
-    """Readers give notes, so the column of ids is read as their text."""
+    """By the first of the `ids` that the table has."""
     if not path.is_file():
         raise SemclfError(f"Cannot read {path}: there is no such file.")
     faults = []
     for name in ids if path.stat().st_size else ():
-        rows = read_notes(path, text_column=name, id_column="", date_column="")
+        rows = keyed_rows(path, name)
         try:
             first = next(rows, None)
         except SemclfError as error:

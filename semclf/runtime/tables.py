@@ -11,20 +11,22 @@ import msgspec
 from semclf.errors import SemclfError
 from semclf.formats.results import OutputPlan, Writer
 from semclf.formats.tables.stores import Dress, Rows, Schema, TableWriter
-from semclf.notes import Rejected
+from semclf.notes import Note, Rejected
 from semclf.runtime.corpus import read_notes
 from semclf.runtime.outputs import output_for
 
 TABLES = "csv", "tsv", "xlsx", "parquet", "jsonl"
 
 
-def read_table(path: str | os.PathLike[str], key: str, *columns: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each row's `key` and its other cells, among them `columns`. A row that cannot be read is an error.
+def keyed_rows(path: str | os.PathLike[str], key: str, *columns: str) -> Iterator[Note | Rejected]:
+    """Readers give notes, and find a header by its text column. So each row's `key` stands as its text."""
+    return read_notes(path, text_column=key, id_column="", date_column="", require=columns)
 
-    Readers find a table's header by one column that it must have, which here is the key.
-    """
+
+def read_table(path: str | os.PathLike[str], key: str, *columns: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each row's `key` and its other cells, among them `columns`. A row that cannot be read is an error."""
     try:
-        for row in read_notes(path, text_column=key, id_column="", date_column="", require=columns):
+        for row in keyed_rows(path, key, *columns):
             if isinstance(row, Rejected):
                 raise SemclfError(row.error)
             yield row.text.strip(), row.metadata

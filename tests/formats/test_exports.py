@@ -340,6 +340,7 @@ def test_a_table_without_separators_is_not_one_note(save):
         ({1: "Has", 3: "smoking."}, None),
         ({1: "Word. " * 200, 4: "End."}, None),
         ({1: "Findings:", 3: "gout."}, "Findings:\ngout."),
+        ({"1.0E+00": "Denies", "2.0E+00": "smoking."}, "Denies smoking."),
         ({10: "Denies", 20: "smoking."}, "Denies smoking."),
         ({1: "Gout.", 2: "NULL", 3: "Cough."}, "Gout.\n\nCough."),
     ],

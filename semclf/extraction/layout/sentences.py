@@ -89,7 +89,8 @@ class Splitter:
                 (first[0], first.lower().strip(".,"))
             )
         answered = last.lower() in self._answers and first.istitle() and not CLOSED.match(text, following)
-        if answered or "\t" in line.lstrip() or len(COLUMN_GAP.findall(line)) > 1:
+        tabbed = "\t" in line.lstrip() and (first.istitle() or "\t" in below.rstrip())
+        if answered or tabbed or len(COLUMN_GAP.findall(line)) > 1:
             return False  # a row of a form or table
         answers = last.istitle() and (not first.islower() or line.endswith(("? " + last, ": " + last)))
         if line[-1] in ",/&(" or (

@@ -92,8 +92,8 @@ class _Cuts:
 
 
 def _number(record: Note | Rejected) -> int | None:
-    found = re.fullmatch(r"\s*(\d{1,9})(\.0*)?\s*", as_text(record.metadata[LINE]))
-    return int(found[1]) if found else None
+    cell = as_text(record.metadata[LINE]).strip()
+    return int(float(cell)) if re.fullmatch(r"\d{1,9}(\.0*)?|\d(\.\d+)?[eE]\+?0*\d", cell) else None
 
 
 def _unmarked(record: Note | Rejected) -> Note | Rejected:
