@@ -190,6 +190,13 @@ def test_pdf(save):
     assert ("page 1" in scan.error, "page 2" in part.error, "damaged" in damaged.error) == (True, True, True)
 
 
+def test_a_stamp_on_a_scan_is_not_its_text():
+    stamp = "BT /F 9 Tf 9 9 Td (FAX 555-0100 Page 1 of 1) Tj ET"
+    with pytest.raises(RecordError, match="scan"):
+        document_text(pdf(f"{stamp} {SCANNED}"))
+    assert document_text(b"\xef\xbb\xbf" + pdf(f"{TYPED} {SCANNED}")) == "No fever.\nCough."
+
+
 def test_a_pdf_inside_ccda(save):
     body = '<nonXMLBody><text representation="B64">{}</text></nonXMLBody>'
     files = [

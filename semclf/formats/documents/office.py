@@ -20,7 +20,8 @@ _UNSEEN = ("del", "moveFrom", "pPr", "Fallback")
 
 
 def is_pdf(data: bytes) -> bool:
-    return re.match(rb"\s*%PDF-", data) is not None
+    """Viewers allow other bytes before its first line."""
+    return re.match(rb"\s*%PDF-|.{0,1024}?%PDF-\d\.\d[\r\n]", data, re.DOTALL) is not None
 
 
 def is_word(data: bytes) -> bool:
@@ -44,7 +45,7 @@ def pdf_text(data: bytes) -> str:
                 pages.append(text := page.get_textpage().get_text_range().strip())
                 if (size := size + len(text)) > limits.NOTE:
                     raise RecordError(limits.TOO_LONG)
-                if not text and _is_scan(page, pdfium.raw.FPDF_PAGEOBJ_IMAGE):
+                if _is_stamp(text) and _is_scan(page, pdfium.raw.FPDF_PAGEOBJ_IMAGE):
                     raise RecordError(f"page {number} of its PDF is a scan with no text. Run OCR on it first")
                 page.close()
     except pdfium.PdfiumError:
@@ -52,6 +53,11 @@ def pdf_text(data: bytes) -> str:
     if not size:
         raise RecordError("its PDF has no text, and may be a scan. Run OCR on it first")
     return as_typed("\n".join(pages))
+
+
+def _is_stamp(text: str) -> bool:
+    """Whether it is no more than a fax machine or a scanner types on a page: short, and no sentence."""
+    return len(text) < 120 and not re.search(r"[a-z]\.(\s|$)", text)
 
 
 def _is_scan(page: Any, image: int) -> bool:
