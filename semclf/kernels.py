@@ -1,8 +1,10 @@
 """Compiles functions with Numba, and keeps the machine code between runs."""
 
 import io
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -10,6 +12,8 @@ from numba import njit
 from numba.core.caching import IndexDataCacheFile
 
 from semclf.files import is_sealed, sealed
+
+NOTICES = logging.getLogger("semclf.compiling")
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -24,9 +28,14 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     return compiled
 
 
+def loop(function: Callable[..., Any]) -> Any:
+    """A kernel that only fills the arrays it is given. It counts no references, and so compiles sooner."""
+    return kernel(_nrt=False)(function)
+
+
 def step(function: Callable[..., Any]) -> Any:
-    """A part of a kernel, which Python cannot call. It compiles in a fraction of a kernel's time."""
-    return njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)(function)
+    """A part of a `loop`, which Python cannot call."""
+    return njit(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)(function)
 
 
 class _SealedFiles(IndexDataCacheFile):
@@ -34,6 +43,11 @@ class _SealedFiles(IndexDataCacheFile):
 
     It has no public hook for this. It reads them with pickle, which stops before the seal.
     """
+
+    def load(self, key: Any) -> Any:
+        if (code := super().load(key)) is None:
+            _say_why_it_waits()
+        return code
 
     @contextmanager
     def _open_for_write(self, path: str) -> Iterator[IO[bytes]]:
@@ -49,6 +63,11 @@ class _SealedFiles(IndexDataCacheFile):
 
     def _load_data(self, name: str) -> Any:
         return super()._load_data(name) if _is_whole(self._data_path(name)) else None
+
+
+@cache
+def _say_why_it_waits() -> None:
+    NOTICES.warning("First run: compiling for this machine takes a few seconds. Later runs skip this step.")
 
 
 def _is_whole(path: str) -> bool:

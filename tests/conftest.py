@@ -1,3 +1,4 @@
+import logging
 from pathlib import Path
 
 import pytest
@@ -31,7 +32,8 @@ def manual():
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
-    """The lexicons that tests compile stay out of the user's cache."""
+    """The lexicons that tests compile stay out of the user's cache, and no test hears of the first run."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setattr(logging.getLogger("semclf.compiling"), "disabled", True)
         yield

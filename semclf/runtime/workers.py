@@ -7,6 +7,7 @@ Here each worker has pipes of its own, so that either side's death is an end of 
 """
 
 import gc
+import logging
 import os
 import pickle
 import subprocess
@@ -34,13 +35,13 @@ class Workers:
         threads = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "1"}
         self._processes = [
             subprocess.Popen(
-                [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve()"],
+                [sys.executable, "-P", "-c", f"from {__name__} import _serve; _serve({number})"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=threads | os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
                 start_new_session=True,  # Ctrl-C is for the parent alone
             )
-            for _ in range(count)
+            for number in range(count)
         ]
         self._threads = ThreadPoolExecutor(count)
         self._idle: SimpleQueue[tuple[Any, bytes]] = SimpleQueue()
@@ -73,7 +74,8 @@ class Workers:
                 pass
 
 
-def _serve() -> None:
+def _serve(number: int) -> None:
+    logging.getLogger("semclf.compiling").disabled = number > 0  # one worker speaks for all
     gc.set_threshold(600_000)  # a batch makes many objects and no cycles
     answers = os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)  # what a plugin prints must not enter the pipe

@@ -109,4 +109,5 @@ def test_a_damaged_numba_cache_is_rebuilt(save):
     ran = subprocess.run(
         [sys.executable, save("k.py", KERNEL)], env=environment, capture_output=True, text=True
     )
-    assert (ran.stdout, ran.stderr) == ("0 1 0 1 0 1\n", "")
+    assert ran.stdout == "0 1 0 1 0 1\n"
+    assert [line.split(":")[0] for line in ran.stderr.splitlines()] == ["First run"]

@@ -51,7 +51,7 @@ def slips(word: str) -> Iterator[str]:
         if len(word) > SHORTEST_MISSPELT or letter == after[0]:
             yield before + after
         if letter in VOWELS and i > 1:
-            yield from (before + vowel + after for vowel in VOWELS)
+            yield from [before + vowel + after for vowel in VOWELS]
 
 
 def words_of(phrases: Iterable[str]) -> set[str]:
@@ -65,7 +65,7 @@ def spellings(words: set[str], known: set[str]) -> dict[str, str]:
         if len(word) >= SHORTEST_MISSPELT:
             for slip in slips(word):
                 rival = meant.setdefault(slip, word)
-                if rival[:-2] != word[: len(rival) - 2]:  # two inflections of one word are no rivals
+                if rival != word and rival[:-2] != word[: len(rival) - 2]:  # two inflections are no rivals
                     meant[slip] = ""
     british = shipped("lexicon/spellings", "american", "british")
     for word in sorted(words):
@@ -74,8 +74,7 @@ def spellings(words: set[str], known: set[str]) -> dict[str, str]:
             if ours in word:
                 respelt |= {form.replace(ours, theirs) for form in respelt}
         meant |= dict.fromkeys(respelt, word)
+    run_on = words_for("run on")
     return {
-        slip: word
-        for slip, word in meant.items()
-        if word and slip not in known and not slip.endswith(words_for("run on"))
+        slip: word for slip, word in meant.items() if word and slip not in known and not slip.endswith(run_on)
     }

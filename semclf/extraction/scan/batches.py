@@ -7,7 +7,7 @@ import numpy as np
 
 from semclf.extraction.scan.matcher import Matcher
 from semclf.extraction.scan.tokens import END, tokenize
-from semclf.kernels import kernel
+from semclf.kernels import loop
 from semclf.notes import Note
 
 HEAD, LEAD, CUE = 1 << 8, 1 << 9, 1 << 10
@@ -46,7 +46,7 @@ class NoteBatch:
             )  # fmt: skip
 
 
-@kernel()
+@loop
 def _share_out(
     matches: np.ndarray, origins: np.ndarray, sizes: np.ndarray, traits: np.ndarray,
     rows: np.ndarray, letters: np.ndarray, cuts: np.ndarray,

@@ -17,7 +17,7 @@ from semclf.extraction.scan.tokens import (
     TokenizedTexts,
     tokenize,
 )
-from semclf.kernels import kernel, step
+from semclf.kernels import loop, step
 
 ABSENT, PREFIX = -2, -1
 MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -44,10 +44,12 @@ class Matcher(NamedTuple):
         ends, values = np.array(origins[1:]) - len(BETWEEN), np.array(list(phrases.values()), np.int64)
         rows = np.empty((2 * len(tokens), 2), np.int64)
         count = _phrase_keys(tokens, ends.astype(np.int64), values, rows)
+        meant = list(set(spellings.values()))
+        key_of = dict(zip(meant, _word_keys(meant).tolist(), strict=True))
         return cls(
             _table(rows[:count, 0], rows[:count, 1]),
             _table(_word_keys(ending[::-1] for ending in endings), list(endings.values())),
-            _table(_word_keys(spellings), _word_keys(spellings.values())),
+            _table(_word_keys(spellings), list(map(key_of.get, spellings.values()))),
         )
 
     def match(self, texts: TokenizedTexts, sentence_ends: np.ndarray) -> np.ndarray:
@@ -87,7 +89,7 @@ def _extend(phrase: np.uint64, word: np.uint64) -> np.uint64:
     return (phrase ^ (phrase >> np.uint64(29))) * MIX + word
 
 
-@kernel()
+@loop
 def _fill(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
     for i in range(len(keys)):
         slot = _slot(table, np.uint64(keys[i]))
@@ -95,7 +97,7 @@ def _fill(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
             table[slot, 0], table[slot, 1] = keys[i], values[i]
 
 
-@kernel()
+@loop
 def _phrase_keys(tokens: np.ndarray, ends: np.ndarray, values: np.ndarray, rows: np.ndarray) -> int:
     """Fills in a key and a value for each phrase and for each of its beginnings, and gives their number."""
     count = t = 0
@@ -115,7 +117,7 @@ def _phrase_keys(tokens: np.ndarray, ends: np.ndarray, values: np.ndarray, rows:
     return count
 
 
-@kernel()
+@loop
 def _match(
     tokens: np.ndarray, characters: np.ndarray, sentence_ends: np.ndarray,
     phrases: np.ndarray, endings: np.ndarray, spellings: np.ndarray, matches: np.ndarray,

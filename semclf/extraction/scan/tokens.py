@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from semclf.extraction.layout.roles import words_for
-from semclf.kernels import kernel, step
+from semclf.kernels import loop, step
 
 SPACE, WORD, NUMBER, SYMBOL, YEAR, DASH, GLUE, END = range(8)
 """A DASH stands between words with a space beside it. GLUE is a tight hyphen, full stop or quote.
@@ -74,7 +74,7 @@ def tokenize(texts: Sequence[str]) -> TokenizedTexts:
     return TokenizedTexts(tokens[:count], characters, origins)
 
 
-@kernel()
+@loop
 def _cut(
     plain: np.ndarray, classes: np.ndarray, plain_of: np.ndarray, shape_of: np.ndarray, tokens: np.ndarray
 ) -> int:

@@ -13,7 +13,7 @@ from spacy.vocab import Vocab
 from semclf.extraction.layout.roles import words_for
 from semclf.extraction.scan.matcher import Matcher
 from semclf.extraction.scan.tokens import BLANK, code_points, tokenize
-from semclf.kernels import kernel, step
+from semclf.kernels import loop, step
 
 NAME = "semclf.Tokenizer.v1"
 KEPT_WHOLE = 99
@@ -59,7 +59,7 @@ class Tokenizer:
         return self
 
 
-@kernel()
+@loop
 def _cut(codes: np.ndarray, tokens: np.ndarray, phrases: np.ndarray, pieces: np.ndarray) -> int:
     """Fills in each token's start and end, and whether a blank follows, and gives their number.
 
