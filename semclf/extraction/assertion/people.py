@@ -44,7 +44,7 @@ class People:
     def give_to_mother(self, mention: Mention, lo: int) -> None:
         """A baby does not smoke, and what complicated a child's time in the womb was the mother's."""
         problem, scan = mention.problem, self.scan
-        if "subject" in mention.said:
+        if "subject" in mention.said or mention.value("certainty") == "no":  # a denial is true of both
             return
         whose = next(filter(None, map(IN_A_BABY.get, (problem.name, *problem.ancestors))), None)
         if whose == "mother" and (baby := self._baby) is not None:

@@ -57,7 +57,7 @@ class Walk:
         aside = classes[self.cue + 1] in INTERRUPTS and ASIDE.match(classes, self.cue + 1)
         for i in range(aside.end() if aside else self.cue + 1, self.clauses.heads[-1] + 1):
             ends = classes[i] in JOINTS and JOINTS[classes[i]](self, i)
-            ends = ends or ((other := entries[values[i]].cue) and self._meets(i, other))
+            ends = ends or ((other := entries[values[i]].cue) is not None and self._meets(i, other))
             if ends or (i in at and self._meets_mention(at[i])):
                 if scan.trace:
                     scan.trace.ended[self.cue] = i
@@ -101,7 +101,7 @@ class Walk:
             return self._contrast(i)
         if self.value == "hypothetical":
             joint = i - 1 - (before == KINDS["article"])
-            reason = self.reached and self.clauses.scan.has(joint, "because")
+            reason = (self.reached or before == KINDS["cause"]) and self.clauses.scan.has(joint, "because")
             return kind == KINDS["pronoun"] and bool(reason or self.kinds[joint] in (COMMA, AND))
         if self.paused == WHICH or (before == OR and kind == KINDS["verb"]):
             return False

@@ -63,7 +63,7 @@ class Explainer:
             start, end, section = sentence.start, sentence.end, self.context.section(sentence.start)
             found = tuple(self._phrases(i)), tuple(cues[i]), tuple(mentions[i])
             sentences.append(
-                ExplainedSentence(note.text[start:end], start, end, section and section.name, *found)
+                ExplainedSentence(note.text[start:end], start, end, section.name if section else None, *found)
             )
         return Explanation(note.id, tuple(sentences))
 

@@ -60,7 +60,7 @@ class PlainText:
 
     def restored(self, value: Placed) -> Placed:
         """Anything that has offsets, with those of the written text and its words."""
-        return _moved(value, self._plain, self._written, self.written)  # type: ignore[no-any-return]
+        return _moved(value, self._plain, self._written, self.written)
 
     def applied(self, note: Note, spans: Spans) -> tuple[Note, Spans] | None:
         """The note and the spans in their plain form, unless a span holds nothing that can be seen."""

@@ -96,7 +96,7 @@ def read_constructions(ours: FileCopy, others: Iterable[FileCopy]) -> list[Const
     """A row replaces one of the same name, and the scope `none` takes it away. New ones come first."""
     known: dict[str, Construction] = {}
     for file in ours, *others:
-        added = {}
+        added: dict[str, Construction] = {}
         for place, cells in rows(file, *COLUMNS) if file.suffix != ".json" else ():
             name, sets, scope, only, tags, pattern, replaces, section = cells
             if scope.lower() == "none":

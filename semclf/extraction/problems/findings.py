@@ -98,7 +98,7 @@ class ProblemReader:
     def _assert(self, mentions: list[Mention], sentence: int, section: Section | None) -> list[Mention]:
         scan = self.scan
         lo, hi = scan.sentence(sentence)
-        clauses = self.context.apply_to_problems(mentions, sentence, section and section.name)
+        clauses = self.context.apply_to_problems(mentions, sentence, section.name if section else None)
         if len(named := [mention for mention in mentions if "sense" not in mention.said]) < len(mentions):
             clauses, mentions = None, named
         timed = TRIGGER.search(scan.kinds, lo, hi)

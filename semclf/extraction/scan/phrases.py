@@ -169,7 +169,8 @@ class Scan:
 
     def all_marked(self, *marks: str) -> list[int]:
         """The phrases that have one of these tags, or are cues of one of these scopes."""
-        return self.scanner.marked(marks).take(self.values).nonzero()[0].tolist()  # type: ignore[no-any-return]
+        phrases: list[int] = self.scanner.marked(marks).take(np.asarray(self.values)).nonzero()[0].tolist()
+        return phrases
 
     def first_tagged(self, *tags: str) -> int | None:
         return next(iter(self.all_marked(*tags)), None)

@@ -27,7 +27,7 @@ class Alphabet:
         """`parts` are pieces of patterns, by their names in capitals."""
         self._parts = parts
         self._classes: dict[str, str] = {}
-        signatures = [(e.kind, e.tags, e.cue and (e.cue.scope, e.cue.values)) for e in entries]
+        signatures = [(e.kind, e.tags, (e.cue.scope, e.cue.values) if e.cue else None) for e in entries]
         distinct = sorted(dict.fromkeys(signatures), key=lambda signature: signature[0])
         number = {signature: FIRST + i for i, signature in enumerate(distinct)}
         self.mention, self.owned = len(distinct), 2 * len(distinct)
