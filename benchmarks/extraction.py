@@ -1,22 +1,32 @@
-"""Times extraction beside negspacy in one run, on one core, without start-up.
+"""Times extraction beside negspacy in one run, on one core, without start-up, and then the very first run.
 
 python benchmarks/extraction.py
 """
 
 import json
+import os
 import random
 import sys
 import tempfile
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
-from common import PEER, command, read_rows, seconds
+from common import PEER, command, read_rows, seconds, show
 
 import semclf
 from semclf.cli import run
+from semclf.extraction.pipeline import DEFAULT
 
 ROUNDS = 3
-ONE_NOTE = {"sentence": "no cough or fever and ", "list": "- cough\n", "word": "a"}
+ONE_NOTE = {
+    "sentence": "no cough or fever and ",
+    "list": "- cough\n",
+    "word": "a",
+    "list of drugs": "stop aspirin 81 mg daily, ",
+    "list of studies": "MRI of the knee in 2005 and ",
+    "list of results": "K 4.1, ",
+}
 best = partial(seconds, rounds=ROUNDS + 1)  # the first run loads everything
 
 
@@ -24,6 +34,23 @@ def negspacy(notes, out):
     """Words a second, as the peer's own script reports them."""
     arguments = PEER, "negspacy", "extract", notes, "-o", out
     return max(int(command(*arguments, program=sys.executable).split()[-1]) for _ in range(ROUNDS))
+
+
+def compare(name, texts, scratch, command_target, pipe_target):
+    file, out = scratch / "notes.jsonl", scratch / "out.jsonl"
+    file.write_text("".join(json.dumps({"id": i, "text": text}) + "\n" for i, text in enumerate(texts)))
+    words, peer, nlp = sum(len(text.split()) for text in texts), negspacy(file, out), semclf.load()
+    notes = [semclf.Note(str(i), text) for i, text in enumerate(texts)]
+    jobs = {
+        "semclf extract": (lambda: run(["extract", file, "--jobs", 1, "-o", out]), command_target),
+        "nlp.pipe": (lambda: all(doc is not None for doc in nlp.pipe(texts)), pipe_target),
+        "semclf.extract, note by note": (lambda: [semclf.extract(text) for text in texts], ""),
+    }
+    for field in "findings", "medications", "measurements", "procedures":
+        jobs[f"{field} alone"] = partial(DEFAULT.extract_all, notes, concepts=[field]), ""
+    show(f"{name}: negspacy's words a second", peer)
+    for interface, (job, target) in jobs.items():
+        show(f"{name}: {interface}, over negspacy", words / best(job) / peer, target)
 
 
 def invented_terms(path, count=500_000):
@@ -34,32 +61,29 @@ def invented_terms(path, count=500_000):
     return path
 
 
-def compare(name, texts, scratch):
-    notes, out = scratch / "notes.jsonl", scratch / "out.jsonl"
-    notes.write_text("".join(json.dumps({"id": i, "text": text}) + "\n" for i, text in enumerate(texts)))
-    words, peer, nlp = sum(len(text.split()) for text in texts), negspacy(notes, out), semclf.load()
-    jobs = {
-        "command line, to JSON Lines": lambda: run(["extract", notes, "--jobs", 1, "-o", out]),
-        "semclf.extract": lambda: [semclf.extract(text) for text in texts],
-        "spaCy's nlp.pipe": lambda: list(nlp.pipe(texts)),
-    }
-    print(f"{name}: negspacy reads {peer:,} words a second. As multiples of that (target 2, goal 4):")
-    for interface, job in jobs.items():
-        print(f"  {interface:32}{words / best(job) / peer:5.1f}")
+def first_run(scratch):
+    """With empty caches, as an install leaves them."""
+    note = scratch / "note.txt"
+    note.write_text("No fever.")
+    with patch.dict(os.environ, dict.fromkeys(["XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(scratch / "cache"))):
+        show("Seconds of the very first run", seconds(command, "extract", note), 4.5)
+        show("Seconds of the second", seconds(command, "extract", note))
 
 
 def main():
     texts = [row["text"] for row in read_rows("notes/mtsamples.jsonl")]
     short = [row["text"] for row in read_rows("triage/vaers.csv")[-15_000:]]
-    with tempfile.TemporaryDirectory() as scratch:
-        compare("MTSamples notes", texts, Path(scratch))
-        compare("VAERS reports", short, Path(scratch))
-        plain, large = (semclf.load(terms=terms) for terms in ([], [invented_terms(Path(scratch, "t.tsv"))]))
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        compare("MTSamples", texts, scratch, 4, 3)
+        compare("VAERS", short, scratch, 2.5, 1.5)
+        first_run(scratch)
+        plain, large = (semclf.load(terms=terms) for terms in ([], [invented_terms(scratch / "terms.tsv")]))
         slower = best(lambda: list(large.pipe(texts))) / best(lambda: list(plain.pipe(texts)))
-    print(f"Time with 500,000 more terms: {slower:.2f} times")
+    show("Time with 500,000 more terms, over that without", slower)
     for name, unit in ONE_NOTE.items():
-        small, big = (best(semclf.extract, unit * (size // len(unit))) for size in (1_000_000, 4_000_000))
-        print(f"One {name} of 4 MB takes {big / small:.1f} times as long as one of 1 MB")
+        small, big = (best(semclf.extract, unit * (size // len(unit))) for size in (100_000, 400_000))
+        show(f"Time of one {name} four times as long", big / small, "about 4")
 
 
 if __name__ == "__main__":
