@@ -29,10 +29,11 @@ import pyarrow.parquet as pq
 import xlsxwriter
 from common import CORPORA, SEMCLF, seconds, show, spark_session, timed
 
+from semclf import read_notes
 from semclf.formats.records import ReadOptions
 from semclf.formats.results import OutputPlan, Result
 from semclf.registry import Registry
-from semclf.runtime.corpus import Corpus, read_notes
+from semclf.runtime.corpus import Corpus
 from semclf.runtime.jobs import ExtractionJob
 from semclf.runtime.running import run
 

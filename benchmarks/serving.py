@@ -21,8 +21,8 @@ import requests
 from common import CORPORA, ROOT, Client, seconds, serving
 
 import semclf
+from semclf import read_notes
 from semclf.query.diagnostics import RuleText
-from semclf.runtime.corpus import read_notes
 from semclf.web.offer import Offer
 from semclf.web.workbench.lists import Search
 

@@ -15,6 +15,8 @@ from typing import IO, Any, NamedTuple
 
 from semclf.errors import SemclfError
 
+FilePath = str | os.PathLike[str]
+
 SEAL = 4
 """Bytes in the checksum that ends a file of a cache."""
 
@@ -71,6 +73,15 @@ def atomic(path: Path) -> Iterator[Path]:
         replace_file(path, scratch)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def write_whole(path: FilePath, data: bytes) -> None:
+    """Writes a file at once, as `atomic` does."""
+    try:
+        with atomic(Path(path)) as scratch:
+            scratch.write_bytes(data)
+    except OSError as error:
+        raise SemclfError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 @contextmanager

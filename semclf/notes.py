@@ -4,7 +4,7 @@ The kinds of mention are defined in `mentions`, and can be imported from here.
 """
 
 import datetime
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
@@ -31,6 +31,7 @@ from semclf.mentions import (  # noqa: F401
 )
 
 Level = Literal["document", "sentence", "patient"]
+LEVELS = get_args(Level)
 DateOrder = Literal["mdy", "dmy"]
 
 MENTION_FIELDS = "findings", "medications", "measurements", "procedures"

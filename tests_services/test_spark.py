@@ -12,8 +12,7 @@ from pyspark.sql import SparkSession
 
 import semclf
 import semclf.spark
-from semclf import classify_frame, extract_frame
-from semclf.runtime.corpus import read_notes
+from semclf import classify_frame, extract_frame, read_notes
 
 DEMO = list(read_notes("demo:smoking"))
 NOTES = pd.DataFrame(

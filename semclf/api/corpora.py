@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from semclf.formats.records import ReadOptions, with_required
+from semclf.formats.rejections import without_file
 from semclf.formats.results import Result
 from semclf.notes import DateOrder, Note, Rejected
 from semclf.runtime.batches import batches
@@ -121,7 +122,7 @@ def classify_patients(
     if isinstance(notes, str | os.PathLike):
         records = Corpus(notes, reading).placed()
     else:
-        records = ((("", row), with_required(note, reading)) for row, note in enumerate(notes))
+        records = without_file(with_required(note, reading) for note in notes)
     for batch in batches(grouping.placed(having_columns(records, job.reads))):
         for result in job([timeline for _, timeline in batch]):
             yield result.decision if isinstance(result, Result) else result  # type: ignore[misc]

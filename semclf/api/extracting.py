@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Unpack
 
 from semclf.extraction.stages import Stage
+from semclf.files import FilePath
 from semclf.notes import Concept, Note, as_note
-from semclf.runtime.extractions import ExtractionKeywords, FilePath, read_extraction
+from semclf.runtime.extractions import ExtractionKeywords, read_extraction
 
 if TYPE_CHECKING:
     from spacy.language import Language

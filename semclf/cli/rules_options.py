@@ -39,8 +39,8 @@ class LevelOptions:
         """The input, which must have every column that is asked for."""
         level, grouping = self.level or rules.level, self.grouping()
         rules.check_level(level)
-        if grouping.has_window and level != "patient":
-            raise SemclfError("--index-date and --lookback need --level patient.")
+        if level != "patient":
+            grouping.refuse_window()
         return source.notes(label, *rules.columns, *grouping.columns, where=where or ())
 
     def unit(self, rules: "RuleSet[Any]") -> str:

@@ -12,7 +12,7 @@ from semclf.cli.console import warn
 from semclf.cli.options import Input, Jobs, grouped
 from semclf.cli.study import SplitOptions
 from semclf.errors import SemclfError
-from semclf.files import atomic, check_suffix
+from semclf.files import check_suffix, write_whole
 
 REPORTS = "html", "json"
 
@@ -94,8 +94,7 @@ def topics(
         if name in TABLES:
             write_table(target, *report.table(), format=name)
         elif target:
-            with atomic(target) as scratch:
-                scratch.write_bytes(getattr(report, name)())
+            write_whole(target, getattr(report, name)())
         else:
             sys.stdout.buffer.write(getattr(report, name)())
     if sys.stdout.isatty() and None not in formats:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from semclf.evaluation.reports import as_text, choose_format
 from semclf.evaluation.results import Scorecard
-from semclf.files import atomic
+from semclf.files import write_whole
 
 
 class Comparison(Scorecard, frozen=True):
@@ -44,9 +44,7 @@ class Comparison(Scorecard, frozen=True):
         >>> import semclf
         >>> semclf.evaluate("demo:smoking", rules="smoking").save("report.html")
         """
-        report = choose_format(Path(path), format)(self)
-        with atomic(Path(path)) as scratch:
-            scratch.write_bytes(report)
+        write_whole(path, choose_format(Path(path), format)(self))
 
     def __str__(self) -> str:
         return "\n".join([as_text(self).decode(), *self.warnings])

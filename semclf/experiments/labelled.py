@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from semclf.columns import cell_of, find_column
 from semclf.errors import SemclfError
 from semclf.experiments.label_checks import checked, refuse_strays
-from semclf.experiments.reviews import Reviews, read_reviews, true_labels
+from semclf.experiments.reviews import Reviews, read_reviews
 from semclf.experiments.selection import (
     Cohort,
     StudyLabels,
@@ -26,6 +26,7 @@ from semclf.experiments.selection import (
     zipped,
 )
 from semclf.experiments.strata import STRATUM, WEIGHT, Membership, SampleRegister
+from semclf.formats.labels import true_labels
 from semclf.formats.records import as_text
 from semclf.learning.examples import Example
 from semclf.notes import Note, Rejected, Task

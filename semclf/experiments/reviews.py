@@ -1,7 +1,6 @@
 """`--labels`: reviewers' answers in files of their own, joined to the notes by id."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,23 +14,13 @@ from semclf.columns import cell_of, find_column
 from semclf.errors import SemclfError
 from semclf.evaluation.agreement import Agreement, Disagreement, reviewer_pairs
 from semclf.experiments.strata import STRATUM, WEIGHT
-from semclf.formats.labels import labelled
-from semclf.formats.records import as_text
+from semclf.formats.labels import true_labels
+from semclf.formats.records import ID_COLUMNS, as_text
 from semclf.formats.tables.delimited import unguarded
 from semclf.notes import Note, Rejected
 from semclf.runtime.tables import keyed_rows
 
-ID_COLUMNS = "id", "note_id"
-_WHOLE = re.compile(r"^(-?\d\d?)\.0+$")
 _YES = {"true", "1", "yes", "y", "x"}
-
-
-def true_labels(notes: Iterable[Note], column: str, known: Sequence[str] = ()) -> Iterator[str | None]:
-    """Each note's label, in a `known` spelling if there is one, or None."""
-    for read in labelled(notes, column, known):
-        label = None if isinstance(read, Rejected) else read[1]
-        # Tables write 1 as 1.0 in a column with gaps. A longer number may be a code, such as 250.0.
-        yield _WHOLE.sub(r"\1", label) if label and "." in label and label not in known else label
 
 
 @dataclass

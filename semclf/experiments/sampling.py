@@ -16,7 +16,7 @@ from semclf.experiments.selection import StudyNotes, first_columns, open_notes
 from semclf.experiments.sheets import Drawn, Sample, StratumSummary
 from semclf.experiments.strata import STRATUM, UNFIT, StratumCode, mark
 from semclf.experiments.study import Study
-from semclf.formats.rejections import rejection
+from semclf.formats.rejections import rejection, without_file
 from semclf.learning.model import Model
 from semclf.notes import Decision, Level, Note, Rejected
 from semclf.runtime.batches import batches
@@ -145,7 +145,7 @@ class Sampler:
         )
         records = Where(self.study.where).select(records)
         units = self._grouping.timelines(records) if self._grouping else records
-        for batch in batches((("", 0), unit) for unit in self._usable(units)):
+        for batch in batches(without_file(self._usable(units))):
             own: list[Any] = [unit for _, unit in batch]
             if self._grouping:
                 decisions = classifier.classify_patients(

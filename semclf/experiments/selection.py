@@ -11,14 +11,13 @@ from msgspec.structs import replace
 
 from semclf.columns import patient_columns
 from semclf.errors import SemclfError
-from semclf.experiments.reviews import ID_COLUMNS
 from semclf.experiments.strata import STRATUM
 from semclf.formats.identity import patient_ids
-from semclf.formats.records import ReadOptions, with_required
+from semclf.formats.records import ID_COLUMNS, ReadOptions, with_required
 from semclf.formats.tables.delimited import unguarded
 from semclf.notes import Note, Rejected
 from semclf.runtime.conditions import Where
-from semclf.runtime.corpus import Corpus, read_notes
+from semclf.runtime.corpus import Corpus
 from semclf.runtime.frames import frame_notes
 from semclf.runtime.grouping import Grouping
 
@@ -45,12 +44,10 @@ class Cohort:
         return tuple(dict.fromkeys(filter(None, named)))
 
     def grouping(self, by_patient: bool) -> Grouping | None:
+        grouping = Grouping(self.patient_column, self.index_date, self.lookback)
         if by_patient:
-            return Grouping(self.patient_column, self.index_date, self.lookback)
-        if self.index_date or self.lookback is not None:
-            raise SemclfError(
-                "--index-date and --lookback choose among a patient's notes. Add --level patient."
-            )
+            return grouping
+        grouping.refuse_window()
         return None
 
     def id_columns(self, notes: StudyNotes, header: Sequence[str], by_patient: bool) -> list[str]:
@@ -93,7 +90,7 @@ def _read(notes: StudyNotes, reading: ReadOptions, plugins: Sequence[Path]) -> I
                     "A string among the notes is not a path. To learn from texts, give their labels too."
                 )
             else:
-                yield from read_notes(item, plugins=plugins, require=reading.require)
+                yield from Corpus(item, reading, plugins)
 
 
 def first_columns(records: Iterator[Note | Rejected]) -> tuple[list[str], Iterator[Note | Rejected]]:

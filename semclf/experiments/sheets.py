@@ -1,6 +1,5 @@
 """A drawn sample, and the sheet on which it is reviewed."""
 
-import datetime
 import os
 import re
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from semclf.evaluation.planning import ASSUMED, FORECAST
 from semclf.experiments.reviews import read_reviews
 from semclf.experiments.strata import STRATUM, UNFIT, WEIGHT
 from semclf.files import check_suffix
+from semclf.formats.dates import written_at
 from semclf.formats.records import as_text
 from semclf.formats.tables.stores import Schema, carried
 from semclf.notes import Note
@@ -154,7 +154,7 @@ def check_sheet(path: Path, format: str | None) -> None:
 
 
 def _record(note: Note) -> dict[str, Any]:
-    when = note.date and (datetime.datetime.combine(note.date, note.time) if note.time else note.date)
+    when = written_at(note)
     return {"id": note.id, "text": note.text, **note.metadata, **({"date": str(when)} if when else {})}
 
 

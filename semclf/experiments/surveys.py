@@ -7,8 +7,8 @@ from typing import Any
 from msgspec import Struct
 
 from semclf.errors import SemclfError
-from semclf.experiments.reviews import true_labels
 from semclf.experiments.scoring import TrueLabels
+from semclf.formats.labels import true_labels
 from semclf.formats.rejections import rejection
 from semclf.notes import Decision, Level, Note, Rejected
 from semclf.query.coverage import Coverage

@@ -123,6 +123,11 @@ def moment(note: Note) -> tuple[datetime.date, datetime.time]:
     return note.date or datetime.date.min, note.time or datetime.time.min
 
 
+def written_at(note: Note) -> datetime.date | datetime.datetime | None:
+    """The note's date, with its time if it has one."""
+    return datetime.datetime.combine(note.date, note.time) if note.date and note.time else note.date
+
+
 def settled(
     records: Iterable[tuple[int, Any]], given: DateOrder | None
 ) -> Iterator[tuple[int, Note | Rejected]]:

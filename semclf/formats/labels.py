@@ -1,46 +1,39 @@
 """Reads the notes' labels from one of their columns."""
 
+import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any
 
 from semclf.columns import MISSING
 from semclf.formats.records import as_text
-from semclf.formats.rejections import rejection
-from semclf.notes import Note, Rejected
+from semclf.notes import Note
 
 _NO_LABEL = MISSING - {"-", "?", "??"}
 """Reviewers do write these marks for "negative" and "unsure"."""
+_WHOLE = re.compile(r"^(-?\d\d?)\.0+$")
+"""Tables write 1 as 1.0 in a column with gaps. A longer number may be a code, such as 250.0."""
 
 
-def labelled(
-    records: Iterable[Note | Rejected], column: str, known: Iterable[str] = ()
-) -> Iterator[tuple[Note, str] | Rejected]:
-    """Each note with its label. Labels that differ in case or spaces get a known spelling, or the first.
+def true_labels(notes: Iterable[Note], column: str, known: Sequence[str] = ()) -> Iterator[str | None]:
+    """Each note's label, or None. Labels that differ in case or spaces get a `known` spelling, or the first.
 
     NULL, NA and their like are no labels, unless they are `known` ones.
     """
-
-    def plain(label: str) -> str:
-        return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
-
-    spellings = {plain(label): label for label in known if label}
+    spellings = {_folded(label): label for label in known if label}
 
     @lru_cache(1024)
-    def spelt(cell: str) -> str | None:
-        label = " ".join(cell.split())
-        missing = plain(label) in _NO_LABEL and plain(label) not in spellings
-        return None if missing else spellings.setdefault(plain(label), label)
+    def label_of(cell: str) -> str | None:
+        folded = _folded(cell)
+        if folded in _NO_LABEL and folded not in spellings:
+            return None
+        label = spellings.setdefault(folded, " ".join(cell.split()))
+        return label if label in known else _WHOLE.sub(r"\1", label)
 
-    for record in records:
-        if isinstance(record, Rejected):
-            yield record
-        elif (label := spelt(_as_label(record.metadata.get(column)))) is not None:
-            yield record, label
-        else:
-            yield rejection("", record.id, f"its label, in the column '{column}', is empty", record.metadata)
+    for note in notes:
+        cell = note.metadata.get(column)
+        yield label_of(str(cell).lower() if isinstance(cell, bool) else as_text(cell))
 
 
-def _as_label(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) else as_text(value)
+def _folded(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())

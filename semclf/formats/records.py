@@ -20,7 +20,7 @@ Row = tuple[int, Sequence[Any]]
 TITLE_ROWS = 50
 """How far down the header may be."""
 
-IDS = "id", "note_id"
+ID_COLUMNS = "id", "note_id"
 _WAREHOUSE_IDS = "note_csn_id", "order_proc_id", "row_id"
 
 
@@ -48,7 +48,7 @@ class ReadOptions(msgspec.Struct, frozen=True):
 
     @property
     def id_names(self) -> tuple[str, ...]:
-        return (*IDS, *_WAREHOUSE_IDS) if self.id_column is None else (self.id_column,)
+        return (*ID_COLUMNS, *_WAREHOUSE_IDS) if self.id_column is None else (self.id_column,)
 
     def say(self, message: str) -> None:
         if message not in self.said:

@@ -1,6 +1,7 @@
 """Words a bad record's place, without showing a piece of a note that has slipped into its id."""
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from semclf.notes import Note, Rejected
@@ -10,6 +11,11 @@ Place = tuple[str, int]
 Placed = tuple[Place, Note | Rejected]
 
 _ID = re.compile(r"\S{1,100}( \S{0,40}\d\S{0,40})?")
+
+
+def without_file(records: Iterable[Any]) -> Iterator[tuple[Place, Any]]:
+    """Gives a place to each of some records that are already in memory."""
+    return ((("", row), record) for row, record in enumerate(records))
 
 
 def rejection(

@@ -24,8 +24,8 @@ class Example(Struct, frozen=True, gc=False):
     """A labelled patient's notes, oldest first. `note` then stands for them all."""
 
     @classmethod
-    def of_patient(cls, patient: str, notes: Sequence[Note], label: str, split: str | None = None) -> Self:
-        return cls(joined(patient, notes), label, patient, split, timeline=tuple(notes))
+    def of_patient(cls, patient: str, notes: Sequence[Note], label: str) -> Self:
+        return cls(joined(patient, notes), label, patient, timeline=tuple(notes))
 
     @property
     def notes(self) -> tuple[Note, ...]:

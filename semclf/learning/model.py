@@ -7,13 +7,11 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from hashlib import sha256
 from itertools import chain
-from pathlib import Path
 from typing import Any, Final, Self
 
 from msgspec.structs import replace
 
-from semclf.errors import SemclfError
-from semclf.files import FileCopy, atomic
+from semclf.files import FileCopy, write_whole
 from semclf.learning import storage
 from semclf.learning.boosting import Rule
 from semclf.learning.examples import Example
@@ -87,12 +85,7 @@ class Model:
         >>> import semclf
         >>> semclf.train("demo:triage", label="infection").save("infection.semclf")
         """
-        data = self.saved
-        try:
-            with atomic(Path(path)) as scratch:
-                scratch.write_bytes(data)
-        except OSError as error:
-            raise SemclfError(f"Cannot write {path}: {error.strerror}.") from None
+        write_whole(path, self.saved)
 
     @property
     def fingerprint(self) -> str:

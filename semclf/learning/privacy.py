@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from semclf.errors import SemclfError
 from semclf.learning.terms import OWNER, Terms, owners
-from semclf.notes import MENTION_FIELDS, Note
+from semclf.notes import Note
 
 WORD = re.compile(r"[^\W_]{3,30}")
 PIECE = 4
@@ -44,7 +44,7 @@ def _owners_of(kept: set[str], notes: Sequence[Note], owner: np.ndarray) -> dict
     whole: dict[str, int] = {}
     for note, who in zip(notes, owner.tolist(), strict=True):
         cells = [cell for column, cell in note.metadata.items() if column != OWNER]
-        names = [mention.name for field in MENTION_FIELDS for mention in getattr(note, field)]
+        names = [mention.name for mention in note.mentions]
         for word in set(WORD.findall(" ".join(map(str, [note.id, note.text, *cells, *names])).lower())):
             whole[word] = who if whole.get(word, who) == who else SHARED
     pieces: dict[str, int] = {}

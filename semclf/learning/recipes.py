@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
@@ -12,7 +12,7 @@ from semclf.errors import SemclfError, did_you_mean
 from semclf.learning.learner import Learner
 from semclf.learning.merging import MERGES
 from semclf.learning.thresholds import read_target
-from semclf.notes import Level
+from semclf.notes import LEVELS, Level
 from semclf.specs import PluginSpec
 
 Lookup = Callable[[str, str], Any]
@@ -95,7 +95,7 @@ def check_options(options: Mapping[str, Any], built: list[Parts]) -> None:
 
 
 def check_level(level: Level) -> Level:
-    if level not in get_args(Level):
+    if level not in LEVELS:
         raise SemclfError(f"A level is sentence, document or patient, not '{level}'.")
     return level
 

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, Protocol, get_args
+from typing import Any, Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,12 +12,11 @@ from msgspec.structs import replace
 from semclf.columns import find_column
 from semclf.errors import RecordError, SemclfError
 from semclf.markup import NotePart
-from semclf.notes import Decision, Level, Note, Section, Step, Task
+from semclf.notes import LEVELS, Decision, Level, Note, Section, Step, Task
 from semclf.query.diagnostics import RuleError, RuleText, unknown
 from semclf.query.reach import Reach
 from semclf.query.spec import Spec
 
-LEVELS = get_args(Level)
 TIME_LIMIT = 10.0
 """The seconds that rules may take on one note. A patient gets as much again for each thousand notes."""
 

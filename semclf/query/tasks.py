@@ -3,10 +3,10 @@
 import datetime
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, get_args
+from typing import Any
 
 from semclf.markup import MENTIONS
-from semclf.notes import Concept, Level, Task
+from semclf.notes import LEVELS, Concept, Task
 from semclf.query.diagnostics import Diagnostic, Located, RuleError, RuleText, unknown
 from semclf.query.spec import RuleExample, Spec, Term
 from semclf.query.vocabulary import KnownNames, Lexicons
@@ -107,8 +107,8 @@ def _faults(spec: Spec, default: Located, names: KnownNames) -> Iterator[Diagnos
             yield concept.fault(message)
     if spec.hotspot and (message := regex_fault(spec.hotspot)):
         yield spec.hotspot.fault(message)
-    if spec.level and spec.level not in get_args(Level):
-        yield spec.level.fault(unknown("level", spec.level, get_args(Level)))
+    if spec.level and spec.level not in LEVELS:
+        yield spec.level.fault(unknown("level", spec.level, LEVELS))
     if spec.time_limit and not re.fullmatch(r"(?=.*[1-9])\d{0,6}\.?\d{1,3}", spec.time_limit):
         yield spec.time_limit.fault("Write a number of seconds, such as 30.")
     for example in spec.examples:

@@ -30,13 +30,6 @@ from semclf.registry import Registry
 InputPaths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
-def read_notes(
-    paths: InputPaths, *, plugins: Sequence[Path] = (), **reading: Any
-) -> Iterator[Note | Rejected]:
-    """It takes `ReadOptions` as keywords."""
-    return iter(Corpus(paths, ReadOptions(**reading), plugins))
-
-
 class Corpus:
     """The records of some inputs, in order."""
 
@@ -53,10 +46,10 @@ class Corpus:
     def __iter__(self) -> Iterator[Note | Rejected]:
         return map(itemgetter(1), self.placed())
 
-    def requiring(self, *columns: str, **needs: bool) -> "Corpus":
-        """The keywords are those of `ReadOptions`."""
+    def requiring(self, *columns: str, own_ids: bool = False) -> "Corpus":
+        """With `own_ids`, notes that would be given a count for an id are refused."""
         corpus = copy(self)
-        corpus.reading = replace(self.reading, require=(*self.reading.require, *columns), **needs)
+        corpus.reading = replace(self.reading, require=(*self.reading.require, *columns), own_ids=own_ids)
         return corpus
 
     def files(self, others: Iterable[Path] = ()) -> Iterator[Path]:

@@ -8,10 +8,8 @@ from typing import Any, TypedDict
 from semclf.errors import SemclfError
 from semclf.extraction.pipeline import DEFAULT, Extraction, term_file
 from semclf.extraction.stages import Stage
-from semclf.files import FileCopy
+from semclf.files import FileCopy, FilePath
 from semclf.notes import Concept
-
-FilePath = str | PathLike[str]
 
 
 class ExtractionKeywords(TypedDict, total=False):

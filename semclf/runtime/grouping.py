@@ -11,7 +11,7 @@ from semclf.columns import cell_of, patient_columns
 from semclf.errors import RecordError, SemclfError
 from semclf.formats.dates import Either, moment, read_date, read_time
 from semclf.formats.identity import PatientKey, patient_ids
-from semclf.formats.rejections import Place, Placed, rejection
+from semclf.formats.rejections import Place, Placed, rejection, without_file
 from semclf.formats.spill import spilling
 from semclf.notes import DateOrder, Note, Rejected
 
@@ -83,12 +83,17 @@ class Grouping:
     def has_window(self) -> bool:
         return bool(self.index_date) or self.lookback is not None
 
+    def refuse_window(self) -> None:
+        """For a level other than the patient's, at which there are no notes to choose among."""
+        if self.has_window:
+            raise SemclfError("An index date or a lookback needs the patient level. Give --level patient.")
+
     def timelines(self, records: Iterable[Note | Rejected]) -> Iterator[Timeline | Rejected]:
         """One result for each patient, and a rejection for each record that has none.
 
         A patient is rejected, under their own id, if any of their notes is bad or has no date.
         """
-        return (each for _, each in self.placed((("", row), record) for row, record in enumerate(records)))
+        return (each for _, each in self.placed(without_file(records)))
 
     def placed(
         self, records: Iterable[Placed], key: PatientKey | None = None

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from semclf.errors import SemclfError
 from semclf.formats.dates import moment
 from semclf.formats.rejections import rejection
 from semclf.formats.results import Result
@@ -66,6 +65,5 @@ def job_for(classifier: Classifier, level: Level | None, grouping: Grouping, exp
     notes = ClassificationJob(classifier, level, explain)
     if (level or classifier.level) == "patient":
         return PatientJob(classifier, grouping, explain)
-    if grouping.has_window:
-        raise SemclfError("An index date or a lookback needs the patient level. Give --level patient.")
+    grouping.refuse_window()
     return notes

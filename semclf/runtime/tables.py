@@ -9,10 +9,11 @@ from typing import Any
 import msgspec
 
 from semclf.errors import SemclfError
+from semclf.formats.records import ReadOptions
 from semclf.formats.results import OutputPlan, Writer
 from semclf.formats.tables.stores import Dress, Rows, Schema, TableWriter
 from semclf.notes import Note, Rejected
-from semclf.runtime.corpus import read_notes
+from semclf.runtime.corpus import Corpus
 from semclf.runtime.outputs import output_for
 
 TABLES = "csv", "tsv", "xlsx", "parquet", "jsonl"
@@ -20,7 +21,7 @@ TABLES = "csv", "tsv", "xlsx", "parquet", "jsonl"
 
 def keyed_rows(path: str | os.PathLike[str], key: str, *columns: str) -> Iterator[Note | Rejected]:
     """Readers give notes, and find a header by its text column. So each row's `key` stands as its text."""
-    return read_notes(path, text_column=key, id_column="", date_column="", require=columns)
+    return iter(Corpus(path, ReadOptions(text_column=key, id_column="", date_column="", require=columns)))
 
 
 def read_table(path: str | os.PathLike[str], key: str, *columns: str) -> Iterator[tuple[str, dict[str, Any]]]:

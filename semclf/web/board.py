@@ -10,6 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from semclf.errors import SemclfError, StaleError
+from semclf.formats.dates import written_at
+from semclf.formats.rejections import without_file
 from semclf.learning.model import Model
 from semclf.learning.topics.shares import Topic, top_topics
 from semclf.notes import Evidence, Note, Rejected
@@ -117,9 +119,8 @@ class Board:
 
 
 def _written(note: Note | Rejected) -> str | None:
-    if isinstance(note, Rejected) or note.date is None:
-        return None
-    return (datetime.datetime.combine(note.date, note.time) if note.time else note.date).isoformat()
+    when = written_at(note) if isinstance(note, Note) else None
+    return when.isoformat() if when else None
 
 
 def _is_older(note: Note, other: Note) -> bool:
@@ -134,7 +135,7 @@ def present(records: Iterable[Note | Rejected], column: str | None = None) -> li
     given, log = list(records), logging.getLogger("semclf")
     patients, uses = find_patients(given, column), Counter[str]()
     listed = []
-    for patient, _, record in latest_notes(((("", 0), record) for record in given), column):
+    for patient, _, record in latest_notes(without_file(given), column):
         uses[record.id] += 1
         own = "note " * bool(patients.columns) + record.id + f" ({uses[record.id]})" * (uses[record.id] > 1)
         listed.append(replace(record, id=patient or own))

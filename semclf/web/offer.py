@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
+from semclf.api.corpora import read_notes
 from semclf.errors import SemclfError
 from semclf.experiments.scoring import TrueLabels
 from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.notes import Level, Note, Rejected
 from semclf.registry import Registry
-from semclf.runtime.corpus import read_notes
 from semclf.runtime.rule_files import rule_paths
 from semclf.web.answer_log import AnswerLog
 from semclf.web.answers import NoteService, RuleService

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from semclf import highlight, wording
-from semclf.notes import MENTION_FIELDS, Evidence, Finding, Measurement, Medication, Note, Patient, Procedure
+from semclf.notes import Evidence, Finding, Measurement, Medication, Note, Patient, Procedure
 
 
 class Marked(Struct, frozen=True):
@@ -22,7 +22,7 @@ class Marked(Struct, frozen=True):
 
 
 def marked(note: Note, evidence: Iterable[Evidence] = ()) -> Marked:
-    mentions = [mention for field in MENTION_FIELDS for mention in getattr(note, field)]
+    mentions = note.mentions
     cues = [highlight.Mark(cue.start, cue.end) for mention in mentions for cue in mention.cues]
     marks = [*highlight.marks(note), *cues, *highlight.marks(note, evidence)]
     pieces = [piece for piece, _, _ in highlight.pieces(highlight.printable(note.text), marks)]

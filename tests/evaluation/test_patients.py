@@ -57,7 +57,7 @@ def test_an_index_date_hides_later_notes_but_not_the_label_on_them():
     report = semclf.evaluate(NOTES, index_date="index", **BY_PATIENT)
     assert report.support == {"both": 6, "other": 12} and set(report.results[0].answers) == {"other"}
     assert set(semclf.evaluate(NOTES, lookback=10, **BY_PATIENT).results[0].answers) == {"other"}
-    with pytest.raises(SemclfError, match="Add --level patient"):
+    with pytest.raises(SemclfError, match="Give --level patient"):
         semclf.evaluate(NOTES, rules="both.yaml", index_date="index")
 
 

@@ -4,11 +4,11 @@ import zipfile
 
 import pytest
 
+from semclf import read_notes
 from semclf.errors import SemclfError
 from semclf.formats import limits
 from semclf.formats.results import Result
 from semclf.notes import Note, Rejected
-from semclf.runtime.corpus import read_notes
 from semclf.runtime.jobs import Job
 
 

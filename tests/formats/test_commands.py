@@ -8,8 +8,7 @@ import polars as pl
 import pytest
 
 import semclf
-from semclf import classify_frame, extract_frame
-from semclf.runtime.corpus import read_notes
+from semclf import classify_frame, extract_frame, read_notes
 
 
 def test_the_demo_corpus_gets_its_labels(cli):

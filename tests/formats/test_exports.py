@@ -20,8 +20,7 @@ from hypothesis import strategies as st
 import semclf
 from semclf import Note, SemclfError, read_notes
 from semclf.formats.dates import read_time
-from semclf.formats.labels import labelled
-from semclf.notes import Rejected
+from semclf.formats.labels import true_labels
 
 SMOKING = "--rules", "smoking"
 
@@ -297,8 +296,7 @@ def test_partitions_give_their_columns():
 def test_a_missing_label_is_no_class_unless_the_task_has_it():
     cells = ["NULL", "na", "#N/A", "\\N", float("nan"), "none", "-", "N/A"]
     notes = [Note(str(n), "", metadata={"label": cell}) for n, cell in enumerate(cells)]
-    found = [each[1] for each in labelled(notes, "label", known=["n/a"]) if not isinstance(each, Rejected)]
-    assert found == ["none", "-", "n/a"]
+    assert list(true_labels(notes, "label", known=["n/a"])) == [None] * 5 + ["none", "-", "n/a"]
 
 
 def test_where_chooses_the_notes_to_label(cli, save, caplog):

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from semclf import read_notes
 from semclf.errors import SemclfError
 from semclf.notes import Note, Rejected
-from semclf.runtime.corpus import read_notes
 
 DAY = datetime.date(2024, 3, 4)
 

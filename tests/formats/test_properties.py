@@ -11,11 +11,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from semclf import highlight
+from semclf import highlight, read_notes
 from semclf.formats.records import ReadOptions
 from semclf.markup import legal
 from semclf.notes import Finding, Note
-from semclf.runtime.corpus import Corpus, read_notes
+from semclf.runtime.corpus import Corpus
 from semclf.runtime.jobs import ExtractionJob
 from semclf.runtime.running import run
 

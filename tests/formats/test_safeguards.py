@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import xlsxwriter
 
-from semclf.runtime.corpus import read_notes
+from semclf import read_notes
 
 ROLL_UP = "--rules", "smoking", "--roll-up", "date"
 

@@ -12,10 +12,10 @@ import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
+from semclf import read_notes
 from semclf.errors import SemclfError
-from semclf.formats.labels import labelled
+from semclf.formats.labels import true_labels
 from semclf.notes import Note, Rejected
-from semclf.runtime.corpus import read_notes
 
 FIRST, SECOND = 'Café; “no” fever, "mild"\ncough', "NA"
 CLEAN = 'id,text,label\n007,"Café; “no” fever, ""mild""\ncough",no\n12345678901234567890,NA,NA\n'
@@ -166,9 +166,8 @@ def test_a_missing_id_is_never_another_note_s(save):
 
 def test_labels_that_differ_in_case_or_spaces_are_one_class(save):
     name = save("notes.csv", "text,label\na,Past  smoker\nb, PAST SMOKER\nc,no\nd,No \ne,\n")
-    *pairs, empty = labelled(read_notes(name), "label", known=["PAST SMOKER"])
-    assert [label for _, label in pairs] == ["PAST SMOKER", "PAST SMOKER", "no", "no"]
-    assert isinstance(empty, Rejected)
+    labels = true_labels(read_notes(name), "label", known=["PAST SMOKER"])
+    assert list(labels) == ["PAST SMOKER", "PAST SMOKER", "no", "no", None]
 
 
 ROWS = [dict(zip(["id", "text", "label"], row, strict=True)) for row in EXPECTED]

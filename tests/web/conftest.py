@@ -4,8 +4,8 @@ import pytest
 from starlette.testclient import TestClient
 
 import semclf
+from semclf import read_notes
 from semclf.files import shipped
-from semclf.runtime.corpus import read_notes
 from semclf.web.app import create_app
 from semclf.web.offer import Offer
 

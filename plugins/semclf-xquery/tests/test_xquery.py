@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 from saxonche import PySaxonApiError
 from semclf_xquery.saxon import _saxon
 
-from semclf import Note, load_rules
+from semclf import Note, load_rules, read_notes
 from semclf.cli import run
 from semclf.errors import RecordError
 from semclf.query.diagnostics import RuleError
-from semclf.runtime.corpus import read_notes
 
 HOME = Path(__file__).parents[1]
 XQUERY, YAML = load_rules(HOME / "smoking.xq"), load_rules("smoking")

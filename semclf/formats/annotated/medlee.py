@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, get_args
 
 from lxml.etree import _Element as Element
 
 from semclf.errors import RecordError
 from semclf.formats.annotated import medlee_chart
 from semclf.formats.dates import read_date
-from semclf.notes import MENTION_FIELDS, Cue, Finding, Modifier, Note, Patient, Section, Sentence
+from semclf.notes import MENTION_FIELDS, ConceptKind, Cue, Finding, Modifier, Note, Patient, Section, Sentence
 
 Span = tuple[int, int]
 Child = tuple[str, str, str, Element]
@@ -99,7 +99,7 @@ def note(root: Element, id: str) -> Note:
     whole = "".join(text.parts)
     found = ((_finding if e.tag == "problem" else _charted)(e, name, text, whole) for e, name in elements)
     ordered: list[Any] = sorted(filter(None, found), key=lambda mention: (mention.start, mention.end))
-    kinds = zip(MENTION_FIELDS, ("problem", "medication", "measurement", "procedure"), strict=True)
+    kinds = zip(MENTION_FIELDS, get_args(ConceptKind), strict=True)
     fields: dict[str, Any] = {field: tuple(m for m in ordered if m.kind == kind) for field, kind in kinds}
     date = read_date(root.get("date"))
     fields |= {"sections": tuple(sections), "sentences": tuple(text.sentences)}

@@ -12,7 +12,7 @@ from semclf.errors import RecordError, SemclfError
 from semclf.files import decoded
 from semclf.formats.dates import read_date, read_time
 from semclf.formats.documents import document_text, plain_text
-from semclf.formats.records import IDS, ReadOptions, Record, Row, as_text
+from semclf.formats.records import ID_COLUMNS, ReadOptions, Record, Row, as_text
 from semclf.formats.tables.headers import MissingColumnError
 from semclf.notes import Note, Rejected
 
@@ -69,7 +69,7 @@ class ColumnMap:
         ]
         # Of the columns that are read, those that were found by a warehouse's names stay for rules to see.
         taken = {text, *self.required.values()}
-        taken |= {find(reading.id_column, "", *split, *IDS), find(reading.date_column, "", *_DATES)}
+        taken |= {find(reading.id_column, "", *split, *ID_COLUMNS), find(reading.date_column, "", *_DATES)}
         others = {name: at for at, name in enumerate(header) if name and at not in taken}
         marks = {} if self.line_at is None else {LINE: self.line_at}
         self._others = list((others | self.required | marks).items())

@@ -15,6 +15,7 @@ from semclf.learning.topics.lanes import pad, padded
 from semclf.learning.topics.sweep import Block, LabelFactors, Tables, schedule, sweep, tally, tally_sizes
 
 SMALLEST_ALPHA = 1e-4
+ALPHA_STEPS = 10
 
 
 def _halfway(sizes: np.ndarray) -> int:
@@ -80,14 +81,14 @@ class Chain:
 
         list(self.each(add, (0, 1)))
 
-    def learn_alpha(self, steps: int = 10) -> None:
+    def learn_alpha(self) -> None:
         """Minka's fixed point for an asymmetric Dirichlet, on histograms of the counts (Wallach 2008)."""
         sizes, notes = np.unique(self.lengths, return_counts=True)
         halves = self.each(lambda half: tally_sizes(self.by_note[half], sizes[-1]), self.halves)
         histogram = np.add(*halves)[:, : len(self.alpha)]
         seen, topics = np.nonzero(histogram)
         often = histogram[seen, topics]
-        for _ in range(steps):
+        for _ in range(ALPHA_STEPS):
             alpha, total = self.alpha[topics], self.alpha.sum()
             gain = np.bincount(topics, often * (digamma(alpha + seen) - digamma(alpha)), len(self.alpha))
             loss = notes @ (digamma(total + sizes) - digamma(total))
