@@ -23,7 +23,9 @@ def list_cues(scan: Scan, note: Note, header_ends: Container[int]) -> dict[int, 
 
 def _open_cues(scan: Scan, lo: int, hi: int) -> list[int]:
     clause = range(max(lo, scan.kinds.rfind(CONTRAST, lo, hi)), hi)
-    return [i for i in clause if (rule := scan.entry(i).cue) and rule.scope in ("list", "order", "back")]
+    return [
+        i for i in clause if (rule := scan.entry(i).cue) and rule.scope in ("list", "order", "back", "verb")
+    ]
 
 
 def _lines(scan: Scan, note: Note, first: int, advice: bool) -> Iterator[int]:

@@ -55,6 +55,10 @@ def owned(clauses: Clauses, at: int, person: int) -> list[Mention]:
         return afflicting
     if _reports(clauses, at):
         return []
+    if classes[at - 1] == WHO:  # "the patient, whose father has gout, ..."
+        return _ahead(clauses, at, person, aside=True)
+    if classes[at - 1] == KINDS["cue"] and scan.has(at - 1, "escorts"):
+        return []  # "presents with daughter"
     governor = GOVERNED.search(classes, max(clauses.lo, at - 5), at)
     if governor and governor["by"] and not _is_subject(clauses, governor.start(), at):
         return _of_object(clauses, governor.start(), at, person)

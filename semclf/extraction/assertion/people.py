@@ -93,7 +93,7 @@ class People:
         """The baby is the patient in a baby's note, and "maternal" is the patient in the mother's."""
         scan = self.scan
         if scan.has(person, "stranger"):
-            return bool(SOMEONE.match(scan.kinds, max(0, person - 2))) and scan.has(person - 1, "indefinite")
+            return bool(SOMEONE.match(scan.kinds, max(0, person - 2))) and not scan.has(person - 1, "this")
         if scan.has(person, "offspring"):
             if scan.kinds[person - 1] == KINDS["harmless"] and not scan.any_has(
                 range(max(0, person - 3), person), "possessive"
@@ -163,13 +163,9 @@ class People:
         word, aged = scan.first_tagged("newborn"), scan.first_tagged("infant-age")
         if word is None and aged is None:
             return None
-        patient = self._patient
-        if (
-            word is not None
-            and scan.has(word, "birth")
-            and all(c.start > scan.starts[word] for c in patient.cues if c.field == "age")
-        ):
-            return word  # an age after "born to" is the mother's
+        patient, birth = self._patient, scan.first_tagged("birth")
+        if birth is not None and all(c.start > scan.starts[birth] for c in patient.cues if c.field == "age"):
+            return birth  # an age after "born to" is the mother's
         if (age := patient.age) is not None:
             return (aged if word is None else word) if age < INFANCY else None
         if word is None or (
