@@ -13,11 +13,11 @@ from semclf.experiments.sampling import Sampler
 from semclf.experiments.selection import StudyLabels, StudyNotes
 from semclf.experiments.sheets import Sample
 from semclf.experiments.study import NameOrPath, Study
-from semclf.experiments.systems import Fixed
-from semclf.files import FileCopy
+from semclf.experiments.systems import FixedSystem
 from semclf.learning.model import Model
 from semclf.notes import Level
 from semclf.query.patients import RollUpMethod
+from semclf.runtime.rulesets import Rules
 
 Paths = NameOrPath | Sequence[NameOrPath]
 
@@ -69,10 +69,13 @@ def sample(
     60
     >>> drawn.save("sheet.xlsx")
     """
-    if (rules is None) == (model is None):
-        raise SemclfError("Give either --rules or --model, for example --rules smoking.")
     study = Study.of(settings, sample)
-    classifier = study.load_rules(rules) if rules is not None else _loaded(model, study)
+    if rules is not None and model is None:
+        classifier: Rules | Model = study.load_rules(rules)
+    elif model is not None and rules is None:
+        classifier = study.load_model(model)
+    else:
+        raise SemclfError("Give either --rules or --model, for example --rules smoking.")
     sampler = Sampler(study, classifier, n, level or classifier.level, _paths(exclude), _paths(after))
     return sampler.least_certain(notes) if uncertain else sampler.stratified(notes)
 
@@ -119,9 +122,9 @@ def evaluate(
     True
     """
     study = Study.of(settings, evaluate)
-    loaded = None if model is None else _loaded(model, study)
-    fixed = [] if rules is None else [Fixed.of_rules(study, rules, [level])]
-    fixed += [Fixed.of_model(study, loaded, level)] if loaded else []
+    loaded = None if model is None else study.load_model(model)
+    fixed = [] if rules is None else [FixedSystem.of_rules(study, rules, [level])]
+    fixed += [FixedSystem.of_model(study, loaded, level)] if loaded else []
     if not fixed:
         raise SemclfError("Give --rules or --model.")
     by_patient = "patient" in [level, *(each.systems[0].level for each in fixed)]
@@ -192,16 +195,11 @@ def compare(
     study = Study.of(settings, compare)
     if test is not None and study.split:
         raise SemclfError("Give --test or --split, not both.")
-    grid = Grid(
-        features, classifiers, level or "document" if levels is None else levels, filters, _listed(rules)
-    )
+    levels = (level or "document") if levels is None else levels
+    grid = Grid(features, classifiers, levels, filters, _listed(rules))
     models, fixed = grid.systems(study, roll_up)
     exam = Examination(study, fixed, "patient" in [level, *grid.listed_levels], by)
     return score_grid(exam, models, notes, labels, test, folds, repeats, progress)
-
-
-def _loaded(model: Any, study: Study) -> Model:
-    return model if isinstance(model, Model) else Model.load(FileCopy.read(model), study.registry)
 
 
 def _listed(paths: Paths) -> list[NameOrPath]:

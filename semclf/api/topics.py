@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from semclf.api.models import load_model
 from semclf.errors import SemclfError
 from semclf.experiments.selection import StudyNotes
 from semclf.experiments.study import Study
@@ -67,6 +66,4 @@ def topics(
     study = Study.of(settings | {"label": label or ""}, topics)
     if model is None:
         (model,) = blank_models(study, [study.recipe(features or "lda:20", "auc-svm", "document", False)])
-    elif not isinstance(model, Model):
-        model = load_model(model, plugins=study.plugins)
-    return report_topics(study, model, notes, bool(label), gap)
+    return report_topics(study, study.load_model(model), notes, bool(label), gap)

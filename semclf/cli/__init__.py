@@ -95,7 +95,7 @@ def _semclf(
 def run(arguments: Sequence[object] | None = None) -> int:
     """Runs a command in this process, and returns its exit status."""
     given = sys.argv[1:] if arguments is None else list(map(str, arguments))
-    os.environ[DEBUG] = "1" * ("--debug" in given)  # it may stand before or after the command
+    os.environ[DEBUG] = "1" if "--debug" in given else ""  # it may stand before or after the command
     try:
         app([each for each in given if each != "--debug"], prog_name="semclf")
     except SystemExit as exit:

@@ -1,13 +1,17 @@
 """`semclf classify`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
 from semclf.cli.console import run_job
 from semclf.cli.options import Destination, ExtractionOptions, IndexDate, Input, Level, Lookback, grouped
 from semclf.errors import SemclfError
+
+if TYPE_CHECKING:
+    from semclf.learning.model import Model
+    from semclf.runtime.rulesets import RuleFolder, Rules
 
 
 @grouped
@@ -62,7 +66,7 @@ def classify(
     from semclf.runtime.jobs import ClassificationJob, Job
     from semclf.runtime.patient_jobs import RollUpJob, job_for
 
-    classifier: Any
+    classifier: Rules | RuleFolder | Model
     if len(rules or ()) > 1 or len(model or ()) > 1:
         raise SemclfError("Give --rules or --model once. To run several rule files, name a folder of them.")
     if rules and not model:
@@ -83,11 +87,11 @@ def classify(
     grouping = Grouping(to.patient_column, index_date, lookback)
     if (roll_up or rank) and (level or classifier.level) == "patient":
         raise SemclfError("--roll-up and --rank choose among notes. They do not go with the patient level.")
-    if roll_up:
+    if roll_up and classifier.kind != "model":
         if to.keep:
             raise SemclfError("--roll-up cannot --keep a note's columns.")
         job = RollUpJob(ClassificationJob(classifier, level, explain), classifier.tasks, roll_up, grouping)
-    elif rank:
+    elif rank and classifier.kind == "model":
         from semclf.runtime.ranking import RankingJob
 
         if grouping.has_window:

@@ -44,9 +44,9 @@ def extract(
     from semclf.formats.results import chart_parts
     from semclf.runtime.jobs import ExtractionJob
 
-    reading = extraction.read(source.plugin)
+    chosen = extraction.read(source.plugin)
     if explain:
-        explain_notes(source, reading, spans, to, extraction.paths())
+        explain_notes(source, chosen, spans, to, extraction.paths())
     else:
-        job = ExtractionJob(reading, spans)
+        job = ExtractionJob(chosen, spans)
         run_job(source, job, to, protect=extraction.paths(), mentions=chart_parts(mentions))

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from semclf.extraction.pipeline import Extraction
     from semclf.notes import Note, Rejected
     from semclf.runtime.corpus import Corpus
-    from semclf.runtime.rulesets import RuleSet
+    from semclf.runtime.rulesets import RuleFolder, Rules
 
 Inputs = Annotated[
     list[str], Argument(help="Files, folders, a database URL, demo:NAME, or - for stdin.", metavar="IN")
@@ -183,7 +183,7 @@ class ExtractionOptions:
 
         return read_extraction(**self.keywords(plugins))
 
-    def load_rules(self, name: str, plugins: Plugins) -> "RuleSet[Any]":
+    def load_rules(self, name: str, plugins: Plugins) -> "Rules | RuleFolder":
         from semclf.runtime.rulesets import open_rules
 
         return open_rules(name, self.read(plugins))

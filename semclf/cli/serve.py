@@ -73,18 +73,8 @@ def serve(
       semclf serve demo:smoking --rules smoking --label label
     """
     rules, plugins = rules or ([] if model else ["smoking"]), source.plugin or []
-    others = (
-        source.inputs,
-        model,
-        rules != ["smoking"],
-        label,
-        labels,
-        rank,
-        level,
-        plugins,
-        extraction.keywords(),
-    )
-    if demo and any(others):
+    chosen = source.inputs, model, label, labels, rank, level, plugins, extraction.keywords()
+    if demo and (any(chosen) or rules != ["smoking"]):
         raise SemclfError("--demo brings its own notes, rules and model. Leave out the others.")
     if label and not (source.inputs and rules):
         raise SemclfError("--label scores rules on notes. Give both, as in: demo:smoking --rules smoking")
@@ -101,20 +91,20 @@ def serve(
     from semclf.web.server import Server
 
     server = Server(network.host, network.port, network.allow_host or ())
-    from semclf.web import offer as serving
+    from semclf.web.offer import Offer, demo_offer, held, named_model
 
-    records = (
-        source.notes(None if labels else label, patient_column, where=where or []) if source.inputs else ()
-    )
+    records: Iterable[Note | Rejected] = ()
+    if source.inputs:
+        records = source.notes(None if labels else label, patient_column, where=where or [])
     for_board = bool(source.inputs) and not (rules or labels)
-    notes = [] if for_board else serving.held(_usable(records))
+    notes = [] if for_board else held(_usable(records))
     log = _answer_log(labels or [], notes, source.inputs or [])
-    offer = (
-        serving.demo()
-        if demo
-        else serving.Offer(
+    if demo:
+        offer = demo_offer()
+    else:
+        offer = Offer(
             rules,
-            serving.named_model(model, plugins) if model else None,
+            named_model(model, plugins) if model else None,
             notes=notes,
             patients=_present(records, patient_column) if for_board else (),
             label=label,
@@ -125,7 +115,6 @@ def serve(
             rank=rank,
             extraction=extraction.read(plugins),
         )
-    )
     if log:
         settings = {"relabel": pairs(relabel), "patient_column": patient_column}
         offer.add_review(log, extraction.keywords(plugins) | settings)

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from semclf.evaluation.reports import as_text, choose_format
+from semclf.evaluation.reports import choose_format, text_report
 from semclf.evaluation.results import Scorecard
 from semclf.files import write_whole
 
@@ -47,7 +47,7 @@ class Comparison(Scorecard, frozen=True):
         write_whole(path, choose_format(Path(path), format)(self))
 
     def __str__(self) -> str:
-        return "\n".join([as_text(self).decode(), *self.warnings])
+        return "\n".join([text_report(self).decode(), *self.warnings])
 
     def _repr_html_(self) -> str:
         from semclf.evaluation.page import framed

@@ -21,7 +21,7 @@ COLUMNS: dict[str, type] = {
 }
 
 
-def as_text(comparison: Scorecard) -> bytes:
+def text_report(comparison: Scorecard) -> bytes:
     from rich.console import Console
 
     from semclf.evaluation.terminal import tables
@@ -33,30 +33,30 @@ def as_text(comparison: Scorecard) -> bytes:
     return "".join(f"{line.rstrip()}\n" for line in text.getvalue().splitlines()).encode()
 
 
-def as_json(comparison: Scorecard) -> bytes:
+def json_report(comparison: Scorecard) -> bytes:
     fields = msgspec.structs.asdict(comparison) | {"methods": methods(comparison)}
     del fields["cases"]
     return msgspec.json.encode(fields) + b"\n"
 
 
-def as_csv(comparison: Scorecard) -> bytes:
+def csv_report(comparison: Scorecard) -> bytes:
     """One figure a row. A row with `against` is a paired difference."""
     store, file = Csv(COLUMNS, for_people=True, scratch=None), io.BytesIO()
     store.write([store.pack(list(_rows(comparison)))], file)
     return file.getvalue()
 
 
-def as_html(comparison: Scorecard) -> bytes:
+def html_report(comparison: Scorecard) -> bytes:
     from semclf.evaluation.page import page
 
     return page(comparison).encode(errors="replace")
 
 
 FORMATS: dict[str, Callable[[Scorecard], bytes]] = {
-    "text": as_text,
-    "json": as_json,
-    "csv": as_csv,
-    "html": as_html,
+    "text": text_report,
+    "json": json_report,
+    "csv": csv_report,
+    "html": html_report,
 }
 SUFFIXES = {"txt": "text", "jsonl": "json", "htm": "html"}
 

@@ -101,33 +101,28 @@ class TopicReport(Struct, frozen=True):
             yield table("Balanced accuracy", ["C", *GAP.values()], rows)
 
 
-def describe(
+def summarise_topics(
     feature: Topics, notes: Sequence[Note], weights: np.ndarray | None
 ) -> tuple[list[TopicSummary], np.ndarray]:
     """The topics, sorted, and the notes' proportions."""
     counts, model = feature.vocabulary_.transform(notes), feature.model_
     proportions, lengths = model.infer(counts), np.asarray(counts.sum(axis=1)).ravel()
-    columns, present = (
-        {word: n for n, word in enumerate(feature.vocabulary_.get_feature_names_out())},
-        counts.tocsc() > 0,
-    )
-    topics = [
-        TopicSummary(
+    columns = {word: n for n, word in enumerate(feature.vocabulary_.get_feature_names_out())}
+    present, topics = counts.tocsc() > 0, []
+    for index, (name, words) in enumerate(zip(feature.get_feature_names_out(), feature.words(), strict=True)):
+        shares = proportions[:, index]
+        # A note of a word or two is wholly one topic by chance, and so counts for less.
+        typical_first = np.argsort(-shares * lengths / (lengths + 3), kind="stable")
+        summary = TopicSummary(
             index + 1,
             name,
             words,
-            float(proportions[:, index].mean()),
-            None if weights is None else float(weights[index]),
-            coherence(present[:, [columns[word] for word in words][:COHERENT]]),
-            # A note of a word or two is wholly one topic by chance, and so counts for less.
-            _distinct(notes, np.argsort(-proportions[:, index] * lengths / (lengths + 3), kind="stable"))
-            if words
-            else [],
+            share=float(shares.mean()),
+            weight=None if weights is None else float(weights[index]),
+            coherence=coherence(present[:, [columns[word] for word in words][:COHERENT]]),
+            examples=_distinct(notes, typical_first) if words else [],
         )
-        for index, (name, words) in enumerate(
-            zip(feature.get_feature_names_out(), feature.words(), strict=True)
-        )
-    ]
+        topics.append(summary)
     return sorted(topics, key=lambda t: -(t.share if t.weight is None else t.weight)), proportions
 
 

@@ -19,7 +19,7 @@ from semclf.evaluation.results import BASELINE
 from semclf.experiments.evaluating import Examination
 from semclf.experiments.selection import StudyLabels, StudyNotes, label_files
 from semclf.experiments.study import NameOrPath, Study
-from semclf.experiments.systems import Fixed, analysed, fit_and_decide
+from semclf.experiments.systems import FixedSystem, analysed, fit_and_decide
 from semclf.experiments.training import blank_models, check_classes
 from semclf.learning.examples import Example
 from semclf.learning.model import Model
@@ -46,12 +46,10 @@ class Grid(NamedTuple):
     def listed_levels(self) -> list[Any]:
         return _listed(LEVEL_SETS.get(str(self.levels), self.levels))
 
-    def systems(self, study: Study, roll_up: RollUpMethod) -> tuple[list[Model], list[Fixed]]:
+    def systems(self, study: Study, roll_up: RollUpMethod) -> tuple[list[Model], list[FixedSystem]]:
         """The models to be fitted, and the rule files."""
-        levels, filters = (
-            self.listed_levels,
-            _listed(list(FILTERS) if self.filters == "both" else self.filters),
-        )
+        levels = self.listed_levels
+        filters = list(FILTERS) if self.filters == "both" else _listed(self.filters)
         if unknown := set(filters) - set(FILTERS):
             raise SemclfError(f"A filter is filtered or unfiltered, not '{unknown.pop()}'.")
         learned, files = _sort_out(_listed(self.classifiers), study)
@@ -59,7 +57,8 @@ class Grid(NamedTuple):
         recipes = [study.recipe(feature, name, level, FILTERS[kept]) for feature, name, level, kept in grid]
         models = blank_models(study, [r for n, r in enumerate(recipes) if r not in recipes[:n]])
         fixed = [
-            Fixed.of_rules(study, name, levels, roll_up) for name in dict.fromkeys([*files, *self.rules])
+            FixedSystem.of_rules(study, name, levels, roll_up)
+            for name in dict.fromkeys([*files, *self.rules])
         ]
         if not levels or not (models or fixed):
             raise SemclfError("There is nothing to compare. Name features, classifiers and levels.")

@@ -17,7 +17,7 @@ from semclf.evaluation.results import BASELINE, FAILED
 from semclf.experiments.labelled import LabelledSet, split_of
 from semclf.experiments.selection import StudyLabels, StudyNotes
 from semclf.experiments.study import Study
-from semclf.experiments.systems import Fixed
+from semclf.experiments.systems import FixedSystem
 from semclf.formats.records import as_text
 from semclf.learning.examples import Example
 from semclf.learning.fitting import NEGATIVE
@@ -34,7 +34,7 @@ class Examination:
     """The systems that learn nothing, and what a report is to say of any system."""
 
     study: Study
-    fixed: list[Fixed]
+    fixed: list[FixedSystem]
     by_patient: bool
     by: str | None = None
     warnings: list[str] = field(default_factory=list)

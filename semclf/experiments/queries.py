@@ -37,15 +37,5 @@ def selection_rows(notes: Sequence[Note], decision: Decision) -> Iterator[list[A
         kind, name = (item.mention.kind, item.mention.name) if item.mention else (None, None)
         result = [item.measurement.value, item.measurement.unit] if item.measurement else [None, None]
         sentence = item.sentence or next((passage.text for passage in excerpts(note, [item])), None)
-        yield [
-            decision.id,
-            note.id,
-            note.date,
-            kind,
-            name,
-            *result,
-            item.text,
-            item.start,
-            item.end,
-            sentence,
-        ]
+        place = [decision.id, note.id, note.date]
+        yield [*place, kind, name, *result, item.text, item.start, item.end, sentence]

@@ -14,7 +14,7 @@ from semclf.evaluation.planning import SamplingPlan
 from semclf.experiments.reviews import Reviews, read_reviews
 from semclf.experiments.selection import StudyNotes, first_columns, open_notes
 from semclf.experiments.sheets import Drawn, Sample, StratumSummary
-from semclf.experiments.strata import STRATUM, UNFIT, StratumCode, mark
+from semclf.experiments.strata import STRATUM, UNFIT, StratumCode, drawer_mark
 from semclf.experiments.study import Study
 from semclf.formats.rejections import rejection, without_file
 from semclf.learning.model import Model
@@ -22,6 +22,7 @@ from semclf.notes import Decision, Level, Note, Rejected
 from semclf.runtime.batches import batches
 from semclf.runtime.conditions import Where
 from semclf.runtime.grouping import Timeline
+from semclf.runtime.rulesets import Rules
 
 SURE = 0.9
 """Without filters, a model's default is a near miss below this score."""
@@ -48,9 +49,11 @@ class Reservoir:
         return [item for _, _, item in heapq.nlargest(count, self._heap)]
 
 
-def is_near_miss(decision: Decision, classifier: Any) -> bool:
+def is_near_miss(decision: Decision, classifier: Rules | Model) -> bool:
     """Whether a note that got the default label had something to do with the task."""
-    if decision.scores:  # where its filters match nothing, a model is certain
+    if (
+        isinstance(classifier, Model) and decision.scores
+    ):  # where its filters match nothing, a model is certain
         return decision.scores[decision.label] < (1 if classifier.recipe.filtered else SURE)
     return decision.near_miss or decision.rule is not None  # such as a rule for negated mentions
 
@@ -59,13 +62,12 @@ class Sampler:
     def __init__(
         self,
         study: Study,
-        classifier: Any,
+        classifier: Rules | Model,
         n: int,
         level: Level,
         exclude: Sequence[Path],
         after: Sequence[Path],
     ) -> None:
-        """`classifier` is a rule file or a model."""
         if n < 1:
             raise SemclfError("A sample needs one note or more.")
         self.study, self.classifier, self.n, self.level = study, classifier, n, level
@@ -74,7 +76,7 @@ class Sampler:
         self._unit = "patient" if self._grouping else "note"
         self._labels = list(dict.fromkeys(map(study.renamed, task.labels)))
         self._default = study.renamed(task.default or task.labels[-1])
-        self._mark, self._random = mark(classifier, level), random.Random(study.seed)
+        self._mark, self._random = drawer_mark(classifier, level), random.Random(study.seed)
 
     def stratified(self, notes: StudyNotes) -> Sample:
         reservoirs: dict[Stratum, Reservoir] = defaultdict(lambda: Reservoir(self.n))
@@ -148,9 +150,8 @@ class Sampler:
         for batch in batches(without_file(self._usable(units))):
             own: list[Any] = [unit for _, unit in batch]
             if self._grouping:
-                decisions = classifier.classify_patients(
-                    [(unit.patient, unit.notes) for unit in own], explain
-                )
+                patients = [(unit.patient, unit.notes) for unit in own]
+                decisions = classifier.classify_patients(patients, explain)
             else:
                 decisions = classifier.classify_all(own, self.level, explain)
             for unit, decision in zip(own, decisions, strict=True):

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from hashlib import sha256
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,6 +15,8 @@ from semclf.errors import SemclfError
 from semclf.evaluation.weighting import Weighting
 from semclf.formats.records import as_text
 from semclf.notes import Level, Note
+from semclf.runtime.classifier import Classifier
+from semclf.runtime.rulesets import Rules
 
 STRATUM, WEIGHT = "sample_stratum", "sample_weight"
 UNFIT = "for training only, unfit for evaluation"
@@ -31,7 +33,7 @@ class StratumCode(NamedTuple):
     corpus: int
     unit: str
     drawer: str
-    """The `mark` of the rules or model that drew the sample."""
+    """The `drawer_mark` of the rules or model that drew the sample."""
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
@@ -42,10 +44,10 @@ class StratumCode(NamedTuple):
         return f"S{self.number}: {self.size} of {self.corpus} {self.unit}s ({self.drawer})"
 
 
-def mark(classifier: Any, level: Level | None) -> str:
+def drawer_mark(classifier: Classifier, level: Level | None) -> str:
     """Changes with whatever can change an answer. A YAML file's name, comments and examples cannot."""
-    parts = [classifier.fingerprint]
-    if classifier.kind == "rules":
+    parts: list[object] = [classifier.fingerprint]
+    if isinstance(classifier, Rules):
         (file,), (extraction,) = classifier.files.values(), classifier.extractions.values()
         if file.source.path.suffix.lower() in (".yaml", ".yml"):
             parts = [extraction.fingerprint, replace(file.spec, about=None, examples=[])]

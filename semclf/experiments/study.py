@@ -15,12 +15,14 @@ from semclf.errors import SemclfError, did_you_mean
 from semclf.experiments.labelled import LabelColumns, LabelledSet
 from semclf.experiments.selection import StudyLabels, StudyNotes
 from semclf.extraction.pipeline import Extraction
+from semclf.files import FileCopy
 from semclf.learning.examples import Example
-from semclf.learning.model import NO_TASK
+from semclf.learning.model import NO_TASK, Model
 from semclf.learning.recipes import Recipe
 from semclf.notes import Concept, Level, Rejected, Task
 from semclf.registry import Registry
 from semclf.runtime.extractions import ExtractionKeywords, read_extraction
+from semclf.runtime.rulesets import Rules, open_rules
 
 NameOrPath = str | os.PathLike[str]
 
@@ -80,10 +82,10 @@ class Study(LabelColumns):
         """The task in the notes' labels, with what `default`, `hotspot` and `precedence` override."""
         task = self.given_task
         names = (self.relabel or {}) if task.labels else {}
-        own, first, (default,) = (
-            [names.get(label, label) for label in labels]
-            for labels in (task.labels, self.precedence, [self.default or task.default])
-        )
+        own = [names.get(label, label) for label in task.labels]
+        first = [names.get(label, label) for label in self.precedence]
+        default = self.default or task.default
+        default = names.get(default, default)
         for label in filter(None, [self.default and default, *first]) if own else ():
             if label not in own:
                 raise SemclfError(f"The task has no label '{label}'.{did_you_mean(label, own)}")
@@ -98,10 +100,15 @@ class Study(LabelColumns):
     def _given_extraction(self) -> Extraction:
         return read_extraction(**{key: getattr(self, key) for key in ExtractionKeywords.__annotations__})
 
-    def load_rules(self, name: NameOrPath) -> Any:
-        from semclf.runtime.rulesets import open_rules
+    def load_rules(self, name: NameOrPath) -> Rules:
+        """A folder serves only if it holds a single rule file."""
+        rules = open_rules(name, self._given_extraction)
+        return (
+            rules if isinstance(rules, Rules) else self.load_rules(rules.files[rules.task.name].source.path)
+        )
 
-        return open_rules(name, self._given_extraction)
+    def load_model(self, model: NameOrPath | Model) -> Model:
+        return model if isinstance(model, Model) else Model.load(FileCopy.read(model), self.registry)
 
     def recipe(self, features: str, classifier: str, level: Level, filtered: bool) -> Recipe:
         task = self.resolved_task
@@ -129,9 +136,8 @@ class Study(LabelColumns):
             positive=self.positive if self.operating_point else None,
         )
         for spec in recipe.feature_specs():
-            if spec.name == "columns" and self.label.lower() in [
-                str(name).lower() for name in spec.arguments
-            ]:
+            columns = [str(name).lower() for name in spec.arguments] if spec.name == "columns" else []
+            if self.label.lower() in columns:
                 raise SemclfError(f"'{self.label}' is the label, so it cannot be a feature too.")
         return recipe
 

@@ -112,9 +112,8 @@ def _within_limit(records: Iterator[Note | Rejected]) -> Iterator[Note | Rejecte
     characters = 0
     for record in records:
         yield record
-        if (
-            characters := characters + len(record.text if isinstance(record, Note) else record.error)
-        ) > MAX_CHARACTERS:
+        characters += len(record.text if isinstance(record, Note) else record.error)
+        if characters > MAX_CHARACTERS:
             return
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from semclf.errors import SemclfError
 from semclf.evaluation.reference import SystemRun
 from semclf.evaluation.results import FAILED, System
-from semclf.experiments.strata import mark
+from semclf.experiments.strata import drawer_mark
 from semclf.experiments.study import NameOrPath, Study
 from semclf.formats.dates import moment
 from semclf.formats.rejections import rejection
@@ -22,6 +22,7 @@ from semclf.learning.storage import ModelHeader
 from semclf.notes import Decision, Evidence, Level, Note, Rejected
 from semclf.query.patients import RollUpMethod, roll_up
 from semclf.registry import Registry
+from semclf.runtime.rulesets import Rules
 
 
 def fit_and_decide(
@@ -51,10 +52,10 @@ def analysed(examples: list[Example], analyse: Callable[[list[Note]], list[Note]
 
 
 @dataclass
-class Fixed:
+class FixedSystem:
     """A rule file or a saved model: it learns nothing, so it answers once for all folds."""
 
-    classifier: Any
+    classifier: Rules | Model
     systems: list[System]
     study: Study
     roll_up: RollUpMethod = "date"
@@ -83,15 +84,16 @@ class Fixed:
 
     def runs(self, examples: Sequence[Example], drawers: set[str], warnings: list[str]) -> list[SystemRun]:
         """`drawers` has the marks of what drew the examples, if they are a sample that tells."""
-        classifier, is_model = self.classifier, isinstance(self.classifier, Model)
+        classifier = self.classifier
+        model = classifier if isinstance(classifier, Model) else None
         names = self._names({example.label for example in examples}, warnings)
         gate, default = compile_pattern(self.study.gate or "", "gate"), classifier.task.default
         if self.study.gate and not default:
             raise SemclfError("A gate needs a label for the notes it stops, and this model has no default.")
         passed = [bool(gate.search(example.note.text)) for example in examples]
         judged = self._extracted(list(compress(examples, passed)))
-        stopped = Decision("", default, (), scores={default: 1.0} if is_model else None)
-        rules, threshold = (classifier.rules(), classifier.threshold) if is_model else ((), None)
+        stopped = Decision("", default, (), scores={default: 1.0} if model else None)
+        rules, threshold = (model.rules(), model.threshold) if model else ((), None)
         runs = []
         for system in self.systems:
             answers = map(_placed, self._decide(judged, system.level), judged)
@@ -100,7 +102,7 @@ class Fixed:
                 warnings.append(
                     f"{system.name} failed on {failed:,} of {len(decisions):,}, which count as wrong."
                 )
-            own_mark = mark(classifier, system.level) if drawers else None
+            own_mark = drawer_mark(classifier, system.level) if drawers else None
             runs.append(
                 SystemRun(system, [decisions], rules, threshold, may_have_drawn=drawers <= {own_mark})
             )
@@ -108,7 +110,7 @@ class Fixed:
 
     def _extracted(self, examples: list[Example]) -> list[Example]:
         """Once for all the levels of a rule file."""
-        if len(self.systems) == 1:
+        if isinstance(self.classifier, Model) or len(self.systems) == 1:
             return examples
         return analysed(examples, self.classifier.extractions[self.classifier.task.name].extract_all)
 
@@ -119,13 +121,13 @@ class Fixed:
         if level == "patient" or isinstance(classifier, Model):
             return classifier.classify_patients([(example.note.id, example.notes) for example in examples])
         decisions = iter(classifier.classify_all([note for e in examples for note in e.notes], level))
-        return [self._rolled_up(e, list(islice(decisions, len(e.notes)))) for e in examples]
+        return [self._rolled_up(classifier, e, list(islice(decisions, len(e.notes)))) for e in examples]
 
-    def _rolled_up(self, example: Example, decisions: list[Any]) -> Any:
+    def _rolled_up(self, rules: Rules, example: Example, decisions: list[Any]) -> Any:
         if failure := next((each for each in decisions if isinstance(each, Rejected)), None):
             return failure
         dated = list(zip(map(moment, example.notes), decisions, strict=True))
-        rolled: Any = roll_up(example.note.id, dated, self.classifier.tasks, self.roll_up)
+        rolled: Any = roll_up(example.note.id, dated, rules.tasks, self.roll_up)
         cited = next(each for each in decisions if each.id == rolled.note).evidence
         return replace(rolled, evidence=tuple(replace(item, note=rolled.note) for item in cited))
 

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from semclf.errors import SemclfError
-from semclf.evaluation.topics import TopicReport, describe, gaps
+from semclf.evaluation.topics import TopicReport, gaps, summarise_topics
 from semclf.experiments.labelled import checked_split
 from semclf.experiments.selection import StudyNotes, open_notes
 from semclf.experiments.study import Study
@@ -42,7 +42,7 @@ def report_topics(
         feature.set_params(n_jobs=study.jobs or feature.n_jobs).fit([n for e in training for n in e.owned])
 
     favoured, weights = _weights(model, name)
-    described, proportions = describe(feature, prepared, weights)
+    described, proportions = summarise_topics(feature, prepared, weights)
     curve = gaps(feature, [e.note for e in training], [e.label for e in training], gap) if gap else []
     return TopicReport(name, favoured, described, curve, prepared, proportions)
 

@@ -13,7 +13,7 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import column_or_1d, validate_data
 
-from semclf.learning.linear import fitting
+from semclf.learning.linear import validated
 
 MATRIX: dict[str, Any] = {"accept_sparse": ["csr", "csc"], "dtype": float, "ensure_all_finite": "allow-nan"}
 CELLS = 4_000_000
@@ -90,7 +90,7 @@ class BoosTexter(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
-        X, rounds = fitting(self, X, **MATRIX), np.arange(len(self.columns_))
+        X, rounds = validated(self, X, **MATRIX), np.arange(len(self.columns_))
         sums = np.vstack([self.scores_[rounds, blocks].sum(axis=1) for blocks in self._batches(X)])
         return sums.ravel() if sums.shape[1] == 1 else sums
 

@@ -8,7 +8,7 @@ from scipy.special import expit, softmax
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 
-def fitting(estimator: Any, X: Any, **accepted: Any) -> Any:
+def validated(estimator: Any, X: Any, **accepted: Any) -> Any:
     """X, checked against a fitted estimator. The keywords are those of `validate_data`."""
     values = X.data if type(X) is sparse.csr_matrix else X
     if (
@@ -37,7 +37,7 @@ class Linear:
     intercept_: np.ndarray
 
     def decision_function(self, X: Any) -> np.ndarray:
-        X = fitting(self, X, accept_sparse="csr", dtype=float)
+        X = validated(self, X, accept_sparse="csr", dtype=float)
         # BLAS would round a row differently in batches of different sizes.
         sums = X @ self.coef_.T if sparse.issparse(X) else np.einsum("nf,cf->nc", X, self.coef_)
         return (sums + self.intercept_).ravel() if len(self.coef_) == 1 else sums + self.intercept_

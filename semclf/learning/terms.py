@@ -54,9 +54,8 @@ def as_notes(notes: Iterable[Note | str], fields: tuple[str, ...] = ()) -> list[
         raise SemclfError("A feature takes a sequence of texts or Notes, such as one column of a table.")
     given = [note if isinstance(note, Note) else as_note(note) for note in notes]
     if plain := [row for row, note in enumerate(given) if fields and not (note.sentences or note.findings)]:
-        for row, note in zip(
-            plain, DEFAULT.extract_all([given[n] for n in plain], concepts=fields), strict=True
-        ):
+        extracted = DEFAULT.extract_all([given[n] for n in plain], concepts=fields)
+        for row, note in zip(plain, extracted, strict=True):
             given[row] = note
     return given
 

@@ -144,8 +144,6 @@ def having_columns(records: Iterator[Placed], columns: Sequence[str]) -> Iterato
         error = MissingColumnError(missing[0], "", list(header), text=1)
         raise SemclfError(f"The rules or the model read a column, but {error}")
     for place, record in chain(waiting, records):
-        if columns and (
-            blank := [name for name in columns if find_column(list(record.metadata), name) is None]
-        ):
+        if blank := [name for name in columns if find_column(list(record.metadata), name) is None]:
             record = replace(record, metadata=record.metadata | dict.fromkeys(blank))
         yield place, record

@@ -36,9 +36,8 @@ def inventory(registry: Registry) -> Iterator[Provided]:
 def _options(factory: Any) -> Iterator[str]:
     """The factory's parameters or, if it has none, its estimator's. `--seed` and `--jobs` set two of them."""
     parameters = inspect.signature(factory).parameters.values()
-    named = {p.name: p.default for p in parameters if p.kind != p.VAR_KEYWORD} or factory().get_params(
-        deep=False
-    )
+    named = {p.name: p.default for p in parameters if p.kind != p.VAR_KEYWORD}
+    named = named or factory().get_params(deep=False)
     for name, default in named.items():
         if name not in ("random_state", "n_jobs"):
             yield name.upper() if default is inspect.Parameter.empty else f"{name}={default}"

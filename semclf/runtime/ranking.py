@@ -27,11 +27,10 @@ def latest_notes(
         notes = [(place, record) for place, record in group if isinstance(record, Note)]
         if len(notes) < len(group):
             yield patient, *next(placed for placed in group if isinstance(placed[1], Rejected))
+        elif notes[-1][1].date:
+            yield patient, *max(reversed(notes), key=lambda each: moment(each[1]))
         else:
-            yield (
-                patient,
-                *(max(notes[::-1], key=lambda each: moment(each[1])) if notes[-1][1].date else notes[-1]),
-            )
+            yield patient, *notes[-1]
 
 
 def riskiest_first(risk: float | None) -> float:

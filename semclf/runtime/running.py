@@ -1,7 +1,7 @@
 """Streams a corpus through a job into an output."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +19,7 @@ from semclf.notes import Note, Rejected
 from semclf.runtime.batches import NOTES, PlacedBatch, finish_all
 from semclf.runtime.conditions import Where
 from semclf.runtime.corpus import Corpus
-from semclf.runtime.grouping import NO_RESULT, Timeline
+from semclf.runtime.grouping import NO_RESULT, Grouping, Timeline
 from semclf.runtime.jobs import Job
 from semclf.runtime.journal import Done, Journal
 from semclf.runtime.outputs import output_for
@@ -49,7 +49,7 @@ class Tally:
         """Notes whose patient's one result stands for them."""
         return self.records - self.finished
 
-    def reading(self, records: Iterable[Placed]) -> Iterator[Placed]:
+    def counting(self, records: Iterable[Placed]) -> Iterator[Placed]:
         for placed in records:
             self.records += 1
             self.empty += type(placed[1]) is Note and not placed[1].text.strip()
@@ -85,7 +85,7 @@ def run(
     target.check(writer, corpus.files(protect))
     conditions, tally = Where(where), Tally()
     corpus = corpus.requiring(*job.columns, *writer.columns, *conditions.columns, own_ids=writer.own_ids)
-    records = tally.reading(conditions.select(corpus.placed(having=job.reads), lambda placed: placed[1]))
+    records = tally.counting(conditions.select(corpus.placed(having=job.reads), lambda placed: placed[1]))
     finish = partial(finish_all, registry=corpus.registry, jobs=jobs)
 
     def counted(done: Done, resumed: bool = False) -> bytes:
@@ -96,20 +96,20 @@ def run(
         report(tally, done.errors)
         return done.chunk
 
-    def by_note(journal: Journal | None) -> Iterator[bytes]:
+    def by_note(journal: Journal | None) -> Generator[bytes, None, None]:
         plugins = [file.read_bytes() for file in corpus.registry.plugin_files]
         identity = version("semclf"), job.fingerprint, plan, plugins
         for each in finish(records, partial(_work, job, writer), identity=identity, journal=journal):
             yield counted(*each)
 
-    def by_patient(grouping: Any) -> Iterator[bytes]:
+    def by_patient(grouping: Grouping) -> Generator[bytes, None, None]:
         """Results quote notes, so they wait in the spill, and not in a journal that a kill leaves behind."""
         with spilling() as spill:
             for each in finish(grouping.placed(records), partial(_work, job, writer)):
                 spill.add(0, counted(*each))
             yield from spill.sorted()
 
-    def by_risk() -> Iterator[bytes]:
+    def by_risk() -> Generator[bytes, None, None]:
         from semclf.runtime.ranking import latest_notes, riskiest_first
 
         latest = ((place, record) for _, place, record in latest_notes(records, plan.patient_column))
@@ -123,9 +123,10 @@ def run(
 
     try:
         with target.journal() as journal:
-            chunks: Any = (
-                by_risk() if job.ranks else by_patient(job.grouping) if job.grouping else by_note(journal)
-            )
+            if job.ranks:
+                chunks = by_risk()
+            else:
+                chunks = by_patient(job.grouping) if job.grouping else by_note(journal)
             with closing(chunks):
                 target.write(writer, chunks)
     except OSError as error:

@@ -48,7 +48,8 @@ class AnswerLog:
         try:
             with self.path.open("ab+", buffering=0) as file:
                 file.seek(max(0, file.tell() - 1))
-                file.write(b"\n" * (file.read(1) not in b"\n") + msgspec.json.encode(line) + b"\n")
+                unfinished = file.read(1) not in (b"", b"\n")  # as an editor may leave the last line
+                file.write((b"\n" if unfinished else b"") + msgspec.json.encode(line) + b"\n")
                 os.fsync(file.fileno())
         except OSError as error:
             raise SemclfError(
@@ -60,8 +61,12 @@ class AnswerLog:
         answers: list[LoggedAnswer] = []
         lines = self.path.read_bytes() if self.path.exists() else b""
         for answer in msgspec.json.Decoder(LoggedAnswer).decode_lines(lines):
-            if answer.reviewer.casefold() == reviewer.casefold():
-                answers[:] = answers[:-1] if answer.undoes else [*answers, answer]
+            if answer.reviewer.casefold() != reviewer.casefold():
+                continue
+            if answer.undoes:
+                del answers[-1:]
+            else:
+                answers.append(answer)
         return answers
 
     def undo(self, reviewer: str) -> str | None:

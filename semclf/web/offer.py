@@ -100,7 +100,7 @@ def named_model(path: Path, plugins: Sequence[Path]) -> "tuple[str, Model]":
     return path.stem, load_model(path, plugins=plugins)
 
 
-def demo() -> Offer:
+def demo_offer() -> Offer:
     """The smoking rules on their demo corpus, and a board of patients whom its model has not seen."""
     from semclf.api.models import train
 

@@ -4,7 +4,7 @@ import datetime
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
@@ -15,7 +15,13 @@ from semclf.errors import SemclfError
 from semclf.experiments.strata import STRATUM, WEIGHT
 from semclf.formats.records import as_text
 from semclf.notes import Note
+from semclf.runtime.classifier import Classifier
+from semclf.runtime.rulesets import Rules
 from semclf.web.answer_log import AnswerLog, LoggedAnswer
+
+if TYPE_CHECKING:
+    from semclf.experiments.study import Study
+    from semclf.learning.model import Model
 
 
 class BlindNote(Struct, frozen=True):
@@ -41,19 +47,21 @@ class ReviewStep(Struct, frozen=True):
     """None when the reviewer has labelled them all."""
 
 
-def marked_pieces(note: Note, classifier: Any) -> list[str]:
+def marked_pieces(note: Note, classifier: "Rules | Model") -> list[str]:
     """Marks all that rules look at, whether or not one fires, so that the marks give no label away."""
     hotspot = classifier.task.hotspot
     spans = [found.span() for found in re.finditer(hotspot, note.text, re.I)] if hotspot else []
-    for name, file in classifier.files.items() if classifier.kind == "rules" else ():
+    if isinstance(classifier, Rules):
+        ((name, file),) = classifier.files.items()
         extracted = classifier.extractions[name].extract(note, concepts=file.needs)
         spans += [(mention.start, mention.end) for _, _, mention in file.reach.seen(extracted)]
-    pieces = [""]
-    for piece, mark, _ in highlight.pieces(
-        highlight.printable(note.text), [highlight.Mark(*span) for span in spans]
-    ):
-        pieces += [""] * (bool(mark) == len(pieces) % 2)
-        pieces[-1] += piece
+    pieces, marks = [""], [highlight.Mark(*span) for span in spans]
+    for piece, mark, _ in highlight.pieces(highlight.printable(note.text), marks):
+        last_is_marked = len(pieces) % 2 == 0
+        if bool(mark) == last_is_marked:
+            pieces[-1] += piece
+        else:
+            pieces.append(piece)
     return pieces
 
 
@@ -97,9 +105,9 @@ class Review:
                 others if disputed else {},
             )
         labels = self._labels(classifier)
-        about = "".join(file.spec.about or "" for file in getattr(classifier, "files", {}).values())
+        about = classifier.files[classifier.task.name].spec.about if isinstance(classifier, Rules) else None
         return ReviewStep(
-            about, labels, len(own), len(self._notes), bool(self._log.standing(reviewer)), blind
+            str(about or ""), labels, len(own), len(self._notes), bool(self._log.standing(reviewer)), blind
         )
 
     def answer(self, reviewer: str, position: int, label: str, settles: bool) -> ReviewStep:
@@ -130,12 +138,11 @@ class Review:
         except SemclfError as error:
             caption = str(error)
         agreement = reviews.agreement()
+        pairs = [f"{pair}." for pair in agreement.pairs] if agreement else ["No note has two reviewers yet."]
         return {
             "figures": figures,
             "caption": caption,
-            "agreement": "\n".join(f"{pair}." for pair in agreement.pairs)
-            if agreement
-            else "No note has two reviewers yet.",
+            "agreement": "\n".join(pairs),
             "disagreements": [
                 {"position": self._positions[id], "id": id, "answers": reviews.answers[id]}
                 for id in reviews.unresolved
@@ -143,11 +150,11 @@ class Review:
             ],
         }
 
-    def _classifier(self) -> Any:
+    def _classifier(self) -> "Rules | Model":
         """Rules are read anew, since the workbench may have changed them."""
         return self._system.get("model") or self._study.load_rules(self._system["rules"])
 
-    def _labels(self, classifier: Any) -> list[str]:
+    def _labels(self, classifier: Classifier) -> list[str]:
         return list(dict.fromkeys(map(self._study.renamed, classifier.labels)))
 
     def _at(self, position: int) -> Note:
@@ -156,7 +163,7 @@ class Review:
         return self._notes[position]
 
     @cached_property
-    def _study(self) -> Any:
+    def _study(self) -> "Study":
         from semclf.experiments.study import Study
 
         return Study(**self._settings)

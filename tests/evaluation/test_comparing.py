@@ -11,7 +11,7 @@ import semclf
 from semclf import evaluate
 from semclf.cli import run
 from semclf.errors import SemclfError
-from semclf.evaluation.reports import as_html, as_json
+from semclf.evaluation.reports import html_report, json_report
 from semclf.evaluation.thresholds import calibration, precision_recall
 from semclf.extraction.extractor import Extractor
 from semclf.notes import Note
@@ -70,7 +70,9 @@ def test_nothing_leaks_between_folds_through_a_patient():
 
 
 def test_jobs_do_not_change_the_result():
-    assert as_json(semclf.compare(NOTES, jobs=1, **QUICK)) == as_json(semclf.compare(NOTES, jobs=2, **QUICK))
+    assert json_report(semclf.compare(NOTES, jobs=1, **QUICK)) == json_report(
+        semclf.compare(NOTES, jobs=2, **QUICK)
+    )
 
 
 def test_the_gate_stands_before_rules_and_models():
@@ -187,7 +189,7 @@ def test_figures_by_year():
 
 def test_a_report_shows_the_operating_point_and_its_methods():
     model = semclf.train(VISITS_BY_YEAR, classifier="logistic", operating_point="sensitivity=0.9")
-    page = lxml.html.fromstring(as_html(evaluate(VISITS_BY_YEAR, model=model)))
+    page = lxml.html.fromstring(html_report(evaluate(VISITS_BY_YEAR, model=model)))
     (methods,) = page.xpath("//p[contains(@class, 'methods')]/text()")
     assert str(model.threshold) in methods and "'1' as the positive class" in methods
 
@@ -208,3 +210,10 @@ def test_a_wrong_suffix_is_refused_before_the_work(tmp_path, capsys):
     (tmp_path / "empty.csv").touch()
     assert run(["compare", tmp_path / "empty.csv", "-o", tmp_path / "report.pdf"]) == 2
     assert "not 'pdf'" in capsys.readouterr().err
+
+
+def test_a_folder_of_one_rule_file_is_scored_as_that_file(tmp_path):
+    (folder := tmp_path / "mine").mkdir()
+    (folder / "smoking.yaml").write_text("include: smoking\n")
+    by_folder, by_file = (semclf.evaluate("demo:smoking", rules=rules) for rules in (folder, "smoking"))
+    assert by_folder.results[0].answers == by_file.results[0].answers

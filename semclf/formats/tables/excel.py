@@ -63,9 +63,8 @@ class Workbook(Store):
         with TemporaryDirectory(dir=self.scratch) if self.scratch else nullcontext() as folder:
             rows_in = {"constant_memory": True, "tmpdir": folder} if folder else {"in_memory": True}
             book = Workbook(file, {"use_zip64": True, **rows_in})
-            book.set_properties(
-                {"created": datetime.datetime(2000, 1, 1)}
-            )  # the same results, the same bytes
+            # A fixed date gives the same results the same bytes.
+            book.set_properties({"created": datetime.datetime(2000, 1, 1)})
             bold = book.add_format({"bold": True})
 
             def new_sheet() -> Any:

@@ -94,18 +94,8 @@ class MeanFieldLDA(TopicModel):
         """A function from the notes' proportions to the tilt of their next E step, or None."""
 
     def _infer(self, *arguments: Any) -> None:
-        starts, words, repeats, by_word, alpha, passes, by_note = arguments
-        mean_field(
-            starts,
-            words,
-            repeats,
-            by_word,
-            alpha,
-            passes,
-            by_note,
-            np.ones_like(by_note),
-            np.zeros_like(by_word),
-        )
+        *_, by_word, _, _, by_note = arguments
+        mean_field(*arguments, np.ones_like(by_note), np.zeros_like(by_word))  # no tilt, and nothing to learn
 
 
 @dataclass(eq=False, repr=False)

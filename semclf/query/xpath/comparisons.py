@@ -54,17 +54,17 @@ def like(value: Any, other: Any) -> Any:
 
 def compare_values(self: Any, context: Any = None) -> Any:
     """`eq` and its like, which take one value on each side, and a node as its text."""
-    left, right = (as_text(operand.get_atomized_operand(copy(context))) for operand in self)
+    left, right = (untyped_as_string(operand.get_atomized_operand(copy(context))) for operand in self)
     return [] if left is None or right is None else _holds(OF_VALUES[self.symbol], left, right)
 
 
-def as_text(value: Any) -> Any:
+def untyped_as_string(value: Any) -> Any:
     return value.value if isinstance(value, UntypedAtomic) else value
 
 
 def index_of(self: Any, context: Any = None) -> list[int]:
-    sought, found = as_text(self[1].get_atomized_operand(copy(context))), []
+    sought, found = untyped_as_string(self[1].get_atomized_operand(copy(context))), []
     for n, value in enumerate(self[0].atomization(copy(context)), 1):
         with suppress(TypeError):
-            found += [n] * _holds(eq, as_text(value), sought)
+            found += [n] * _holds(eq, untyped_as_string(value), sought)
     return found

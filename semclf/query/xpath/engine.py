@@ -92,11 +92,8 @@ def _dead_parts(spec: Spec, reach: Reach) -> Iterator[Diagnostic]:
         when = " ".join(rule.when.split())
         if (first := earlier.setdefault(when, rule.id)) is not rule.id:
             yield rule.when.fault(f"This can never fire: '{first}' has the same test. Remove one.")
-        if (
-            spec.concepts
-            and [*reach.mentions] == ["problem"]
-            and when in ("not(//problem)", "empty(//problem)")
-        ):
+        only_problems = spec.concepts and [*reach.mentions] == ["problem"]
+        if only_problems and when in ("not(//problem)", "empty(//problem)"):
             yield rule.when.fault("This can never fire: a note with none of `concepts` gets `default`.")
 
 

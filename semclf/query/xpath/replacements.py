@@ -10,7 +10,7 @@ from typing import Any
 from elementpath import XPathFunction
 from elementpath.datatypes import UntypedAtomic
 
-from semclf.query.xpath.comparisons import NUMERIC_TYPES, as_text, like
+from semclf.query.xpath.comparisons import NUMERIC_TYPES, like, untyped_as_string
 
 FN = "{http://www.w3.org/2005/xpath-functions}"
 MAX_RANGE = 1_000_000
@@ -20,11 +20,9 @@ def _idiv(self: Any, context: Any = None) -> Any:
     a, b = self.get_operands(context)
     if a is None or a != a or b != b:
         return []
-    return (
-        0
-        if isinf(b)
-        else int(a / b if isinstance(a, float) or isinstance(b, float) else Fraction(a) / Fraction(b))
-    )
+    if isinf(b):
+        return 0
+    return int(a / b if isinstance(a, float) or isinstance(b, float) else Fraction(a) / Fraction(b))
 
 
 def _mod(self: Any, context: Any = None) -> Any:
@@ -79,7 +77,7 @@ def _sort(self: Any, context: Any = None) -> list[Any]:
     def key(item: Any) -> list[tuple[bool, Any]]:
         given = function(item, context=context) if function else item
         values = (self.data_value(each) for each in (given if isinstance(given, list) else [given]))
-        return [(v == v, as_text(v) if v == v else 0) for v in values]
+        return [(v == v, untyped_as_string(v) if v == v else 0) for v in values]
 
     return sorted(self[0].select(copy(context)), key=key)
 

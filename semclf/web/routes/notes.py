@@ -35,14 +35,8 @@ class GivenNotes(Given):
     def each(self) -> list[Note]:
         if self.notes is None and self.text is not None:
             return [self.note()]
-        if (
-            self.notes is None
-            or self.text is not None
-            or self.id is not None
-            or self.date
-            or self.time
-            or self.metadata
-        ):
+        own_fields = self.text is not None or self.id is not None or self.date or self.time or self.metadata
+        if self.notes is None or own_fields:
             raise HTTPException(422, 'Send one note as {"text": ...}, or a batch as {"notes": [...]}.')
         return [given.note(str(place)) for place, given in enumerate(self.notes, 1)]
 

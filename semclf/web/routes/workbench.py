@@ -177,11 +177,8 @@ def router(offer: Offer, bench: Isolated) -> APIRouter:
     @routes.post("/list")
     async def list_notes(request: Request) -> Response:
         given = await read(request, Listing)
-        kind, value, wanted = (
-            given.query.kind,
-            given.query.value or "",
-            slice(given.offset, given.offset + given.limit),
-        )
+        kind, value = given.query.kind, given.query.value or ""
+        wanted = slice(given.offset, given.offset + given.limit)
         if kind != "search":
             return reply(await bench("select", source(given), kind, value, wanted))
         if value not in searches:

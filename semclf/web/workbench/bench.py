@@ -169,16 +169,12 @@ class Workbench:
         """As the rules would answer it."""
         by_patient, answers = self._by_patient(file), file.task.labels
         units, truths = self.corpus.units(by_patient), self.corpus.key(answers, by_patient).truths
-        at = (
-            next((n for n, unit in enumerate(units) if position in unit.positions), None)
-            if by_patient
-            else position
-        )
-        return (
-            None
-            if at is None
-            else self.corpus.truth.answer(truths[at], decision.label if decision else None, answers)
-        )
+        at: int | None = position
+        if by_patient:
+            at = next((n for n, unit in enumerate(units) if position in unit.positions), None)
+        if at is None:
+            return None
+        return self.corpus.truth.answer(truths[at], decision.label if decision else None, answers)
 
     def _advanced(self, source: RuleText) -> VersionPair:
         deadline = monotonic() + SLICE

@@ -45,11 +45,11 @@ def complete(text: str, offset: int, names: KnownNames) -> Completions:
     typed, named = _candidates(before, text, names)
     wanted = typed.lower()
     fitting = {name: about for name, about in named if f" {wanted}" in f" {name.lower()}"}
-    best = sorted(fitting, key=lambda name: (not name.lower().startswith(wanted), name in PLACES, len(name)))[
-        :MOST
-    ]
+    ranked = sorted(
+        fitting, key=lambda name: (not name.lower().startswith(wanted), name in PLACES, len(name))
+    )
     whole = wanted in fitting  # so that Enter after a finished name starts a line
-    return Completions(typed, [] if whole else [Candidate(name, fitting[name]) for name in best])
+    return Completions(typed, [] if whole else [Candidate(name, fitting[name]) for name in ranked[:MOST]])
 
 
 def _candidates(before: str, text: str, names: KnownNames) -> tuple[str, Named]:
@@ -63,9 +63,8 @@ def _candidates(before: str, text: str, names: KnownNames) -> tuple[str, Named]:
     if quoted := _ARGUMENT.search(line) or _COMPARED.search(line):
         name = {"at": "bodyloc", "in-section": "@section"}.get(quoted["name"], quoted["name"])
         is_concept = name == "is-a" or (name == "@name" and element in ("", *markup.MENTIONS))
-        return quoted["typed"], _concepts(names, tags) if is_concept else _values(
-            name, [element, *tags], names
-        )
+        candidates = _concepts(names, tags) if is_concept else _values(name, [element, *tags], names)
+        return quoted["typed"], candidates
     word = _NAME.search(line)
     if not word or line.count("'") % 2:
         return "", ()
