@@ -1,17 +1,13 @@
 """`semclf classify`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Option
 
 from semclf.cli.console import run_job
 from semclf.cli.options import Destination, ExtractionOptions, IndexDate, Input, Level, Lookback, grouped
 from semclf.errors import SemclfError
-
-if TYPE_CHECKING:
-    from semclf.learning.model import Model
-    from semclf.runtime.rulesets import RuleFolder, Rules
 
 
 @grouped
@@ -66,38 +62,45 @@ def classify(
     from semclf.runtime.jobs import ClassificationJob, Job
     from semclf.runtime.patient_jobs import RollUpJob, job_for
 
-    classifier: Rules | RuleFolder | Model
     if len(rules or ()) > 1 or len(model or ()) > 1:
         raise SemclfError("Give --rules or --model once. To run several rule files, name a folder of them.")
+    grouping = Grouping(to.patient_column, index_date, lookback)
+    job: Job
     if rules and not model:
         if rank:
             raise SemclfError("--rank needs --model: rules give no scores.")
-        classifier = extraction.load_rules(rules[0], source.plugin)
-        classifier.check_level(level or classifier.level)
+        loaded = extraction.load_rules(rules[0], source.plugin)
+        loaded.check_level(level or loaded.level)
+        if roll_up:
+            _refuse_patient_level(level or loaded.level)
+            if to.keep:
+                raise SemclfError("--roll-up cannot --keep a note's columns.")
+            job = RollUpJob(ClassificationJob(loaded, level, explain), loaded.tasks, roll_up, grouping)
+        else:
+            job = job_for(loaded, level, grouping, explain)
     elif model and not rules:
         from semclf.api.models import load_model
 
         if extraction.keywords() or roll_up:
             raise SemclfError("--roll-up, --terms, --stage and their like go with --rules, not with a model.")
-        classifier = load_model(model[0], plugins=source.plugin or ())
+        trained = load_model(model[0], plugins=source.plugin or ())
+        if rank:
+            from semclf.runtime.ranking import RankingJob
+
+            _refuse_patient_level(level or trained.level)
+            if grouping.has_window:
+                raise SemclfError(
+                    "--rank takes each patient's latest note. Choose earlier ones with --where."
+                )
+            job = RankingJob(trained, rank, level, explain)
+            to.keep = [*filter(None, [to.patient_column]), *(to.keep or ())]
+        else:
+            job = job_for(trained, level, grouping, explain)
     else:
         raise SemclfError("Give either --rules or --model, for example --rules smoking.")
-
-    job: Job
-    grouping = Grouping(to.patient_column, index_date, lookback)
-    if (roll_up or rank) and (level or classifier.level) == "patient":
-        raise SemclfError("--roll-up and --rank choose among notes. They do not go with the patient level.")
-    if roll_up and classifier.kind != "model":
-        if to.keep:
-            raise SemclfError("--roll-up cannot --keep a note's columns.")
-        job = RollUpJob(ClassificationJob(classifier, level, explain), classifier.tasks, roll_up, grouping)
-    elif rank and classifier.kind == "model":
-        from semclf.runtime.ranking import RankingJob
-
-        if grouping.has_window:
-            raise SemclfError("--rank takes each patient's latest note. Choose earlier ones with --where.")
-        job = RankingJob(classifier, rank, level, explain)
-        to.keep = [*filter(None, [to.patient_column]), *(to.keep or ())]
-    else:
-        job = job_for(classifier, level, grouping, explain)
     run_job(source, job, to, [*(model or map(Path, rules or ())), *extraction.paths()], where or ())
+
+
+def _refuse_patient_level(level: str) -> None:
+    if level == "patient":
+        raise SemclfError("--roll-up and --rank choose among notes. They do not go with the patient level.")
