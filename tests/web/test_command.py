@@ -52,7 +52,7 @@ def test_the_demo_answers_and_neither_logs_nor_stores_a_note(tmp_path, monkeypat
             assert urlopen(f"{url}/health").status == 200
             with pytest.raises(HTTPError, match="413"):
                 urlopen(f"{url}/api/extract?token={token}", b" " * 9_000_000)
-            client = re.search(r"(?s)```python\n(.*?)```", manual("guides/workbench.md"))[1]
+            client = re.search(r"(?s)```python\n(.*?)```", manual("reference/server.md"))[1]
             exec(client.replace("http://127.0.0.1:8642", url), {})
         finally:
             process.terminate()
