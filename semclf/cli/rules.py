@@ -25,7 +25,12 @@ Names = Annotated[list[str], Argument(help="Library tasks, rule files or folders
 
 @app.command("list")
 def list_() -> None:
-    """Show the library."""
+    """Show the library of rule files that comes with semclf.
+
+    \b
+    Examples:
+      semclf rules list
+    """
     from semclf.cli.rules_reports import show_library
     from semclf.experiments.authoring import catalogue
 
@@ -39,7 +44,14 @@ def new(
         list[str] | None, Option(help="A problem that it is about; may be repeated. Default: fracture.")
     ] = None,
 ) -> None:
-    """Write a working rule file to start from, with the JSON Schema that editors read."""
+    """Write a working rule file to start from.
+
+    Beside it goes the JSON Schema that gives completion in editors with the YAML language server.
+
+    \b
+    Examples:
+      semclf rules new falls.yaml --concept fall
+    """
     from semclf.experiments.authoring import write_starter
 
     written = write_starter(path, concept or ["fracture"])
@@ -48,7 +60,12 @@ def new(
 
 @app.command()
 def schema() -> None:
-    """Print the JSON Schema of rule files."""
+    """Print the JSON Schema of rule files.
+
+    \b
+    Examples:
+      semclf rules schema
+    """
     from semclf.query.spec import json_schema
 
     print(json_schema())
@@ -57,7 +74,14 @@ def schema() -> None:
 @app.command(no_args_is_help=True)
 @grouped
 def check(names: Names, extraction: ExtractionOptions, plugin: Plugins = None) -> None:
-    """Find the mistakes in rule files. Every command that loads one does the same."""
+    """Find the mistakes in rule files, each with its line and column.
+
+    It exits 2 if there are any. Every command that loads a rule file makes the same check.
+
+    \b
+    Examples:
+      semclf rules check smoking alcohol
+    """
     from semclf.cli.rules_reports import say
 
     faults = []
@@ -74,7 +98,15 @@ def check(names: Names, extraction: ExtractionOptions, plugin: Plugins = None) -
 @app.command(no_args_is_help=True)
 @grouped
 def test(names: Names, extraction: ExtractionOptions, plugin: Plugins = None) -> None:
-    """Run the examples of rule files. A failure shows the findings and each rule tried."""
+    """Run the examples of rule files, and name the rules that none of them reaches.
+
+    A failure shows the mentions and each rule that was tried. It exits 1 if an example fails, or if there
+    are none.
+
+    \b
+    Examples:
+      semclf rules test smoking
+    """
     from semclf.cli.rules_reports import show_trial
     from semclf.experiments.authoring import try_examples
 
@@ -103,7 +135,14 @@ def coverage(
     where: Conditions = None,
     show: Annotated[int, Option(min=0, help="How many notes to list for each rule or move.")] = 5,
 ) -> None:
-    """Show how often each rule fires on a corpus, where it is wrong, and what a change does."""
+    """Show how often each rule fires on a corpus, where it is wrong, and what a change does.
+
+    A rule that matches notes but never fires is shadowed by an earlier one.
+
+    \b
+    Examples:
+      semclf rules coverage smoking demo:smoking --label label
+    """
     from semclf.cli.progress import counted
     from semclf.cli.rules_reports import show_survey
     from semclf.experiments.scoring import TrueLabels
@@ -134,7 +173,12 @@ def query(
         str | None, Option(help="A rule file whose variables, concepts and terms apply.", metavar="NAME|PATH")
     ] = None,
 ) -> None:
-    """Run one expression over a corpus, and show what it selects in each note."""
+    """Run one expression over a corpus, and show what it selects in each note.
+
+    \b
+    Examples:
+      semclf rules query "//problem[@subject = 'family']" demo:smoking --format text
+    """
     from semclf.cli.rules_reports import show_selections
     from semclf.experiments.authoring import query_rules
     from semclf.experiments.queries import search
@@ -174,7 +218,12 @@ def suggest(
     show: Annotated[int, Option(min=1, help="How many phrases, and kinds of near miss, to list.")] = 30,
     least: Annotated[int, Option(min=1, help="How many notes a phrase must be in.")] = 2,
 ) -> None:
-    """Show what a rule file may be missing: wordings that the lexicon lacks, and near misses."""
+    """Show what a rule file may be missing: wordings that the lexicon lacks, and near misses.
+
+    \b
+    Examples:
+      semclf rules suggest infection demo:triage --show 5
+    """
     from semclf.cli.rules_suggestions import show_suggestions
     from semclf.experiments import suggestions
 

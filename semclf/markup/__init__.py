@@ -1,4 +1,4 @@
-"""A Note to and from our XML, and the vocabulary that rules may use. docs/xml.md describes the form."""
+"""A Note to and from our XML, and the vocabulary that rules may use. The manual describes the form."""
 
 from semclf.markup.parsing import from_element
 from semclf.markup.tree import NotePart, Tree, to_element

@@ -173,5 +173,17 @@ def built(nodes: Iterable[Node]) -> Element:
 
 
 def to_element(note: Note) -> Element:
-    """The whole note as a `<note>`, which `from_element` reads back."""
+    """Give the XML that rules query, which `from_element` reads back.
+
+    Parameters
+    ----------
+    note : Note
+        An extracted note.
+
+    Examples
+    --------
+    >>> from semclf import extract, markup
+    >>> markup.to_element(extract("No fever.")).xpath("//problem/@certainty")
+    ['no']
+    """
     return Tree([NotePart.whole(note)]).root

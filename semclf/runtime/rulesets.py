@@ -99,6 +99,7 @@ class RuleSet(Generic[Decided]):
         Parameters
         ----------
         text_or_note : str or Note
+            A Note also brings its date and its columns.
         level : {"document", "sentence", "patient"}, default: the file's own
             At patient level, the note is its patient's whole record.
         explain : bool, default False
@@ -108,7 +109,8 @@ class RuleSet(Generic[Decided]):
 
         Examples
         --------
-        >>> load_rules("smoking").classify("Quit smoking in March 2019.", date="2019-08-01").rule
+        >>> import semclf
+        >>> semclf.load_rules("smoking").classify("Quit smoking in March 2019.", date="2019-08-01").rule
         'quit-within-a-year'
         """
         unit = None, [as_note(text_or_note, date)]
@@ -117,9 +119,20 @@ class RuleSet(Generic[Decided]):
     def classify_all(
         self, notes: Iterable[str | Note | Rejected], level: Level | None = None, explain: bool = False
     ) -> list[Decided | Rejected]:
-        """One result a note, in order. A note on which a rule fails is Rejected, never given the default.
+        """Decide many notes, in order. One on which a rule fails is `Rejected`, and never given the default.
 
-        `level` and `explain` are those of `classify`.
+        Parameters
+        ----------
+        notes : iterable of str, Note or Rejected
+            Such as `read_notes` gives. A `Rejected` is passed on.
+        level, explain
+            As for `classify`.
+
+        Examples
+        --------
+        >>> import semclf
+        >>> [each.label for each in semclf.load_rules("smoking").classify_all(["Smokes.", "Knee pain."])]
+        ['CURRENT SMOKER', 'UNKNOWN']
         """
         units = (note if isinstance(note, Rejected) else (None, [as_note(note)]) for note in notes)
         return self._answers(self.decisions(units, level, explain))
@@ -138,8 +151,9 @@ class RuleSet(Generic[Decided]):
 
         Examples
         --------
-        >>> notes = [Note("1", "Smokes."), Note("2", "Sprained ankle.")]
-        >>> (decision,) = load_rules("smoking").classify_patients([("A", notes)])
+        >>> import semclf
+        >>> notes = [semclf.Note("1", "Smokes."), semclf.Note("2", "Sprained ankle.")]
+        >>> (decision,) = semclf.load_rules("smoking").classify_patients([("A", notes)])
         >>> decision.id, decision.label, decision.evidence[0].note
         ('A', 'CURRENT SMOKER', '1')
         """
@@ -193,7 +207,7 @@ class RuleSet(Generic[Decided]):
 
 
 class Rules(RuleSet[Decision]):
-    """One rule file."""
+    """One rule file, as `load_rules` gives it. `labels` has its labels, in order of precedence."""
 
     kind: Final = "rules"
 
@@ -207,7 +221,7 @@ class Rules(RuleSet[Decision]):
 
 
 class RuleFolder(RuleSet[dict[str, Decision]]):
-    """A folder of rule files, whose decisions go by the files' names."""
+    """A folder of rule files. It has the methods of `Rules`, and gives a dict of decisions by file name."""
 
     kind: Final = "folder"
     labels = ()

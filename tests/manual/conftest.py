@@ -2,6 +2,7 @@
 
 import doctest
 import io
+import logging
 import re
 import shlex
 from contextlib import redirect_stderr, redirect_stdout
@@ -92,5 +93,6 @@ def follow(folder, monkeypatch):
     """`notes.csv` stands for the reader's own notes. A server gets ready, but does not listen."""
     monkeypatch.syspath_prepend(folder)
     monkeypatch.setattr(Server, "run", lambda *_: None)
+    monkeypatch.setattr(logging.getLogger("semclf"), "handlers", [logging.lastResort])  # as outside pytest
     Path("notes.csv").write_text("id,text\n1,No cough.\n")
     return Follower()
