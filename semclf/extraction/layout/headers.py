@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from fnmatch import translate
 
-from semclf.extraction.layout.roles import words_for
 from semclf.extraction.lexicon.cues import Values, parse_values
+from semclf.extraction.lexicon.roles import words_for
 from semclf.extraction.tables import items, own, rows
 from semclf.files import FileCopy
 

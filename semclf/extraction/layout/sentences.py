@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from semclf.extraction.layout.roles import words_for
+from semclf.extraction.lexicon.roles import words_for
 
 BOX = re.compile(r"\[[ xX_]?\]|[☐☑☒]")
 BULLET = re.compile(rf"[-*•·▪●◦>#+]|\(?\d\d?[.)](?!\d)|\(?[a-z][.)]\s|{BOX.pattern}")

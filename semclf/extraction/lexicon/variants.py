@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from semclf.extraction.layout.roles import words_for
+from semclf.extraction.lexicon.roles import words_for
 from semclf.extraction.tables import shipped
 
 SHORTEST_FUSED = 8

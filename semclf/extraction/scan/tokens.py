@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from semclf.extraction.layout.roles import words_for
+from semclf.extraction.lexicon.roles import words_for
 from semclf.kernels import loop, step
 
 SPACE, WORD, NUMBER, SYMBOL, YEAR, DASH, GLUE, END = range(8)

@@ -79,8 +79,8 @@ class FindingsComponent(Component):
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
         for batch in minibatch(docs, batch_size):
-            notes, defaults = zip(*map(_laid_out, batch), strict=True)
-            notes = self.extraction.extractor.find(notes, defaults=defaults)
+            laid_out, defaults = zip(*map(_laid_out, batch), strict=True)
+            notes = self.extraction.extractor.find(laid_out, defaults=defaults)
             found = list(map(self._with_entities, batch, notes, defaults))
             for doc, own, note in zip(batch, found, self.extraction.finish(found), strict=True):
                 documents.put_mentions(doc, replace(note, lexicon=EDITED) if own.lexicon else note)

@@ -24,7 +24,8 @@ class SpacyStage:
                 f"file that defines its own components with --plugin. {str(error).splitlines()[0]}"
             ) from None
         self._extractor = extraction.extractor
-        ours: list[Component] = [part for _, part in self._nlp.pipeline if isinstance(part, Component)]
+        parts: list[object] = [part for _, part in self._nlp.pipeline]
+        ours = [part for part in parts if isinstance(part, Component)]
         for component in ours:
             component.extraction = component.extraction.with_knowledge_of(extraction)
         self._judges_entities = any(isinstance(component, FindingsComponent) for component in ours)

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from spacy.util import registry
 from spacy.vocab import Vocab
 
-from semclf.extraction.layout.roles import words_for
+from semclf.extraction.lexicon.roles import words_for
 from semclf.extraction.scan.matcher import Matcher
 from semclf.extraction.scan.tokens import BLANK, code_points, tokenize
 from semclf.kernels import loop, step
