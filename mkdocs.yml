@@ -42,7 +42,7 @@ plugins:
             show_source: false
 
 nav:
-  - index.md
+  - Overview: index.md
   - tutorial.md
   - Guides:
       - guides/write-a-rule.md

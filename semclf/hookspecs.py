@@ -13,13 +13,22 @@ hookimpl = pluggy.HookimplMarker("semclf")
 
 @hookspec
 def semclf_readers() -> Mapping[str, object]:
-    """Readers by format name or suffix. `read(source, reading)` yields `(row, Note or Rejected)`."""
+    """Readers, by a format's name, which is also its suffix.
+
+    `read(source, reading)` yields `(row, Note)` for each note, and `(row, Rejected)` for each record that it
+    cannot read. `source` is one file: `source.lines()` gives its lines, and `source.text()` opens it as
+    text. `reading` has what the user said of the input, such as `text_column` and `date_order`.
+    """
     raise NotImplementedError
 
 
 @hookspec
 def semclf_writers() -> Mapping[str, object]:
-    """Subclasses of `semclf.formats.results.Writer`, by format name or suffix."""
+    """Subclasses of `semclf.formats.results.Writer`, by a format's name, which is also its suffix.
+
+    Its `convert(result)` returns the bytes of one result. That is a `Rejected`, or has a `note` and, after
+    `classify`, a `decision`.
+    """
     raise NotImplementedError
 
 
@@ -27,8 +36,9 @@ def semclf_writers() -> Mapping[str, object]:
 def semclf_stages() -> Mapping[str, object]:
     """Factories of extraction stages, by name. A stage takes a list of Notes and returns one of equal length.
 
-    `--stage mine:3:strict=true` calls `factory(3, strict=True)`, and runs the result after our own stage. A
-    factory that has a parameter `extraction` is also given the `Extraction` that it is part of.
+    `--stage mine:3:strict=true` calls `factory(3, strict=True)`, and runs the result after semclf's own. A
+    factory that has a parameter `extraction` is also given the `Extraction` that it is part of. A stage
+    keeps each note's id and text, and gives a note the same result in any batch.
     """
     raise NotImplementedError
 
@@ -52,6 +62,7 @@ def semclf_features() -> Mapping[str, object]:
     and the user set validation notes aside. A note may be a sentence or the filtered part of a whole one.
 
     The transformer may have:
+
     - `needs_findings = False`, so that its notes are not extracted;
     - `mentions`, such as `("findings", "medications")`: the fields of a Note that it needs filled. By
       default they are the findings alone;
@@ -79,6 +90,7 @@ def semclf_classifiers() -> Mapping[str, object]:
     Labels are strings. Scores come from `predict_proba`, or else from `decision_function`.
 
     The classifier may have:
+
     - `feature_options`, such as `{"words": {"ngrams": 4}}`: the defaults that suit it, by feature;
     - `contributions(X, label)`: how far each cell of X speaks for the label, beyond what it does in a
       typical row. `coef_` serves as well;

@@ -1,5 +1,6 @@
 """On real Spark, with two executor processes on loopback. It needs Java."""
 
+import doctest
 import os
 import re
 import sys
@@ -73,6 +74,11 @@ def test_the_manual_s_job(notes, tmp_path, monkeypatch):
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {})
     labels = pd.read_parquet(tmp_path / "out").sort_values("id")["label"]
     assert list(labels[:5]) == [note.metadata["label"] for note in DEMO[:5]]
+
+
+def test_the_docstrings_examples(notes):
+    failed, tried = doctest.testmod(semclf.spark)
+    assert tried and not failed
 
 
 def test_a_model(notes):

@@ -49,9 +49,12 @@ def train(
         The column of labels.
     task : name or path, optional
         A rule file whose labels, default, filters and terms are taken.
-    default, hotspot, precedence : optional
-        A default label, a regular expression that selects sentences, and an order of labels. They override
-        the task's, or stand in for a task.
+    default : str, optional
+        The label of a note in which the filters find nothing. By default the task's.
+    hotspot : str, optional
+        A regular expression that selects the sentences which word features see. By default the task's.
+    precedence : list of str, optional
+        The order in which labels win. By default the task's, or else the rarest first.
     gate : str, optional
         A regular expression. A note that it does not match gets the default.
     relabel : dict, optional
@@ -62,14 +65,16 @@ def train(
         A column of `train`, `validate` and `test`. Validate rows tune the model, and test rows are not used.
     patient_column : str, optional
         By default one with a usual name, such as `patient_id` or `mrn`.
-    index_date, lookback : str and int, optional
-        At patient level, a column of dates after which notes are hidden, and how many days before it count.
+    index_date, lookback : optional
+        At patient level, as for `classify_patients`.
     sentence_labels : str, optional
         At sentence level, a column of `[[start, end, label], ...]`.
     merge : {"confident", "strongest", "mean", "vote", "precedence"}, optional
         How several instances make one decision. By default `confident` with a filter, else `strongest`.
-    operating_point, positive : str, optional
-        A figure to reach on held-out folds, such as `sensitivity=0.95`, and the label that it is for.
+    operating_point : str, optional
+        A figure to reach on held-out folds, such as `sensitivity=0.95`.
+    positive : str, optional
+        The label that this figure is about. By default the first in precedence.
     options : dict, optional
         For the features and the classifier, such as `{"rounds": 100, "words.ngrams": 3}`.
     seed : int, default 0

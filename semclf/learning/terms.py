@@ -63,8 +63,16 @@ def as_notes(notes: Iterable[Note | str], fields: tuple[str, ...] = ()) -> list[
 class Terms(TransformerMixin, BaseEstimator):
     """Turns notes, or plain strings, into a sparse matrix of the n-grams of `tokens`.
 
-    A term is kept if it was seen for `min_patients` owners, since a rarer one may be a name. Subclasses
-    give `tokens`, and make parameters of whichever of the three settings below a user may change.
+    A subclass gives `tokens(note)`, and makes parameters of whichever attributes a user may change.
+
+    Attributes
+    ----------
+    ngrams : int, default 1
+        The most tokens in a term.
+    weighting : {"binary", "count", "tfidf"}, default "count"
+        What a cell of the matrix holds.
+    min_patients : int, default 2
+        A term that was seen for fewer patients is dropped, since it may be a name.
     """
 
     ngrams = 1

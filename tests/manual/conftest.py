@@ -26,7 +26,7 @@ def matches(shown, printed, figures_vary=False):
     """`...` stands for anything. Spacing and the length of a table's rules do not count."""
 
     def plain(text):
-        text = re.sub(r"\d+([.,]\d+)?", "#", text) if figures_vary else text
+        text = re.sub(r"[-+]?\d+([.,]\d+)?", "#", text) if figures_vary else text
         return " ".join(re.sub("─+", "─", text).split())
 
     return re.fullmatch(".*".join(re.escape(plain(part)) for part in shown.split("...")), plain(printed))

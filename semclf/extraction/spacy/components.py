@@ -141,7 +141,7 @@ def make_findings(
     entities: Entities,
     labels: list[str] | None,
 ) -> FindingsComponent:
-    """docs/spacy.md describes the settings."""
+    """docs/reference/spacy.md describes the settings."""
     read = partial(_read, terms=terms, cues=cues, words=words, stages=["negex"] * negex + stages)
     return FindingsComponent(read, nlp, entities, labels)
 
