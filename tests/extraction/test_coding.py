@@ -43,11 +43,41 @@ from semclf.notes import Code
         ("A mass in the kidney.", "N28.89"),
         ("Stenosis.", None),
         ("The circumflex artery has a 70% stenosis.", "I25.10"),
-        ("The circumflex artery is large. There is a stenosis.", None),
+        ("The circumflex artery is large. There is a stenosis.", "I25.10"),
+        ("The circumflex artery is large.\nThere is a stenosis.", None),
+        ("The circumflex artery is large but there is a stenosis.", None),
+        ("A polyp was seen high in the stomach.", "K31.7"),
+        ("A polyp was seen, and the stomach was left.", None),
+        ("ABDOMEN: Soft. Nontender.", "R10.819"),
+        ("ABDOMEN: Soft.\nPSYCH: Calm. Has pain.", "R52"),
+        ("NECK: Supple. Left knee pain.", "M25.562"),
+        ("EXTREMITIES: Warm. No edema.", "R60.0"),
+        ("The knee shows no swelling.", "R22.4"),
+        ("He hit his knee and now has pain.", "R52"),
+        ("MRI of the neck at C5-C6 shows a herniated disc.", "M50.20"),
+        ("Elevated myoglobin.", "R79.89"),
     ],
 )
 def test_the_code_follows_place_side_course_and_cause(text, code):
     assert semclf.extract(text).findings[0].code == code
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("Patella fracture.\nThe fracture was reduced.", "S82.00"),
+        ("Patella fracture.\nHe once had a fracture.", "T14.8"),
+        ("Colon polyps.\nWe removed two polyps.", "K63.5"),
+        ("Knee pain.\nThe pain is worse.", "R52"),
+    ],
+)
+def test_a_problem_that_is_named_again_keeps_its_place(text, code):
+    assert semclf.extract(text).findings[-1].code == code
+
+
+def test_the_surgeon_s_wound_is_no_problem():
+    assert not semclf.extract("PROCEDURE: A drain was left in the wound.").findings
+    assert semclf.extract("HPI: Glass was left in the wound.").findings
 
 
 def test_every_code_that_can_be_chosen_exists():

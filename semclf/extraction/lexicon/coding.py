@@ -1,7 +1,8 @@
 """Chooses a mention's ICD-10-CM code from its problem and from what the note says of it."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from enum import IntEnum
 from functools import lru_cache
 
 from semclf.extraction.tables import items, shipped
@@ -16,11 +17,27 @@ Rows = dict[frozenset[str], str]
 """A problem's codes, each by the facts that it needs."""
 
 
+class Vagueness(IntEnum):
+    """How much a mention's code needs a place from the text around it."""
+
+    NONE = 0
+    GENERAL = 1
+    """It has a code that holds anywhere, as pain has."""
+    VAGUE = 2
+    """Its code is only a last resort, as that of a mass is."""
+    UNCODED = 3
+
+
 class Coder:
     """`wholes` gives the places that a place is part of, nearest first."""
 
-    def __init__(self, concepts: Mapping[str, Concept], wholes: Callable[[str], tuple[str, ...]]) -> None:
-        self._concepts, self._wholes = concepts, wholes
+    def __init__(
+        self,
+        concepts: Mapping[str, Concept],
+        places: Container[str],
+        wholes: Callable[[str], tuple[str, ...]],
+    ) -> None:
+        self._concepts, self._places, self._wholes = concepts, places, wholes
         self._rows: dict[str, Rows] = {}
         table = shipped("lexicon/codes", "problem", "with", "code", "like")
         for problem, facts, code, _ in table:
@@ -35,21 +52,32 @@ class Coder:
         words = "|".join(sorted(self._qualifiers, key=len, reverse=True)).replace(" ", "[ -]")
         self._qualifier = re.compile(rf"\b(?:{words})\b")
         self._known = frozenset(self._qualifiers.values())
-        self.code, self.is_qualified = lru_cache(50_000)(self._code), lru_cache(10_000)(self._is_qualified)
+        self.code, self.first_choice = lru_cache(50_000)(self._code), lru_cache(50_000)(self._first_choice)
 
     def qualifiers(self, text: str) -> Iterator[str]:
         """The courses and causes that the text names."""
         return (self._qualifiers[word.replace("-", " ")] for word in self._qualifier.findall(text.lower()))
 
-    def _is_qualified(self, lineage: tuple[str, ...]) -> bool:
-        """Whether a course or a cause can change the code of a problem, which is given with its ancestors."""
-        return any(
-            not self._known.isdisjoint(facts) for name in lineage for facts in self._rows.get(name, ())
-        )
+    def _first_choice(
+        self, lineage: tuple[str, ...], places: tuple[str, ...], facts: tuple[str, ...]
+    ) -> tuple[str | None, bool, Vagueness]:
+        """The mention's own code, whether a course or a cause can change it, and whether a place can."""
+        code = self.code(lineage, places, facts)
+        needed = {fact for name in lineage for needs in self._rows.get(name, ()) for fact in needs}
+        home = concept.place if (concept := self._concepts.get(lineage[0])) else None
+        if not places and self.code(lineage, (ELSEWHERE,)) is None:
+            vagueness = Vagueness.VAGUE if code else Vagueness.UNCODED
+        elif places == (home,) and any(home in self._wholes(p) and self.tells(lineage, p) for p in needed):
+            vagueness = Vagueness.VAGUE  # a herniated disc is in the spine, but its code needs the level
+        elif not places and any(self.tells(lineage, fact) for fact in needed if fact in self._places):
+            vagueness = Vagueness.GENERAL
+        else:
+            vagueness = Vagueness.NONE
+        return code, not self._known.isdisjoint(needed), vagueness
 
-    def needs_place(self, lineage: tuple[str, ...]) -> bool:
-        """Whether the problem has no code that would hold wherever it is."""
-        return self.code(lineage, (ELSEWHERE,)) is None
+    def tells(self, lineage: tuple[str, ...], place: str) -> bool:
+        """Whether the problem has a code for this place, beyond the one that holds anywhere."""
+        return self.code(lineage, (place,)) != self.code(lineage, (ELSEWHERE,))
 
     def _code(
         self, lineage: tuple[str, ...], places: tuple[str, ...] = (), facts: tuple[str, ...] = ()

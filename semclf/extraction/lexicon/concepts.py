@@ -87,7 +87,7 @@ class Lexicon:
 
     @cached_property
     def coder(self) -> Coder:
-        return Coder(self.concepts, self.wholes)
+        return Coder(self.concepts, self.places, self.wholes)
 
     @cached_property
     def places(self) -> dict[str, str]:

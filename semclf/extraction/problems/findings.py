@@ -9,7 +9,7 @@ from semclf.extraction.assertion.context import UNSAID, Context
 from semclf.extraction.assertion.precedence import doubt_alternatives
 from semclf.extraction.habits.conclusions import conclude
 from semclf.extraction.habits.words import select
-from semclf.extraction.problems.codes import code_of
+from semclf.extraction.problems.codes import NoteCoder
 from semclf.extraction.problems.definitions import definitions
 from semclf.extraction.problems.mentions import compose
 from semclf.extraction.problems.quantities import TRIGGER
@@ -30,6 +30,7 @@ PLANS = "plan", "instructions"
 class ProblemReader:
     def __init__(self, context: Context) -> None:
         self.context, self.scan, self.note = context, context.scan, context.note
+        self._coder = NoteCoder(self.scan, self.note.sections)
         self._specimens = SpecimenLines(self.scan)
         self._defined = definitions(self.scan) if "(" in self.scan.text else {}
         self._last_habit: tuple[int, Problem | None] = -2, None
@@ -51,7 +52,7 @@ class ProblemReader:
                         for one in (*mention.twins, mention):
                             start, end = one.span or (starts[one.first], ends[one.last - 1])
                             found.append(self._finding(one, mention, start, end, sentence, section))
-        return add_stages(self.scan, found)
+        return add_stages(self.scan, found, self._coder)
 
     def findings_at(self, spans: list[Span]) -> list[Finding]:
         """One finding for each span, in the order given."""
@@ -69,7 +70,7 @@ class ProblemReader:
             for span, mention in zip(own, adopted, strict=True):
                 part = next((twin for twin in mention.twins if twin.span == span), mention)
                 found[span] = self._finding(part, mention, *span, sentence, section)
-        return add_stages(scan, [found.get(span) or self._wordless(*span) for span in spans])
+        return add_stages(scan, [found.get(span) or self._wordless(*span) for span in spans], self._coder)
 
     def _wordless(self, start: int, end: int) -> Finding:
         sentence = max(0, bisect_right(self.note.sentences, start, key=lambda sentence: sentence.start) - 1)
@@ -136,6 +137,6 @@ class ProblemReader:
         return Finding(
             problem.name, values["certainty"], values["status"], values["subject"],
             start, end, text[start:end], sentence, section.name if section else None,
-            code_of(self.scan, (problem.name, *problem.ancestors), modifiers, start, end),
+            self._coder.code((problem.name, *problem.ancestors), modifiers, start, end),
             problem.ancestors, tuple(modifiers), tuple(cues), concept.codes if concept else (),
         )  # fmt: skip

@@ -41,7 +41,7 @@ def compose(
             mention = result
         elif entry.others:
             mention = _initials(scan, head)
-        elif not entry.problem:
+        elif not entry.problem or (surgical and "operative" in entry.tags):
             continue
         elif defined and (meant := defined.get(scan.words(head).lower())) is not None:
             if not meant:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from semclf.extraction.problems.codes import code_of
+from semclf.extraction.problems.codes import NoteCoder
 from semclf.extraction.scan.grammar import pattern
 from semclf.extraction.scan.phrases import MOST_MODIFIERS, Scan
 from semclf.extraction.tables import shipped
@@ -48,7 +48,7 @@ def _words() -> StageWords:
     return StageWords(meanings, keys, re.compile(rf"\b (?P<word> (?i: {listed} ) ) {VALUE}", re.VERBOSE))
 
 
-def add_stages(scan: Scan, findings: list[Finding]) -> list[Finding]:
+def add_stages(scan: Scan, findings: list[Finding], coder: NoteCoder) -> list[Finding]:
     """Replaces each finding that has a stage, since its code may change too."""
     order = None
     for stage, of in _stages(scan.text, findings) if findings else ():
@@ -64,7 +64,7 @@ def add_stages(scan: Scan, findings: list[Finding]) -> list[Finding]:
         )
         if index is not None and len((finding := findings[index]).modifiers) < MOST_MODIFIERS:
             modifiers = (*finding.modifiers, stage)
-            code = code_of(scan, (finding.problem, *finding.ancestors), modifiers, finding.start, finding.end)
+            code = coder.code((finding.problem, *finding.ancestors), modifiers, finding.start, finding.end)
             findings[index] = replace(finding, modifiers=modifiers, code=code)
     return findings
 
