@@ -147,10 +147,16 @@ CASES = {
     "baby": "3-week-old boy. {Smoking|family} throughout. {Preeclampsia|family}. {Jaundice}.",
     "womb": "A 2-year-old. Pregnancy was complicated by {anemia|family}.",
     "mother's own note": "A 30-year-old woman. Pregnancy is complicated by {anemia}. Maternal {fever}.",
+    "mother's age": "Born at term to a 28-year-old with {hypothyroidism|family}.",
+    "no newborn": "Born to a farming family. {Smokes}.",
     "no baby": "Takes baby aspirin. {Smokes}.",
     "name of a clinic": "Seen in the {Stroke|hypothetical} Prevention Clinic.",
     "named again": "Counseled regarding {gout}. His {gout} is quiet.",
     "named once": "Counseled regarding {gout|hypothetical}.",
+    "each with its own denial": "{Nausea} without {vomiting|no}, {bloating} without {distension|no}.",
+    "results of a list": "{HIV|no}, {syphilis|no} and {gonorrhea|no} each non-reactive.",
+    "nor": "Nor was there {edema|no}. It has not been complicated by {sepsis|no}.",
+    "answer as a sentence": "Any {fevers|no} with that? No. {Chills}? Yes.",
     "swallowed cue": "Legs show {no edema|no}.",
 }
 
@@ -168,6 +174,11 @@ def test_case(marked):
     findings = semclf.extract(text, spans=spans).findings
     assert [(f.start, f.end) for f in findings] == spans
     assert [{f.certainty, f.status, f.subject} - {"high", "unk", "patient"} for f in findings] == expected
+
+
+def test_a_span_is_not_named_by_a_word_that_only_describes_it():
+    findings = semclf.extract("An odd feeling, and a cold.", spans=[(3, 14), (22, 26)]).findings
+    assert [finding.problem for finding in findings] == ["odd feeling", "common cold"]
 
 
 def test_each_field_names_its_cue():

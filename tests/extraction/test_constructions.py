@@ -35,7 +35,7 @@ def write(folder, *rows):
 
 def test_a_user_adds_one_and_takes_one_away(tmp_path):
     cues = write(tmp_path, "twice\tlow\t\t<mention> !again", "name of a place or job\t\tnone\t")
-    text = "Gout again. Works on a cancer ward."
+    text = "Gout again. Seen on the cancer ward."
     assert [f.certainty for f in semclf.extract(text).findings] == ["high"]
     assert [f.certainty for f in semclf.extract(text, cues=cues).findings] == ["low", "high"]
 

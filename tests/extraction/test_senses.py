@@ -18,6 +18,7 @@ SENSES = {
     "She has lost 12 kg.": ["weight loss"],
     "She has lost her keys.": [],
     "MS. JONES IS HERE TODAY.": [],
+    "Legs: HF and HE 4/5.": [],
     "Anemia (disorder).": ["anemia"],
     "SUBSTANCE USE: He drinks beer daily.": ["alcohol use"],
     "No enlarged cervical lymph node.": ["lymphadenopathy"],

@@ -20,6 +20,8 @@ SOMEONE = pattern("(^ | [^ copula colon]) article cue (pronoun | preposition art
 AGED = pattern("copula (number [and end comma] | number? harmless)")
 INFANCY, ADOLESCENCE = 1, 12
 """The ages in years at which one is no longer a baby, and may be a mother."""
+MOTHERS_AGE_WITHIN = 60
+"""In characters."""
 MOTHERS = CueRule((("subject", "family"),), "person")
 IN_A_BABY = {problem: whose for problem, whose in shipped("assertion/mothers", "problem", "whose")}  # noqa: C416
 
@@ -160,12 +162,13 @@ class People:
     def _baby(self) -> int | None:
         """The words that show the patient to be a baby."""
         scan = self.scan
-        word, aged = scan.first_tagged("newborn"), scan.first_tagged("infant-age")
-        if word is None and aged is None:
+        if scan.first_tagged("newborn", "infant-age", "birth") is None:
             return None
-        patient, birth = self._patient, scan.first_tagged("birth")
-        if birth is not None and all(c.start > scan.starts[birth] for c in patient.cues if c.field == "age"):
-            return birth  # an age after "born to" is the mother's
+        word, aged, birth = map(scan.first_tagged, ("newborn", "infant-age", "birth"))
+        patient = self._patient
+        ages = [cue.start for cue in patient.cues if cue.field == "age"]
+        if birth is not None and ages and 0 < ages[0] - scan.starts[birth] < MOTHERS_AGE_WITHIN:
+            return birth  # the age in "born to a 30-year-old" is the mother's
         if (age := patient.age) is not None:
             return (aged if word is None else word) if age < INFANCY else None
         if word is None or (

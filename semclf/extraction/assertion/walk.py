@@ -179,6 +179,8 @@ class Walk:
     def _stands_alone(self, item: Mention) -> bool:
         """An item with its own time or side is a statement: "no fever, cough for a week"."""
         scan, after = self.clauses.scan, item.last
+        if scan.has(after, "without") and scan.has(self.cue, "without"):
+            return True  # "nausea without vomiting, bloating without distension"
         if after < self.clauses.hi and (scan.has(after, "present") or OWN_TIME.match(self.kinds, after)):
             return len(self.reached) == 1
         return self.cue - 1 in self.clauses.at and any(m.name == "region" for m in item.modifiers)

@@ -14,6 +14,7 @@ ENDS_PHRASE = SEPARATORS + kinds(
     """contrast open close with cause preposition which cue question ticked unticked span onset dash adverb
     lately copula carrier verb"""
 )
+READ_OFF = pattern("colon | (and [word pronoun])? number")
 NAME_FOLLOWS = re.compile(r"\. [A-Z]")
 PROBLEM, COLON = kinds("problem colon")
 
@@ -34,14 +35,20 @@ def is_problem(scan: Scan, mention: Mention, lo: int, hi: int, surgical: bool) -
         acted = first > lo and (classes[first - 1] in kinds("to pronoun") or scan.has(first - 1, "definite"))
         return bool((closed or classes[last] == COLON) and (cued or listed or described or not acted))
 
-    if classes[head + 1] in kinds("colon number") and head + 1 < hi:
-        return False  # a header or a reading: "PE:", "RA 12"
+    if READ_OFF.match(classes, head + 1, hi):
+        return False  # a header or a reading: "PE:", "RA 12", "HF and HE 4/5"
     if classes[last] == KINDS["copula"] and scan.has(last + 1, "healthy"):
         return False  # "CVA is benign"
     around = scan.text[max(0, scan.starts[head] - 60) : scan.ends[head] + 60]
     opens = NUMBERED.match(classes, lo, first)
     if written.removesuffix("s").isupper() and not written.istitle() and not around.isupper():
-        led = described or opens or len(written) > 2 or LED.search(classes, window, first)
+        led = (
+            described
+            or opens
+            or len(written) > 2
+            or LED.search(classes, window, first)
+            or scan.has(first - 1, "states")
+        )
         return bool(listed or (cued and (closed or classes[first - 1] != KINDS["word"])) or (closed and led))
     # The case tells nothing.
     if classes[head] != PROBLEM:

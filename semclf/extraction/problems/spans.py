@@ -9,6 +9,7 @@ from semclf.extraction.scan.grammar import kinds
 from semclf.extraction.scan.phrases import Mention, Problem, Scan
 
 Span = tuple[int, int]
+NOUNS = kinds("word gerund carrier harmless")
 NO_HEADS = kinds(
     "cue article pronoun copula adverb of to preposition with comma dash symbol open close colon"
 )
@@ -25,6 +26,13 @@ def checked(spans: object, text: str) -> list[Span]:
     return pairs
 
 
+def _names(scan: Scan, i: int, span: range) -> bool:
+    """A word with two senses names the span's problem, but not where it only describes one: "odd feeling"."""
+    entry = scan.entry(i)
+    describes = entry.needs in ("context", "capitals") and i + 1 in span and scan.kinds[i + 1] in NOUNS
+    return bool(entry.problem) and not describes
+
+
 def adopt(scan: Scan, mentions: list[Mention], spans: Sequence[range], hi: int) -> list[Mention]:
     """The mention for each span. Those that the lexicon lacks are added to `mentions`."""
     heads = {mention.head: mention for mention in mentions}
@@ -34,14 +42,14 @@ def adopt(scan: Scan, mentions: list[Mention], spans: Sequence[range], hi: int) 
         phrases = range(whole.start, min(whole.stop, hi))
         head = next((i for i in phrases if i in heads), None)
         if head is None:
-            head = next((i for i in phrases if scan.entry(i).problem), None)
+            head = next((i for i in phrases if _names(scan, i, phrases)), None)
         if head is None:
             head = next((i for i in phrases if scan.kinds[i] not in NO_HEADS), phrases[-1])
         if head not in heads and head in covering:
             head = covering[head].head
         elif head not in heads:
             entry = scan.entry(head)
-            if entry.problem and entry.needs != "ending":
+            if _names(scan, head, phrases) and entry.needs != "ending":
                 problem = scan.scanner.problems[entry.problem]
             else:
                 problem = Problem(" ".join(scan.words(head, phrases.stop).lower().split()), ())
