@@ -12,7 +12,7 @@ from semclf.learning.model import Model
 from semclf.learning.topics.shares import top_topics
 
 if TYPE_CHECKING:
-    from semclf.evaluation.topics import TopicReport
+    from semclf.evaluation.topic_report import TopicReport
 
 __all__ = ["top_topics", "topics"]
 

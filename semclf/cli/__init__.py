@@ -16,10 +16,10 @@ from semclf.cli import rules
 from semclf.cli.classify import classify
 from semclf.cli.console import warn
 from semclf.cli.extract import extract
-from semclf.cli.learning import compare, evaluate, train
 from semclf.cli.plugins import plugins
 from semclf.cli.sample import sample
 from semclf.cli.serve import serve
+from semclf.cli.studies import compare, evaluate, train
 from semclf.cli.terms import terms
 from semclf.cli.topics import infection, topics
 from semclf.errors import SemclfError

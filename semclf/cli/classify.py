@@ -6,7 +6,15 @@ from typing import Annotated, Literal
 from typer import Option
 
 from semclf.cli.console import run_job
-from semclf.cli.options import Destination, ExtractionOptions, IndexDate, Input, Level, Lookback, grouped
+from semclf.cli.options import (
+    ChosenLevel,
+    Destination,
+    ExtractionOptions,
+    IndexDate,
+    Input,
+    Lookback,
+    grouped,
+)
 from semclf.errors import SemclfError
 
 
@@ -25,7 +33,7 @@ def classify(
     model: Annotated[
         list[Path] | None, Option(help="A file that `semclf train` wrote.", metavar="FILE")
     ] = None,
-    level: Level = None,
+    level: ChosenLevel = None,
     index_date: IndexDate = None,
     lookback: Lookback = None,
     where: Annotated[

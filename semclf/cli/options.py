@@ -47,7 +47,7 @@ Jobs = Annotated[
 PatientColumn = Annotated[
     str | None, Option(help="Whose each note is. Default: patient_id, mrn or the like.", metavar="COLUMN")
 ]
-Level = Annotated[
+ChosenLevel = Annotated[
     Literal["document", "sentence", "patient"] | None,
     Option(
         "--level",
@@ -67,7 +67,7 @@ Lookback = Annotated[
         metavar="DAYS",
     ),
 ]
-Terms = Annotated[
+TermFiles = Annotated[
     list[Path] | None,
     Option(
         "--terms",
@@ -153,7 +153,7 @@ class Input:
 class ExtractionOptions:
     """How notes are extracted."""
 
-    terms: Terms = None
+    terms: TermFiles = None
     cues: Cues = None
     sections: Sections = None
     words: Annotated[

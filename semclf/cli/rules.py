@@ -11,7 +11,7 @@ from typer import Argument, Exit, Option, Typer
 from semclf.cli.console import warn
 from semclf.cli.options import ExtractionOptions, Input, Plugins, grouped
 from semclf.cli.rules_options import LevelOptions, ReportOutput
-from semclf.cli.study import Conditions, Relabel, pairs
+from semclf.cli.study_options import Conditions, Relabel, pairs
 from semclf.errors import SemclfError
 
 if TYPE_CHECKING:

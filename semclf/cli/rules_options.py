@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
-from semclf.cli.options import IndexDate, Input, Level, Lookback, Output, PatientColumn
+from semclf.cli.options import ChosenLevel, IndexDate, Input, Lookback, Output, PatientColumn
 from semclf.errors import SemclfError
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ FORMATS = {".txt": "text", ".json": "json", ".jsonl": "jsonl", ".csv": "csv"}
 class LevelOptions:
     """What gets a label, and which of a patient's notes count."""
 
-    level: Level = None
+    level: ChosenLevel = None
     patient_column: PatientColumn = None
     index_date: IndexDate = None
     lookback: Lookback = None

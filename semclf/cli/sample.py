@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from typer import Option
 
 from semclf.cli.console import warn
-from semclf.cli.options import Input, Level, grouped
-from semclf.cli.study import CohortOptions, Relabel, pairs
+from semclf.cli.options import ChosenLevel, Input, grouped
+from semclf.cli.study_options import CohortOptions, Relabel, pairs
 
 
 @grouped
@@ -28,7 +28,7 @@ def sample(
         Literal["csv", "tsv", "xlsx", "parquet", "jsonl"] | None,
         Option(help="The sheet's format. Default: by its suffix."),
     ] = None,
-    level: Level = None,
+    level: ChosenLevel = None,
     exclude: Annotated[
         list[Path] | None, Option(help="A table of ids not to draw. May be repeated.", metavar="FILE")
     ] = None,

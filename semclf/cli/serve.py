@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from semclf.cli.console import warn
-from semclf.cli.options import ExtractionOptions, Input, Level, PatientColumn, grouped
-from semclf.cli.study import Conditions, LabelFiles, Relabel, pairs
+from semclf.cli.options import ChosenLevel, ExtractionOptions, Input, PatientColumn, grouped
+from semclf.cli.study_options import Conditions, LabelFiles, Relabel, pairs
 from semclf.errors import SemclfError
 from semclf.files import spare_inputs
 
@@ -56,7 +56,7 @@ def serve(
     relabel: Relabel = None,
     where: Conditions = None,
     patient_column: PatientColumn = None,
-    level: Level = None,
+    level: ChosenLevel = None,
     model: Annotated[Path | None, Option(help="A file that `semclf train` wrote.", metavar="FILE")] = None,
     rank: Annotated[
         str | None, Option(help="The label that orders the board. Default: 1, yes or true.", metavar="LABEL")

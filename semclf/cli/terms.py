@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from semclf.cli.console import warn
-from semclf.cli.options import Terms
+from semclf.cli.options import TermFiles
 from semclf.errors import SemclfError
 
 
@@ -15,7 +15,7 @@ def terms(
         str | None, Argument(help="A problem, drug, test or procedure, a synonym, or a part of one.")
     ] = None,
     kinds: Annotated[bool, Option("--kinds", help="List the kinds of the concept too.")] = False,
-    added: Terms = None,
+    added: TermFiles = None,
     ontology: Annotated[
         Path | None,
         Option(
@@ -36,7 +36,7 @@ def terms(
       semclf terms "direct oral anticoagulant" --kinds
     """
     from semclf.highlight import printable
-    from semclf.runtime.terms import import_terms, look_up
+    from semclf.runtime.lookup import import_terms, look_up
 
     if ontology and output:
         warn(f"Wrote {import_terms(ontology, output):,} concepts to {output}.")

@@ -10,7 +10,7 @@ from typer import Exit, Option
 
 from semclf.cli.console import warn
 from semclf.cli.options import Input, Jobs, grouped
-from semclf.cli.study import SplitOptions
+from semclf.cli.study_options import SplitOptions
 from semclf.errors import SemclfError
 from semclf.files import check_suffix, write_whole
 

@@ -7,7 +7,7 @@ from math import comb
 import numpy as np
 from msgspec.structs import replace
 
-from semclf.evaluation import thresholds
+from semclf.evaluation import score_curves
 from semclf.evaluation.comparison import Comparison
 from semclf.evaluation.differences import Contender, Referee
 from semclf.evaluation.intervals import Predictions, Spread, spreads
@@ -141,9 +141,9 @@ class Assessment:
         scored = self.gold == yes, scores[0, :, yes], self.weighting.weights
         return replace(
             result,
-            roc=thresholds.roc(*scored),
-            precision_recall=thresholds.precision_recall(*scored),
-            calibration=thresholds.calibration(*scored),
+            roc=score_curves.roc(*scored),
+            precision_recall=score_curves.precision_recall(*scored),
+            calibration=score_curves.calibration(*scored),
         )
 
     def _confusion(self, said: np.ndarray, weights: np.ndarray | int) -> list[list[float]]:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from semclf import highlight, wording
-from semclf.evaluation.curves import by_topics
+from semclf.evaluation.line_charts import by_topics
 from semclf.evaluation.methods import methods
 from semclf.evaluation.results import HEADLINES, MEASURES, Estimate, Scorecard
 from semclf.notes import Evidence, Note

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from semclf.errors import SemclfError
-from semclf.evaluation.topics import TopicReport, gaps, summarise_topics
+from semclf.evaluation.topic_report import TopicReport, gaps, summarise_topics
 from semclf.experiments.labelled import checked_split
 from semclf.experiments.selection import StudyNotes, open_notes
 from semclf.experiments.study import Study

@@ -24,7 +24,7 @@ from semclf.runtime.extractions import take_extraction
 from semclf.runtime.grouping import Grouping
 from semclf.runtime.jobs import ExtractionJob, Job
 from semclf.runtime.patient_jobs import job_for
-from semclf.runtime.sentences import with_sentences
+from semclf.runtime.quoting import with_sentences
 
 
 class FrameJob:

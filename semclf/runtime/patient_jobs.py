@@ -12,7 +12,7 @@ from semclf.query.patients import RollUpMethod, roll_up
 from semclf.runtime.classifier import Classifier
 from semclf.runtime.grouping import Grouping, Timeline
 from semclf.runtime.jobs import ClassificationJob, Job
-from semclf.runtime.sentences import cited
+from semclf.runtime.quoting import cited
 
 
 class PatientJob(Job):

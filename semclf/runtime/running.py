@@ -23,7 +23,7 @@ from semclf.runtime.grouping import NO_RESULT, Grouping, Timeline
 from semclf.runtime.jobs import Job
 from semclf.runtime.journal import Done, Journal
 from semclf.runtime.outputs import output_for
-from semclf.runtime.sentences import with_sentences
+from semclf.runtime.quoting import with_sentences
 
 
 @dataclass

@@ -15,8 +15,8 @@ from fastapi.staticfiles import StaticFiles
 
 from semclf.errors import SemclfError, StaleError
 from semclf.highlight import printable
+from semclf.web.bodies import Schemas, reply
 from semclf.web.guard import Guard, problem
-from semclf.web.messages import Schemas, reply
 from semclf.web.offer import Offer
 from semclf.web.routes import notes, review, workbench
 from semclf.web.runners import Isolated, Local

@@ -15,11 +15,11 @@ from semclf.notes import Level, Note, Rejected
 from semclf.registry import Registry
 from semclf.runtime.rule_files import rule_paths
 from semclf.web.answer_log import AnswerLog
-from semclf.web.answers import NoteService, RuleService
 from semclf.web.review import Review
+from semclf.web.services import NoteService, RuleService
 from semclf.web.workbench.bench import Workbench
-from semclf.web.workbench.corpus import HeldCorpus
-from semclf.web.workbench.documents import RuleDocument
+from semclf.web.workbench.held_corpus import HeldCorpus
+from semclf.web.workbench.open_files import RuleDocument
 
 if TYPE_CHECKING:
     from semclf.learning.model import Model

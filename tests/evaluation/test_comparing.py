@@ -12,7 +12,7 @@ from semclf import evaluate
 from semclf.cli import run
 from semclf.errors import SemclfError
 from semclf.evaluation.reports import html_report, json_report
-from semclf.evaluation.thresholds import calibration, precision_recall
+from semclf.evaluation.score_curves import calibration, precision_recall
 from semclf.extraction.extractor import Extractor
 from semclf.notes import Note
 

@@ -12,7 +12,7 @@ from scipy.sparse import csr_matrix
 from semclf.api.models import load_model, train
 from semclf.api.topics import top_topics, topics
 from semclf.cli import run
-from semclf.evaluation.topics import coherence
+from semclf.evaluation.topic_report import coherence
 from semclf.files import shipped
 
 

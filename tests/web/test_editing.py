@@ -9,7 +9,7 @@ from semclf.errors import SemclfError, StaleError
 from semclf.notes import Note
 from semclf.query.diagnostics import RuleText
 from semclf.query.yaml_file import read_spec
-from semclf.web.workbench.documents import Conflict, RuleDocument
+from semclf.web.workbench.open_files import Conflict, RuleDocument
 from semclf.web.workbench.rewriting import with_example
 
 LAYOUTS = [

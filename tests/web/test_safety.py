@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from semclf.web.answers import NoteService
 from semclf.web.offer import Offer
+from semclf.web.services import NoteService
 
 NO_TOKEN = {"Authorization": ""}
 GUARDED = [

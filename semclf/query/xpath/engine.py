@@ -21,7 +21,7 @@ from semclf.query.rulefile import Question, RuleFile
 from semclf.query.spec import Spec
 from semclf.query.tasks import check_task
 from semclf.query.vocabulary import Lexicons
-from semclf.query.xpath.analysis import ExpressionWalk
+from semclf.query.xpath.expression_walk import ExpressionWalk
 from semclf.query.xpath.functions import RuleContext
 from semclf.query.xpath.language import compiled, offset
 from semclf.query.xpath.traps import Traps
@@ -65,7 +65,7 @@ def build(spec: Spec, source: RuleText, lexicons: Lexicons) -> RuleFile:
         if rule.when.startswith(("'", '"')):
             faults += walk.traps.condition(shape, rule.when.place())
         needs = tuple((name, walk.lets[name]) for name in variables)
-        rules.append(_Rule(str(rule.id), str(rule.label), rule.when, needs))
+        rules.append(_CheckedRule(str(rule.id), str(rule.label), rule.when, needs))
         unbound += [str(rule.id)] * is_unbound
     # A shared definition that this file does not use may be about other concepts.
     unused = ExpressionWalk(spec.let, Traps(known, Requests(known)))
@@ -97,7 +97,7 @@ def _dead_parts(spec: Spec, reach: Reach) -> Iterator[Diagnostic]:
             yield rule.when.fault("This can never fire: a note with none of `concepts` gets `default`.")
 
 
-class _Rule(Struct, frozen=True):
+class _CheckedRule(Struct, frozen=True):
     id: str
     label: str
     when: Located
@@ -109,7 +109,7 @@ class XPathEvaluator:
     """Builds only what the expressions read. Such small trees recur, so each is evaluated once."""
 
     def __init__(
-        self, rules: list[_Rule], names: frozenset[str] | None, wholes: dict[str, tuple[str, ...]]
+        self, rules: list[_CheckedRule], names: frozenset[str] | None, wholes: dict[str, tuple[str, ...]]
     ) -> None:
         self.rules, self.names, self.wholes = rules, names, wholes
         self._recurs = names is not None and names.isdisjoint(_PARTICULAR)
@@ -126,7 +126,7 @@ class XPathEvaluator:
 
     def _select(
         self, nodes: tuple[Node, ...], ids: Collection[str] | None, exhaustive: bool, seconds: float
-    ) -> list[tuple[_Rule, Selected]]:
+    ) -> list[tuple[_CheckedRule, Selected]]:
         root = built(nodes)
         positions = {element: n for n, element in enumerate(root.iter())}
         context = RuleContext(root.getroottree())
@@ -147,7 +147,7 @@ class XPathEvaluator:
         return selections
 
 
-def _items(rule: _Rule, context: RuleContext) -> list[Any]:
+def _items(rule: _CheckedRule, context: RuleContext) -> list[Any]:
     for name, expression in rule.needs:
         if name not in context.variables:
             context.variables[name] = _evaluate(expression, context, rule.id)

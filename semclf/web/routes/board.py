@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Path, Request, Response
 from msgspec import Meta, Struct
 
 from semclf.web.board import Admission, Board, PatientView
-from semclf.web.messages import Given, Schemas, read, reply
+from semclf.web.bodies import Given, Schemas, read, reply
 from semclf.web.runners import Local
 
 Id = Annotated[str, Path(min_length=1, max_length=200, description="The patient, or the visit.")]

@@ -10,10 +10,10 @@ from msgspec import Meta, Struct
 from semclf.learning.topics.shares import Topic
 from semclf.notes import Decision, Level, Note, Rejected
 from semclf.query.diagnostics import unknown
-from semclf.web.answers import Answers
-from semclf.web.messages import Given, Schemas, read, reply
+from semclf.web.bodies import Given, Schemas, read, reply
 from semclf.web.offer import Offer
 from semclf.web.runners import Isolated, Local
+from semclf.web.services import Answers
 
 BATCH = 1000
 _TEXT = "Fever and cough, no chest pain. Quit smoking in 1985."

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Request, Response
 from msgspec import Meta, Struct
 
-from semclf.web.messages import read, reply
+from semclf.web.bodies import read, reply
 from semclf.web.runners import WHOLE_CORPUS, Isolated
 
 

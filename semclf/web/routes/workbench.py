@@ -8,12 +8,12 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from msgspec import Meta, Struct
 
 from semclf.query.diagnostics import RuleText, unknown
-from semclf.web.messages import Given, read, reply
+from semclf.web.bodies import Given, read, reply
 from semclf.web.offer import Offer
 from semclf.web.runners import WHOLE_CORPUS, Isolated
 from semclf.web.workbench.bench import Chosen
-from semclf.web.workbench.documents import OnDisk, RuleDocument, Side
 from semclf.web.workbench.lists import Search
+from semclf.web.workbench.open_files import OnDisk, RuleDocument, Side
 
 SEARCHES = 1000
 """How many searches keep their addresses. They stay in memory, since what is looked for may be a name."""

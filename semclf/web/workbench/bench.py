@@ -23,7 +23,7 @@ from semclf.runtime.rule_files import engine
 from semclf.runtime.rulesets import Rules
 from semclf.web.workbench import lists
 from semclf.web.workbench.completion import Completions, complete
-from semclf.web.workbench.corpus import HeldCorpus
+from semclf.web.workbench.held_corpus import HeldCorpus
 from semclf.web.workbench.inspection import Inspection, as_example, shown, tried_examples
 from semclf.web.workbench.rewriting import with_example, with_term
 from semclf.web.workbench.runs import Scores, VersionPair, VersionRun, decide

@@ -14,7 +14,7 @@ from semclf.notes import Decision, Note
 from semclf.query.diagnostics import Diagnostic, Position
 from semclf.query.examples import ExampleRun, run_examples
 from semclf.query.rulefile import RuleFile
-from semclf.web.messages import Given
+from semclf.web.bodies import Given
 from semclf.web.views import Marked, marked
 
 

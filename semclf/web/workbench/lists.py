@@ -13,15 +13,15 @@ from semclf.extraction.pipeline import Extraction
 from semclf.notes import Evidence, Note
 from semclf.query.rulefile import RuleFile
 from semclf.query.vocabulary import KnownNames
-from semclf.web.workbench.corpus import HeldCorpus
-from semclf.web.workbench.runs import Verdict, VersionPair, is_mistake
+from semclf.web.workbench.held_corpus import HeldCorpus
+from semclf.web.workbench.runs import KeptDecision, VersionPair, is_mistake
 
 OPENING = 140
 """Characters shown of a note that has no hit."""
 Finder = Callable[[int], Evidence | None]
 """Gives the first hit in the note at a position. A hit that is nowhere in the text has no offsets."""
 
-SELECTIONS: dict[str, tuple[str, Callable[[Verdict, Verdict, str | None, str], bool]]] = {
+SELECTIONS: dict[str, tuple[str, Callable[[KeptDecision, KeptDecision, str | None, str], bool]]] = {
     "all": ("All", lambda new, old, truth, value: True),
     "label": ("Given the label {}", lambda new, old, truth, value: new.label == value),
     "truth": ("Truly {}", lambda new, old, truth, value: truth == value),

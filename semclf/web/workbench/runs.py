@@ -13,10 +13,10 @@ from semclf.extraction.pipeline import Extraction
 from semclf.notes import Decision, Evidence, Level, Note
 from semclf.query.coverage import DEFAULT
 from semclf.query.rulefile import RuleFile
-from semclf.web.workbench.corpus import HeldCorpus, Judged
+from semclf.web.workbench.held_corpus import HeldCorpus, HeldUnit
 
 
-class Verdict(NamedTuple):
+class KeptDecision(NamedTuple):
     """What is kept of a decision. Where a rule failed there is only the error."""
 
     label: str | None
@@ -66,7 +66,7 @@ class VersionRun:
         file.check_level(level)
         self.file, self.level, self.corpus = file, level, corpus
         self.units = corpus.units(level == "patient")
-        self.verdicts: list[Verdict] = []
+        self.verdicts: list[KeptDecision] = []
         self._extracted = corpus.extracted(extraction, file.needs)
 
     @property
@@ -77,13 +77,13 @@ class VersionRun:
         unit = self.units[len(self.verdicts)]
         self.verdicts.append(self._verdict(unit))
 
-    def _verdict(self, unit: Judged) -> Verdict:
+    def _verdict(self, unit: HeldUnit) -> KeptDecision:
         try:
             decision = decide(self.file, self.level, unit.id, list(map(self._extracted, unit.positions)))
         except RecordError as error:
-            return Verdict(None, error=str(error))
+            return KeptDecision(None, error=str(error))
         placed = next((item for item in decision.evidence if item.start is not None), None)
-        return Verdict(
+        return KeptDecision(
             self.corpus.truth.name(decision.label), decision.rule or DEFAULT, placed, decision.near_miss
         )
 

@@ -14,7 +14,7 @@ from semclf.notes import Note
 from semclf.runtime.patients import find_patients
 
 
-class Judged(NamedTuple):
+class HeldUnit(NamedTuple):
     """What gets a label: a note, or a patient."""
 
     id: str
@@ -42,12 +42,12 @@ class HeldCorpus:
                     return position
         return None
 
-    def patient(self, position: int) -> Judged:
+    def patient(self, position: int) -> HeldUnit:
         """A note without a patient stands alone."""
         patient = self._patients[position]
-        return self._by_patient[patient] if patient else Judged(self.notes[position].id, [position])
+        return self._by_patient[patient] if patient else HeldUnit(self.notes[position].id, [position])
 
-    def units(self, by_patient: bool) -> list[Judged]:
+    def units(self, by_patient: bool) -> list[HeldUnit]:
         return list(self._by_patient.values()) if by_patient else self._by_note
 
     def key(self, answers: tuple[str, ...], by_patient: bool) -> AnswerKey:
@@ -60,15 +60,15 @@ class HeldCorpus:
         return self._extractions(extraction, needs)
 
     @cached_property
-    def _by_note(self) -> list[Judged]:
-        return [Judged(note.id, (position,)) for position, note in enumerate(self.notes)]
+    def _by_note(self) -> list[HeldUnit]:
+        return [HeldUnit(note.id, (position,)) for position, note in enumerate(self.notes)]
 
     @cached_property
-    def _by_patient(self) -> dict[str, Judged]:
+    def _by_patient(self) -> dict[str, HeldUnit]:
         positions = defaultdict(list)
         for position in sorted(range(len(self.notes)), key=lambda position: moment(self.notes[position])):
             positions[self._patients[position]].append(position)
-        return {id: Judged(id, positions[id]) for id in dict.fromkeys(self._patients) if id}
+        return {id: HeldUnit(id, positions[id]) for id in dict.fromkeys(self._patients) if id}
 
     @cached_property
     def _keys(self) -> Callable[..., AnswerKey]:

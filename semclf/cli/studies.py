@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 from semclf.cli.console import warn
-from semclf.cli.options import Input, Level, grouped
-from semclf.cli.study import Labelling, Learning, Relabel, pairs
+from semclf.cli.options import ChosenLevel, Input, grouped
+from semclf.cli.study_options import Labelling, Learning, Relabel, pairs
 
 if TYPE_CHECKING:
     from semclf.evaluation.comparison import Comparison
@@ -75,7 +75,7 @@ def train(
     classifier: Annotated[
         str, Option(help="Such as svm or logistic. `semclf plugins` lists them all.", metavar="NAME")
     ] = "boostexter",
-    level: Level = None,
+    level: ChosenLevel = None,
     filtered: Annotated[
         bool,
         Option("--filtered/--unfiltered", help="Whether the model sees only what the task's filters select."),
@@ -124,7 +124,7 @@ def evaluate(
     report: ReportOptions,
     rules: Annotated[str | None, Option(help="A rule file to score.", metavar="NAME|PATH")] = None,
     model: Annotated[Path | None, Option(help="A model file to score.")] = None,
-    level: Level = None,
+    level: ChosenLevel = None,
     relabel: Relabel = None,
 ) -> None:
     """Score a rule file or a model on labelled notes, or on a reviewed sample.
@@ -167,7 +167,7 @@ def compare(
             metavar="LEVEL,LEVEL",
         ),
     ] = None,
-    level: Level = None,
+    level: ChosenLevel = None,
     roll_up: Annotated[
         Literal["date", "precedence"],
         Option(help="How rules for notes decide a patient: by the latest note, or the first label."),

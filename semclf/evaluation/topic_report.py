@@ -10,7 +10,7 @@ from rich.console import RenderableType
 from sklearn.base import clone
 
 from semclf.errors import SemclfError
-from semclf.evaluation.curves import Line, LineChart
+from semclf.evaluation.line_charts import Line, LineChart
 from semclf.evaluation.page import Axis, render
 from semclf.evaluation.results import Estimate
 from semclf.evaluation.terminal import plain, table
