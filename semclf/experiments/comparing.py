@@ -86,7 +86,8 @@ def score_grid(
         exam.warnings += check_classes(examples)
         plan = cross_validation([e.label for e in examples], groups, folds, repeats, study.seed)
         again = f", repeated {repeats} times," if repeats > 1 else ""
-        design = f"{folds}-fold cross-validation{again} on {len(examples):,} {units}"
+        method = f"{folds}-fold cross-validation{again}" if models else "Scored"
+        design = f"{method} on {len(examples):,} {units}"
     else:
         plan = [fold := given_split(examples)]
         exam.warnings += check_classes([examples[row] for row in fold.train])

@@ -14,6 +14,7 @@ from semclf.evaluation.comparison import Comparison
 from semclf.evaluation.folds import find_groups, given_split
 from semclf.evaluation.reference import Reference, SystemRun
 from semclf.evaluation.results import BASELINE, FAILED
+from semclf.experiments.enrichment import weigh_if_enriched
 from semclf.experiments.labelled import LabelledSet, split_of
 from semclf.experiments.selection import StudyLabels, StudyNotes
 from semclf.experiments.study import Study
@@ -27,6 +28,9 @@ from semclf.notes import Decision, Note
 YEAR = "year"
 """As a subgroup, it is that of the note's date unless a column has this name."""
 MOST_SUBGROUPS = 200
+UNWEIGHTED = (
+    "The figures are not weighted. If `semclf sample` drew these, give its sheet as a further --labels."
+)
 
 
 @dataclass
@@ -44,6 +48,10 @@ class Examination:
         require += [self.by] if self.by and self.by.lower() != YEAR else []
         found = self.study.labelled(notes, labels, self.by_patient, require)
         self.warnings += found.notices()
+        if self.fixed:
+            self.warnings += weigh_if_enriched(found, self.fixed[0])
+        elif found.unlabelled.offered and not found.sample.members:
+            self.warnings.append(UNWEIGHTED)
         return found
 
     def scorable(self, found: LabelledSet, examples: Sequence[Example]) -> np.ndarray:
@@ -126,7 +134,12 @@ class Examination:
                 f"--positive: no scored note has the label '{asked}'.{did_you_mean(asked, labels)}"
             )
         if len(labels) != 2:
-            if asked and not self.study.operating_point:
+            if len(totals) == 2:
+                self.warnings.append(
+                    f"Sensitivity and PPV need two classes, and only {' and '.join(sorted(totals))} are true "
+                    "labels. Join each other answer to one of them with --relabel ANSWER=LABEL."
+                )
+            elif asked and not self.study.operating_point:
                 self.warnings.append("--positive needs two classes. Join the others with --relabel.")
             return None
         wanted = [asked, *(run.threshold and run.threshold.label for run in runs)]

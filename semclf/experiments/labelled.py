@@ -1,6 +1,7 @@
 """Reads labelled notes or patients: the label, the patient, the split, and the place in a sample."""
 
 import logging
+import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -10,11 +11,13 @@ from pathlib import Path
 from typing import Self
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from semclf.columns import cell_of, find_column
 from semclf.errors import SemclfError
 from semclf.experiments.label_checks import checked, refuse_strays
+from semclf.experiments.reservoir import Reservoir
 from semclf.experiments.reviews import Reviews, read_reviews
 from semclf.experiments.selection import (
     Cohort,
@@ -39,6 +42,7 @@ SPLITS = {
     **dict.fromkeys(["validate", "validation", "valid", "val", "dev"], "validate"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
+MOST_UNLABELLED = 20_000
 
 
 @dataclass(kw_only=True)
@@ -71,6 +75,8 @@ class LabelledSet:
         """In words, how they were found."""
         self.sample = SampleRegister(self.unit)
         self.reviews = Reviews()
+        self.unlabelled = Reservoir(MOST_UNLABELLED)
+        """A random few of those that the files of labels pass over."""
 
     def read(
         self, notes: StudyNotes, labels: StudyLabels, require: Sequence[str], plugins: Sequence[Path]
@@ -82,10 +88,13 @@ class LabelledSet:
         blanks, again = tee(self._blank_examples(kept))
         truths = true_labels((example.note for _, example in again), self.label, known)
         seen: set[str] = set()
+        chance = random.Random(0)
         rows: dict[int, Example] = {}
         for (row, blank), label in zip(blanks, truths, strict=True):
             if label is None:
                 self._unlabelled += 1
+                if self.reviews.answers:
+                    self.unlabelled.offer(chance.random(), blank)
                 continue
             rows[row] = example = self._completed(blank, label)
             if label not in seen or example.spans:
@@ -107,6 +116,14 @@ class LabelledSet:
             f"labels whose id no {self.unit} has": len(self.reviews.labels.keys() - self.reviews.joined),
         }
         return [f"Left out, as {what}: {count:,}." for what, count in counts.items() if count > 0]
+
+    def weighted_examples(self) -> list[Example]:
+        """Each with the number that it stands for, which is 0 where it was not drawn at random."""
+        drawn = np.flatnonzero([self.sample.admits(example.note) for example in self.examples])
+        weights = np.zeros(len(self.examples))
+        if len(drawn):
+            weights[drawn] = self.sample.weighting([self.examples[n].note for n in drawn], drawn, []).weights
+        return [replace(e, weight=weight) for e, weight in zip(self.examples, weights.tolist(), strict=True)]
 
     def logged(self) -> Self:
         """For a command that writes no report."""

@@ -1,6 +1,8 @@
 """`--labels`: reviewers' answers in files of their own, joined to the notes by id."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,6 +23,14 @@ from semclf.notes import Note, Rejected
 from semclf.runtime.tables import keyed_rows
 
 _YES = {"true", "1", "yes", "y", "x"}
+_AS_NUMBER = re.compile(r"(\d+|\d{1,3}(?:,\d{3})+)(?:\.0+)?")
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.I)
+
+
+def _plain(id: str) -> str:
+    """The same however a spreadsheet rewrote a number: 001234 as 1234, 1234.0 or 1,234."""
+    number = _AS_NUMBER.fullmatch(id)
+    return (number[1].replace(",", "") if number else id).lstrip("0")
 
 
 @dataclass
@@ -30,6 +40,8 @@ class Reviews:
     settlements: dict[str, str] = field(default_factory=dict)
     sampling: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By id, the stratum and weight that a sheet gives."""
+    spellings: dict[str, list[str]] = field(default_factory=dict)
+    """The ids of `answers`, by their plain form."""
     joined: dict[str, str] = field(default_factory=dict)
     """The ids that `join` has met, each as the notes spell it."""
 
@@ -51,8 +63,25 @@ class Reviews:
         return Agreement(pairs, listed, len(self.unresolved)) if pairs else None
 
     def spelling(self, id: str) -> str | None:
-        """As the files have it, if they do. A spreadsheet drops leading zeros."""
-        return next((each for each in (id, id.lstrip("0")) if each in self.answers), None)
+        """As the files have it, if they do."""
+        alike = self.spellings.get(_plain(id), [])
+        return id if id in self.answers else alike[0] if len(alike) == 1 else None
+
+    def respelt(self, file: Path, rows: Iterable[Note]) -> Iterator[Note]:
+        """A file's rows, under the ids that earlier files gave them. Those that it tells apart stay so."""
+        rows = list(rows)
+        alike = Counter(map(_plain, {row.id for row in rows}))
+        for row in rows:
+            if _ROUNDED.fullmatch(row.id):
+                raise SemclfError(
+                    f"{file} has ids such as {row.id}, which a spreadsheet rounded. Make that column text, "
+                    "copy the ids back from the sheet as it was drawn, and save it again."
+                )
+            id = (alike[_plain(row.id)] == 1 and self.spelling(row.id)) or row.id
+            if id not in self.answers:
+                self.answers[id] = {}
+                self.spellings.setdefault(_plain(id), []).append(id)
+            yield replace(row, id=id)
 
     def join(
         self, records: Iterable[Note | Rejected], column: str, patient: Callable[[Note], str] | None = None
@@ -83,10 +112,12 @@ def read_reviews(
     """
     files, reviews = list(dict.fromkeys(map(Path, paths))), Reviews()
     stems = [file.stem for file in files]
-    placed, rows = tee((file, row) for file in files for row in _rows(file, columns, ids))
+    placed, rows = tee(
+        (file, row) for file in files for row in reviews.respelt(file, _rows(file, columns, ids))
+    )
     for (file, row), label in zip(placed, true_labels((row for _, row in rows), "label"), strict=True):
         named, settles = (as_text(cell_of(row.metadata, name)).strip() for name in ("reviewer", "settles"))
-        answers = reviews.answers.setdefault(row.id, {})
+        answers = reviews.answers[row.id]
         if settles.lower() in _YES:
             book, entry = reviews.settlements, row.id
         else:
@@ -103,6 +134,14 @@ def read_reviews(
         if any(sampling.values()):
             reviews.sampling[row.id] = sampling
     return reviews
+
+
+def holds_labels(path: Path) -> bool:
+    """Even if they conflict, or cannot be joined."""
+    try:
+        return any(true_labels(_rows(path, ["label"], ID_COLUMNS), "label"))
+    except SemclfError:  # it is absent, or is no sheet
+        return False
 
 
 def _rows(path: Path, columns: Sequence[str], ids: Sequence[str]) -> Iterator[Note]:
@@ -136,5 +175,9 @@ def _keyed(path: Path, ids: Sequence[str]) -> Iterator[Note | Rejected]:
         faults.append(first.error if isinstance(first, Rejected) else f"{path} has no column '{name}'.")
     if faults:
         cause = faults[0].partition(" Choose one with")[0]
-        raise SemclfError(f"{cause} A file of labels is a table with the columns {ids[0]} and label.")
+        raise SemclfError(
+            f"{cause} A file of labels is a table with the columns {ids[0]} and label."
+            + " Labels of patients need --level patient; `compare --levels all` scores every level on them."
+            * (ids[-1] == ID_COLUMNS[-1])
+        )
     return iter(())

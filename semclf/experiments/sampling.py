@@ -11,6 +11,7 @@ import numpy as np
 
 from semclf.errors import SemclfError
 from semclf.evaluation.planning import SamplingPlan
+from semclf.experiments.reservoir import Reservoir
 from semclf.experiments.reviews import Reviews, read_reviews
 from semclf.experiments.selection import StudyNotes, first_columns, open_notes
 from semclf.experiments.sheets import Drawn, Sample, StratumSummary
@@ -31,22 +32,6 @@ SURE = 0.9
 class Stratum(NamedTuple):
     answer: str
     near_miss: bool
-
-
-class Reservoir:
-    """Keeps the items that have the lowest keys."""
-
-    def __init__(self, most: int) -> None:
-        self._most, self.offered = most, 0
-        self._heap: list[tuple[float, int, Any]] = []
-
-    def offer(self, key: float, item: Any) -> None:
-        self.offered += 1
-        push: Any = heapq.heappush if len(self._heap) < self._most else heapq.heappushpop
-        push(self._heap, (-key, self.offered, item))
-
-    def lowest(self, count: int) -> list[Any]:
-        return [item for _, _, item in heapq.nlargest(count, self._heap)]
 
 
 def is_near_miss(decision: Decision, classifier: Rules | Model) -> bool:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from semclf.errors import SemclfError
 from semclf.evaluation.planning import ASSUMED, FORECAST
-from semclf.experiments.reviews import read_reviews
+from semclf.experiments.reviews import holds_labels
 from semclf.experiments.strata import STRATUM, UNFIT, WEIGHT
 from semclf.files import check_suffix
 from semclf.formats.dates import written_at
@@ -145,11 +145,7 @@ def check_sheet(path: Path, format: str | None) -> None:
     check_suffix(path, format)
     if not format and path.suffix[1:].lower() not in TABLES:
         raise SemclfError(f"A sheet is {', '.join(TABLES)}. Change the suffix of {path}.")
-    try:
-        reviewed = any(read_reviews([path]).answers.values())
-    except SemclfError:  # it is absent, or is no sheet
-        return
-    if reviewed:
+    if holds_labels(path):
         raise SemclfError(f"{path} holds labels, and is never overwritten. Choose another output.")
 
 

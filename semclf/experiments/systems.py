@@ -96,7 +96,7 @@ class FixedSystem:
         rules, threshold = (model.rules(), model.threshold) if model else ((), None)
         runs = []
         for system in self.systems:
-            answers = map(_placed, self._decide(judged, system.level), judged)
+            answers = map(_placed, self.decide(judged, system.level), judged)
             decisions = [self._renamed(next(answers) if kept else stopped, names) for kept in passed]
             if failed := sum(decision.label == FAILED for decision in decisions):
                 warnings.append(
@@ -114,12 +114,17 @@ class FixedSystem:
             return examples
         return analysed(examples, self.classifier.extractions[self.classifier.task.name].extract_all)
 
-    def _decide(self, examples: list[Example], level: Level | None) -> Sequence[Decision | Rejected]:
+    def decide(
+        self, examples: Sequence[Example], level: Level | None, explain: bool = False
+    ) -> Sequence[Decision | Rejected]:
+        """In the classifier's own labels."""
         classifier = self.classifier
         if not any(example.timeline for example in examples):
-            return classifier.classify_all([example.note for example in examples], level)
+            return classifier.classify_all([example.note for example in examples], level, explain)
         if level == "patient" or isinstance(classifier, Model):
-            return classifier.classify_patients([(example.note.id, example.notes) for example in examples])
+            return classifier.classify_patients(
+                [(example.note.id, example.notes) for example in examples], explain
+            )
         decisions = iter(classifier.classify_all([note for e in examples for note in e.notes], level))
         return [self._rolled_up(classifier, e, list(islice(decisions, len(e.notes)))) for e in examples]
 

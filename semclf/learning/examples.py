@@ -22,6 +22,8 @@ class Example(Struct, frozen=True, gc=False):
     """Labels of their own for the sentences that these spans touch."""
     timeline: tuple[Note, ...] = ()
     """A labelled patient's notes, oldest first. `note` then stands for them all."""
+    weight: float = 1
+    """How many of the corpus it stands for when an operating point is chosen."""
 
     @classmethod
     def of_patient(cls, patient: str, notes: Sequence[Note], label: str) -> Self:

@@ -57,6 +57,12 @@ def held_out_threshold(
         hint = did_you_mean(label, classes) or f" It learned: {', '.join(classes)}."
         raise SemclfError(f"The model did not learn the label '{label}'.{hint}")
     positive = np.array([example.label == label for example in examples])
+    weights = np.array([example.weight for example in examples])
+    if len(set(positive[weights > 0].tolist())) < 2:
+        raise SemclfError(
+            "An operating point needs notes that were drawn at random, with the label and without. "
+            "Those that --uncertain picked cannot measure it."
+        )
     folds = deal_folds([example.owner for example in examples], positive, recipe.seed)
     scores = np.array([float(not own and label == header.task.default) for own in selected])
     for fold in range(FOLDS):
@@ -68,4 +74,4 @@ def held_out_threshold(
         if label in copy.classes and (notes := [instance.note for n in held for instance in selected[n]]):
             own = copy.predict(copy.transform(notes).X)[1][:, copy.classes.index(label)]
             np.maximum.at(scores, np.repeat(held, [len(selected[n]) for n in held]), own)
-    return choose_threshold(recipe.operating_point or "", label, scores, positive)
+    return choose_threshold(recipe.operating_point or "", label, scores, positive, weights)

@@ -70,18 +70,25 @@ def deal_folds(patients: Sequence[str], positive: np.ndarray, seed: int) -> np.n
     return (order.argsort() % FOLDS)[numbers]
 
 
-def choose_threshold(target: str, label: str, scores: np.ndarray, positive: np.ndarray) -> Threshold:
+def choose_threshold(
+    target: str, label: str, scores: np.ndarray, positive: np.ndarray, weights: np.ndarray | float = 1
+) -> Threshold:
     """A row that a filter passed over has the score 0, which no threshold reaches."""
     figure, least = read_target(target)
-    levels = np.unique(np.append(scores, 0))
+    weights = np.broadcast_to(weights, scores.shape)
+    levels = np.unique(np.append(scores[weights > 0], 0))
     cuts = np.maximum(levels[1:] / 2 + levels[:-1] / 2, np.nextafter(levels[:-1], 1))
-    missed, cleared = (np.sort(scores[rows]).searchsorted(cuts) for rows in (positive, ~positive))
-    found, alarms = positive.sum() - missed, (~positive).sum() - cleared
+    bands = cuts.searchsorted(scores, side="right")
+    cases, others = (
+        np.bincount(bands, weights * rows, len(levels)).cumsum() for rows in (positive, ~positive)
+    )
+    missed, cleared = cases[:-1], others[:-1]
+    found, alarms = cases[-1] - missed, others[-1] - cleared
     figures = {
-        "sensitivity": found / positive.sum(),
-        "specificity": cleared / (~positive).sum(),
+        "sensitivity": found / cases[-1],
+        "specificity": cleared / others[-1],
         "ppv": found / (found + alarms),
-        "npv": cleared / np.maximum(cleared + missed, 1),
+        "npv": cleared / np.where(cleared > 0, cleared + missed, 1),
     }
     enough = np.flatnonzero(figures[figure] >= least)
     if not len(enough):

@@ -207,3 +207,63 @@ def test_a_sheet_guards_against_formulas_and_is_scored_without_the_guard():
 def test_two_reviewers_sheets_are_not_counted_as_two_samples():
     with pytest.raises(SemclfError, match="in the sample twice"):
         scored(reviewed(draw()) * 2)
+
+
+def answers_alone(rows):
+    return write("answers.csv", [{"id": row["id"], "label": row["truth"]} for row in rows])
+
+
+def test_answers_without_the_samples_columns_are_weighted_all_the_same():
+    semclf.sample("notes.csv", rules="fever.yaml", n=120).save("sheet.csv")
+    answers = answers_alone(read("sheet.csv"))
+    exact = semclf.evaluate("sheet.csv", rules="fever.yaml", labels=answers)
+    found = semclf.evaluate("notes.csv", rules="fever.yaml", labels=answers)
+    assert found.corpus == 1000 and "weighted to the whole corpus by its answers" in " ".join(found.warnings)
+    sensitivities = [report.results[0].metrics["sensitivity"].value for report in (exact, found)]
+    assert sensitivities[0] == pytest.approx(sensitivities[1])
+
+
+def test_a_fair_share_of_the_notes_is_not_weighted_and_flagged_ones_alone_give_only_a_ppv():
+    fair = semclf.evaluate("notes.csv", rules="fever.yaml", labels=answers_alone(read("notes.csv")[::5]))
+    assert not fair.strata and len(fair.warnings) == 1
+    flagged = semclf.evaluate("notes.csv", rules="fever.yaml", labels=answers_alone(read("notes.csv")[:40]))
+    assert "Only its PPVs hold" in " ".join(flagged.warnings)
+
+
+def test_an_operating_point_is_chosen_for_the_corpus_that_a_sample_stands_for():
+    kinds = [("fever", "1", 1, 40), ("ankle", "1", 10, 6), ("ankle", "0", 10, 60)]
+    rows = [(text, label, weight) for text, label, weight, count in kinds for _ in range(count)]
+    notes = [
+        Note(
+            str(n),
+            f"{text} bed{n}",
+            metadata={"label": label, "sample_weight": weight, "sample_stratum": text},
+        )
+        for n, (text, label, weight) in enumerate(rows)
+    ]
+    # "fever" finds 40 of the sheet's 46 cases, but only 40 of the corpus's 100.
+    model = semclf.train(notes, classifier="logistic", operating_point="ppv=0.99")
+    assert model.threshold.sensitivity == pytest.approx(0.4)
+    assert semclf.train(notes, classifier="logistic", operating_point="sensitivity=0.8").threshold.ppv < 0.5
+
+
+@pytest.mark.parametrize("changed", ["{}", "{}.0", "{:,}", "{:09}"])
+def test_ids_that_a_spreadsheet_changed_are_the_same_in_every_file(changed):
+    notes = [Note(f"00{1000 + n}", "Has a fever." if n % 2 else "Well.") for n in range(4)]
+    write("ann.csv", [{"id": note.id, "label": "fever"} for note in notes])
+    write("bo.csv", [{"id": changed.format(1000 + n), "label": "fever" if n else "none"} for n in range(4)])
+    for files in ["ann.csv", "bo.csv"], ["bo.csv", "ann.csv"]:
+        assert semclf.evaluate(notes, rules="fever.yaml", labels=files).ids == [note.id for note in notes[1:]]
+
+
+def test_rounded_ids_are_named_as_the_cause_and_their_sheet_is_not_overwritten():
+    write("sheet.csv", [{"id": "1.4073E+11", "label": label} for label in ("fever", "none")])
+    with pytest.raises(SemclfError, match="a spreadsheet rounded"):
+        semclf.evaluate("notes.csv", rules="fever.yaml", labels="sheet.csv")
+    assert run(["sample", "notes.csv", "--rules", "fever.yaml", "-o", "sheet.csv"]) == 2
+    assert len(read("sheet.csv")) == 2
+
+
+def test_rules_alone_are_not_said_to_be_cross_validated():
+    report = semclf.compare("notes.csv", label="truth", classifiers=["rules:fever.yaml"])
+    assert report.design.startswith("Scored on 1,000 notes")
