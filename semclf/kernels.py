@@ -20,7 +20,7 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """`numba.njit` with these options and a cache, which is rebuilt if it has been damaged."""
 
     def compiled(function: Callable[..., Any]) -> Any:
-        dispatcher: Any = njit(cache=True, no_cfunc_wrapper=True, **options)(function)
+        dispatcher = _jit(function, cache=True, **options)
         if files := getattr(getattr(dispatcher, "_cache", None), "_cache_file", None):  # NUMBA_DISABLE_JIT
             files.__class__ = _SealedFiles
         return dispatcher
@@ -35,7 +35,12 @@ def loop(function: Callable[..., Any]) -> Any:
 
 def step(function: Callable[..., Any]) -> Any:
     """A part of a `loop`, which Python cannot call."""
-    return njit(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)(function)
+    return _jit(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
+
+
+def _jit(function: Callable[..., Any], **options: Any) -> Any:
+    """No function of ours is called from C, and the wrapper for that takes time to compile."""
+    return njit(**options | {"no_cfunc_wrapper": True})(function)
 
 
 class _SealedFiles(IndexDataCacheFile):

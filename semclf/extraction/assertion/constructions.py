@@ -101,11 +101,12 @@ class Constructions:
         self._confining = {matching.construction.section for matching in self._matchings}
         self._only = {matching.rule.only for matching in self._matchings}
         self._suited: dict[object, int] = {}
+        self._sort_of = lru_cache(10_000)(self._sort)
 
     def apply(self, scan: Scan, mentions: list[Mention], sentence: int, section: str | None) -> None:
         """The first construction that reaches a mention has its way."""
         lo, hi = scan.bounds[sentence], _window_end(scan, sentence)
-        held = reduce(or_, map(self._bits.__getitem__, scan.values[lo:hi]))
+        held = reduce(or_, filter(None, map(self._bits.__getitem__, scan.values[lo:hi])), 0)
         if not (anchored := held & held >> len(self._matchings)):
             return
         waiting = {mention.head: (mention, self._suiting(mention, section)) for mention in mentions}
@@ -124,17 +125,17 @@ class Constructions:
     def _suiting(self, mention: Mention, section: str | None) -> int:
         """The constructions that could change it. Mentions of one sort share the answer."""
         problem, said = mention.problem, mention.said
-        sort = (
-            problem.is_symptom,
-            not problem.habit,
-            *self._only.intersection((problem.name, *problem.ancestors)),
-        )
         values = tuple([(field, held[0]) for field, held in said.items()]) if said else ()
-        key = sort, values, section in self._confining and section
+        key = self._sort_of(problem), values, section in self._confining and section
         if key not in self._suited:
             suited = (m.suits(problem, section, dict(values)) for m in self._matchings)
             self._suited[key] = sum(suits << number for number, suits in enumerate(suited))
         return self._suited[key]
+
+    def _sort(self, problem: Problem) -> tuple[object, ...]:
+        """All of a problem that a construction can ask about."""
+        kinds_of = self._only.intersection((problem.name, *problem.ancestors))
+        return problem.is_symptom, not problem.habit, *kinds_of
 
     def _row(self, scan: Scan, mentions: list[Mention], lo: int, hi: int) -> tuple[str, list[int]]:
         """The symbols, and the phrase for which each stands."""

@@ -32,13 +32,14 @@ class Context:
         self.found: dict[str, Any] = {}
         """The fields of the Note that have been read so far."""
         self._sections: list[Section] = []
+        self._section_starts: list[int] = []
         for section in note.sections:
             if not self._sections or section.start >= self._sections[-1].end:
                 self._sections.append(section)
-        self._section_starts = [section.start for section in self._sections]
+                self._section_starts.append(section.start)
 
     def extracted(self) -> Note:
-        return replace(self.note, **self.found)
+        return replace(self.note, **self.found) if self.found else self.note
 
     def section(self, offset: int) -> Section | None:
         """The outermost one there."""

@@ -74,17 +74,19 @@ class People:
         scan, (lo, hi) = self.scan, self.scan.sentence(sentence)
         named = [i for i in self._between(scan.bounds[max(0, sentence - 1)], sentence) if self._is_other(i)]
         latest = {key: i for i in named if i < lo for key in self._keys(i)}
-        own = set(named)
-        for i in range(lo, hi):
-            tags = scan.entry(i).tags
+        own, first = set(named), lo if latest else next((i for i in named if i >= lo), hi)
+        for i, value in enumerate(scan.values[first:hi], first):
+            tags = scan.entries[value].tags
             if i in own:
                 latest |= dict.fromkeys(self._keys(i), i)
                 yield i, i
             elif "they" in tags:
                 if "several" in latest and self._opens_clause(i, latest["several"]):
                     yield i, latest["several"]
-            elif (sex := min(tags & SEXES, default="")) in latest and self._stands_for(
-                i, latest[sex], sex, lo
+            elif (
+                not SEXES.isdisjoint(tags)
+                and (sex := min(tags & SEXES)) in latest
+                and self._stands_for(i, latest[sex], sex, lo)
             ):
                 yield i, latest[sex]
 

@@ -48,8 +48,9 @@ class PlainText:
     @classmethod
     def of(cls, written: str) -> "PlainText | None":
         """None for text that is plain already. Only a note with no real line end can have escaped ones."""
-        suspects = () if written.isascii() and "&" not in written else SUSPECT.finditer(written)
-        odd = [found for suspect in suspects if (found := ODD.match(written, suspect.start()))]
+        odd = []
+        if not written.isascii() or ("&" in written and any(map(written.__contains__, GARBLED))):
+            odd = [found for at in SUSPECT.finditer(written) if (found := ODD.match(written, at.start()))]
         if (
             "\\" in written
             and "\n" not in written.strip()

@@ -44,11 +44,13 @@ class Matcher(NamedTuple):
         ends, values = np.array(origins[1:]) - len(BETWEEN), np.array(list(phrases.values()), np.int64)
         rows = np.empty((2 * len(tokens), 2), np.int64)
         count = _phrase_keys(tokens, ends.astype(np.int64), values, rows)
+        backwards = {ending[:-i:-1]: PREFIX for ending in endings for i in range(2, len(ending) + 1)}
+        backwards |= {ending[::-1]: value for ending, value in endings.items()}
         meant = list(set(spellings.values()))
         key_of = dict(zip(meant, _word_keys(meant).tolist(), strict=True))
         return cls(
             _table(rows[:count, 0], rows[:count, 1]),
-            _table(_word_keys(ending[::-1] for ending in endings), list(endings.values())),
+            _table(_word_keys(backwards), list(backwards.values())),
             _table(_word_keys(spellings), list(map(key_of.get, spellings.values()))),
         )
 
@@ -151,7 +153,9 @@ def _match(
                 while i >= start + SHORTEST_STEM and i >= end - LONGEST_ENDING:
                     ending = (ending ^ characters[i]) * PRIME
                     found = _get(endings, ending)
-                    value = value if found == ABSENT else found
+                    if found == ABSENT:
+                        break
+                    value = value if found == PREFIX else found
                     i -= 1
             matches[count].start, matches[count].end, matches[count].value = start, end, value
             count += 1

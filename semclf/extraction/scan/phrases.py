@@ -19,7 +19,7 @@ Said = dict[str, tuple[str, int, int]]
 """For each field of a mention, its value and the offsets of its cue."""
 
 
-class Problem(Struct, frozen=True, gc=False):
+class Problem(Struct, frozen=True, gc=False, cache_hash=True):
     """What the lexicon says of a problem."""
 
     name: str

@@ -92,11 +92,11 @@ def token_bounds(doc: Doc, parts: Sequence[Any]) -> list[tuple[int, int]]:
     return [_bounds(starts, part) for part in parts]
 
 
-def _token_starts(doc: Doc) -> list[int]:
-    return doc.to_array(IDX).tolist()
+def _token_starts(doc: Doc) -> Sequence[int]:
+    return doc.to_array(IDX).data  # a search reads few of them, so they are not made a list
 
 
-def _bounds(starts: list[int], part: Any) -> tuple[int, int]:
+def _bounds(starts: Sequence[int], part: Any) -> tuple[int, int]:
     """The first token that it touches, and the one after its last."""
     return bisect_right(starts, part.start) - 1, bisect_right(starts, part.end - 1)
 
