@@ -70,9 +70,8 @@ def _without_notes(message: str, error: BaseException, notes: Iterable[Note] | N
 
     def shown(match: re.Match[str]) -> str:
         word = match[0].lower()
-        return (
-            match[0] if match[1] or word in own or (private is not None and word not in private) else HIDDEN
-        )
+        is_safe = match[1] or word in own or (private is not None and word not in private)
+        return match[0] if is_safe else HIDDEN
 
     hidden = WORD.sub(shown, message)
     if hidden == message:

@@ -40,13 +40,11 @@ def _sentences(card: Scorecard) -> Iterator[str]:
         yield "We report precision, recall and F1 for each class, with their macro and weighted means."
     if card.by:
         yield f"Figures are also given for each value of '{card.by}'."
+    within, in_each = (" within strata", " in each stratum") if card.strata else ("", "")
     yield (
-        "The 95% intervals come from a Bayesian bootstrap of patients"
-        + " within strata" * bool(card.strata)
-        + ", in which one further observation"
-        + " in each stratum" * bool(card.strata)
-        + " counts against the lower bound and for the upper bound. For a simple proportion this gives the "
-        "Clopper-Pearson interval."
+        f"The 95% intervals come from a Bayesian bootstrap of patients{within}, in which one further "
+        f"observation{in_each} counts against the lower bound and for the upper bound. For a simple "
+        "proportion this gives the Clopper-Pearson interval."
     )
     if systems[1:]:
         yield (

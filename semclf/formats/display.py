@@ -26,16 +26,14 @@ def _reason(decision: Decision) -> str:
         return ", ".join(f"{label}: {score:.2f}" for label, score in decision.scores.items())
     if decision.rule:
         return f"rule {decision.rule}" + (f", in note {decision.note}" if decision.note else "")
-    return "the default: " + (
-        "no finding of the task's concepts" if decision.trace == () else "no rule applied"
-    )
+    why = "no finding of the task's concepts" if decision.trace == () else "no rule applied"
+    return f"the default: {why}"
 
 
 def _tried(step: Step) -> str:
     place = "" if step.sentence is None else f" on sentence {step.sentence + 1}"
-    return f"tried {step.rule} ({step.label}){place}: " + (
-        "selected" if step.evidence else "selected nothing"
-    )
+    outcome = "selected" if step.evidence else "selected nothing"
+    return f"tried {step.rule} ({step.label}){place}: {outcome}"
 
 
 def _term(evidence: Evidence) -> str:

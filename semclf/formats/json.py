@@ -171,9 +171,8 @@ def _ours(value: dict[str, Any]) -> Note | Rejected:
     try:
         record: Any = msgspec.convert(value, Rejected if "error" in value else Note)
     except msgspec.ValidationError as error:
-        raise RecordError(
-            f"it is not a note as semclf writes it (at {str(error).rpartition(' at ')[2]})"
-        ) from None
+        place = str(error).rpartition(" at ")[2]  # the rest of the message may quote the note
+        raise RecordError(f"it is not a note as semclf writes it (at {place})") from None
     if isinstance(record, Rejected):
         return record
     limits.check_nesting(record.metadata)

@@ -14,6 +14,9 @@ from semclf.notes import Decision, Note, Patient, Rejected
 DECISIONS = "rules", "folder", "model"
 CHART = "problems", "medications", "measurements", "procedures", "patient"
 """What `--mentions` chooses among."""
+_EMPTY: dict[str, tuple[str, Any]] = {part: (part, ()) for part in CHART}
+_EMPTY |= {"problems": ("findings", ()), "patient": ("patient", Patient())}
+"""For each of those parts, its field in a Note and what that holds without it."""
 
 
 def chart_parts(names: str | Iterable[str] | None) -> tuple[str, ...]:
@@ -76,10 +79,8 @@ class OutputPlan(Struct, frozen=True):
 
     def chosen(self, note: Note) -> Note:
         """The note without the mentions that were not asked for."""
-        dropped: dict[str, Any] = {part: () for part in CHART if self.mentions and part not in self.mentions}
-        if "problems" in dropped:
-            dropped["findings"] = dropped.pop("problems")
-        return replace(note, **dropped | ({"patient": Patient()} if "patient" in dropped else {}))
+        unwanted = [part for part in CHART if part not in self.mentions] if self.mentions else []
+        return replace(note, **dict(_EMPTY[part] for part in unwanted))
 
     def kept(self, note: Note) -> dict[str, Any]:
         return {name: note.metadata[name] for name in self.keep}
@@ -89,7 +90,9 @@ class OutputPlan(Struct, frozen=True):
 
         In a ranking it has the kept columns, which tell a reader who was not scored.
         """
-        names = (self.keep or bad.metadata) if self.kind == "findings" else self.keep * self.ranked
+        names: Iterable[str] = self.keep if self.ranked else ()
+        if self.kind == "findings":
+            names = self.keep or bad.metadata
         return {name: bad.metadata[name] for name in names if name in bad.metadata}
 
 

@@ -124,9 +124,9 @@ class Learner:
         if (weights := getattr(self.classifier, "coef_", None)) is None:
             return None
         weights = np.atleast_2d(weights.toarray() if sparse.issparse(weights) else weights)
-        weights = np.ascontiguousarray(
-            np.vstack([-weights, weights]) if len(weights) == 1 else weights, float
-        )
+        if len(weights) == 1:  # two classes share one row
+            weights = np.vstack([-weights, weights])
+        weights = np.ascontiguousarray(weights, float)
         return weights if weights.shape == (len(self.classifier.classes_), sum(self.widths)) else None
 
     def _join(self, blocks: list[Any]) -> Any:

@@ -191,9 +191,8 @@ def _renumbered(state: bytes) -> Iterator[tuple[str, bytes]]:
             if "__id__" in node:
                 node["__id__"] = numbers[node["__id__"]]
             if "file" in node:
-                node["file"] = files.setdefault(
-                    node["file"], f"{len(files)}.{node['file'].rpartition('.')[2]}"
-                )
+                suffix = node["file"].rpartition(".")[2]
+                node["file"] = files.setdefault(node["file"], f"{len(files)}.{suffix}")
         for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
             visit(child)
 

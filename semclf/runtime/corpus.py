@@ -117,9 +117,8 @@ class Corpus:
                 if self.reading.own_ids and type(record) is Note:
                     raise SemclfError("its notes need ids of their own in this format. Give --id-column.")
                 # A bad record's own id may be unreadable, and a bare number could be another's.
-                record = replace(
-                    record, id=prefix + (str(position) if type(record) is Note else f"row {row}")
-                )
+                number = str(position) if type(record) is Note else f"row {row}"
+                record = replace(record, id=prefix + number)
             yield (source.name, row), record
 
     def _reader(self, source: InputFile) -> Any:

@@ -112,14 +112,15 @@ class Grouping:
 
     def _surveyed(self, records: Iterable[Placed], orders: set[DateOrder]) -> Iterator[Placed]:
         """Checks that some column names the patients, and learns the `orders` that index dates are in."""
-        named, notes = bool(self.patient_column), False
+        named, has_notes = bool(self.patient_column), False
         for placed in records:
             record = placed[1]
-            named, notes = named or bool(patient_columns(record.metadata)), notes or type(record) is Note
+            named = named or bool(patient_columns(record.metadata))
+            has_notes = has_notes or type(record) is Note
             if self.index_date and type(date := _date(cell_of(record.metadata, self.index_date))) is Either:
                 orders.update(filter(None, [date.order]))
             yield placed
-        if notes and not named:
+        if has_notes and not named:
             raise SemclfError("No column names the patients. Name one with --patient-column.")
 
     def _fault(self, patient: str | None, place: Place, record: Note | Rejected) -> str | None:
@@ -165,11 +166,11 @@ class Grouping:
                 date = getattr(date, order or "mdy") or False
             if date is False:
                 raise RecordError(f"its patient's '{self.index_date}' is not a whole date")
-            found |= {(date, read_time(cell))} if date else set()
+            if date:
+                found.add((date, read_time(cell)))
         if len(found) != 1:
-            raise RecordError(
-                f"its patient has {'several dates' if found else 'no date'} in '{self.index_date}'"
-            )
+            dates = "several dates" if found else "no date"
+            raise RecordError(f"its patient has {dates} in '{self.index_date}'")
         return found.pop()
 
 

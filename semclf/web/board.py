@@ -137,7 +137,9 @@ def present(records: Iterable[Note | Rejected], column: str | None = None) -> li
     listed = []
     for patient, _, record in latest_notes(without_file(given), column):
         uses[record.id] += 1
-        own = "note " * bool(patients.columns) + record.id + f" ({uses[record.id]})" * (uses[record.id] > 1)
+        own = f"note {record.id}" if patients.columns else record.id
+        if uses[record.id] > 1:
+            own += f" ({uses[record.id]})"
         listed.append(replace(record, id=patient or own))
     log.warning(f"{patients}." if patients.columns else "No column names the patients, so each note is one.")
     if repeated := [id for id, count in Counter(record.id for record in given).items() if count > 1]:

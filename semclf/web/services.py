@@ -1,7 +1,6 @@
 """Answers for a long-running server: the jobs of the command line, kept loaded."""
 
-from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,15 +35,14 @@ class RuleService:
         ExtractionJob()([_TRIAL])
 
     def classify(self, path: Path, notes: list[Note], level: Level | None, explain: bool) -> Answers:
-        return _answers(self._job(path, level, explain, tuple(map(_state, self._watched[path]))), notes)
+        states = tuple(map(_state, self._watched[path]))
+        return _answers(_rules_job(path, states, self._extraction, level, explain), notes)
 
-    @cached_property
-    def _job(self) -> Callable[..., Job]:
-        return lru_cache(32)(
-            lambda path, level, explain, _: ClassificationJob(
-                open_rules(path, self._extraction), level, explain
-            )
-        )
+
+@lru_cache(32)
+def _rules_job(path: Path, states: object, extraction: Extraction, level: Level | None, explain: bool) -> Job:
+    """The files' `states` are part of the cache's key, so that an edit has them read again."""
+    return ClassificationJob(open_rules(path, extraction), level, explain)
 
 
 class NoteService:

@@ -38,9 +38,12 @@ def f1(comparison):
 
 def test_a_grid_extracts_each_note_once(monkeypatch):
     extracted, find = [], Extractor.find
-    monkeypatch.setattr(
-        Extractor, "find", lambda self, note, *rest: extracted.append(note.id) or find(self, note, *rest)
-    )
+
+    def counting(self, notes, *rest):
+        extracted.extend(note.id for note in notes)
+        return find(self, notes, *rest)
+
+    monkeypatch.setattr(Extractor, "find", counting)
     grid = {"features": "words,triples", "levels": "document,sentence", "filters": "filtered,unfiltered"}
     comparison = semclf.compare(
         NOTES, task="smoking", classifiers="boostexter,rules", folds=4, repeats=2, **grid

@@ -107,9 +107,8 @@ def _whole(rows: list[Note | Rejected], cuts: _Cuts | None, required: Iterable[s
     del metadata[LINE]
     try:
         notes = [row for row in rows if isinstance(row, Note)]
-        if faults := [
-            row.error for row in rows if isinstance(row, Rejected) and (row.error != NO_TEXT or not notes)
-        ]:
+        errors = [row.error for row in rows if isinstance(row, Rejected)]
+        if faults := [error for error in errors if error != NO_TEXT or not notes]:  # a blank line is no fault
             raise RecordError(faults[0])
         text = _text(rows, cuts, [*patient_columns(metadata), *required]) if cuts else notes[0].text
         dated = next((note for note in notes if note.date), notes[0])

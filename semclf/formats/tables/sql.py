@@ -96,9 +96,8 @@ class Table:
             table.create(connection, checkfirst=True)
             last = (omop and connection.scalar(sa.select(sa.func.max(table.c.note_nlp_id)))) or 0
             for chunk in self._writer.finish(chunks, last + 1):
-                if rows := [
-                    dict(zip(store.schema, map(_cell, row), strict=True)) for row in store.unpack(chunk)
-                ]:
+                rows = [dict(zip(store.schema, map(_cell, row), strict=True)) for row in store.unpack(chunk)]
+                if rows:
                     connection.execute(table.insert(), rows)
             if last:
                 new = table.alias()

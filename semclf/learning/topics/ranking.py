@@ -65,9 +65,8 @@ def calibrate(scores: np.ndarray, positive: np.ndarray) -> tuple[float, float]:
     def objective(line: np.ndarray) -> tuple[float, np.ndarray]:
         logit = line[0] * standard + line[1]
         error = expit(logit) - target
-        return np.mean((1 - target) * logit - log_expit(logit)), np.array(
-            [np.mean(error * standard), error.mean()]
-        )
+        loss = np.mean((1 - target) * logit - log_expit(logit))
+        return loss, np.array([np.mean(error * standard), error.mean()])
 
     slope, level = minimize(objective, [1, 0], jac=True, bounds=[(0.01, None), (None, None)]).x
     return slope / scale, level - slope * centre / scale

@@ -70,7 +70,8 @@ def parse(expression: Located) -> XPathToken:
         raise RuleError(
             [expression.fault(f"Longer than {MAX_LENGTH:,} characters. Name its parts under `let`.")]
         )
-    if curly := re.search("[‘’“”]", re.sub(r"""'[^']*'|"[^"]*\"""", lambda m: " " * len(m[0]), expression)):
+    outside_strings = re.sub(r"""'[^']*'|"[^"]*\"""", lambda string: " " * len(string[0]), expression)
+    if curly := re.search("[‘’“”]", outside_strings):
         raise RuleError([expression.fault("Use straight quotes (') in place of curly ones.", curly.start())])
     try:
         root = compiled(str(expression))

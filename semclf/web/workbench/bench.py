@@ -1,8 +1,8 @@
 """Answers the workbench page. It runs in a process of its own, since a draft's rules may never end."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from itertools import accumulate, compress
 from time import monotonic
 from typing import Any
@@ -30,6 +30,8 @@ from semclf.web.workbench.runs import Scores, VersionPair, VersionRun, decide
 
 SLICE = 0.3
 """Seconds of work on the corpus between answers, so that first results come at once and no edit waits."""
+KEPT = 8
+"""How many runs and searches are remembered, so that the next request takes them further."""
 SUGGESTED_FROM = 5_000_000
 """How many characters of the corpus are read for missed phrases, which takes some seconds."""
 Chosen = int | Sequence[Note]
@@ -39,6 +41,7 @@ Chosen = int | Sequence[Note]
 class Workbench:
     def __init__(self, corpus: HeldCorpus, level: Level | None, extraction: Extraction) -> None:
         self.corpus, self._level, self._extraction = corpus, level, extraction
+        self._latest: dict[Hashable, Any] = {}
 
     def warm(self) -> None:
         self._extraction.extract(Note("", "No fever."))
@@ -111,11 +114,13 @@ class Workbench:
         """A concept may be one of the draft's terms, and an expression may use the draft's variables."""
         deadline, extraction = monotonic() + SLICE, self._extraction_of(source)
         uses_variables = search.kind == "xpath" and "$" in search.value
-        run = self._kept("search", search, extraction, source.text if uses_variables else "")
-        if not run:
+
+        def start() -> lists.SearchRun:
             within = self._rules(source) if uses_variables else None
-            run.append(lists.SearchRun(search, self.corpus, self._finder(search, extraction, within)))
-        return run[0].page(wanted, deadline)
+            return lists.SearchRun(search, self.corpus, self._finder(search, extraction, within))
+
+        run = self._kept((search, extraction, source.text if uses_variables else ""), start)
+        return run.page(wanted, deadline)
 
     def _finder(self, search: lists.Search, extraction: Extraction, within: Rules | None) -> lists.Finder:
         if search.kind == "concept":
@@ -188,15 +193,16 @@ class Workbench:
     def _run(self, source: RuleText) -> VersionRun:
         file, extraction = self._load(source)
         # The spec is part of the key, since an included file may have changed.
-        run = self._kept("run", source.path, source.text, repr(file.spec))
-        if not run:
-            run.append(VersionRun(file, self._level or file.level, extraction, self.corpus))
-        return run[0]
+        key = source.path, source.text, repr(file.spec)
+        return self._kept(key, lambda: VersionRun(file, self._level or file.level, extraction, self.corpus))
 
-    @cached_property
-    def _kept(self) -> Callable[..., list[Any]]:
-        """A place for each of the latest runs and searches."""
-        return lru_cache(8)(lambda *key: [])
+    def _kept(self, key: Hashable, start: Callable[[], Any]) -> Any:
+        """The run or search that has this key, which is started unless it is among the latest."""
+        run = self._latest.pop(key, None) or start()
+        self._latest[key] = run
+        if len(self._latest) > KEPT:
+            del self._latest[next(iter(self._latest))]
+        return run
 
     @cached_property
     def _registry(self) -> Registry:
