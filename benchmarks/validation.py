@@ -14,11 +14,11 @@ import numpy as np
 from common import CORPORA, show
 
 import semclf
-from semclf.evaluation.analysis import Assessment
+from semclf.evaluation.assessment import Assessment
 from semclf.evaluation.intervals import Predictions, spreads
 from semclf.evaluation.planning import SamplingPlan
 from semclf.evaluation.reference import Reference, SystemRun
-from semclf.evaluation.results import System
+from semclf.evaluation.scorecard import System
 from semclf.evaluation.weighting import Weighting
 from semclf.experiments.sampling import is_near_miss
 from semclf.notes import Decision, Note

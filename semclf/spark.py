@@ -9,7 +9,7 @@ from semclf.errors import SemclfError
 from semclf.formats.identity import PatientIds, PatientKey, patient_ids
 from semclf.notes import Level
 from semclf.runtime.classifier import Classifier
-from semclf.runtime.frames import FrameJob, classification_job, extraction_job
+from semclf.runtime.frame_jobs import FrameJob, classification_job, extraction_job
 from semclf.runtime.jobs import Job
 
 try:

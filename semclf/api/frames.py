@@ -4,7 +4,7 @@ from typing import Any
 
 from semclf.notes import Level
 from semclf.runtime.classifier import Classifier
-from semclf.runtime.frames import apply_job, classification_job, extraction_job
+from semclf.runtime.frame_jobs import apply_job, classification_job, extraction_job
 
 
 def extract_frame(frame: Any, *, spans: str | None = None, **keywords: Any) -> Any:

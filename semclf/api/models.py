@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from semclf.experiments.selection import StudyLabels, StudyNotes
+from semclf.experiments.cohorts import StudyLabels, StudyNotes
 from semclf.experiments.study import Study
 from semclf.experiments.training import train_model
 from semclf.files import FileCopy

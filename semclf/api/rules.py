@@ -3,11 +3,11 @@
 from typing import Unpack
 
 from semclf.runtime.extractions import ExtractionKeywords, read_extraction
-from semclf.runtime.rule_files import RulesName
+from semclf.runtime.rule_files import NameOrPath
 from semclf.runtime.rulesets import RuleFolder, Rules, open_rules
 
 
-def load_rules(name_or_path: RulesName, **additions: Unpack[ExtractionKeywords]) -> Rules | RuleFolder:
+def load_rules(name_or_path: NameOrPath, **additions: Unpack[ExtractionKeywords]) -> Rules | RuleFolder:
     """Load a rule file, or a folder of them, and check it.
 
     Parameters

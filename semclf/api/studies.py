@@ -7,16 +7,17 @@ from typing import Any
 
 from semclf.errors import SemclfError
 from semclf.evaluation.comparison import Comparison
+from semclf.experiments.cohorts import StudyLabels, StudyNotes
 from semclf.experiments.comparing import Choices, Grid, ShowProgress, score_grid
 from semclf.experiments.evaluating import Examination, score_fixed
 from semclf.experiments.sampling import Sampler
-from semclf.experiments.selection import StudyLabels, StudyNotes
 from semclf.experiments.sheets import Sample
-from semclf.experiments.study import NameOrPath, Study
+from semclf.experiments.study import Study
 from semclf.experiments.systems import FixedSystem
 from semclf.learning.model import Model
 from semclf.notes import Level
-from semclf.query.patients import RollUpMethod
+from semclf.query.roll_up import RollUpMethod
+from semclf.runtime.rule_files import NameOrPath
 from semclf.runtime.rulesets import Rules
 
 Paths = NameOrPath | Sequence[NameOrPath]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from semclf.errors import SemclfError
-from semclf.experiments.selection import StudyNotes
+from semclf.experiments.cohorts import StudyNotes
 from semclf.experiments.study import Study
 from semclf.experiments.training import blank_models
 from semclf.learning.model import Model

@@ -70,7 +70,7 @@ def topics(
     from rich.console import Console
 
     from semclf.api import topics as api
-    from semclf.runtime.tables import TABLES, write_table
+    from semclf.runtime.side_tables import TABLES, write_table
     from semclf.specs import parse_option
 
     for path in output or ():
@@ -128,7 +128,7 @@ def infection(
     """
     from semclf.experiments.infection import DOUBT, LABEL, as_table, label_infection
     from semclf.notes import Note, Rejected
-    from semclf.runtime.tables import write_table
+    from semclf.runtime.side_tables import write_table
 
     if output:
         source.check_output(output, diagnoses, mapping)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from semclf.evaluation.reports import choose_format, text_report
-from semclf.evaluation.results import Scorecard
+from semclf.evaluation.scorecard import Scorecard
 from semclf.files import write_whole
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from semclf.evaluation.intervals import Predictions, Spread, bounded
 from semclf.evaluation.metrics import TINY, f_measures, mean, note_by_note, tally
-from semclf.evaluation.results import HEADLINES, Gap, SystemDifference
+from semclf.evaluation.scorecard import HEADLINES, Gap, SystemDifference
 from semclf.evaluation.weighting import CELLS, Weighting
 
 SWAPS = 1000

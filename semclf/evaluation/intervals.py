@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from semclf.evaluation.metrics import NONE_UNSEEN, Measures, Unseen, auc, class_ranks, f_measures, mean, tally
-from semclf.evaluation.results import Estimate
+from semclf.evaluation.scorecard import Estimate
 from semclf.evaluation.weighting import Redraws, Weighting
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from semclf.evaluation.results import Estimate, SystemResult
+from semclf.evaluation.scorecard import Estimate, SystemResult
 from semclf.specs import PluginSpec
 
 

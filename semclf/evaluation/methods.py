@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
-from semclf.evaluation.results import Scorecard
+from semclf.evaluation.scorecard import Scorecard
 
 
 def methods(card: Scorecard) -> str:

@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from semclf import highlight, wording
 from semclf.evaluation.line_charts import by_topics
 from semclf.evaluation.methods import methods
-from semclf.evaluation.results import HEADLINES, MEASURES, Estimate, Scorecard
+from semclf.evaluation.scorecard import HEADLINES, MEASURES, Estimate, Scorecard
 from semclf.notes import Evidence, Note
 
 PASSAGES = 4

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from semclf.evaluation.agreement import Agreement
-from semclf.evaluation.results import System
+from semclf.evaluation.scorecard import System
 from semclf.evaluation.weighting import Weighting
 from semclf.learning.boosting import Rule
 from semclf.learning.thresholds import Threshold

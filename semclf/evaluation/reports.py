@@ -8,7 +8,7 @@ import msgspec
 
 from semclf.errors import SemclfError
 from semclf.evaluation.methods import methods
-from semclf.evaluation.results import Estimate, Scorecard, System
+from semclf.evaluation.scorecard import Estimate, Scorecard, System
 from semclf.files import check_suffix
 from semclf.formats.tables.delimited import Csv
 

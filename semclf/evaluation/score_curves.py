@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from semclf.evaluation.results import Points
+from semclf.evaluation.scorecard import Points
 
 MOST_BANDS, NOTES_IN_A_BAND = 10, 20
 

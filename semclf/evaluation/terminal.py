@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from semclf.evaluation.agreement import Agreement
-from semclf.evaluation.results import (
+from semclf.evaluation.scorecard import (
     HEADLINES,
     MEASURES,
     Estimate,

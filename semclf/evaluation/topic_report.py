@@ -12,7 +12,7 @@ from sklearn.base import clone
 from semclf.errors import SemclfError
 from semclf.evaluation.line_charts import Line, LineChart
 from semclf.evaluation.page import Axis, render
-from semclf.evaluation.results import Estimate
+from semclf.evaluation.scorecard import Estimate
 from semclf.evaluation.terminal import plain, table
 from semclf.formats.tables.stores import Rows, Schema
 from semclf.learning.topics.features import Topics

@@ -15,16 +15,17 @@ from semclf.errors import SemclfError
 from semclf.evaluation.comparison import Comparison
 from semclf.evaluation.folds import Fold, cross_validation, find_groups, given_split
 from semclf.evaluation.reference import SystemRun
-from semclf.evaluation.results import BASELINE
+from semclf.evaluation.scorecard import BASELINE
+from semclf.experiments.cohorts import StudyLabels, StudyNotes, label_files
 from semclf.experiments.evaluating import Examination
-from semclf.experiments.selection import StudyLabels, StudyNotes, label_files
-from semclf.experiments.study import NameOrPath, Study
+from semclf.experiments.study import Study
 from semclf.experiments.systems import FixedSystem, analysed, fit_and_decide
 from semclf.experiments.training import blank_models, check_classes
 from semclf.learning.examples import Example
 from semclf.learning.model import Model
 from semclf.notes import Decision
-from semclf.query.patients import RollUpMethod
+from semclf.query.roll_up import RollUpMethod
+from semclf.runtime.rule_files import NameOrPath
 
 Choices = str | Sequence[str]
 """A list may be one string with commas."""

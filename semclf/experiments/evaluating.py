@@ -9,14 +9,14 @@ import numpy as np
 
 from semclf.columns import cell_of, find_column
 from semclf.errors import SemclfError, did_you_mean
-from semclf.evaluation.analysis import Assessment
+from semclf.evaluation.assessment import Assessment
 from semclf.evaluation.comparison import Comparison
 from semclf.evaluation.folds import find_groups, given_split
 from semclf.evaluation.reference import Reference, SystemRun
-from semclf.evaluation.results import BASELINE, FAILED
+from semclf.evaluation.scorecard import BASELINE, FAILED
+from semclf.experiments.cohorts import StudyLabels, StudyNotes
 from semclf.experiments.enrichment import weigh_if_enriched
 from semclf.experiments.labelled import LabelledSet, split_of
-from semclf.experiments.selection import StudyLabels, StudyNotes
 from semclf.experiments.study import Study
 from semclf.experiments.systems import FixedSystem
 from semclf.formats.records import as_text

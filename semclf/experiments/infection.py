@@ -16,7 +16,7 @@ from semclf.formats.records import as_text
 from semclf.formats.tables.stores import Rows, Schema
 from semclf.learning.topics.angus import DiagnosisCode, is_infection, may_have_lost_zeros, read_mapping
 from semclf.notes import Note
-from semclf.runtime.tables import read_table
+from semclf.runtime.side_tables import read_table
 
 LABEL, DOUBT = "infection", "infection_doubt"
 

@@ -16,10 +16,7 @@ from msgspec.structs import replace
 
 from semclf.columns import cell_of, find_column
 from semclf.errors import SemclfError
-from semclf.experiments.label_checks import checked, refuse_strays
-from semclf.experiments.reservoir import Reservoir
-from semclf.experiments.reviews import Reviews, read_reviews
-from semclf.experiments.selection import (
+from semclf.experiments.cohorts import (
     Cohort,
     StudyLabels,
     StudyNotes,
@@ -28,6 +25,9 @@ from semclf.experiments.selection import (
     open_notes,
     zipped,
 )
+from semclf.experiments.label_checks import checked, refuse_strays
+from semclf.experiments.reservoir import Reservoir
+from semclf.experiments.reviews import Reviews, read_reviews
 from semclf.experiments.strata import STRATUM, WEIGHT, Membership, SampleRegister
 from semclf.formats.labels import true_labels
 from semclf.formats.records import as_text

@@ -20,7 +20,7 @@ from semclf.formats.labels import true_labels
 from semclf.formats.records import ID_COLUMNS, as_text
 from semclf.formats.tables.delimited import unguarded
 from semclf.notes import Note, Rejected
-from semclf.runtime.tables import keyed_rows
+from semclf.runtime.side_tables import keyed_rows
 
 _YES = {"true", "1", "yes", "y", "x"}
 _AS_NUMBER = re.compile(r"(\d+|\d{1,3}(?:,\d{3})+)(?:\.0+)?")

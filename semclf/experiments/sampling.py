@@ -11,9 +11,9 @@ import numpy as np
 
 from semclf.errors import SemclfError
 from semclf.evaluation.planning import SamplingPlan
+from semclf.experiments.cohorts import StudyNotes, first_columns, open_notes
 from semclf.experiments.reservoir import Reservoir
 from semclf.experiments.reviews import Reviews, read_reviews
-from semclf.experiments.selection import StudyNotes, first_columns, open_notes
 from semclf.experiments.sheets import Drawn, Sample, StratumSummary
 from semclf.experiments.strata import STRATUM, UNFIT, StratumCode, drawer_mark
 from semclf.experiments.study import Study

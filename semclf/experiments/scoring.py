@@ -10,7 +10,7 @@ from msgspec import Struct
 from semclf.columns import find_column
 from semclf.errors import SemclfError
 from semclf.evaluation.metrics import f_measures, note_by_note, tally
-from semclf.evaluation.results import FAILED
+from semclf.evaluation.scorecard import FAILED
 from semclf.experiments.strata import STRATUM, WEIGHT, SampleRegister
 from semclf.formats.labels import true_labels
 from semclf.notes import Note

@@ -19,7 +19,7 @@ from semclf.formats.records import as_text
 from semclf.formats.tables.stores import Schema, carried
 from semclf.notes import Note
 from semclf.runtime.grouping import Timeline
-from semclf.runtime.tables import TABLES, write_table
+from semclf.runtime.side_tables import TABLES, write_table
 
 LONGEST_LIST = 255
 """The characters that Excel allows a list of choices that is not in cells."""

@@ -1,7 +1,6 @@
 """The settings that training, evaluating and comparing share, and the labelled notes that they select."""
 
 import logging
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -12,8 +11,8 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from semclf.errors import SemclfError, did_you_mean
+from semclf.experiments.cohorts import StudyLabels, StudyNotes
 from semclf.experiments.labelled import LabelColumns, LabelledSet
-from semclf.experiments.selection import StudyLabels, StudyNotes
 from semclf.extraction.pipeline import Extraction
 from semclf.files import FileCopy
 from semclf.learning.examples import Example
@@ -22,9 +21,8 @@ from semclf.learning.recipes import Recipe
 from semclf.notes import Concept, Level, Rejected, Task
 from semclf.registry import Registry
 from semclf.runtime.extractions import ExtractionKeywords, read_extraction
+from semclf.runtime.rule_files import NameOrPath
 from semclf.runtime.rulesets import Rules, open_rules
-
-NameOrPath = str | os.PathLike[str]
 
 
 @dataclass(kw_only=True)

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from semclf.errors import SemclfError
 from semclf.evaluation.reference import SystemRun
-from semclf.evaluation.results import FAILED, System
+from semclf.evaluation.scorecard import FAILED, System
 from semclf.experiments.strata import drawer_mark
-from semclf.experiments.study import NameOrPath, Study
+from semclf.experiments.study import Study
 from semclf.formats.dates import moment
 from semclf.formats.rejections import rejection
 from semclf.learning.examples import Example
@@ -20,8 +20,9 @@ from semclf.learning.model import Model
 from semclf.learning.recipes import check_level, compile_pattern
 from semclf.learning.storage import ModelHeader
 from semclf.notes import Decision, Evidence, Level, Note, Rejected
-from semclf.query.patients import RollUpMethod, roll_up
+from semclf.query.roll_up import RollUpMethod, roll_up
 from semclf.registry import Registry
+from semclf.runtime.rule_files import NameOrPath
 from semclf.runtime.rulesets import Rules
 
 

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from semclf.errors import SemclfError
 from semclf.evaluation.topic_report import TopicReport, gaps, summarise_topics
+from semclf.experiments.cohorts import StudyNotes, open_notes
 from semclf.experiments.labelled import checked_split
-from semclf.experiments.selection import StudyNotes, open_notes
 from semclf.experiments.study import Study
 from semclf.experiments.training import fit_on_split
 from semclf.learning.examples import Example

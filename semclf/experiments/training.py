@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from semclf.errors import SemclfError, did_you_mean
-from semclf.experiments.selection import StudyLabels, StudyNotes
+from semclf.experiments.cohorts import StudyLabels, StudyNotes
 from semclf.experiments.study import Study
 from semclf.learning.examples import Example
 from semclf.learning.fitting import labelled

@@ -8,7 +8,7 @@ from semclf.formats.dates import moment
 from semclf.formats.rejections import rejection
 from semclf.formats.results import Result
 from semclf.notes import Decision, Level, Note, Rejected, Task
-from semclf.query.patients import RollUpMethod, roll_up
+from semclf.query.roll_up import RollUpMethod, roll_up
 from semclf.runtime.classifier import Classifier
 from semclf.runtime.grouping import Grouping, Timeline
 from semclf.runtime.jobs import ClassificationJob, Job

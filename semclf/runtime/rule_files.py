@@ -9,11 +9,11 @@ from semclf.errors import SemclfError, did_you_mean
 from semclf.files import shipped
 from semclf.registry import Registry
 
-RulesName = str | os.PathLike[str]
+NameOrPath = str | os.PathLike[str]
 XQUERY = ("xq", "xquery")
 
 
-def rule_paths(name_or_path: RulesName, registry: Registry) -> tuple[Path, list[Path]]:
+def rule_paths(name_or_path: NameOrPath, registry: Registry) -> tuple[Path, list[Path]]:
     """The file or folder that a name means, and its rule files."""
     suffixes = {*registry.names("rule_engines"), *XQUERY}
     path = _locate(os.fspath(name_or_path), suffixes)

@@ -15,7 +15,7 @@ from semclf.query.rulefile import RuleFile
 from semclf.query.vocabulary import KnownNames, Lexicons
 from semclf.query.yaml_file import read_source
 from semclf.registry import Registry
-from semclf.runtime.rule_files import RulesName, engine, rule_paths
+from semclf.runtime.rule_files import NameOrPath, engine, rule_paths
 
 Decided = TypeVar("Decided")
 Loader = Callable[[Lexicons], RuleFile]
@@ -25,7 +25,7 @@ BATCH = 500
 """How many notes, or patients, are extracted together."""
 
 
-def open_rules(name_or_path: RulesName, extraction: Extraction) -> "Rules | RuleFolder":
+def open_rules(name_or_path: NameOrPath, extraction: Extraction) -> "Rules | RuleFolder":
     registry = Registry(extraction.plugins)
     path, members = rule_paths(name_or_path, registry)
     loaders = [partial(engine(member, registry), read_source(member)) for member in members]

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 import semclf
 from semclf.cli import run
 from semclf.errors import SemclfError
-from semclf.experiments.selection import open_notes
+from semclf.experiments.cohorts import open_notes
 from semclf.notes import Note
 
 RULE = """

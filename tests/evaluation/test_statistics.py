@@ -8,11 +8,11 @@ from scipy.stats import binomtest
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 from semclf.errors import SemclfError
-from semclf.evaluation.analysis import Assessment
+from semclf.evaluation.assessment import Assessment
 from semclf.evaluation.folds import cross_validation, find_groups
 from semclf.evaluation.intervals import Predictions, spreads
 from semclf.evaluation.reference import Reference, SystemRun
-from semclf.evaluation.results import System
+from semclf.evaluation.scorecard import System
 from semclf.evaluation.weighting import Weighting
 from semclf.learning.examples import Example
 from semclf.notes import Decision, Note

@@ -12,7 +12,7 @@ from semclf.evaluation.comparison import Comparison
 from semclf.evaluation.differences import Contender, Referee
 from semclf.evaluation.intervals import Predictions, Spread, spreads
 from semclf.evaluation.reference import Reference, SystemRun
-from semclf.evaluation.results import (
+from semclf.evaluation.scorecard import (
     BASELINE,
     FAILED,
     MEASURES,

@@ -18,7 +18,7 @@ from semclf.formats.tables.delimited import unguarded
 from semclf.notes import Note, Rejected
 from semclf.runtime.conditions import Where
 from semclf.runtime.corpus import Corpus
-from semclf.runtime.frames import frame_notes
+from semclf.runtime.frame_jobs import frame_notes
 from semclf.runtime.grouping import Grouping
 
 StudyNotes = str | os.PathLike[str] | Iterable[Note | Rejected | str | os.PathLike[str]]
