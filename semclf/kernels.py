@@ -40,7 +40,8 @@ def step(function: Callable[..., Any]) -> Any:
 
 def _jit(function: Callable[..., Any], **options: Any) -> Any:
     """No function of ours is called from C, and the wrapper for that takes time to compile."""
-    return njit(**options | {"no_cfunc_wrapper": True})(function)
+    options["no_cfunc_wrapper"] = True
+    return njit(**options)(function)
 
 
 class _SealedFiles(IndexDataCacheFile):

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from semclf.extraction.tables import shipped
 from semclf.notes import Note
 
-Placed = TypeVar("Placed")
+WithOffsets = TypeVar("WithOffsets")
 Spans = list[tuple[int, int]] | None
 GARBLED = {garbled: meant for garbled, meant in shipped("layout/garbled", "garbled", "meant")}  # noqa: C416
 ODD = re.compile(
@@ -59,7 +59,7 @@ class PlainText:
             odd = sorted([*odd, *ESCAPED.finditer(written)], key=re.Match.start)
         return cls(written, odd) if odd else None
 
-    def restored(self, value: Placed) -> Placed:
+    def restored(self, value: WithOffsets) -> WithOffsets:
         """Anything that has offsets, with those of the written text and its words."""
         return _moved(value, self._plain, self._written, self.written)
 
