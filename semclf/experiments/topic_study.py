@@ -51,13 +51,12 @@ def _without_labels(study: Study, given: StudyNotes) -> list[Example]:
     """The notes that meet `where`, each with its patient and its part of the split."""
     if isinstance(given, Iterable) and not isinstance(given, str | os.PathLike | Corpus):
         given = [Note(str(n), item) if isinstance(item, str) else item for n, item in enumerate(given, 1)]
-    where, notes = Where(study.where), []
-    for record in open_notes(given, study.required(), study.plugins):
+    notes = []
+    for record in Where(study.where).select(open_notes(given, study.required(), study.plugins)):
         if isinstance(record, Rejected):
             study.reject(record)
-        elif where.keeps(record):
+        else:
             notes.append(record)
-    where.report()
     if not notes:
         raise SemclfError(f"There is no note{' that meets --where' * bool(study.where)}.")
     patients = sharing_ids(notes, find_patients(notes, study.patient_column).ids)

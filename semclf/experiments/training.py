@@ -11,7 +11,7 @@ from semclf.errors import SemclfError, did_you_mean
 from semclf.experiments.cohorts import StudyLabels, StudyNotes
 from semclf.experiments.study import Study
 from semclf.learning.examples import Example
-from semclf.learning.fitting import labelled
+from semclf.learning.fitting import notes_and_labels
 from semclf.learning.model import Model
 from semclf.learning.privacy import refuse_rare_words
 from semclf.learning.recipes import Recipe, build, check_options
@@ -52,7 +52,7 @@ def _check_privacy(model: Model, examples: Sequence[Example]) -> None:
         asked = {"min_patients", f"{spec.name}.min_patients"} & options.keys()
         waived = asked and getattr(feature, "min_patients", None) == 1
         if not waived and model.header.origins[spec.name] != "semclf":
-            instances = instances or labelled(examples, model.select(examples))
+            instances = instances or notes_and_labels(examples, model.select(examples))
             refuse_rare_words(spec.text, feature, *instances)
 
 

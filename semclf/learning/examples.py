@@ -7,7 +7,7 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from semclf.learning.instances import Instance, joined
+from semclf.learning.instances import Instance, as_one_note
 from semclf.learning.terms import OWNER
 from semclf.notes import Note, wording_of
 
@@ -27,7 +27,7 @@ class Example(Struct, frozen=True, gc=False):
 
     @classmethod
     def of_patient(cls, patient: str, notes: Sequence[Note], label: str) -> Self:
-        return cls(joined(patient, notes), label, patient, timeline=tuple(notes))
+        return cls(as_one_note(patient, notes), label, patient, timeline=tuple(notes))
 
     @property
     def notes(self) -> tuple[Note, ...]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from semclf.errors import SemclfError, did_you_mean
 from semclf.learning.examples import Example, rarest_first
 from semclf.learning.instances import Instance
-from semclf.learning.learner import Labelled, Learner
+from semclf.learning.learner import LabelledNotes, Learner
 from semclf.learning.storage import ModelHeader
 from semclf.learning.thresholds import FOLDS, Threshold, choose_threshold, deal_folds
 from semclf.notes import Task
@@ -20,7 +20,7 @@ InstancesByExample = Sequence[list[Instance]]
 """The instances of each example."""
 
 
-def labelled(examples: Sequence[Example], selected: InstancesByExample) -> Labelled:
+def notes_and_labels(examples: Sequence[Example], selected: InstancesByExample) -> LabelledNotes:
     labels = [e.label_of(instance) for e, own in zip(examples, selected, strict=True) for instance in own]
     return [instance.note for own in selected for instance in own], np.array(labels, dtype=str)
 
@@ -32,7 +32,9 @@ def with_labels(task: Task, labels: np.ndarray, examples: Sequence[Example]) -> 
     return replace(task, labels=tuple(dict.fromkeys(filter(None, [*task.labels, *ordered, task.default]))))
 
 
-def fit_learner(learner: Learner, training: Labelled, validation: Labelled, jobs: int | None) -> None:
+def fit_learner(
+    learner: Learner, training: LabelledNotes, validation: LabelledNotes, jobs: int | None
+) -> None:
     if len(classes := set(training[1].tolist())) < 2:
         left = f"only the label '{classes.pop()}'" if classes else "nothing"
         raise SemclfError(
@@ -47,7 +49,7 @@ def held_out_threshold(
     learner: Learner,
     examples: Sequence[Example],
     selected: InstancesByExample,
-    validation: Labelled,
+    validation: LabelledNotes,
     jobs: int | None,
 ) -> Threshold:
     """Scores each example by a copy of the fitted `learner` that never saw its patient."""
@@ -69,7 +71,7 @@ def held_out_threshold(
         kept, held = np.flatnonzero(folds != fold).tolist(), np.flatnonzero(folds == fold).tolist()
         copy = learner.unfitted()
         fit_learner(
-            copy, labelled([examples[n] for n in kept], [selected[n] for n in kept]), validation, jobs
+            copy, notes_and_labels([examples[n] for n in kept], [selected[n] for n in kept]), validation, jobs
         )
         if label in copy.classes and (notes := [instance.note for n in held for instance in selected[n]]):
             own = copy.predict(copy.transform(notes).X)[1][:, copy.classes.index(label)]

@@ -12,7 +12,7 @@ from semclf.columns import MISSING
 from semclf.learning.tokens import BREAK
 from semclf.notes import MENTION_FIELDS, Evidence, Finding, Note, Sentence
 
-Mentions = Mapping[str, Sequence[Any]]
+MentionsByField = Mapping[str, Sequence[Any]]
 """By the field of a Note that holds them."""
 CITING = {field: field.removesuffix("s") for field in MENTION_FIELDS}
 """The field of Evidence that holds each kind of mention."""
@@ -26,7 +26,7 @@ class Instance(Struct, frozen=True, gc=False):
     source: Note
     passages: Sequence[tuple[int, int]] = ()
     """Where that text stands in the source. None are listed for a whole note."""
-    mentions: Mentions | None = None
+    mentions: MentionsByField | None = None
     """The selected ones, as the source has them."""
     sentence: int | None = None
 
@@ -35,7 +35,7 @@ class Instance(Struct, frozen=True, gc=False):
         cls,
         note: Note,
         kept: Iterable[int],
-        mentions: Mentions,
+        mentions: MentionsByField,
         concepts: tuple[str, ...],
         centre: int | None = None,
     ) -> Self:
@@ -81,7 +81,7 @@ class PatientInstance(Instance, frozen=True, gc=False):
     @classmethod
     def join(cls, patient: str, parts: Sequence[Instance]) -> Self:
         latest = parts[-1]
-        note = joined(patient, [part.note for part in parts])
+        note = as_one_note(patient, [part.note for part in parts])
         return cls(note, latest.source, sentence=latest.sentence, parts=parts)
 
     def place(self, evidence: Evidence) -> Evidence:
@@ -98,7 +98,7 @@ class PatientInstance(Instance, frozen=True, gc=False):
         return tuple(_naming(each, part.source) for part in self.parts[::-1] for each in part.selection())
 
 
-def joined(id: str, notes: Sequence[Note]) -> Note:
+def as_one_note(id: str, notes: Sequence[Note]) -> Note:
     """Notes, oldest first, as one. It has the last one's date, and the latest value of each column."""
     if len(notes) == 1:
         return replace(notes[0], id=id)
@@ -136,7 +136,7 @@ def _naming(evidence: Evidence, note: Note) -> Evidence:
     return replace(evidence, note=note.id, date=note.date)
 
 
-def _originals(evidence: Evidence, moved: Note, mentions: Mentions) -> dict[str, Any]:
+def _originals(evidence: Evidence, moved: Note, mentions: MentionsByField) -> dict[str, Any]:
     """The mention that the evidence cites, as it was before it was moved."""
     cited = {field: getattr(evidence, name) for field, name in CITING.items()}
     return {CITING[f]: mentions[f][getattr(moved, f).index(m)] for f, m in cited.items() if m}

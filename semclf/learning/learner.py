@@ -21,7 +21,7 @@ from semclf.learning.linear import shares_of
 from semclf.learning.terms import Locate
 from semclf.notes import Note
 
-Labelled = tuple[Sequence[Note], np.ndarray]
+LabelledNotes = tuple[Sequence[Note], np.ndarray]
 
 
 class Vectors(NamedTuple):
@@ -48,7 +48,9 @@ class Learner:
     def unfitted(self) -> "Learner":
         return Learner({name: clone(each) for name, each in self.features.items()}, clone(self.classifier))
 
-    def fit(self, training: Labelled, validation: Labelled | None = None, jobs: int | None = None) -> None:
+    def fit(
+        self, training: LabelledNotes, validation: LabelledNotes | None = None, jobs: int | None = None
+    ) -> None:
         notes, labels = training
         blocks = []
         # How BLAS shares out a sum changes its last bits, and so the model.

@@ -15,7 +15,7 @@ from semclf.files import FileCopy, write_whole
 from semclf.learning import storage
 from semclf.learning.boosting import Rule
 from semclf.learning.examples import Example
-from semclf.learning.fitting import fit_learner, held_out_threshold, labelled, with_labels
+from semclf.learning.fitting import fit_learner, held_out_threshold, notes_and_labels, with_labels
 from semclf.learning.instances import Instance
 from semclf.learning.isolation import isolating
 from semclf.learning.judging import Judge
@@ -118,8 +118,8 @@ class Model:
         self, examples: Sequence[Example], validation: Sequence[Example] = (), jobs: int | None = None
     ) -> Self:
         selected = self.select(examples)
-        notes, labels = labelled(examples, selected)
-        held = labelled(validation, self.select(validation))
+        notes, labels = notes_and_labels(examples, selected)
+        held = notes_and_labels(validation, self.select(validation))
         self.header = replace(self.header, task=with_labels(self.task, labels, examples))
         fit_learner(self.learner, (notes, labels), held, jobs)
         if self.recipe.operating_point:

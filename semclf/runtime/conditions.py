@@ -58,18 +58,18 @@ class Where:
     ) -> Iterator[Item]:
         """Bad records pass, to be reported. The counts are logged at the end."""
         for item in items:
-            if not self.conditions or isinstance(record := record_of(item), Rejected) or self.keeps(record):
+            if not self.conditions or isinstance(record := record_of(item), Rejected) or self._keeps(record):
                 yield item
-        self.report()
+        self._report()
 
-    def keeps(self, note: Note) -> bool:
+    def _keeps(self, note: Note) -> bool:
         self._unseen = [condition for condition in self._unseen if condition.cell(note) != condition.value]
         kept = all(condition.holds(note) for condition in self.conditions)
         self._read += 1
         self._kept += kept
         return kept
 
-    def report(self) -> None:
+    def _report(self) -> None:
         """A value that no row has is likely to be misspelt."""
         log = logging.getLogger("semclf")
         for condition in self._unseen:

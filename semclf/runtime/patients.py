@@ -9,7 +9,7 @@ from semclf.formats.identity import PatientKey, patient_ids
 from semclf.notes import Note, Rejected, wording_of
 
 
-class Patients(NamedTuple):
+class FoundPatients(NamedTuple):
     ids: list[str | None]
     """One for each note."""
     columns: list[str]
@@ -23,14 +23,14 @@ class Patients(NamedTuple):
         return f"Patients are grouped by {' or else '.join(map(repr, self.columns))}{rest}"
 
 
-def find_patients(notes: Sequence[Note | Rejected], column: str | None = None) -> Patients:
+def find_patients(notes: Sequence[Note | Rejected], column: str | None = None) -> FoundPatients:
     """From the `column`, or else from those with a usual name, as `PatientKey` chooses."""
     if not column and not patient_columns(set().union(*[note.metadata for note in notes])):
-        return Patients([None] * len(notes), [])
+        return FoundPatients([None] * len(notes), [])
     given = [patient_ids(note.metadata, column) for note in notes]
     key = PatientKey(given)
     used = set(map(key.column, given))
-    return Patients(list(map(key, given)), [name for name in key.columns if name in used])
+    return FoundPatients(list(map(key, given)), [name for name in key.columns if name in used])
 
 
 def sharing_ids(notes: Sequence[Note], patients: Sequence[str | None]) -> list[str | None]:

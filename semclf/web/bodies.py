@@ -23,7 +23,7 @@ class Refusal(Struct):
     detail: Annotated[str, Meta(description="The cause.")]
 
 
-class Given(Struct, forbid_unknown_fields=True):
+class GivenNote(Struct, forbid_unknown_fields=True):
     """A note. A text that is HTML, RTF or C-CDA is converted, and offsets count the converted text."""
 
     text: Annotated[str, Meta(examples=["Fever and cough, no chest pain. Quit smoking in 1985."])]

@@ -54,7 +54,7 @@ def read(source: InputFile, reading: ReadOptions) -> Iterator[Record]:
         warnings.warn(f"{source.name}: {message}", stacklevel=1)
 
 
-class Workbook(Store):
+class Xlsx(Store):
     def write(self, chunks: Iterable[bytes], file: IO[bytes]) -> None:
         from xlsxwriter import Workbook
         from xlsxwriter.exceptions import FileCreateError

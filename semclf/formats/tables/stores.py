@@ -20,7 +20,7 @@ Dress = Callable[[Any, Any], None]
 _STORES = {
     "csv": "semclf.formats.tables.delimited:Csv",
     "tsv": "semclf.formats.tables.delimited:Tsv",
-    "xlsx": "semclf.formats.tables.excel:Workbook",
+    "xlsx": "semclf.formats.tables.excel:Xlsx",
     "parquet": "semclf.formats.tables.parquet:Parquet",
     "sql": "semclf.formats.tables.stores:Store",
 }

@@ -11,14 +11,14 @@ from semclf.query.xpath.functions import TESTS
 from semclf.query.xpath.language import function_fault, parse, parts
 from semclf.query.xpath.operations import is_union
 from semclf.query.xpath.shapes import ATOMIC, MENTIONS, OPAQUE, ROOT, Literal, Shape, along
-from semclf.query.xpath.steps import BEYOND, Steps
+from semclf.query.xpath.steps import BEYOND, PathSteps
 
 Bound = Mapping[str, Shape]
 """The variables that an expression has bound itself."""
 _CONDITIONS = {*traps.COMPARISONS, *TESTS, "and", "or", "not", "exists", "empty", "some", "every", "matches"}
 
 
-class ExpressionWalk(Steps):
+class ExpressionWalk(PathSteps):
     """One file's expressions. Each of `lets` is examined when it is first used."""
 
     def __init__(self, lets: Mapping[Located, Located], checks: traps.Traps) -> None:

@@ -23,7 +23,7 @@ _OUTLINE = frozenset({DOCUMENT, "record", "note", "section", "sentence"})
 _UPWARD = ("self", "parent", "ancestor", "ancestor-or-self")
 
 
-class Steps(Operations):
+class PathSteps(Operations):
     def __init__(self, checks: Traps) -> None:
         super().__init__(checks)
         self.requests = checks.requests

@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Path, Request, Response
 from msgspec import Meta, Struct
 
 from semclf.web.board import Admission, Board, PatientView
-from semclf.web.bodies import Given, Schemas, read, reply
+from semclf.web.bodies import GivenNote, Schemas, read, reply
 from semclf.web.runners import Local
 
 Id = Annotated[str, Path(min_length=1, max_length=200, description="The patient, or the visit.")]
@@ -31,10 +31,10 @@ def router(board: Board, model: str, schemas: Schemas, local: Local) -> APIRoute
         """The patients who are present, the highest risk first. Any without a score come before them."""
         return reply(Standings(model, board.label, board.outcome, board.since, board.ranking()))
 
-    @routes.put("/{id:path}", **schemas.route(Admission, body=Given, examples={"a triage note": example}))
+    @routes.put("/{id:path}", **schemas.route(Admission, body=GivenNote, examples={"a triage note": example}))
     async def admit_or_update(id: Id, request: Request) -> Response:
         """Sets a patient's note. An older one gets 409. One that cannot be scored gets 422, and is listed."""
-        note = (await read(request, Given)).note(id)
+        note = (await read(request, GivenNote)).note(id)
         if note.id != id:
             raise HTTPException(422, "The `id` in the body is not the one in the address.")
         patient = await local(board.put, note, datetime.datetime.now(datetime.UTC), size=len(note.text))

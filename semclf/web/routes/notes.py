@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from semclf.learning.topics.shares import Topic
 from semclf.notes import Decision, Level, Note, Rejected
 from semclf.query.diagnostics import unknown
-from semclf.web.bodies import Given, Schemas, read, reply
+from semclf.web.bodies import GivenNote, Schemas, read, reply
 from semclf.web.offer import Offer
 from semclf.web.runners import Isolated, Local
 from semclf.web.services import Answers
@@ -26,11 +26,11 @@ def _examples(columns: Sequence[str] = ()) -> dict[str, Any]:
     return {"one note": {"text": _TEXT, **more}, "a batch": {"notes": batch}}
 
 
-class GivenNotes(Given):
+class GivenNotes(GivenNote):
     """One note, or a batch under `notes`."""
 
     text: str | None = None  # type: ignore[assignment]
-    notes: Annotated[list[Given], Meta(max_length=BATCH)] | None = None
+    notes: Annotated[list[GivenNote], Meta(max_length=BATCH)] | None = None
 
     def each(self) -> list[Note]:
         if self.notes is None and self.text is not None:

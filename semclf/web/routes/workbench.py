@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from msgspec import Meta, Struct
 
 from semclf.query.diagnostics import RuleText, unknown
-from semclf.web.bodies import Given, read, reply
+from semclf.web.bodies import GivenNote, read, reply
 from semclf.web.offer import Offer
 from semclf.web.runners import WHOLE_CORPUS, Isolated
 from semclf.web.workbench.bench import Chosen
@@ -34,9 +34,9 @@ class Saving(Draft):
 
 
 class Trying(Draft):
-    note: Given | int
+    note: GivenNote | int
     """A note, or its position in the corpus."""
-    companions: list[Given] = []
+    companions: list[GivenNote] = []
     """The earlier notes of an example's patient."""
 
 
@@ -106,7 +106,7 @@ def router(offer: Offer, bench: Isolated) -> APIRouter:
         others = ((at, corpus.notes[at]) for at in corpus.patient(position).positions)
         timeline = [{"position": at, "id": each.id, "when": each.date} for at, each in others]
         return reply(
-            {"note": Given(note.text, note.id, note.date, metadata=note.metadata), "timeline": timeline}
+            {"note": GivenNote(note.text, note.id, note.date, metadata=note.metadata), "timeline": timeline}
         )
 
     @routes.post("/position")

@@ -14,7 +14,7 @@ from semclf.notes import Decision, Note
 from semclf.query.diagnostics import Diagnostic, Position
 from semclf.query.examples import ExampleRun, run_examples
 from semclf.query.rulefile import RuleFile
-from semclf.web.bodies import Given
+from semclf.web.bodies import GivenNote
 from semclf.web.views import Marked, marked
 
 
@@ -22,7 +22,7 @@ class Tried(Struct, frozen=True):
     """An example, and what it got."""
 
     line: int
-    notes: list[Given]
+    notes: list[GivenNote]
     expected: str
     passed: bool
     decision: Decision | None
@@ -55,7 +55,7 @@ def tried_examples(file: RuleFile, extraction: Extraction) -> list[Tried]:
     return [
         Tried(
             run.example.start.place().line,
-            [Given(note.text, note.id, note.date, metadata=note.metadata) for note in run.notes],
+            [GivenNote(note.text, note.id, note.date, metadata=note.metadata) for note in run.notes],
             run.example.label + (f" by {run.example.rule}" if run.example.rule else ""),
             run.passed,
             run.decision,
