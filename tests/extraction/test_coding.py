@@ -187,3 +187,42 @@ def test_a_code_needs_its_vocabulary(tmp_path):
 def test_the_look_up_knows_the_chart(phrase, line, capsys):
     assert run(["terms", phrase]) == 0
     assert line in capsys.readouterr().out.splitlines()
+
+
+def test_every_loinc_code_has_its_check_digit():
+    concepts = DEFAULT.extractor.lexicon_of("measurements").concepts.values()
+    codes = [each.code for concept in concepts for each in concept.codes if each.vocabulary == "LOINC"]
+
+    def passes_mod_10(code):
+        digits = map(int, reversed(code.replace("-", "")))
+        return sum(sum(divmod(digit * (1 + i % 2), 10)) for i, digit in enumerate(digits)) % 10 == 0
+
+    assert not passes_mod_10("2951-3")
+    assert len(set(codes)) == len(codes) > 100
+    assert [code for code in codes if not passes_mod_10(code)] == []
+
+
+def test_a_user_s_codes_and_stage_words_replace_ours(tmp_path):
+    terms, words = tmp_path / "terms.tsv", tmp_path / "words.tsv"
+    terms.write_text(
+        "name,kind,code\nmass,,X1\nwarfarin,medication,W7\nappendectomy,procedure,CPT:44950\n"
+        "sodium,measurement,LOINC:2947-0\n"
+    )
+    words.write_text("words,class,value,kind\nHinchey,stage,diverticulitis,stage\ngrade,none,,stage\n")
+    text = "A mass.\nNeck mass.\nHinchey III diverticulitis. Grade 2 sprain."
+    text += " On warfarin. Had appendectomy. Na 140."
+    note = semclf.extract(text, terms=[terms], words=[words])
+    assert [finding.code for finding in note.findings[:2]] == ["X1", "R22.1"]
+    assert [m.value for f in note.findings for m in f.modifiers if m.name == "stage"] == ["stage 3"]
+    assert [mention.codes for mention in (*note.medications, *note.procedures, *note.measurements)] == [
+        (Code("local", "W7"),), (Code("CPT", "44950"),), (Code("LOINC", "2947-0"),),
+    ]  # fmt: skip
+
+
+def test_tables_and_medlee_s_xml_keep_a_finding_s_codes(tmp_path):
+    terms, notes = tmp_path / "terms.tsv", tmp_path / "note.txt"
+    terms.write_text("name,codes\ngout,OMOP:1|SNOMED:2\n")
+    notes.write_text("Gout.")
+    assert run(["extract", notes, "--terms", terms, "--format", "medlee", "-o", tmp_path / "note.xml"]) == 0
+    assert run(["extract", tmp_path / "note.xml", "-o", tmp_path / "table.csv"]) == 0
+    assert "M10.9,OMOP:1 | SNOMED:2" in (tmp_path / "table.csv").read_text()

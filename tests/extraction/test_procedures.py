@@ -106,3 +106,21 @@ def test_each_phrase_names_one_procedure_in_a_known_place():
         assert concept.place is None or concept.place in lexicon.places
         for term in terms(concept):
             assert owners.setdefault(plain(term), concept.name) == concept.name, term
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("Thumb amputated by a table saw.", False),
+        ("Hand caught in a gate. Amputation of the little finger.", False),
+        ("Hand caught in a gate. Underwent amputation of the little finger.", True),
+        ("The toe was amputated.", True),
+        ("LT KNEE CT. FELL AT HOME.", False),
+        ("FELL AT HOME. HEAD CT SHOWED NO BLEED.", True),
+        ("Fell at home. CT head.", True),
+        ("CT of the knee.", True),
+        ("We will get a CT.", True),
+    ],
+)
+def test_an_injury_is_no_procedure(text, found):
+    assert bool(semclf.extract(text).procedures) == found

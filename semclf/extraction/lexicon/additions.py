@@ -7,9 +7,11 @@ from msgspec.structs import replace
 from semclf.errors import SemclfError, did_you_mean
 from semclf.extraction.lexicon.concepts import MARKS, Lexicon, plain, terms
 from semclf.extraction.lexicon.imports import Neighbours, keep_hierarchy
-from semclf.notes import Concept
+from semclf.notes import Code, Concept, ConceptKind
 
 LONGEST_SHORT_FORM = 5
+LOCAL = "local"
+"""The vocabulary of a code that names none."""
 
 
 def extend(ours: Lexicon, added: Iterable[Concept]) -> Lexicon:
@@ -39,6 +41,9 @@ def extend(ours: Lexicon, added: Iterable[Concept]) -> Lexicon:
     imported = sorted((c for c in added if c.codes), key=lambda concept: concept.name not in ours.concepts)
     fitted = Neighbours(ours).fitted(map(joined, imported)) if imported else []
     lexicon = Lexicon([*ours.concepts.values(), *fitted, *written])
+    for concept in written:
+        if concept.code:
+            lexicon.concepts[concept.name] = _recoded(lexicon.concepts[concept.name], concept.kind, concept.code)
     for concept in lexicon.concepts.values():
         for parent in concept.parents:
             if parent not in lexicon.concepts:
@@ -48,4 +53,15 @@ def extend(ours: Lexicon, added: Iterable[Concept]) -> Lexicon:
         return lexicon
     return keep_hierarchy(
         lexicon, Lexicon([*ours.concepts.values(), *(c for c in written if c.name in ours.concepts)])
+    )
+
+
+def _recoded(concept: Concept, kind: ConceptKind, code: str) -> Concept:
+    """A user's code replaces ours. Only a problem has a `code`, so other kinds keep it in `codes`."""
+    if kind == "problem":
+        return replace(concept, code=code)
+    vocabulary, _, own = code.rpartition(":")
+    new = Code(vocabulary or LOCAL, own)
+    return replace(
+        concept, code=None, codes=(new, *(c for c in concept.codes if c.vocabulary != new.vocabulary))
     )

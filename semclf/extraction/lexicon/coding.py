@@ -89,11 +89,11 @@ class Coder:
         chain = self._chain(places)
         for name in lineage:
             given = {*facts, *chain, *[ALONE] * (name == lineage[0] and not places)}
-            fitting = [needs for needs in self._rows.get(name, ()) if needs <= given]
-            if fitting:
-                code: str | None = self._rows[name][max(fitting, key=lambda needs: self._rank(needs, chain))]
-            else:
-                code = concept.code if (concept := self._concepts.get(name)) else None
+            code = concept.code if (concept := self._concepts.get(name)) else None
+            if fitting := [needs for needs in self._rows.get(name, ()) if needs <= given]:
+                best = max(fitting, key=lambda needs: self._rank(needs, chain))
+                if not code or best - {ALONE}:  # a user's code for the concept wins over our general one
+                    code = self._rows[name][best]
             if code:
                 return self._sided(code, [side for side in SIDES if side in facts])
         return None

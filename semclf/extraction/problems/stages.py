@@ -3,15 +3,15 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from semclf.extraction.lexicon.stage_words import StageMeanings
 from semclf.extraction.problems.codes import NoteCoder
 from semclf.extraction.scan.grammar import pattern
-from semclf.extraction.scan.phrases import MOST_MODIFIERS, Scan
-from semclf.extraction.tables import shipped
+from semclf.extraction.scan.phrases import MOST_MODIFIERS, Scan, Scanner
 from semclf.notes import Finding, Modifier
 
 ROMAN = {"I": 1, "II": 2, "III": 3, "IV": 4, "V": 5, "VI": 6}
@@ -34,15 +34,15 @@ LONGEST_STAGE = 70
 
 
 class StageWords(NamedTuple):
-    meanings: dict[str, tuple[str, str]]
+    meanings: StageMeanings
     keys: tuple[str, ...]
     """Every word holds one of these, which are quicker to look for."""
     pattern: re.Pattern[str]
 
 
-@cache
-def _words() -> StageWords:
-    meanings = {word: (name, of) for word, name, of in shipped("problems/stages", "word", "counts as", "of")}
+@lru_cache(2)
+def _words(scanner: Scanner) -> StageWords:
+    meanings = scanner.knowledge.stages
     keys = tuple(word for word in meanings if not any(other in word for other in meanings.keys() - {word}))
     listed = "|".join(map(re.escape, sorted(meanings, key=len, reverse=True)))
     return StageWords(meanings, keys, re.compile(rf"\b (?P<word> (?i: {listed} ) ) {VALUE}", re.VERBOSE))
@@ -51,7 +51,7 @@ def _words() -> StageWords:
 def add_stages(scan: Scan, findings: list[Finding], coder: NoteCoder) -> list[Finding]:
     """Replaces each finding that has a stage, since its code may change too."""
     order = None
-    for stage, of in _stages(scan.text, findings) if findings else ():
+    for stage, of in _stages(scan, findings) if findings else ():
         order = order or sorted(range(len(findings)), key=lambda i: findings[i].start)
         after = bisect_right(order, stage.start, key=lambda i: findings[i].start)
         index = _owner(
@@ -69,9 +69,9 @@ def add_stages(scan: Scan, findings: list[Finding], coder: NoteCoder) -> list[Fi
     return findings
 
 
-def _stages(text: str, findings: list[Finding]) -> Iterator[tuple[Modifier, str]]:
+def _stages(scan: Scan, findings: list[Finding]) -> Iterator[tuple[Modifier, str]]:
     """Each stage in the text, with the kind of problem that it is most likely of."""
-    words, lowered = _words(), text.lower()
+    words, text, lowered = _words(scan.scanner), scan.text, scan.text.lower()
     if keys := list(filter(lowered.__contains__, words.keys)):
         # Lower case may be longer, so the places of the keys are taken loosely.
         margin = LONGEST_STAGE + len(lowered) - len(text)

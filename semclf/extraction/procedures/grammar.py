@@ -3,5 +3,5 @@
 from semclf.extraction.interventions.states import STATE_CLASSES
 from semclf.extraction.scan.grammar import Grammar
 
-GRAMMAR = Grammar(f"{STATE_CLASSES} manner generic thing voucher")
+GRAMMAR = Grammar(f"{STATE_CLASSES} manner generic thing voucher mishap")
 kinds, pattern = GRAMMAR.kinds, GRAMMAR.pattern

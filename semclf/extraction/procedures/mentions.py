@@ -22,10 +22,11 @@ RESULT = pattern(
 )
 """With this after it, or `VOUCHED` before it, a name such as "US" or "repair" is a procedure."""
 JOINED = pattern("[comma and or]{1,2} $")
-PLACE, THING = kinds("place thing")
+PLACE, THING, MISHAP = kinds("place thing mishap")
+STATE_WORD = pattern("[ahead either behind generic]")
 HISTORY = "past surgical history"
 """The section in which a word such as "repair" needs nothing else to vouch for it."""
-LONGEST_PREFIX = 6
+LONGEST_PREFIX, MISHAP_REACH, LONGEST_SHORT_FORM = 6, 15, 3
 
 
 def find_procedures(
@@ -41,6 +42,8 @@ def find_procedures(
             found[-1].last = draft.last
         elif section and scan.starts[head] < section.body and not lexicon.ancestors(draft.concept):
             continue  # the header "Imaging" tells of no study, as "EKG" does
+        elif _is_injury(scan, head, draft):
+            continue
         elif _is_procedure(
             scan, head, draft, in_history or bool(found and JOINED.match(scan.kinds, after, head))
         ):
@@ -68,6 +71,17 @@ def _says_more(scan: Scan, head: int, before: DraftMention, lexicon: Lexicon) ->
     """Whether a name only says more of the one that it touches: "bypass surgery", "CT scan"."""
     entry = scan.entry(head)
     return entry.needs == "place" or entry.problem in (before.name, *lexicon.ancestors(before.concept))
+
+
+def _is_injury(scan: Scan, head: int, draft: DraftMention) -> bool:
+    """Whether a mishap is told nearby, and no word such as "underwent" or "showed" makes it a procedure."""
+    lo = max(0, head - MISHAP_REACH)
+    near = scan.kinds[lo : head + MISHAP_REACH]
+    if MISHAP not in near or STATE_WORD.search(scan.kinds, max(0, draft.first - 2), draft.last + 2):
+        return False
+    if len(word := scan.words(head)) <= LONGEST_SHORT_FORM and (word.islower() or is_short_form(scan, head)):
+        return False  # only a note that is all in capitals shortens words so far
+    return any(kind == MISHAP and scan.entry(i).value == draft.concept for i, kind in enumerate(near, lo))
 
 
 def _is_procedure(scan: Scan, head: int, draft: DraftMention, listed: bool) -> bool:

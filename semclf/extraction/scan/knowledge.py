@@ -13,6 +13,7 @@ from semclf.extraction.lexicon.additions import extend
 from semclf.extraction.lexicon.concepts import MARKS, Lexicon, plain, terms
 from semclf.extraction.lexicon.cues import Construction, CueRule, read_constructions, read_cues
 from semclf.extraction.lexicon.ontologies import read_concepts
+from semclf.extraction.lexicon.stage_words import StageMeanings, read_stage_words
 from semclf.extraction.lexicon.tags import parse_tags
 from semclf.extraction.lexicon.variants import forms, spellings, words_of
 from semclf.extraction.scan.grammar import KINDS, SHARED, Grammar
@@ -54,6 +55,7 @@ class Knowledge(Struct, frozen=True, array_like=True):
     results: dict[str, tuple[str, str]] = {}
     """The problems that a high and a low result of each measure amount to."""
     constructions: list[Construction] = []
+    stages: StageMeanings = {}
 
     def matcher(self) -> Matcher:
         return Matcher(*(np.frombuffer(table, np.int64).reshape(-1, 2) for table in self.tables))
@@ -132,6 +134,7 @@ def compile_knowledge(
         {word: e.problem for word, e in problems.items() if e.problem in placed and " " not in word},
         {name: (high, low) for name, high, low, _ in measures},
         read_constructions(own("assertion/constructions"), cue_files),
+        read_stage_words(word_files, lexicon.concepts),
     )
 
 

@@ -173,6 +173,7 @@ def _finding(problem: Element, section: str, text: _Text, whole: str) -> Finding
         code=problem.get("code", "").partition("!")[0].partition("_")[0] or None,
         modifiers=tuple(_modifiers(children, name, text, (where["start"], where["end"]))),
         cues=tuple(cues),
+        codes=medlee_chart.codes_of(value for tag, value, *_ in children if tag == "code"),
     )
 
 

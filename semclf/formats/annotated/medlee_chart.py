@@ -1,7 +1,7 @@
 """Medications, measurements, procedures and the patient, to and from the elements of MedLEE's XML."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from semclf.notes import Code, Measurement, Medication, Procedure
@@ -75,11 +75,16 @@ def _amount(number: float | None, unit: str | None) -> str | None:
     return None if number is None else f"{spelt(number)} {unit or ''}".strip()
 
 
+def codes_of(values: Iterable[str]) -> tuple[Code, ...]:
+    """Those that name their vocabulary, without the name that MedLEE adds: `UMLS:C0036572_seizure`."""
+    parts = (value.partition("_")[0].partition(":") for value in values)
+    return tuple(Code(vocabulary, code) for vocabulary, _, code in parts if code)
+
+
 def mention_of(tag: str, details: Details, **common: Any) -> Medication | Measurement | Procedure:
     """`common` holds the fields that every mention has. Names and units stay as MedLEE gives them."""
     first = dict(reversed(details))
-    codes = (value.partition("_")[0].partition(":") for name, value in details if name == "code")
-    common["codes"] = tuple(Code(vocabulary, code) for vocabulary, _, code in codes if code)
+    common["codes"] = codes_of(value for name, value in details if name == "code")
     denied = ("certainty", "no") in details or ("certainty", "negative") in details
     said = {value for name, value in details if name in ("status", "certainty")}
     date = from_medlee_date(first.get("date", ""))

@@ -129,7 +129,9 @@ class _Document:
             self._point(parent, *_as_element(modifier), modifier)
         if finding.code:
             problem.set("code", legal(finding.code))
-            self._point(problem, "code", finding.code, finding)
+        for code in dict.fromkeys([finding.code, *(f"{c.vocabulary}:{c.code}" for c in finding.codes)]):
+            if code:
+                self._point(problem, "code", code, finding)
         return problem
 
 

@@ -10,7 +10,7 @@ from semclf.formats.tables.stores import Schema
 from semclf.notes import MODIFIERS, Finding, Mention, Note
 from semclf.wording import ATTRIBUTES
 
-_PLACE: Schema = {"start": int, "end": int, "text": str, "section": str, "code": str}
+_PLACE: Schema = {"start": int, "end": int, "text": str, "section": str, "code": str, "vocabulary_codes": str}
 _PATIENT: Schema = {"patient_age": float, "patient_sex": str}
 _RENAMED = {"date": "finding_date", "age": "finding_age"}  # users' own columns have these names
 _IN_DAYS = {"duration": "duration_days"}  # a problem's duration is in words
@@ -56,12 +56,12 @@ class ChartRows:
 def _cells(mention: Mention) -> dict[str, Any]:
     cells = {_CHART_NAMES.get(name, name): getattr(mention, name) for name in ATTRIBUTES[mention.kind]}
     cells |= {"start": mention.start, "end": mention.end, "text": mention.text, "section": mention.section}
+    cells["vocabulary_codes"] = " | ".join(f"{each.vocabulary}:{each.code}" for each in mention.codes) or None
     if isinstance(mention, Finding):
         cells["code"] = mention.code
         for modifier in mention.modifiers:
             name = _RENAMED.get(modifier.name, modifier.name)
             cells[name] = f"{cells[name]} | {modifier.value}" if name in cells else modifier.value
     else:
-        cells["code"] = " | ".join(f"{each.vocabulary}:{each.code}" for each in mention.codes) or None
         cells["as_needed"] = "true" if cells.get("as_needed") else None
     return cells
