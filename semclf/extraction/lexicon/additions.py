@@ -43,7 +43,9 @@ def extend(ours: Lexicon, added: Iterable[Concept]) -> Lexicon:
     lexicon = Lexicon([*ours.concepts.values(), *fitted, *written])
     for concept in written:
         if concept.code:
-            lexicon.concepts[concept.name] = _recoded(lexicon.concepts[concept.name], concept.kind, concept.code)
+            lexicon.concepts[concept.name] = _recoded(
+                lexicon.concepts[concept.name], concept.kind, concept.code
+            )
     for concept in lexicon.concepts.values():
         for parent in concept.parents:
             if parent not in lexicon.concepts:
