@@ -79,7 +79,7 @@ export function drawScores({ share, units, total, figures, before, labels, rules
       el("td.number", opens(fired, "rule", id)),
       figures && el("td.number", figure(precision)),
     );
-  const judged = figures && el("div.tile", el("small", "HeldUnit"), el("strong", opens(figures.judged, "judged")), el("small", "of ", opens(total, "all"), ` ${units}`));
+  const judged = figures && el("div.tile", el("small", "Judged"), el("strong", opens(figures.judged, "judged")), el("small", "of ", opens(total, "all"), ` ${units}`));
   fill(
     $("scores"),
     share < 1 && el("p.heading", `So far, on ${Math.floor(100 * share)}% of the corpus`),
