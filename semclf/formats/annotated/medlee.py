@@ -12,7 +12,7 @@ from semclf.formats.annotated import medlee_chart
 from semclf.formats.dates import read_date
 from semclf.notes import MENTION_FIELDS, ConceptKind, Cue, Finding, Modifier, Note, Patient, Section, Sentence
 
-Span = tuple[int, int]
+TextRange = tuple[int, int]
 Child = tuple[str, str, str, Element]
 """An element after its tag, `v` and `idref`, which lxml would convert again at each use."""
 
@@ -48,13 +48,13 @@ def _ours(table: Mapping[str, tuple[str, ...]], value: str) -> Any:
     return next((ours for ours, theirs in table.items() if value in theirs), None)
 
 
-class _Text:
+class _MarkedText:
     """The text under the `<tt>` elements, and where each of their ids lies in it."""
 
     def __init__(self) -> None:
         self.parts: list[str] = []
         self.length = 0
-        self.spans: dict[str, Span] = {}
+        self.spans: dict[str, TextRange] = {}
         self.sentences: list[Sentence] = []
         self.sentence_of: dict[str, int] = {}
 
@@ -76,7 +76,7 @@ class _Text:
             words = "".join(self.parts[first:])
             self.sentences.append(Sentence(self.length - len(words.lstrip()), self.length))
 
-    def span(self, idref: str) -> Span | None:
+    def span(self, idref: str) -> TextRange | None:
         """`idref` may list several phrases."""
         if not idref or idref in self.spans:
             return self.spans.get(idref)
@@ -85,7 +85,7 @@ class _Text:
 
 
 def note(root: Element, id: str) -> Note:
-    text, sections, elements = _Text(), [], []
+    text, sections, elements = _MarkedText(), [], []
     for section in root.iterchildren("section"):
         name = section.get("c", UNKNOWN_SECTION).removeprefix("report ").removesuffix(" item")
         start = text.length
@@ -108,7 +108,7 @@ def note(root: Element, id: str) -> Note:
     )
 
 
-def _patient(root: Element, text: _Text, whole: str) -> Patient:
+def _patient(root: Element, text: _MarkedText, whole: str) -> Patient:
     """From the first `<finding v="demo">` that gives each, and is not a relative's."""
     fields: dict[str, Any] = {}
     cues = []
@@ -126,7 +126,7 @@ def _years(value: str) -> float | None:
     return float(length[1]) / UNITS_A_YEAR[length[2]] if length else None
 
 
-def _place(element: Element, section: str, text: _Text, whole: str) -> dict[str, Any] | None:
+def _place(element: Element, section: str, text: _MarkedText, whole: str) -> dict[str, Any] | None:
     """The fields that say where a mention stands. None if it has no name, or points at no text."""
     idref, sid = element.get("idref", ""), next((e.get("idref", "") for e in element.iterchildren("sid")), "")
     if not element.get("v") or not (span := text.span(idref) or text.span(sid)):
@@ -140,7 +140,7 @@ def _place(element: Element, section: str, text: _Text, whole: str) -> dict[str,
     }
 
 
-def _charted(element: Element, section: str, text: _Text, whole: str) -> Any:
+def _charted(element: Element, section: str, text: _MarkedText, whole: str) -> Any:
     if (place := _place(element, section, text, whole)) is None:
         return None
     details = [(each.tag, each.get("v", "")) for each in (*element, *element.iterfind("bodyloc/region"))]
@@ -150,7 +150,7 @@ def _charted(element: Element, section: str, text: _Text, whole: str) -> Any:
     return medlee_chart.mention_of(element.tag, details, name=name, subject=subject, **place)
 
 
-def _finding(problem: Element, section: str, text: _Text, whole: str) -> Finding:
+def _finding(problem: Element, section: str, text: _MarkedText, whole: str) -> Finding:
     children = _children(problem)
     if (where := _place(problem, section, text, whole)) is None:
         raise RecordError(f"the <problem> at line {problem.sourceline} has no name, or points at no text")
@@ -192,7 +192,9 @@ def _setting(tag: str, value: str) -> tuple[str, str] | None:
     return status and ("status", status)
 
 
-def _modifiers(children: list[Child], parent: str, text: _Text, fallback: Span) -> Iterator[Modifier]:
+def _modifiers(
+    children: list[Child], parent: str, text: _MarkedText, fallback: TextRange
+) -> Iterator[Modifier]:
     for tag, value, idref, child in children:
         if tag in _NO_MODIFIERS or (len(child) and child.find("certainty[@v='no']") is not None):
             continue  # the second is "no improvement"

@@ -37,11 +37,9 @@ class Medlee(Writer):
         plan.refuse(*DECISIONS, keep=True)
 
     def convert(self, result: Result | Rejected) -> bytes:
-        return (
-            rejected(result)
-            if isinstance(result, Rejected)
-            else serialised(_Document(self.plan.chosen(result.note)).root)
-        )
+        if isinstance(result, Rejected):
+            return rejected(result)
+        return serialised(_Document(self.plan.chosen(result.note)).root)
 
 
 class _Document:
