@@ -65,7 +65,7 @@ def semclf_features() -> Mapping[str, object]:
 
     - `needs_findings = False`, so that its notes are not extracted;
     - `mentions`, such as `("findings", "medications")`: the fields of a Note that it needs filled. By
-      default they are the findings alone;
+      default they are all filled;
     - `required_columns`, once it is fitted: those that the input must have;
     - `neighbours`: how many sentences a filter keeps on each side of one that it selects. By default 1;
     - `reads_text = False`, if it reads only the other columns;

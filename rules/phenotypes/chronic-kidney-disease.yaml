@@ -10,11 +10,15 @@ default: absent
 let:
   egfr: $results[@name = 'egfr'][@value]
   last-normal: latest($egfr[@value >= 60][not(@comparator = '<' and @value = 60)])
-  low: $egfr[@value < 60 or (@value = 60 and @comparator = '<')][not(days($last-normal, .) <= 0)]
+  low: >
+    $egfr[@value < 60 or (@value = 60 and @comparator = '<')][not(@comparator = ('>', '>='))]
+    [not(days($last-normal, .) <= 0)]
+  # A result that is copied into a later note keeps its own date.
+  dates: ($low ! string((@date[string-length() = 10], ancestor::note/@date)[1]))[. != '']
 
 rules:
-  - {id: two-low-results, label: present, when: "$low and days(first($low), latest($low)) >= 90"}
-  - {id: diagnosis, label: possible, when: "$diagnoses[is-a('chronic kidney disease')]"}
+  - {id: two-low-results, label: present, when: "$low and days(min($dates), max($dates)) >= 90"}
+  - {id: diagnosis, label: possible, when: "$diagnoses[is-a('chronic kidney disease')][not(stage/@number < 3)]"}
   - {id: low-result, label: possible, when: $low}
 
 examples:
@@ -33,3 +37,9 @@ examples:
       - {date: 2023-01-09, text: eGFR >60.}
     label: absent
   - {text: CKD stage 3., label: possible, rule: diagnosis}
+  - {text: CKD stage 2. eGFR 75., label: absent}
+  - {text: eGFR >59., label: absent}
+  - notes:
+      - {date: 2023-01-01, text: eGFR 45.}
+      - {date: 2023-05-01, text: eGFR was 45 on 1/1/2023.}
+    label: possible

@@ -14,12 +14,14 @@ let:
   diabetes: $diagnoses[is-a('diabetes mellitus')]
   treated: $drugs[is-a('antidiabetic')][not(is-a('insulin'))][@state = 'current']
   high-a1c: $results[@name = 'hemoglobin a1c'][@value >= 6.5][not(@comparator = ('<', '<='))]
+  # A result that is copied into a later note keeps its own date.
+  a1c-days: count(distinct-values($high-a1c ! string((@date[string-length() = 10], ancestor::note/@date)[1])))
 
 rules:
   - {id: named, label: present, when: "if (not($other) or distinct-days($type-2) > distinct-days($other)) then $type-2 else ()"}
   - {id: other-type, label: other diabetes, when: $other}
   - {id: diagnosis-and-drug, label: present, when: $diabetes and $treated}
-  - {id: confirmed-a1c, label: present, when: $high-a1c and ($diabetes or $treated or distinct-days($high-a1c) >= 2)}
+  - {id: confirmed-a1c, label: present, when: $high-a1c and ($diabetes or $treated or $a1c-days >= 2)}
   - {id: one-sign, label: possible, when: $diabetes | $high-a1c}
 
 examples:
@@ -34,3 +36,7 @@ examples:
   - {text: Type 1 diabetes. HbA1c 9.2%., label: other diabetes}
   - {text: Takes metformin for polycystic ovary syndrome., label: absent}
   - {text: Her mother has type 2 diabetes. HbA1c 5.4%., label: absent}
+  - notes:
+      - {date: 2023-01-01, text: A1c 7.2%.}
+      - {date: 2023-05-01, text: A1c was 7.2% on 1/1/2023.}
+    label: possible

@@ -41,7 +41,10 @@ def list_() -> None:
 def new(
     path: Annotated[Path, Argument(help="The file to write.")],
     concept: Annotated[
-        list[str] | None, Option(help="A problem that it is about; may be repeated. Default: fracture.")
+        list[str] | None,
+        Option(
+            help="A problem, drug, test or procedure that it is about; may be repeated. Default: fracture."
+        ),
     ] = None,
 ) -> None:
     """Write a working rule file to start from.
@@ -52,7 +55,7 @@ def new(
     Examples:
       semclf rules new falls.yaml --concept fall
     """
-    from semclf.experiments.authoring import write_starter
+    from semclf.experiments.starters import write_starter
 
     written = write_starter(path, concept or ["fracture"])
     print(f"Wrote {written}. Edit it, then run: semclf rules test {written}")
@@ -147,16 +150,22 @@ def coverage(
     from semclf.cli.rules_reports import show_survey
     from semclf.experiments.scoring import TrueLabels
     from semclf.experiments.surveys import survey
+    from semclf.runtime.conditions import Where
 
     loaded = extraction.load_rules(rules, source.plugin)
     earlier = extraction.load_rules(before, source.plugin) if before else None
     with to.printing("text", source, *extraction.paths(), *_paths(loaded, earlier)) as format:
-        notes = counted(by.notes(source, loaded, label, where), "notes")
-        result = survey(loaded, notes, TrueLabels(label, pairs(relabel)), earlier, by.level, by.grouping())
+        conditions = Where(where or ())
+        notes = counted(by.notes(source, loaded, label, *conditions.columns), "notes")
+        result = survey(
+            loaded, notes, TrueLabels(label, pairs(relabel)), earlier, by.level, by.grouping(), conditions
+        )
         if not result.tasks[0].notes:
             first = [f"The first: {rejected.error}" for rejected in result.rejected[:1]]
             raise SemclfError(" ".join(["No note could be used, so nothing was measured.", *first]))
         show_survey(result, format, show, by.unit(loaded))
+    for notice in result.notices:
+        warn(notice)
     _report_rejected(result.rejected)
 
 
@@ -190,7 +199,7 @@ def query(
     usual = "text" if sys.stdout.isatty() else "jsonl"
 
     def selections() -> "Iterator[tuple[Sequence[Note], Decision]]":
-        for result in search(loaded, by.notes(source, loaded, None, where), by.level, by.grouping()):
+        for result in search(loaded, by.notes(source, loaded, where=where), by.level, by.grouping()):
             counts["read"] += 1
             if isinstance(result, Rejected):
                 counts["rejected"] += 1

@@ -34,14 +34,14 @@ class LevelOptions:
         return Grouping(self.patient_column, self.index_date, self.lookback)
 
     def notes(
-        self, source: Input, rules: "RuleSet[Any]", label: str | None, where: Sequence[str] | None
+        self, source: Input, rules: "RuleSet[Any]", *columns: str | None, where: Sequence[str] | None = None
     ) -> "Iterator[Note | Rejected]":
         """The input, which must have every column that is asked for."""
         level, grouping = self.level or rules.level, self.grouping()
         rules.check_level(level)
         if level != "patient":
             grouping.refuse_window()
-        return source.notes(label, *rules.columns, *grouping.columns, where=where or ())
+        return source.notes(*columns, *rules.columns, *grouping.columns, where=where or ())
 
     def unit(self, rules: "RuleSet[Any]") -> str:
         return "patients" if (self.level or rules.level) == "patient" else "notes"

@@ -4,14 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import tee
 from typing import Any
 
+import numpy as np
 from msgspec import Struct
 
 from semclf.errors import SemclfError
+from semclf.experiments.cohorts import Cohort
 from semclf.experiments.scoring import TrueLabels
+from semclf.experiments.strata import Membership, SampleRegister
 from semclf.formats.labels import true_labels
 from semclf.formats.rejections import rejection
 from semclf.notes import Decision, Level, Note, Rejected
-from semclf.query.coverage import Coverage
+from semclf.query.coverage import Coverage, RuleCoverage
+from semclf.runtime.conditions import Where
 from semclf.runtime.grouping import Grouping
 from semclf.runtime.rulesets import Judged, RuleSet
 
@@ -44,6 +48,39 @@ def decisions_of(
 class Survey(Struct):
     tasks: list[Coverage]
     rejected: list[Rejected]
+    notices: list[str] = []
+
+
+class DrawnUnits:
+    """The notes or patients of a sample, whose weights each rule's precision must take into account."""
+
+    def __init__(self, column: str | None, grouping: Grouping | None) -> None:
+        self._column, self._cohort = column, grouping and Cohort(patient_column=grouping.patient_column)
+        self.sample = SampleRegister("patient" if grouping else "note")
+        self._judged: list[tuple[Note, RuleCoverage, bool]] = []
+
+    def enter(self, record: Note | Rejected) -> Note | Rejected:
+        if self._column and isinstance(record, Note) and Membership.of(record):
+            member = self._cohort.patient(record) if self._cohort else len(self.sample.members)
+            self.sample.enter(member, record, reviewed=any(true_labels([record], self._column)))
+        return record
+
+    def judge(self, notes: Sequence[Note], rule: RuleCoverage, is_right: bool) -> None:
+        if note := next(filter(Membership.of, notes), None):
+            self._judged.append((note, rule, is_right))
+
+    def weigh(self, notices: list[str]) -> None:
+        if not self._judged:
+            return
+        notes, rules, right = zip(*self._judged, strict=True)
+        try:
+            weights = self.sample.weighting(notes, np.arange(len(notes)), notices).weights
+        except SemclfError as error:
+            notices.append(f"Precision is not weighted, and holds only for these rows. {error}")
+            return
+        for rule in {id(rule): rule for rule in rules}.values():
+            rule.precision = float(np.average(right, weights=weights * [each is rule for each in rules]))
+        notices.append("Precision is weighted to the whole corpus. The counts are of the sample.")
 
 
 def survey(
@@ -53,12 +90,15 @@ def survey(
     before: RuleSet[Any] | None = None,
     level: Level | None = None,
     grouping: Grouping = USUAL,
+    where: Where | None = None,
 ) -> Survey:
     """`before` is an earlier version of the rules."""
     earlier, level = _counterparts(rules, before) if before else {}, level or rules.level
     result = Survey([Coverage.of(file, name in earlier) for name, file in rules.files.items()], [])
+    drawn = DrawnUnits(truths.column, grouping if level == "patient" else None)
+    records = (where or Where(())).select(map(drawn.enter, records))
     units, for_now, for_before = tee(units_of(records, level, grouping), 3)
-    comparable = not truths.column
+    comparable, unlabelled = not truths.column, 0
     olds = decisions_of(before, for_before, level) if before else ({} for _ in for_before)
     for unit, decisions, old in zip(units, decisions_of(rules, for_now, level, True), olds, strict=True):
         truth = unit if isinstance(unit, Rejected) else _truth(unit[1], rules, truths)
@@ -68,15 +108,24 @@ def survey(
             )
             continue
         comparable |= truth not in (None, FOREIGN)
+        unlabelled += truth is None
         for coverage in result.tasks:
             was = old[earlier[coverage.task]].label if coverage.task in earlier else None
             decision = decisions[coverage.task]
-            coverage.count(decision, truth and truths.answer(truth, decision.label, rules.task.labels), was)
+            answer = truth and truths.answer(truth, decision.label, rules.task.labels)
+            rule = coverage.count(decision, answer, was)
+            if answer and not isinstance(unit, Rejected):
+                drawn.judge(unit[1], rule, answer == decision.label)
     if result.tasks[0].notes and not comparable:
         labels = ", ".join(rules.task.labels)
         raise SemclfError(
             f"No note's '{truths.column}' is one of the task's labels: {labels}. See --relabel."
         )
+    if truths.column and unlabelled:
+        result.notices.append(
+            f"Not in any precision, as {drawn.sample.unit}s without a label: {unlabelled:,}."
+        )
+    drawn.weigh(result.notices)
     return result
 
 

@@ -20,6 +20,8 @@ KINDS = 2
 class Semantic(Terms):
     """Its terms come from the one kind of mention that `mentions` names, and its evidence cites them."""
 
+    mentions: tuple[str, ...] = ("findings",)
+
     def phrase(self, mention: Any) -> list[str]:
         raise NotImplementedError
 

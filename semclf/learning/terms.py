@@ -15,7 +15,10 @@ from semclf.errors import SemclfError
 from semclf.extraction.pipeline import DEFAULT
 from semclf.learning.keys import distinct, find
 from semclf.learning.tokens import BREAK, TokenArrays, gather, rows_between
-from semclf.notes import Note, as_note
+from semclf.notes import MENTION_FIELDS, Note, as_note
+
+EVERY_KIND = tuple(MENTION_FIELDS)
+"""What a feature is given unless it names fewer, so that it never reads a list that was left empty."""
 
 OWNER = "semclf.owner"
 """The metadata key that says whose a training instance is."""
@@ -45,7 +48,7 @@ def owners(notes: Sequence[Note]) -> np.ndarray:
 
 def mention_fields(feature: object) -> tuple[str, ...]:
     """The kinds of mention that a feature reads."""
-    return getattr(feature, "mentions", ("findings",)) if getattr(feature, "needs_findings", True) else ()
+    return getattr(feature, "mentions", EVERY_KIND) if getattr(feature, "needs_findings", True) else ()
 
 
 def as_notes(notes: Iterable[Note | str], fields: tuple[str, ...] = ()) -> list[Note]:
@@ -79,7 +82,7 @@ class Terms(TransformerMixin, BaseEstimator):
     weighting = "count"
     min_patients = 2
     needs_findings = True
-    mentions: tuple[str, ...] = ("findings",)
+    mentions: tuple[str, ...] = EVERY_KIND
     words_: str
     keys_: list[np.ndarray]
     idf_: np.ndarray

@@ -50,8 +50,8 @@ class Coverage(Struct):
         rules[DEFAULT] = RuleCoverage(DEFAULT, file.task.default)
         return cls(file.task.name, rules, moved=[] if compared else None)
 
-    def count(self, decision: Decision, truth: str | None, before: str | None) -> None:
-        """Takes a decision whose trace has every rule."""
+    def count(self, decision: Decision, truth: str | None, before: str | None) -> RuleCoverage:
+        """Takes a decision whose trace has every rule, and gives the rule that decided."""
         matched = {step.rule for step in decision.trace or () if step.evidence}
         decision = replace(decision, trace=None)
         self.notes += 1
@@ -68,3 +68,4 @@ class Coverage(Struct):
             winner.precision = 1 - len(winner.mistakes) / winner.judged
         if self.moved is not None and before is not None and before != decision.label:
             self.moved.append(Difference(decision, before))
+        return winner

@@ -71,11 +71,16 @@ class Requests:
         self.columns: dict[str, None] = {}
         self.level_faults: dict[str, list[Diagnostic]] = defaultdict(list)
         self._tested: list[tuple[str, Collection[str], str, Position]] = []
+        self._confined: dict[Position, tuple[str, frozenset[str]]] = {}
 
     def test(self, tag: str, concepts: Collection[str], value: str, position: Position) -> None:
         """An expression tests for a value that only mentions of these concepts and their kinds have."""
         self._tested.append((tag, concepts, value, position))
         self.touched.add(tag)
+
+    def confine(self, tag: str, names: frozenset[str], position: Position) -> None:
+        """A step accepts only mentions that have one of these names, as not(is-a(...)) does."""
+        self._confined[position] = tag, names
 
     def root(self, tag: str, position: Position) -> None:
         """A step takes this element to be the root."""
@@ -119,7 +124,13 @@ class Requests:
     def _left_out(self, filters: dict[str, set[str]]) -> Iterator[Diagnostic]:
         """Where a bare //problem stands for `concepts`, showing another concept would change its meaning."""
         seen = {tag: self._names[tag].kinds_of(concepts) for tag, concepts in filters.items()}
+        faulted = False
         for tag, concepts, value, position in self._tested:
             if tag in seen and seen[tag].isdisjoint(self._names[tag].kinds_of(concepts)):
                 message = f"'{value}' can never match, since `concepts` leaves it out. Add it there."
+                faulted = True
                 yield Diagnostic(position, message)
+        for position, (tag, names) in () if faulted else self._confined.items():
+            if tag in seen and seen[tag].isdisjoint(names):
+                remedy = "Add what it should find to `concepts`, or delete that key."
+                yield Diagnostic(position, f"This is never true: it rules out all of `concepts`. {remedy}")

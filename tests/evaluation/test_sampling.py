@@ -267,3 +267,15 @@ def test_rounded_ids_are_named_as_the_cause_and_their_sheet_is_not_overwritten()
 def test_rules_alone_are_not_said_to_be_cross_validated():
     report = semclf.compare("notes.csv", label="truth", classifiers=["rules:fever.yaml"])
     assert report.design.startswith("Scored on 1,000 notes")
+
+
+@pytest.mark.parametrize("where", [[], ["site=A"]])
+def test_coverage_weights_a_sheet_as_evaluate_does(capsys, where):
+    semclf.sample("notes.csv", rules="fever.yaml", n=120).save("sheet.csv")
+    write("sheet.csv", reviewed("sheet.csv", 100))
+    options = ["--label", "label", "--format", "json", *(f"--where={each}" for each in where)]
+    assert run(["rules", "coverage", "fever.yaml", "sheet.csv", *options]) == 0
+    printed = capsys.readouterr()
+    npv = semclf.evaluate("sheet.csv", rules="fever.yaml", where=where).results[0].metrics["npv"].value
+    assert json.loads(printed.out)["tasks"][0]["rules"]["(default)"]["precision"] == pytest.approx(npv)
+    assert printed.err.count("without a label") == 1

@@ -177,3 +177,17 @@ def test_a_rule_that_gives_true_cites_its_variables():
     )
     decision = load_rules("both.yaml").classify("He fell. Has pain, cough and a rash.")
     assert [item.text for item in decision.evidence] == ["fell", "pain"]
+
+
+@pytest.mark.parametrize("concept", ["Coumadin", "antidiabetic", "a1c", "LVEF", "appendectomy", "imaging"])
+def test_new_takes_drugs_tests_and_procedures(semclf, concept):
+    assert semclf("rules", "new", "t", "--concept", concept)[0] == 0
+    assert semclf("rules", "test", "t.yaml")[0] == 0
+    assert "not a mixture" in semclf("rules", "new", "u", "--concept", concept, "--concept", "gout")[1]
+
+
+@pytest.mark.parametrize("test", ["not(is-a('anticoagulant'))", "@name != 'warfarin'"])
+def test_a_step_that_rules_out_all_of_the_concepts_is_refused(semclf, write, test):
+    rules = f'labels: [a, b]\ndefault: b\nrules: [{{id: x, label: a, when: "//medication[{test}]"}}]\n'
+    assert "rules out all" in semclf("rules", "check", write("t.yaml", rules + "concepts: warfarin"))[1]
+    assert semclf("rules", "check", write("t.yaml", rules + "concepts: [warfarin, metformin]"))[0] == 0

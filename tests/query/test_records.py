@@ -26,7 +26,8 @@ def decide(rules, notes=RECORD):
 @pytest.mark.parametrize(
     ("when", "expected"),
     [
-        (f"first({EF})/@value = 35", True),
+        (f"first({EF})/@value = 45", True),
+        (f"first({EF}[not(@date)])/@value = 35", True),
         (f"latest({EF})/@value = 55", True),
         (f"lowest({EF})/@value = 20 and highest({EF})/@value = 55", True),
         ("distinct-days(//problem) = 2 and count(/record/note) = 3", True),

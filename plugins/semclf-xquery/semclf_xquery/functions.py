@@ -13,6 +13,9 @@ _OURS = re.compile(r"Q\{urn:semclf\}[\w-]+(?=\()")
 _CALL = re.compile(rf"(?<![\w$:@.-])({'|'.join(READS)})\s*\(")
 _SETTERS = re.compile(r"(\s*(xquery|import|declare(?!\s+(variable|function|option|context|%)))\b[^;]*;)*")
 """The part of a prolog that must come before any function."""
+_BEFORE_A_NUMBER = re.compile(r"(?:[\])]|\$[\w-]++|(?<![\w.])\.)(?=\s*(?:[<>!]?=|[-+*<>]|div\b)\s*-?\.?\d)")
+_NO_TEXT_CELLS = "[not(. instance of element(meta)) or . castable as xs:double]"
+"""Saxon would fail on a cell that is blank or holds text, which is simply to pass no test of a number."""
 _DEFINITIONS = {
     found[0]: " ".join(block.split())
     for block in files(__package__).joinpath("functions.xq").read_text("utf-8").split("\n\n")
@@ -50,6 +53,8 @@ def with_functions(query: str, bare: str, names: KnownNames) -> str:
         if name in TESTS:  # They take any number of values, and test the context unless told what else.
             has_subject = len(marks) > 2 and not re.match(r"[\s(]*['\"]", bare[marks[0] + 1 :])
             insertions += [(marks[1] + 1, "(") if has_subject else (marks[0] + 1, "., ("), (marks[-1], ")")]
+    if "meta" in bare:
+        insertions += [(operand.end(), _NO_TEXT_CELLS) for operand in _BEFORE_A_NUMBER.finditer(bare)]
     for name in needed:
         needed += set(_OURS.findall(_DEFINITIONS[name])).difference(needed)
     prolog = "".join(_DEFINITIONS[name] for name in dict.fromkeys(needed))

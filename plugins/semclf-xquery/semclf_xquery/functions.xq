@@ -16,7 +16,7 @@ declare function Q{urn:semclf}says($items, $patterns) {
 declare function Q{urn:semclf}in-time($items) {
   sort($items, (), function($item) {
     let $element := $item/ancestor-or-self::*[1], $note := $element/ancestor-or-self::note
-    return (number($note/@position), string(($element/@date, $note/@date, '9999')[1]), number($element/@position))
+    return (string(($element/@date, $note/@date, '9999')[1]), number($element/@position))
   })
 };
 

@@ -163,3 +163,18 @@ def test_a_query_that_runs_too_long_rejects_only_its_note(tmp_path):
     )
     slow, quick = load_rules(tmp_path / "task.xq").classify_all(["Gout.", "Cough."])
     assert ("ran past the limit" in slow.error, quick.label) == (True, "no")
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "meta[@name = 'hr'] > 90",
+        "meta[@name = 'hr'][. >= 90.5]",
+        "meta[@name = 'hr'] div 2 > 45",
+        "let $hr := meta[@name = 'hr'] return $hr != 80 and $hr != 'n/a'",
+    ],
+)
+def test_a_cell_that_is_no_number_fails_a_test_of_one(query, test):
+    rules = query(rule(f"/note[{test}]"))
+    labels = [rules.classify(Note("1", "", metadata={"hr": cell})).label for cell in ("99", "80", "", "n/a")]
+    assert labels == ["yes", "no", "no", "no"]

@@ -31,6 +31,8 @@ class Reduced(TransformerMixin, BaseEstimator):
     input: str
     min_patients: int
 
+    mentions = ("findings",)
+
     @property
     def needs_findings(self) -> bool:
         return self.input != "words"

@@ -23,6 +23,8 @@ class Vocabulary(Terms):
     negated: "denies fever" must not count as fever.
     """
 
+    mentions = ("findings",)
+
     def __init__(self, input: str = "both", weighting: str = "count", min_patients: int = 2) -> None:
         self.input = input
         self.weighting = weighting

@@ -56,11 +56,11 @@ def _note_date(node: Any) -> str:
     return _attribute(note, "date")
 
 
-def _moment(node: Any) -> tuple[int, str, int]:
-    """Notes come oldest first. Within one, a result that has an earlier date of its own comes earlier."""
+def _moment(node: Any) -> tuple[str, int]:
+    """A result's own date counts before its note's. The tree holds the notes oldest first."""
     element = node.parent if isinstance(node, AttributeNode) else node
     date = _attribute(element, "date")
-    return _note_of(node).position, date or _note_date(node) or "9999", node.position
+    return date or _note_date(node) or "9999", node.position
 
 
 def _number(item: Any) -> float:

@@ -73,6 +73,8 @@ class Traps:
     def limits(self, shape: Shape, place: Position) -> Iterator[Diagnostic]:
         for field, values in shape.limits.items():
             name = short(field)
+            if values and field in NAMES:
+                self.requests.confine(NAMES[field], values, place)
             if not values and field in NAMES:
                 both = f"[../{NAMES[field]}[...]]"
                 remedy = f"For either, write is-a('a', 'b'); for both in a sentence, add {both}."
@@ -101,11 +103,17 @@ class Traps:
         concepts = _spelt(other) if equal and field in NAMES else None
         if len(nodes.kinds) != 1 or not (values := self._known(field, other)):
             return Shape(concepts=concepts, results=_results(nodes, other))
-        # A mention may have a name that no concept has, so other names cannot be listed.
         test = Shape(limits={field: values}, exact=field in ALWAYS, concepts=concepts)
         if equal:
             return test
-        return self.negation(test) if symbol in ("!=", "ne") and len(values) == 1 else Shape()
+        if symbol not in ("!=", "ne") or len(values) != 1:
+            return Shape()
+        # A mention may have a name that no concept has, so a list of the other names is not exact.
+        return (
+            replace(self.negation(replace(test, exact=True)), exact=test.exact)
+            if field in NAMES
+            else self.negation(test)
+        )
 
     def kind_test(self, concepts: Shape, tags: Collection[str]) -> Shape:
         """What is-a() accepts of the context."""
