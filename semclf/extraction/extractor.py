@@ -12,7 +12,7 @@ from semclf.extraction.layout.plain import Spans
 from semclf.extraction.layout.sections import Layout
 from semclf.extraction.lexicon.concepts import Lexicon
 from semclf.extraction.lexicon.cues import Values
-from semclf.extraction.problems.findings import ProblemReader
+from semclf.extraction.problems.findings import ProblemReader, read_findings
 from semclf.extraction.requests import Request, batches, collector_paused
 from semclf.extraction.scan.batches import NoteBatch
 from semclf.extraction.scan.cache import cached
@@ -107,15 +107,15 @@ class Extractor:
                 values = self._chart[field].read(batch, contexts, names)
                 for context, value in zip(contexts, values, strict=True):
                     context.found[field] = value
+        leading = []
         for context, request in zip(contexts, requests, strict=True):
             context.scan.trace = trace
             if request.spans is not None:
                 context.found["findings"] = tuple(ProblemReader(context).findings_at(request.spans))
             elif "findings" in plan and context.scan.leads:
-                findings = ProblemReader(context).findings(context.scan.leads)
-                context.found["findings"] = tuple(
-                    [f for f in findings if f.is_a(*wanted)] if wanted else findings
-                )
+                leading.append(context)
+        for context, found in zip(leading, read_findings(leading), strict=True):
+            context.found["findings"] = tuple([f for f in found if f.is_a(*wanted)] if wanted else found)
         return contexts
 
     def _patient(self, context: Context) -> Patient:

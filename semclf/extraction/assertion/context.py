@@ -9,7 +9,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from semclf.extraction.assertion.clauses import Clauses
-from semclf.extraction.assertion.constructions import constructions_of
 from semclf.extraction.assertion.grids import grid_rows, read_row
 from semclf.extraction.assertion.lists import list_cues
 from semclf.extraction.assertion.people import People
@@ -86,18 +85,13 @@ class Context:
             self.people.apply(clauses, sentence)
         return clauses
 
-    def apply_to_problems(
-        self, mentions: list[Mention], sentence: int, section: str | None
-    ) -> Clauses | None:
-        """As `apply`, and then what speaks of problems alone: constructions, tables and the patient's age."""
+    def apply_setting(self, mentions: list[Mention], sentence: int) -> None:
+        """Lets what lies outside the sentence speak of problems: a table's headings, and the age."""
         lo, hi = self.scan.sentence(sentence)
-        clauses = self.apply(mentions, sentence, self.cues(lo, hi))
-        constructions_of(self.scan.scanner).apply(self.scan, mentions, sentence, section)
         if headings := self._grid_rows.get(sentence):
             read_row(self.scan, mentions, hi, headings)
         for mention in mentions if self.people.may_be_of_a_child else ():
             self.people.give_to_mother(mention, lo)
-        return clauses
 
     def with_defaults(self, said: Said, section: Section | None) -> Said:
         """A section speaks where no cue has."""

@@ -4,8 +4,10 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, ClassVar, Generic, TypeVar
+
+from msgspec import Struct
 
 from semclf.extraction.assertion.context import Context
 from semclf.extraction.interventions.headings import Headings
@@ -24,6 +26,23 @@ ANSWER = pattern("[question colon dash]{1,2} governor $")
 """As in "Taking aspirin? No"."""
 DENIAL_REACH = pattern(f"[^ {BOUNDS} {WORDS} near preposition span to of participle]{{0,30}} $")
 """What may lie between a shared denial and a mention. In "no fracture on x-ray", the x-ray was done."""
+
+
+class DraftSentence(Struct, gc=False):
+    """A sentence on its way through the steps. Its phrases run from `lo` to before `hi`."""
+
+    scan: Scan
+    context: Context
+    headings: Headings
+    index: int
+    lo: int
+    hi: int
+    section: Section | None
+    drafts: list[DraftMention]
+    heading: StateVerdict | None = None
+    """What the line above says of a mention that no word reaches."""
+    begun: list[Fields] = []
+    finished: list[Any] = []
 
 
 class InterventionReader(ABC, Generic[Intervention]):
@@ -90,44 +109,56 @@ class InterventionReader(ABC, Generic[Intervention]):
     def read(
         self, batch: NoteBatch, contexts: Sequence[Context], concepts: tuple[str, ...]
     ) -> list[tuple[Intervention, ...]]:
+        """Each step takes the whole batch before the next begins, which keeps its code in the CPU's cache."""
         scans = self.scanner.scan(batch, self.origins(concepts))
-        return [self._in_note(scan, context, concepts) for scan, context in zip(scans, contexts, strict=True)]
+        by_note = [self._sentences(*pair, concepts) for pair in zip(scans, contexts, strict=True)]
+        sentences = list(chain.from_iterable(by_note))
+        for step in self._give_states, self._ask_cues, self._finish:
+            for sentence in sentences:
+                step(sentence)
+        return [
+            tuple([m for sentence in own for m in sentence.finished if not concepts or m.is_a(*concepts)])
+            for own in by_note
+        ]
 
-    def _in_note(self, scan: Scan, context: Context, concepts: tuple[str, ...]) -> tuple[Intervention, ...]:
+    def _sentences(self, scan: Scan, context: Context, concepts: tuple[str, ...]) -> list[DraftSentence]:
+        """Those of one note that hold a mention."""
         if (concepts and not scan.leads) or not (heads := self.heads(scan, context)):
-            return ()
-        wanted = {bisect_right(scan.bounds, lead) - 1 for lead in scan.leads} if concepts else None
-        found: list[Intervention] = []
-        bounds, starts, ends = scan.bounds, scan.starts, scan.ends
-        headings = Headings(scan, context.note, self.states)
-        for sentence, own in groupby(heads, lambda head: bisect_right(bounds, head) - 1):
-            if wanted and sentence not in wanted:
-                continue
-            lo, hi = scan.sentence(sentence)
-            section = context.section(starts[lo])
-            if not (drafts := self.drafts(scan, own, section)):
-                continue
-            self.reach(scan, drafts, lo, hi)
-            spans = [(starts[draft.first], ends[draft.last - 1]) for draft in drafts]
-            heading = None if all(draft.verdict for draft in drafts) else headings.verdict(sentence, section)
-            settled = all(map(self.is_settled, drafts))
-            saids = context.said_of(sentence, spans, "subject" if settled else "")
-            begun = []
-            for draft, span, said in zip(drafts, spans, saids, strict=True):
-                draft.verdict = (said and self.shared_verdict(scan, draft, said)) or draft.verdict or heading
-                begun.append(self._fields(scan.text, draft, span, said, sentence, section))
-            found += self.described(scan, drafts, begun, lo, hi)
-        return tuple([mention for mention in found if mention.is_a(*concepts)] if concepts else found)
+            return []
+        bounds, headings, found = scan.bounds, Headings(scan, context.note, self.states), []
+        wanted = {bisect_right(bounds, lead) - 1 for lead in scan.leads} if concepts else None
+        for index, own in groupby(heads, lambda head: bisect_right(bounds, head) - 1):
+            if not wanted or index in wanted:
+                lo, hi = scan.sentence(index)
+                section = context.section(scan.starts[lo])
+                if drafts := self.drafts(scan, own, section):
+                    found.append(DraftSentence(scan, context, headings, index, lo, hi, section, drafts))
+        return found
+
+    def _give_states(self, sentence: DraftSentence) -> None:
+        self.reach(sentence.scan, sentence.drafts, sentence.lo, sentence.hi)
+        if not all(draft.verdict for draft in sentence.drafts):
+            sentence.heading = sentence.headings.verdict(sentence.index, sentence.section)
+
+    def _ask_cues(self, sentence: DraftSentence) -> None:
+        scan, drafts = sentence.scan, sentence.drafts
+        spans = [(scan.starts[draft.first], scan.ends[draft.last - 1]) for draft in drafts]
+        only = "subject" if all(map(self.is_settled, drafts)) else ""
+        saids = sentence.context.said_of(sentence.index, spans, only)
+        for draft, span, said in zip(drafts, spans, saids, strict=True):
+            shared = self.shared_verdict(scan, draft, said) if said else None
+            draft.verdict = shared or draft.verdict or sentence.heading
+            sentence.begun.append(self._fields(sentence, draft, span, said))
+
+    def _finish(self, sentence: DraftSentence) -> None:
+        sentence.finished += self.described(
+            sentence.scan, sentence.drafts, sentence.begun, sentence.lo, sentence.hi
+        )
 
     def _fields(
-        self,
-        text: str,
-        draft: DraftMention,
-        span: tuple[int, int],
-        said: Said,
-        sentence: int,
-        section: Section | None,
+        self, sentence: DraftSentence, draft: DraftMention, span: tuple[int, int], said: Said
     ) -> Fields:
+        text, section = sentence.scan.text, sentence.section
         (start, end), verdict, concept = span, draft.verdict, draft.concept
         cues = [cue(text, "state", verdict.start, verdict.end)] if verdict else []
         if subject := said.get("subject"):
@@ -141,7 +172,7 @@ class InterventionReader(ABC, Generic[Intervention]):
             "start": start,
             "end": end,
             "text": text[start:end],
-            "sentence": sentence,
+            "sentence": sentence.index,
             "section": section and section.name,
             "ancestors": ancestors if listed or not concept else (concept, *ancestors),
             "codes": lexicon.concepts[concept].codes if listed else (),

@@ -39,11 +39,15 @@ class MeasurementReader:
         self, batch: NoteBatch, contexts: Sequence[Context], concepts: tuple[str, ...]
     ) -> list[tuple[Measurement, ...]]:
         scans = self._scanner.scan(batch)
-        return [self._in_note(scan, context, concepts) for scan, context in zip(scans, contexts, strict=True)]
+        observed = [observations(self.assays, scan) for scan in scans]
+        return [
+            self._in_note(scan, context, found, concepts) if found else ()
+            for scan, context, found in zip(scans, contexts, observed, strict=True)
+        ]
 
-    def _in_note(self, scan: Scan, context: Context, concepts: tuple[str, ...]) -> tuple[Measurement, ...]:
-        if not (found := observations(self.assays, scan)):
-            return ()
+    def _in_note(
+        self, scan: Scan, context: Context, found: list[Observation], concepts: tuple[str, ...]
+    ) -> tuple[Measurement, ...]:
         sentences = {
             sentence: list(group)
             for sentence, group in groupby(found, lambda one: bisect_right(scan.bounds, one.first) - 1)

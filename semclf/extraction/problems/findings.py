@@ -1,30 +1,35 @@
-"""Reads a note sentence by sentence, and makes its findings."""
+"""Finds the problems in each sentence of a note, has them judged, and makes the findings."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import groupby
+from operator import attrgetter
 
-from semclf.extraction.assertion.clauses import Clauses
 from semclf.extraction.assertion.context import UNSAID, Context
-from semclf.extraction.assertion.precedence import doubt_alternatives
-from semclf.extraction.habits.conclusions import conclude
 from semclf.extraction.habits.words import select
 from semclf.extraction.problems.codes import NoteCoder
 from semclf.extraction.problems.definitions import definitions
 from semclf.extraction.problems.mentions import compose
-from semclf.extraction.problems.quantities import TRIGGER
+from semclf.extraction.problems.sentences import ProblemSentence, judge
 from semclf.extraction.problems.spans import Span, adopt
 from semclf.extraction.problems.specimens import SpecimenLines
 from semclf.extraction.problems.stages import add_stages
-from semclf.extraction.problems.timing import apply_quantities
 from semclf.extraction.scan.grammar import kinds
 from semclf.extraction.scan.knowledge import HABIT
 from semclf.extraction.scan.phrases import Mention, Problem
 from semclf.notes import Cue, Finding, Modifier, Section
 
 SOCIAL, PROCEDURE = "social history", "procedure"
-OR, COLON = kinds("or colon")
-PLANS = "plan", "instructions"
+COLON = kinds("colon")
+HABIT_OF = attrgetter("problem.habit")
+
+
+def read_findings(contexts: Sequence[Context]) -> list[list[Finding]]:
+    """For each note, the findings of the sentences that hold its leads."""
+    readers = list(map(ProblemReader, contexts))
+    sentences = [reader.sentences() for reader in readers]
+    judge([sentence for own in sentences for sentence in own if not sentence.is_judged])
+    return list(map(ProblemReader.findings, readers, sentences))
 
 
 class ProblemReader:
@@ -35,23 +40,30 @@ class ProblemReader:
         self._defined = definitions(self.scan) if "(" in self.scan.text else {}
         self._last_habit: tuple[int, Problem | None] = -2, None
 
-    def findings(self, heads: Sequence[int]) -> list[Finding]:
-        """The findings of the sentences that hold these phrases."""
-        found, bounds, starts, ends = [], self.scan.bounds, self.scan.starts, self.scan.ends
-        hi = 0
+    def sentences(self) -> list[ProblemSentence]:
+        """Those with a lead and a mention. One that names a habit is judged now: the next may need it."""
+        scan, found, hi = self.scan, [], 0
+        heads = scan.leads
         if self._defined:  # a short form may stand for a wanted problem in this note alone
-            heads = sorted(
-                {*heads, *(i for i in self.scan.heads if self.scan.words(i).lower() in self._defined)}
-            )
+            heads = sorted({*heads, *(i for i in scan.heads if scan.words(i).lower() in self._defined)})
         for head in heads:
             if head >= hi:
-                sentence = bisect_right(bounds, head) - 1
-                hi, section = bounds[sentence + 1], self.context.section(starts[head])
-                if mentions := self._mentions(sentence, section):
-                    for mention in self._assert(mentions, sentence, section):
-                        for one in (*mention.twins, mention):
-                            start, end = one.span or (starts[one.first], ends[one.last - 1])
-                            found.append(self._finding(one, mention, start, end, sentence, section))
+                sentence = self._sentence(head)
+                hi = sentence.hi
+                if any(map(HABIT_OF, sentence.mentions)):
+                    self._judge(sentence)
+                if sentence.mentions:
+                    found.append(sentence)
+        return found
+
+    def findings(self, sentences: Sequence[ProblemSentence]) -> list[Finding]:
+        """Of sentences that have been judged."""
+        found, starts, ends = [], self.scan.starts, self.scan.ends
+        for sentence in sentences:
+            for mention in sentence.mentions:
+                for one in (*mention.twins, mention):
+                    start, end = one.span or (starts[one.first], ends[one.last - 1])
+                    found.append(self._finding(one, mention, start, end, sentence))
         return add_stages(self.scan, found, self._coder)
 
     def findings_at(self, spans: list[Span]) -> list[Finding]:
@@ -59,17 +71,14 @@ class ProblemReader:
         scan, found = self.scan, {}
         touched = {span: scan.phrases_at(*span) for span in spans}
         worded = sorted((span for span in touched if touched[span]), key=lambda span: touched[span].start)
-        for sentence, group in groupby(
-            worded, lambda span: bisect_right(scan.bounds, touched[span].start) - 1
-        ):
+        for _, group in groupby(worded, lambda span: bisect_right(scan.bounds, touched[span].start)):
             own = list(group)
-            section = self.context.section(scan.starts[touched[own[0]].start])
-            mentions = self._mentions(sentence, section)
-            adopted = adopt(scan, mentions, [touched[span] for span in own], scan.sentence(sentence)[1])
-            self._assert(mentions, sentence, section)
+            sentence = self._sentence(touched[own[0]].start)
+            adopted = adopt(scan, sentence.mentions, [touched[span] for span in own], sentence.hi)
+            self._judge(sentence)
             for span, mention in zip(own, adopted, strict=True):
                 part = next((twin for twin in mention.twins if twin.span == span), mention)
-                found[span] = self._finding(part, mention, *span, sentence, section)
+                found[span] = self._finding(part, mention, *span, sentence)
         return add_stages(scan, [found.get(span) or self._wordless(*span) for span in spans], self._coder)
 
     def _wordless(self, start: int, end: int) -> Finding:
@@ -77,9 +86,18 @@ class ProblemReader:
         text = self.note.text[start:end]
         return Finding(text.strip(), **UNSAID, start=start, end=end, text=text, sentence=sentence)
 
-    def _mentions(self, sentence: int, section: Section | None) -> list[Mention]:
+    def _sentence(self, phrase: int) -> ProblemSentence:
+        index = bisect_right(self.scan.bounds, phrase) - 1
+        (lo, hi), section = self.scan.sentence(index), self.context.section(self.scan.starts[phrase])
+        return ProblemSentence(self.context, index, lo, hi, section, self._mentions(index, lo, hi, section))
+
+    def _judge(self, sentence: ProblemSentence) -> None:
+        judge([sentence])
+        if sentence.habit:
+            self._last_habit = sentence.index, sentence.habit
+
+    def _mentions(self, sentence: int, lo: int, hi: int, section: Section | None) -> list[Mention]:
         scan = self.scan
-        lo, hi = scan.sentence(sentence)
         if section and scan.ends[hi - 1] <= section.body:
             return []
         name = section.name if section else ""
@@ -96,32 +114,10 @@ class ProblemReader:
                 )
         return mentions
 
-    def _assert(self, mentions: list[Mention], sentence: int, section: Section | None) -> list[Mention]:
-        scan = self.scan
-        lo, hi = scan.sentence(sentence)
-        clauses = self.context.apply_to_problems(mentions, sentence, section.name if section else None)
-        if len(named := [mention for mention in mentions if "sense" not in mention.said]) < len(mentions):
-            clauses, mentions = None, named
-        timed = TRIGGER.search(scan.kinds, lo, hi)
-        habit = None
-        for mention in mentions:
-            if mention.problem.habit:
-                habit = mention.problem
-        alternatives = len(mentions) > 1 and OR in scan.kinds[lo:hi]
-        if timed or habit or alternatives:
-            clauses = clauses or Clauses(scan, mentions, lo, hi)
-            if alternatives:
-                doubt_alternatives(clauses)
-            if timed:
-                apply_quantities(clauses)
-            if habit:
-                self._last_habit = sentence, habit
-                return conclude(clauses, section is not None and section.name in PLANS)
-        return mentions
-
     def _finding(
-        self, mention: Mention, owner: Mention, start: int, end: int, sentence: int, section: Section | None
+        self, mention: Mention, owner: Mention, start: int, end: int, sentence: ProblemSentence
     ) -> Finding:
+        section = sentence.section
         text, problem, modifiers = self.note.text, mention.problem, mention.modifiers
         values, concept = UNSAID.copy(), self.scan.scanner.problems.lexicon.concepts.get(problem.name)
         cues = []
@@ -136,7 +132,7 @@ class ProblemReader:
                 cues.append(Cue(field, first, last, text[first:last]))
         return Finding(
             problem.name, values["certainty"], values["status"], values["subject"],
-            start, end, text[start:end], sentence, section.name if section else None,
+            start, end, text[start:end], sentence.index, section.name if section else None,
             self._coder.code((problem.name, *problem.ancestors), modifiers, start, end),
             problem.ancestors, tuple(modifiers), tuple(cues), concept.codes if concept else (),
         )  # fmt: skip
