@@ -56,6 +56,9 @@ from semclf.notes import Code
         ("He hit his knee and now has pain.", "R52"),
         ("MRI of the neck at C5-C6 shows a herniated disc.", "M50.20"),
         ("Elevated myoglobin.", "R79.89"),
+        ("Old myocardial infarction.", "I25.2"),
+        ("A 60-year-old with myocardial infarction.", "I21.9"),
+        ("A 60 year old MI patient.", "I21.9"),
     ],
 )
 def test_the_code_follows_place_side_course_and_cause(text, code):
@@ -77,6 +80,8 @@ def test_a_problem_that_is_named_again_keeps_its_place(text, code):
 
 def test_the_surgeon_s_wound_is_no_problem():
     assert not semclf.extract("PROCEDURE: A drain was left in the wound.").findings
+    assert not semclf.extract("PROCEDURE: The catheter was pulled back.").findings
+    assert semclf.extract("HPI: Pulled back at work.").findings
     assert semclf.extract("HPI: Glass was left in the wound.").findings
 
 
