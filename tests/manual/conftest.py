@@ -18,6 +18,7 @@ from semclf.web.server import Server
 BLOCK = re.compile(r"^(<!-- figures vary -->\n)?```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ (.*?)\n(.*?)(?=^\$ |\Z)", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"# ([\w/.-]+\.\w+)\n")
+FIRST_RUN = re.compile(r"^First run: .*\n", re.MULTILINE)  # said by whichever example compiles first
 NOT_RUN = "sh", "text", "toml"
 LENIENT = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
@@ -78,7 +79,7 @@ class Follower:
         screen = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True)
         with redirect_stdout(screen), redirect_stderr(screen):
             status = run([*arguments, *["--port", "0"] * (arguments[0] == "serve")])
-        return status, screen.buffer.getvalue().decode()
+        return status, FIRST_RUN.sub("", screen.buffer.getvalue().decode())
 
     def session(self, block):
         session, report = doctest.DocTestParser().get_doctest(block, {}, "the example", None, 0), []
