@@ -11,6 +11,7 @@ from semclf.query.diagnostics import RuleText
 from semclf.query.yaml_file import read_source
 from semclf.web.offer import Offer
 from semclf.web.workbench import bench
+from semclf.web.workbench.bench import Workbench
 from semclf.web.workbench.lists import Search
 
 LATER = "ago < 1", "ago < 40"
@@ -247,3 +248,19 @@ def test_only_the_files_given_by_path_are_written(client, ask, rule_path):
         "file", shelved["text"], "PUT", "comorbidities/gout.yaml", base="", version=shelved["version"]
     )
     assert "library" in refusal.json()["detail"]
+
+
+def test_rules_that_load_more_slowly_than_a_slice_still_get_their_scores(rule_path, text, monkeypatch):
+    now, load = [0], Workbench._load
+
+    def slowly(self, source):
+        now[0] += 60
+        return load(self, source)
+
+    monkeypatch.setattr(Workbench, "_load", slowly)
+    for module in "bench", "runs", "lists":
+        monkeypatch.setattr(f"semclf.web.workbench.{module}.monotonic", lambda: now[0])
+    workbench = Offer([str(rule_path)], notes=[Note("1", "Smokes.")]).workbench
+    source = RuleText(rule_path, text)
+    assert workbench.score(source).share == 1
+    assert workbench.search(source, Search("words", "smokes"), slice(9)).total == 1

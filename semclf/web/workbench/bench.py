@@ -112,7 +112,7 @@ class Workbench:
 
     def search(self, source: RuleText, search: lists.Search, wanted: slice) -> lists.ListPage:
         """A concept may be one of the draft's terms, and an expression may use the draft's variables."""
-        deadline, extraction = monotonic() + SLICE, self._extraction_of(source)
+        extraction = self._extraction_of(source)
         uses_variables = search.kind == "xpath" and "$" in search.value
 
         def start() -> lists.SearchRun:
@@ -120,7 +120,7 @@ class Workbench:
             return lists.SearchRun(search, self.corpus, self._finder(search, extraction, within))
 
         run = self._kept((search, extraction, source.text if uses_variables else ""), start)
-        return run.page(wanted, deadline)
+        return run.page(wanted, monotonic() + SLICE)
 
     def _finder(self, search: lists.Search, extraction: Extraction, within: Rules | None) -> lists.Finder:
         if search.kind == "concept":
@@ -182,12 +182,11 @@ class Workbench:
         return self.corpus.truth.answer(truths[at], decision.label if decision else None, answers)
 
     def _advanced(self, source: RuleText) -> VersionPair:
-        deadline = monotonic() + SLICE
         draft = saved = self._run(source)
         with suppress(SemclfError):
             saved = self._run(read_source(source.path))
         pair = VersionPair(draft, saved if saved.units == draft.units else draft)
-        pair.advance(deadline)
+        pair.advance(monotonic() + SLICE)  # counted from here, or rules that load slowly would get nowhere
         return pair
 
     def _run(self, source: RuleText) -> VersionRun:
