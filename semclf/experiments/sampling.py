@@ -141,7 +141,7 @@ class Sampler:
                 decisions = classifier.classify_all(own, self.level, explain)
             for unit, decision in zip(own, decisions, strict=True):
                 if isinstance(decision, Rejected):
-                    self.study.reject(rejection("", decision.id, decision.error))
+                    self.study.reject(rejection(None, decision.id, decision.error))
                 else:
                     yield unit, decision
 

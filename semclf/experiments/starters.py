@@ -10,8 +10,8 @@ from semclf.extraction.pipeline import DEFAULT
 from semclf.files import atomic, shipped
 from semclf.markup import MENTIONS
 from semclf.notes import Note
+from semclf.query.known_names import KnownNames
 from semclf.query.spec import json_schema
-from semclf.query.vocabulary import KnownNames
 
 SCHEMA = "semclf-rules.schema.json"
 STATED = {

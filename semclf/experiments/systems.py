@@ -155,7 +155,7 @@ class FixedSystem:
     def _renamed(self, decision: Decision | Rejected, names: dict[str, str]) -> Decision:
         if isinstance(decision, Rejected):
             self.study.rejected.append(decision)
-            logging.getLogger("semclf").warning(rejection("", decision.id, decision.error).error)
+            logging.getLogger("semclf").warning(rejection(None, decision.id, decision.error).error)
             return Decision(decision.id, FAILED, ())
         scores: dict[str, float] = {}
         for label, score in (decision.scores or {}).items():

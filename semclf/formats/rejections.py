@@ -18,10 +18,8 @@ def without_file(records: Iterable[Any]) -> Iterator[tuple[Place, Any]]:
     return ((("", row), record) for row, record in enumerate(records))
 
 
-def rejection(
-    at: Place | str | None, id: str, cause: str, metadata: dict[str, Any] | None = None
-) -> Rejected:
-    place = (at[0] and f"{at[0]}, row {at[1]}") if isinstance(at, tuple) else at or ""
+def rejection(at: Place | None, id: str, cause: str, metadata: dict[str, Any] | None = None) -> Rejected:
+    place = f"{at[0]}, row {at[1]}" if at and at[0] else ""
     if _ID.fullmatch(id) and not place.endswith(f", {id.rpartition(':')[2]}"):  # it may be just its row
         place = f"{place}, id {id}".removeprefix(", ")
     error = f"{place or 'a record'}: {cause.removesuffix('.')}.".replace("\n", " ")

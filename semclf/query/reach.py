@@ -10,8 +10,8 @@ from semclf.markup import MENTIONS
 from semclf.markup.tree import Held
 from semclf.notes import Mention, Note
 from semclf.query.diagnostics import Diagnostic, Position
+from semclf.query.known_names import KnownNames
 from semclf.query.spec import Spec
-from semclf.query.vocabulary import KnownNames
 
 
 class Reach(Struct, frozen=True, dict=True):

@@ -11,7 +11,7 @@ from semclf.query.diagnostics import Located
 VERSION = "1"
 
 
-class Rule(Struct, frozen=True):
+class RuleEntry(Struct, frozen=True):
     id: Annotated[Located, "The name that a decision gives for this rule."]
     label: Annotated[Located, "One of `labels`."]
     when: Annotated[Located, "An XPath 3.1 expression. What it selects is the evidence."]
@@ -37,7 +37,7 @@ class RuleExample(Struct, frozen=True):
         return self.text or self.notes[0].text
 
 
-class Term(Struct, frozen=True):
+class TermEntry(Struct, frozen=True):
     name: Annotated[Located, "The concept's normal name. An existing concept gains the synonyms."]
     synonyms: Annotated[list[Located], "Other ways to write it: a list, or joined by |."] = []
     parents: Annotated[list[Located], "The concepts that it is a kind of."] = []
@@ -55,11 +55,11 @@ class Spec(Struct, frozen=True, rename="kebab"):
     level: Annotated[Located | None, "What gets a label: sentence, document (the default) or patient."] = None
     hotspot: Annotated[Located | None, "A regular expression: the filter for `words` features."] = None
     concepts: Annotated[list[Located], "What a bare //problem, //medication and so on stand for."] = []
-    terms: Annotated[list[Term], "Concepts to add to the lexicon, for this file alone."] = []
+    terms: Annotated[list[TermEntry], "Concepts to add to the lexicon, for this file alone."] = []
     optional_columns: Annotated[list[Located], "Columns that rules read, but that an input may lack."] = []
     time_limit: Annotated[Located | None, "The seconds that the rules may take on one note: 10."] = None
     let: Annotated[dict[Located, Located], "Expressions that rules can use as $name."] = {}
-    rules: Annotated[list[Rule], "Tried in order. The first that selects anything decides."] = []
+    rules: Annotated[list[RuleEntry], "Tried in order. The first that selects anything decides."] = []
     examples: Annotated[list[RuleExample], "Notes with their labels, run by `semclf rules test`."] = []
 
 

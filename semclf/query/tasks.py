@@ -8,8 +8,8 @@ from typing import Any
 from semclf.markup import MENTIONS
 from semclf.notes import LEVELS, Concept, Task
 from semclf.query.diagnostics import Diagnostic, Located, RuleError, RuleText, unknown
-from semclf.query.spec import RuleExample, Spec, Term
-from semclf.query.vocabulary import KnownNames, Lexicons
+from semclf.query.known_names import KnownNames, Lexicons
+from semclf.query.spec import RuleExample, Spec, TermEntry
 
 _JOINT = re.compile(r";|(?<!\d),|,(?!\w)")
 """What joins the items of a list, as the comma of "47,XXY" does not."""
@@ -60,7 +60,7 @@ def regex_fault(pattern: str) -> str | None:
     return None
 
 
-def _kind(term: Term) -> Any:
+def _kind(term: TermEntry) -> Any:
     return str(term.kind or "problem")
 
 

@@ -11,12 +11,12 @@ from msgspec.structs import asdict, replace
 from semclf.files import read_text, shipped
 from semclf.query.diagnostics import Diagnostic, Located, RuleError, RuleText, unknown
 from semclf.query.slips import DASH, HASH, find_slip
-from semclf.query.spec import VERSION, DatedNote, RuleExample, Spec, keys
+from semclf.query.spec import VERSION, DatedNote, RuleEntry, RuleExample, Spec, TermEntry, keys
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 10
 MAX_INCLUDES = 50
-_NOUNS: dict[type, str] = {RuleExample: "example", DatedNote: "note"}
+_NOUNS: dict[type, str] = {RuleEntry: "rule", TermEntry: "term", RuleExample: "example", DatedNote: "note"}
 _YAML_REMEDY = (
     "Indent with spaces, and put double quotes round a value that starts with @ or holds ': ' "
     "or, between { } or [ ], a comma or a bracket."

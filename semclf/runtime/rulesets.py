@@ -11,8 +11,8 @@ from semclf.errors import RecordError, SemclfError
 from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.notes import Decision, Level, Note, Rejected, Task, as_note
 from semclf.query.diagnostics import Diagnostic, RuleError
+from semclf.query.known_names import KnownNames, Lexicons
 from semclf.query.rulefile import RuleFile
-from semclf.query.vocabulary import KnownNames, Lexicons
 from semclf.query.yaml_file import read_source
 from semclf.registry import Registry
 from semclf.runtime.rule_files import NameOrPath, engine, rule_paths

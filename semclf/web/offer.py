@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from semclf.api.corpora import read_notes
 from semclf.errors import SemclfError
-from semclf.experiments.scoring import TrueLabels
+from semclf.experiments.authoring.answer_key import TrueLabels
 from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.notes import Level, Note, Rejected
 from semclf.registry import Registry

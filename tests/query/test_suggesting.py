@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from semclf import load_rules, read_notes
-from semclf.experiments.suggestions import as_terms, suggest
+from semclf.experiments.authoring.suggestions import as_terms, suggest
 
 RULES = """\
 labels: [yes, no]

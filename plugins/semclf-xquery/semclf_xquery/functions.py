@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from importlib.resources import files
 from typing import NamedTuple
 
-from semclf.query.vocabulary import KnownNames
+from semclf.query.known_names import KnownNames
 from semclf.query.xpath.functions import READS, TESTS
 
 STRING = r"""'[^']*'|"[^"]*\""""

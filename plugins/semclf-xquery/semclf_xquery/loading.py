@@ -7,11 +7,11 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from semclf.query.diagnostics import Diagnostic, Located, RuleError, RuleText, unknown
+from semclf.query.known_names import Lexicons
 from semclf.query.reach import Requests
 from semclf.query.rulefile import RuleFile
-from semclf.query.spec import Rule
+from semclf.query.spec import RuleEntry
 from semclf.query.tasks import check_task
-from semclf.query.vocabulary import Lexicons
 from semclf.query.xpath.functions import TESTS
 from semclf.query.xpath.language import BARRED, function_fault
 from semclf.query.xpath.shapes import ELEMENTS, MENTIONS, Literal, Shape, along, short
@@ -55,7 +55,7 @@ def load(source: RuleText, lexicons: Lexicons) -> RuleFile:
     return RuleFile(source, spec, task, evaluator, reach)
 
 
-def _rules(code: str, source: RuleText) -> Iterator[Rule]:
+def _rules(code: str, source: RuleText) -> Iterator[RuleEntry]:
     for tag in re.finditer(r"<rule\b[^>]*>", code):
         values = {
             found[1]: Located.at(found[2][1:-1], source, tag.start() + found.start(2))
@@ -63,7 +63,7 @@ def _rules(code: str, source: RuleText) -> Iterator[Rule]:
         }
         if values.keys() != {"id", "label"} or "{" in tag[0]:
             raise source.error(tag.start(), 'Write <rule id="..." label="...">, with both spelt out.')
-        yield Rule(**values, when=Located.at(tag[0], source, tag.start()))
+        yield RuleEntry(**values, when=Located.at(tag[0], source, tag.start()))
 
 
 def _note_requests(bare: str, source: RuleText, requests: Requests) -> bool:

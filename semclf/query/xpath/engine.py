@@ -16,11 +16,11 @@ from semclf.markup.tree import ENCLOSING, Node, Tree, built
 from semclf.notes import Evidence, Step
 from semclf.query.deadline import OutOfTime, deadline, too_long
 from semclf.query.diagnostics import Diagnostic, Located, RuleError, RuleText
+from semclf.query.known_names import Lexicons
 from semclf.query.reach import Reach, Requests
 from semclf.query.rulefile import Question, RuleFile
 from semclf.query.spec import Spec
 from semclf.query.tasks import check_task
-from semclf.query.vocabulary import Lexicons
 from semclf.query.xpath.expression_walk import ExpressionWalk
 from semclf.query.xpath.functions import RuleContext
 from semclf.query.xpath.language import compiled, offset

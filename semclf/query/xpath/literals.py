@@ -6,8 +6,8 @@ from semclf import markup
 from semclf.markup.vocabulary import NUMBERS
 from semclf.notes import MODIFIERS
 from semclf.query.diagnostics import Diagnostic, unknown
+from semclf.query.known_names import KnownNames
 from semclf.query.reach import Requests
-from semclf.query.vocabulary import KnownNames
 from semclf.query.xpath.shapes import MENTIONS, Literal, short
 
 VALUE_COMPARISONS = {"eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}

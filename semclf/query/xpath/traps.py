@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from semclf import markup
 from semclf.markup.vocabulary import ALWAYS, NUMBERS
 from semclf.query.diagnostics import Diagnostic, Position
+from semclf.query.known_names import KnownNames
 from semclf.query.reach import Requests
 from semclf.query.tasks import regex_fault
-from semclf.query.vocabulary import KnownNames
 from semclf.query.xpath.literals import EQUALITIES, NAMES, VALUE_COMPARISONS, Literals
 from semclf.query.xpath.shapes import CHILDREN, MENTIONS, Literal, Shape, short
 

@@ -9,14 +9,14 @@ from typing import Any
 
 from semclf import markup
 from semclf.errors import RecordError, SemclfError
-from semclf.experiments.authoring import query_rules
-from semclf.experiments.suggestions import Suggestions, suggest
+from semclf.experiments.authoring.queries import query_rules
+from semclf.experiments.authoring.suggestions import Suggestions, suggest
 from semclf.extraction.explaining.explainer import explain
 from semclf.extraction.pipeline import Extraction
 from semclf.notes import Decision, Level, Note
 from semclf.query.diagnostics import RuleError, RuleText
+from semclf.query.known_names import KnownNames
 from semclf.query.rulefile import RuleFile
-from semclf.query.vocabulary import KnownNames
 from semclf.query.yaml_file import MAX_BYTES, read_source
 from semclf.registry import Registry
 from semclf.runtime.rule_files import engine

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from msgspec import Struct
 
 from semclf import markup
-from semclf.query.vocabulary import KnownNames
+from semclf.query.known_names import KnownNames
 from semclf.query.xpath.functions import READS
 from semclf.query.xpath.literals import LISTED
 

@@ -6,8 +6,8 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from semclf.experiments.authoring.answer_key import AnswerKey, TrueLabels
 from semclf.experiments.reviews import read_reviews
-from semclf.experiments.scoring import AnswerKey, TrueLabels
 from semclf.extraction.pipeline import Extraction
 from semclf.formats.dates import moment
 from semclf.notes import Note

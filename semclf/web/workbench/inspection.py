@@ -12,8 +12,8 @@ from semclf.extraction.pipeline import Extraction
 from semclf.formats.records import as_text
 from semclf.notes import Decision, Note
 from semclf.query.diagnostics import Diagnostic, Position
-from semclf.query.examples import ExampleRun, run_examples
 from semclf.query.rulefile import RuleFile
+from semclf.query.trials import ExampleRun, run_examples
 from semclf.web.bodies import GivenNote
 from semclf.web.views import Marked, marked
 

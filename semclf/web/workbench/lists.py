@@ -11,8 +11,8 @@ from semclf import highlight, markup
 from semclf.errors import RecordError, SemclfError
 from semclf.extraction.pipeline import Extraction
 from semclf.notes import Evidence, Note
+from semclf.query.known_names import KnownNames
 from semclf.query.rulefile import RuleFile
-from semclf.query.vocabulary import KnownNames
 from semclf.web.workbench.held_corpus import HeldCorpus
 from semclf.web.workbench.runs import KeptDecision, VersionPair, is_mistake
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from semclf.errors import RecordError
-from semclf.experiments.scoring import AnswerKey, VersionFigures
+from semclf.experiments.authoring.answer_key import AnswerKey, VersionFigures
 from semclf.extraction.pipeline import Extraction
 from semclf.notes import Decision, Evidence, Level, Note
 from semclf.query.coverage import DEFAULT

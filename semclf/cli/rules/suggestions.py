@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
-from semclf.cli.rules_reports import as_json, print_csv, say
-from semclf.experiments.suggestions import Quotation, Suggestions, as_terms
+from semclf.cli.rules.reports import as_json, print_csv, say
+from semclf.experiments.authoring.suggestions import Quotation, Suggestions, as_terms
 from semclf.highlight import Mark, styled
 
 

@@ -1,4 +1,4 @@
-"""How rule files fare on a corpus."""
+"""How rule files fare on their own examples, and on a corpus."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import tee
@@ -8,13 +8,14 @@ import numpy as np
 from msgspec import Struct
 
 from semclf.errors import SemclfError
+from semclf.experiments.authoring.answer_key import TrueLabels
 from semclf.experiments.cohorts import Cohort
-from semclf.experiments.scoring import TrueLabels
 from semclf.experiments.strata import Membership, SampleRegister
 from semclf.formats.labels import true_labels
 from semclf.formats.rejections import rejection
 from semclf.notes import Decision, Level, Note, Rejected
 from semclf.query.coverage import Coverage, RuleCoverage
+from semclf.query.trials import Trial, run_examples
 from semclf.runtime.conditions import Where
 from semclf.runtime.grouping import Grouping
 from semclf.runtime.rulesets import Judged, RuleSet
@@ -23,6 +24,10 @@ USUAL = Grouping()
 NO_LABELS = TrueLabels(None, {})
 FOREIGN = "a label that the task lacks"
 """It is a mistake, as in `evaluate`. It is not shown, since it may be a note's text in the wrong cell."""
+
+
+def try_examples(rules: RuleSet[Any]) -> Trial:
+    return run_examples(rules.files, lambda name, note: rules.extractions[name].extract(note))
 
 
 def units_of(
@@ -42,7 +47,7 @@ def decisions_of(
     units, copies = tee(units)
     for unit, result in zip(copies, rules.decisions(units, level, exhaustive, exhaustive), strict=True):
         failed = isinstance(result, Rejected) and not isinstance(unit, Rejected)
-        yield rejection("", unit[1][-1].id, result.error) if failed else result  # type: ignore[index, union-attr]
+        yield rejection(None, unit[1][-1].id, result.error) if failed else result  # type: ignore[index, union-attr]
 
 
 class Survey(Struct):
@@ -147,5 +152,5 @@ def _truth(notes: Sequence[Note], rules: RuleSet[Any], truths: TrueLabels) -> st
     labels = list(dict.fromkeys(map(truths.name, rules.task.labels)))
     found = set(true_labels(notes, column, labels)) - {None}
     if len(found) > 1:
-        return rejection("", notes[-1].id, f"its patient's notes differ in '{column}'")
+        return rejection(None, notes[-1].id, f"its patient's notes differ in '{column}'")
     return next((truth if truth in labels else FOREIGN for truth in found), None)

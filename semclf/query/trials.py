@@ -9,7 +9,7 @@ from semclf.columns import find_column
 from semclf.errors import RecordError
 from semclf.notes import Decision, Note
 from semclf.query.rulefile import RuleFile
-from semclf.query.spec import DatedNote, Rule, RuleExample
+from semclf.query.spec import DatedNote, RuleEntry, RuleExample
 
 
 class ExampleRun(Struct, frozen=True):
@@ -29,7 +29,7 @@ class ExampleRun(Struct, frozen=True):
 
 class Trial(Struct, frozen=True):
     outcomes: list[ExampleRun]
-    unreached: list[Rule]
+    unreached: list[RuleEntry]
     """The rules that decide no example. A shared rule needs only one, in any of the files."""
     untested: list[RuleFile]
 

@@ -1,16 +1,43 @@
 """Runs one expression over a corpus."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import tee
+from pathlib import Path
 from typing import Any
 
-from semclf.experiments.surveys import USUAL, decisions_of, units_of
+from semclf.experiments.authoring.surveys import USUAL, decisions_of, units_of
+from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.highlight import excerpts
 from semclf.notes import Decision, Evidence, Level, Note, Rejected
+from semclf.query.diagnostics import Located, RuleText
+from semclf.query.spec import RuleEntry, Spec
+from semclf.query.xpath.engine import build
 from semclf.runtime.grouping import Grouping
-from semclf.runtime.rulesets import Rules
+from semclf.runtime.rulesets import Rules, RuleSet
 
 SELECTION_COLUMNS = "id", "note", "date", "kind", "name", "value", "unit", "text", "start", "end", "sentence"
+
+
+def query_rules(
+    expression: str, within: RuleSet[Any] | None = None, extraction: Extraction = DEFAULT
+) -> Rules:
+    """An expression as a task of one rule. It may use the concepts, terms and variables of a rule file."""
+    source = RuleText(Path("expression"), expression)
+    selected, unselected, when = (Located.at(text, source, 0) for text in ("selected", "none", expression))
+    base = within.files[within.task.name].spec if within else Spec()
+    spec = Spec(
+        labels=[selected, unselected],
+        default=unselected,
+        concepts=base.concepts,
+        terms=base.terms,
+        level=base.level,
+        optional_columns=base.optional_columns,
+        time_limit=base.time_limit,
+        let=base.let,
+        rules=[RuleEntry(selected, selected, when)],
+    )
+    return Rules([partial(build, spec, source)], extraction)
 
 
 def search(

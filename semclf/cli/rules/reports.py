@@ -11,13 +11,13 @@ from rich.table import Table
 from rich.text import Text
 
 from semclf import highlight, wording
-from semclf.experiments.queries import SELECTION_COLUMNS, selection_rows, with_notes
-from semclf.experiments.surveys import Survey
+from semclf.experiments.authoring.queries import SELECTION_COLUMNS, selection_rows, with_notes
+from semclf.experiments.authoring.surveys import Survey
 from semclf.formats.tables.delimited import inert
 from semclf.highlight import printable
 from semclf.notes import Decision, Evidence, Mention, Note
 from semclf.query.coverage import DEFAULT, Coverage, Difference
-from semclf.query.examples import ExampleRun, Trial
+from semclf.query.trials import ExampleRun, Trial
 from semclf.wording import describe
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from semclf.errors import RecordError, SemclfError
-from semclf.experiments.resemblance import resemblances
+from semclf.experiments.authoring.resemblance import resemblances
 from semclf.extraction.lexicon.concepts import MARKS, terms
 from semclf.highlight import excerpts
 from semclf.markup import MENTIONS

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option, Typer
 
 from semclf.cli.console import warn
 from semclf.cli.options import ExtractionOptions, Input, Plugins, grouped
-from semclf.cli.rules_options import LevelOptions, ReportOutput
+from semclf.cli.rules.options import LevelOptions, ReportOutput
 from semclf.cli.study_options import Conditions, Relabel, pairs
 from semclf.errors import SemclfError
 
@@ -31,8 +31,8 @@ def list_() -> None:
     Examples:
       semclf rules list
     """
-    from semclf.cli.rules_reports import show_library
-    from semclf.experiments.authoring import catalogue
+    from semclf.cli.rules.reports import show_library
+    from semclf.experiments.authoring.library import catalogue
 
     show_library(catalogue())
 
@@ -85,7 +85,7 @@ def check(names: Names, extraction: ExtractionOptions, plugin: Plugins = None) -
     Examples:
       semclf rules check smoking alcohol
     """
-    from semclf.cli.rules_reports import say
+    from semclf.cli.rules.reports import say
 
     faults = []
     for name in names:
@@ -110,8 +110,8 @@ def test(names: Names, extraction: ExtractionOptions, plugin: Plugins = None) ->
     Examples:
       semclf rules test smoking
     """
-    from semclf.cli.rules_reports import show_trial
-    from semclf.experiments.authoring import try_examples
+    from semclf.cli.rules.reports import show_trial
+    from semclf.experiments.authoring.surveys import try_examples
 
     trials = [(name, try_examples(extraction.load_rules(name, plugin))) for name in names]
     for name, trial in trials:
@@ -147,9 +147,9 @@ def coverage(
       semclf rules coverage smoking demo:smoking --label label
     """
     from semclf.cli.progress import counted
-    from semclf.cli.rules_reports import show_survey
-    from semclf.experiments.scoring import TrueLabels
-    from semclf.experiments.surveys import survey
+    from semclf.cli.rules.reports import show_survey
+    from semclf.experiments.authoring.answer_key import TrueLabels
+    from semclf.experiments.authoring.surveys import survey
     from semclf.runtime.conditions import Where
 
     loaded = extraction.load_rules(rules, source.plugin)
@@ -188,9 +188,8 @@ def query(
     Examples:
       semclf rules query "//problem[@subject = 'family']" demo:smoking --format text
     """
-    from semclf.cli.rules_reports import show_selections
-    from semclf.experiments.authoring import query_rules
-    from semclf.experiments.queries import search
+    from semclf.cli.rules.reports import show_selections
+    from semclf.experiments.authoring.queries import query_rules, search
     from semclf.notes import Rejected
 
     within = extraction.load_rules(rules, source.plugin) if rules else None
@@ -233,8 +232,8 @@ def suggest(
     Examples:
       semclf rules suggest infection demo:triage --show 5
     """
-    from semclf.cli.rules_suggestions import show_suggestions
-    from semclf.experiments import suggestions
+    from semclf.cli.rules.suggestions import show_suggestions
+    from semclf.experiments.authoring import suggestions
 
     loaded = extraction.load_rules(rules, source.plugin)
     with to.printing("text", source, *extraction.paths(), *_paths(loaded)) as format:
