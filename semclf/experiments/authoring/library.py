@@ -1,4 +1,4 @@
-"""Lists the library of rule files, and writes a starter for a new one."""
+"""Lists the library of rule files."""
 
 from collections.abc import Iterator
 
