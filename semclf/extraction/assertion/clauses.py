@@ -3,7 +3,7 @@
 from bisect import bisect_left
 
 from semclf.extraction.scan.grammar import KINDS, kinds, pattern
-from semclf.extraction.scan.phrases import Mention, Scan
+from semclf.extraction.scan.phrases import DraftFinding, Scan
 
 COMMA, AND = kinds("comma and")
 FINITE = kinds("verb copula report pronoun")
@@ -31,14 +31,14 @@ class Clauses:
 
     __slots__ = ("at", "heads", "hi", "kinds", "lo", "mentions", "muted", "scan")
 
-    def __init__(self, scan: Scan, mentions: list[Mention], lo: int, hi: int) -> None:
+    def __init__(self, scan: Scan, mentions: list[DraftFinding], lo: int, hi: int) -> None:
         self.scan, self.kinds, self.mentions, self.lo, self.hi = scan, scan.kinds, mentions, lo, hi
         self.at = {mention.head: mention for mention in mentions}
         self.heads = list(self.at)
         self.muted: set[int] = set()
         """Cues that lie in the scope of a stronger one."""
 
-    def next(self, cue: int) -> list[Mention]:
+    def next(self, cue: int) -> list[DraftFinding]:
         """The mention that the cue stands before, and its alternatives."""
         mentions, index = self.mentions, bisect_left(self.heads, cue + 1)
         if index == len(mentions):
@@ -53,7 +53,7 @@ class Clauses:
             reached.append(mentions[index])
         return reached
 
-    def back(self, cue: int, whole_list: bool = True) -> list[Mention]:
+    def back(self, cue: int, whole_list: bool = True) -> list[DraftFinding]:
         """The mention of which the cue is the predicate, and those that are listed with it."""
         mentions, index = self.mentions, bisect_left(self.heads, cue) - 1
         if index < 0 or not LINK.match(self.kinds, min(mentions[index].last, cue), cue):
@@ -71,7 +71,7 @@ class Clauses:
             reached.append(mentions[index])
         return reached
 
-    def around(self, first: int, last: int) -> tuple[list[Mention], list[Mention]]:
+    def around(self, first: int, last: int) -> tuple[list[DraftFinding], list[DraftFinding]]:
         """The mentions that an adverbial may belong to: those before it in its clause, and those after."""
         classes, start = self.kinds, self._clause_start(first)
         before = self._between(start, first)
@@ -101,10 +101,10 @@ class Clauses:
                 return start  # "CAD status post stenting in 2006" does not date the CAD
         return max(self.lo, first - LONGEST_CLAUSE)
 
-    def _between(self, first: int, last: int) -> list[Mention]:
+    def _between(self, first: int, last: int) -> list[DraftFinding]:
         return self.mentions[bisect_left(self.heads, first) : bisect_left(self.heads, last)]
 
 
-def is_known(scan: Scan, mention: Mention, cue: int) -> bool:
+def is_known(scan: Scan, mention: DraftFinding, cue: int) -> bool:
     """In "possibly related to her lupus", the doubt is not about the lupus."""
     return scan.any_has(range(max(cue + 1, mention.first - 2), mention.first), "known")

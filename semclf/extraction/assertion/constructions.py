@@ -9,7 +9,7 @@ from operator import or_
 from semclf.errors import SemclfError
 from semclf.extraction.lexicon.cues import UNSAID_VALUE, Construction
 from semclf.extraction.scan.grammar import kinds, pattern
-from semclf.extraction.scan.phrases import Mention, Problem, Scan, Scanner
+from semclf.extraction.scan.phrases import DraftFinding, Problem, Scan, Scanner
 from semclf.extraction.scan.symbols import Alphabet
 from semclf.extraction.tables import shipped
 
@@ -20,13 +20,13 @@ NOUN_PHRASE = pattern("[article word course degree]{1,3} $")
 SPAN = kinds("span")
 
 
-def is_owned(scan: Scan, mention: Mention) -> bool:
+def is_owned(scan: Scan, mention: DraftFinding) -> bool:
     """Whether it is spoken of as known to exist: "her lupus", "the recent fall"."""
     word = mention.first - 1 - (scan.kinds[mention.first - 1] in ADJECTIVES)
     return scan.has(word, "known") and not (scan.has(word, "female") and scan.has(word - 1, "brings-on"))
 
 
-def is_stated(scan: Scan, mention: Mention) -> bool:
+def is_stated(scan: Scan, mention: DraftFinding) -> bool:
     """Whether the words before it give it to someone: "has gout", "treated for gout"."""
     found = NOUN_PHRASE.search(scan.kinds, max(0, mention.first - 3), mention.first)
     before = (found.start() if found else mention.first) - 1
@@ -35,11 +35,11 @@ def is_stated(scan: Scan, mention: Mention) -> bool:
     )
 
 
-def _is_repeated(scan: Scan, mention: Mention) -> bool:
+def _is_repeated(scan: Scan, mention: DraftFinding) -> bool:
     return scan.times_named(mention.head) > 1
 
 
-def _is_grounded(scan: Scan, mention: Mention) -> bool:
+def _is_grounded(scan: Scan, mention: DraftFinding) -> bool:
     """Whether anything at all suggests that it is somebody's problem."""
     described = any(modifier.start != scan.starts[mention.head] for modifier in mention.modifiers)
     return described or is_owned(scan, mention) or is_stated(scan, mention) or _is_repeated(scan, mention)
@@ -103,7 +103,7 @@ class Constructions:
         self._suited: dict[object, int] = {}
         self._sort_of = lru_cache(10_000)(self._sort)
 
-    def apply(self, scan: Scan, mentions: list[Mention], sentence: int, section: str | None) -> None:
+    def apply(self, scan: Scan, mentions: list[DraftFinding], sentence: int, section: str | None) -> None:
         """The first construction that reaches a mention has its way."""
         lo, hi = scan.bounds[sentence], _window_end(scan, sentence)
         held = reduce(or_, filter(None, map(self._bits.__getitem__, scan.values[lo:hi])), 0)
@@ -122,7 +122,7 @@ class Constructions:
                     _say(scan, mention, cue, matching)
                     del waiting[head]
 
-    def _suiting(self, mention: Mention, section: str | None) -> int:
+    def _suiting(self, mention: DraftFinding, section: str | None) -> int:
         """The constructions that could change it. Mentions of one sort share the answer."""
         problem, said = mention.problem, mention.said
         values = tuple([(field, held[0]) for field, held in said.items()]) if said else ()
@@ -137,7 +137,7 @@ class Constructions:
         kinds_of = self._only.intersection((problem.name, *problem.ancestors))
         return problem.is_symptom, not problem.habit, *kinds_of
 
-    def _row(self, scan: Scan, mentions: list[Mention], lo: int, hi: int) -> tuple[str, list[int]]:
+    def _row(self, scan: Scan, mentions: list[DraftFinding], lo: int, hi: int) -> tuple[str, list[int]]:
         """The symbols, and the phrase for which each stands."""
         values, plain = scan.values, self._alphabet.symbols
         symbols: list[str] = []
@@ -179,7 +179,7 @@ def _reached(matching: Matching, symbols: str, phrases: list[int]) -> Iterator[t
             yield from ((phrases[cue], phrases[i]) for i in range(*found.span(group)))
 
 
-def _say(scan: Scan, mention: Mention, cue: int, matching: Matching) -> None:
+def _say(scan: Scan, mention: DraftFinding, cue: int, matching: Matching) -> None:
     if scan.trace:
         scan.trace.reached[cue, matching.rule].append(mention.head)
     for field, value in matching.rule.values:

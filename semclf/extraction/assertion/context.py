@@ -14,7 +14,7 @@ from semclf.extraction.assertion.lists import list_cues
 from semclf.extraction.assertion.people import People
 from semclf.extraction.assertion.precedence import apply_cues, say
 from semclf.extraction.lexicon.cues import Values
-from semclf.extraction.scan.phrases import Mention, Problem, Said, Scan
+from semclf.extraction.scan.phrases import DraftFinding, Problem, Said, Scan
 from semclf.notes import Note, Patient, Section
 
 UNSAID: dict[str, Any] = {"certainty": "high", "status": "unk", "subject": "patient"}
@@ -59,7 +59,7 @@ class Context:
             return [self.with_defaults({}, section) for _ in spans]
         heads = [min(bisect_right(scan.ends, start, lo, hi), hi - 1) for start, _ in spans]
         mentions = {
-            head: Mention(NO_PROBLEM, head, head, max(head + 1, bisect_left(scan.starts, end, lo, hi)))
+            head: DraftFinding(NO_PROBLEM, head, head, max(head + 1, bisect_left(scan.starts, end, lo, hi)))
             for head, (_, end) in sorted(zip(heads, spans, strict=True))
         }
         self.apply(list(mentions.values()), sentence, cues)
@@ -68,7 +68,7 @@ class Context:
     def cues(self, lo: int, hi: int) -> list[int]:
         return self.scan.cues[bisect_left(self.scan.cues, lo) : bisect_left(self.scan.cues, hi)]
 
-    def apply(self, mentions: list[Mention], sentence: int, cues: list[int]) -> Clauses | None:
+    def apply(self, mentions: list[DraftFinding], sentence: int, cues: list[int]) -> Clauses | None:
         """Lets the line above a list, the sentence's cues and the people in or before it speak."""
         scan = self.scan
         lo, hi = scan.sentence(sentence)
@@ -85,7 +85,7 @@ class Context:
             self.people.apply(clauses, sentence)
         return clauses
 
-    def apply_setting(self, mentions: list[Mention], sentence: int) -> None:
+    def apply_setting(self, mentions: list[DraftFinding], sentence: int) -> None:
         """Lets what lies outside the sentence speak of problems: a table's headings, and the age."""
         lo, hi = self.scan.sentence(sentence)
         if headings := self._grid_rows.get(sentence):

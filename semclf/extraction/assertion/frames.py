@@ -4,7 +4,7 @@ from semclf.extraction.assertion.clauses import Clauses, is_known
 from semclf.extraction.assertion.walk import Walk
 from semclf.extraction.lexicon.cues import CueRule
 from semclf.extraction.scan.grammar import kinds, pattern
-from semclf.extraction.scan.phrases import Mention, Scan
+from semclf.extraction.scan.phrases import DraftFinding, Scan
 
 ORDERED = pattern("[article word to or order pronoun adverb number slash place]{0,8} (span | with)")
 CLAUSE = pattern(
@@ -14,14 +14,14 @@ CLAUSE = pattern(
 PLAIN_WORDS = pattern("[^ colon contrast open close dash slash symbol end ]{0,6}")
 
 
-def opening(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+def opening(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     """For "should": "should fever develop" is a condition, and "she should rest" is not."""
     opens = cue == clauses.lo or clauses.kinds[cue - 1] in kinds("comma contrast order")
     opens = opens or (clauses.scan.has(cue, "auxiliary") and bool(clauses.next(cue)))
     return Walk(clauses, cue, rule).mentions() if opens else []
 
 
-def order(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+def order(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     """To "call the office for fever" is a precaution, and to "return in a week for acne" an appointment."""
     found = ORDERED.match(clauses.kinds, cue + 1, clauses.hi)
     told = cue == clauses.lo or clauses.kinds[cue - 1] in kinds(
@@ -33,13 +33,13 @@ def order(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     return [mention for mention in reached if not is_known(clauses.scan, mention, cue)]
 
 
-def clause(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+def clause(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     """As in "I think it is gout" and "none of the films showed a fracture"."""
     found = CLAUSE.match(clauses.kinds, cue + 1, clauses.hi)
     return clauses.next(found.end() - 1) if found else clauses.next(cue) if cue + 1 in clauses.at else []
 
 
-def topic(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+def topic(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     """To discuss "the signs of sepsis" is to teach, and to discuss "her gout" is not."""
     plain = PLAIN_WORDS.match(clauses.kinds, cue + 1)
     taught = plain and any(_is_lesson(clauses.scan, i) for i in range(*plain.span()))
@@ -55,7 +55,7 @@ def _is_lesson(scan: Scan, i: int) -> bool:
     )
 
 
-def workup(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+def workup(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     """One "worked up for lupus" may have it, and one "worked up for syncope" has had it."""
     if clauses.scan.any_has(range(max(clauses.lo, cue - 3), cue + 1), "result"):
         return []  # "a positive culture for pertussis"

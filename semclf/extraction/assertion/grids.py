@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from semclf.extraction.assertion.precedence import say
 from semclf.extraction.lexicon.cues import CueRule
 from semclf.extraction.scan.grammar import kinds
-from semclf.extraction.scan.phrases import Mention, Scan
+from semclf.extraction.scan.phrases import DraftFinding, Scan
 
 DENIED = CueRule((("certainty", "no"),), "answer")
 AFFIRMED = CueRule((("certainty", "high"),), "answer")
@@ -57,7 +57,7 @@ def _meaning(scan: Scan, i: int) -> CueRule | None:
     return AFFIRMED if entry.tags & {"self", "heading"} else DENIED if "answer-no" in entry.tags else None
 
 
-def read_row(scan: Scan, mentions: list[Mention], hi: int, headings: list[int]) -> None:
+def read_row(scan: Scan, mentions: list[DraftFinding], hi: int, headings: list[int]) -> None:
     """The patient's own column decides; failing that, a relative's; and a row of nothing but no denies."""
     marks = [i for i in range(mentions[-1].last, hi) if _is_mark(scan, i)]
     filled = {_meaning(scan, heading): heading for heading in _filled(scan, marks, headings)}

@@ -2,7 +2,7 @@
 
 from semclf.extraction.assertion.clauses import Clauses
 from semclf.extraction.scan.grammar import KINDS, kinds, pattern
-from semclf.extraction.scan.phrases import Mention, Scan
+from semclf.extraction.scan.phrases import DraftFinding, Scan
 
 COMMA, WHO, OPEN, CLOSE, WITH, COPULA, PRONOUN = kinds("comma who open close with copula pronoun")
 GOVERNED = pattern(
@@ -38,7 +38,7 @@ MOST_UNKNOWN = 3
 SEXES = frozenset({"male", "female"})
 
 
-def owned(clauses: Clauses, at: int, person: int) -> list[Mention]:
+def owned(clauses: Clauses, at: int, person: int) -> list[DraftFinding]:
     """The problems of the `person`, who is named or stood for by the phrase `at`."""
     scan, classes = clauses.scan, clauses.kinds
     if JOINT.search(classes, max(0, at - 3), at):
@@ -80,7 +80,7 @@ def _any_tagged(scan: Scan, phrases: range, *tags: str) -> bool:
     return any(not scan.entry(i).tags.isdisjoint(tags) for i in phrases)
 
 
-def _possessed(clauses: Clauses, at: int, person: int) -> list[Mention]:
+def _possessed(clauses: Clauses, at: int, person: int) -> list[DraftFinding]:
     """Her "mother's stroke" and "mother's biopsy" are the mother's, but not what "mother's concern" is."""
     noun = range(at + 1, min(clauses.hi, at + 3))
     near = clauses.next(at)
@@ -90,13 +90,13 @@ def _possessed(clauses: Clauses, at: int, person: int) -> list[Mention]:
     return _ahead(clauses, at, person) if _any_tagged(clauses.scan, noun, "record", "assay") else []
 
 
-def _described(clauses: Clauses, at: int) -> list[Mention]:
+def _described(clauses: Clauses, at: int) -> list[DraftFinding]:
     """As in "an HIV infected partner" and "infant of a diabetic mother"."""
     found = ADJECTIVE.search(clauses.kinds, max(clauses.lo, at - 5), at)
     return [clauses.at[i] for i in range(*found.span()) if i in clauses.at] if found else []
 
 
-def _labelled(clauses: Clauses, at: int) -> list[Mention]:
+def _labelled(clauses: Clauses, at: int) -> list[DraftFinding]:
     """The person may follow as a label: "gout (father)", "Condition: gout  Relative: father"."""
     scan, classes = clauses.scan, clauses.kinds
     colon = classes.rfind(KINDS["colon"], max(clauses.lo, at - 3), at)
@@ -110,7 +110,7 @@ def _labelled(clauses: Clauses, at: int) -> list[Mention]:
     return clauses.back(mark.start())
 
 
-def _afflicting(clauses: Clauses, at: int) -> list[Mention]:
+def _afflicting(clauses: Clauses, at: int) -> list[DraftFinding]:
     """The problem that comes first: "the stroke that killed her father", "Gout  Uncle  52"."""
     scan, classes = clauses.scan, clauses.kinds
     found = AFFLICTED.search(classes, max(clauses.lo, at - 7), at)
@@ -147,7 +147,7 @@ def _is_subject(clauses: Clauses, governor: int, at: int) -> bool:
     return following in kinds("dash colon copula") and role in kinds("preposition")
 
 
-def _of_object(clauses: Clauses, governor: int, at: int, person: int) -> list[Mention]:
+def _of_object(clauses: Clauses, governor: int, at: int, person: int) -> list[DraftFinding]:
     """An object owns what describes them: "a sister who has gout", and not "told mom of the rash"."""
     scan, classes = clauses.scan, clauses.kinds
     before = range(max(clauses.lo, governor - 3), governor + 1)
@@ -167,12 +167,12 @@ def _of_object(clauses: Clauses, governor: int, at: int, person: int) -> list[Me
     return _ahead(clauses, at, person, aside=True) if described else []
 
 
-def _ahead(clauses: Clauses, at: int, person: int, aside: bool = False) -> list[Mention]:
+def _ahead(clauses: Clauses, at: int, person: int, aside: bool = False) -> list[DraftFinding]:
     """Up to where someone else is spoken of. An `aside` also ends where the main clause goes on."""
     scan, classes = clauses.scan, clauses.kinds
     sex = scan.entry(person).tags & SEXES
     aside = aside or (classes.startswith(COMMA + WHO, at + 1) and _is_resumed(clauses, at))
-    reached: list[Mention] = []
+    reached: list[DraftFinding] = []
     unknown = 0
     for i in range(at + 1, clauses.hi):
         if _is_another(clauses, i, sex, bool(reached) or scan.has(person, "several")) and not (

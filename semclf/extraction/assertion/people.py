@@ -9,7 +9,7 @@ from semclf.extraction.assertion.owners import SEXES, owned
 from semclf.extraction.assertion.precedence import say
 from semclf.extraction.lexicon.cues import CueRule
 from semclf.extraction.scan.grammar import KINDS, kinds, pattern
-from semclf.extraction.scan.phrases import Mention, Scan
+from semclf.extraction.scan.phrases import DraftFinding, Scan
 from semclf.extraction.tables import shipped
 from semclf.notes import Patient
 
@@ -43,7 +43,7 @@ class People:
             for mention in owned(clauses, at, person):
                 say(self.scan, mention, person)
 
-    def give_to_mother(self, mention: Mention, lo: int) -> None:
+    def give_to_mother(self, mention: DraftFinding, lo: int) -> None:
         """A baby does not smoke, and what complicated a child's time in the womb was the mother's."""
         problem, scan = mention.problem, self.scan
         if "subject" in mention.said or mention.value("certainty") == "no":  # a denial is true of both

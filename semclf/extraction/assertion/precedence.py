@@ -9,7 +9,7 @@ from semclf.extraction.assertion.clauses import Clauses, is_known
 from semclf.extraction.assertion.scopes import MARKS, REACH
 from semclf.extraction.lexicon.cues import HEDGES, CueRule
 from semclf.extraction.scan.grammar import KINDS, kinds, pattern
-from semclf.extraction.scan.phrases import Mention, Scan
+from semclf.extraction.scan.phrases import DraftFinding, Scan
 
 STRONGER = {
     "no": (*HEDGES, "high"),
@@ -25,7 +25,7 @@ MONTH = KINDS["month"]
 BOX = pattern("[ticked unticked]")
 
 
-def say(scan: Scan, mention: Mention, cue: int, rule: CueRule | None = None) -> None:
+def say(scan: Scan, mention: DraftFinding, cue: int, rule: CueRule | None = None) -> None:
     rule = rule or scan.entries[scan.values[cue]].cue
     if rule and (not rule.only or mention.problem.is_a(rule.only)):
         if scan.trace:
@@ -36,7 +36,7 @@ def say(scan: Scan, mention: Mention, cue: int, rule: CueRule | None = None) -> 
                 said[field] = value, scan.starts[cue], scan.ends[cue]
 
 
-def _yields(scan: Scan, mention: Mention, cue: int, field: str, value: str) -> bool:
+def _yields(scan: Scan, mention: DraftFinding, cue: int, field: str, value: str) -> bool:
     held, start, _ = mention.said[field]
     if value not in STRONGER.get(held, ()):
         return False

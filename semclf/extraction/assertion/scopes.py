@@ -11,7 +11,7 @@ from semclf.extraction.assertion.walk import CLOSED_LIST, Walk
 from semclf.extraction.lexicon.cues import HEDGES, CueRule
 from semclf.extraction.problems.timing import CHRONIC
 from semclf.extraction.scan.grammar import KINDS, kinds, pattern
-from semclf.extraction.scan.phrases import Mention
+from semclf.extraction.scan.phrases import DraftFinding
 
 PREDICATE = pattern(
     """[adverb copula carrier lately verb report]{0,5}
@@ -33,7 +33,7 @@ BEFORE_PREDICATE = kinds("copula adverb")
 MARKS = kinds("colon dash question")
 
 
-def _turn_back(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+def _turn_back(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     """For a cue with nothing after it: "drugs were denied", "effusion is not seen"."""
     if not PREDICATE.match(clauses.kinds, cue + 1, clauses.hi):
         return []
@@ -60,7 +60,7 @@ def _is_answer(clauses: Clauses, cue: int) -> bool:
     )
 
 
-def _list(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+def _list(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     classes, scan, value = clauses.kinds, clauses.scan, rule.value
     if classes[cue - 1] in MARKS and _is_answer(clauses, cue):
         return clauses.back(cue, whole_list=False)
@@ -104,7 +104,7 @@ def _is_hyphenated(clauses: Clauses, cue: int) -> bool:
     return before[1:] == "-" and before[0].isalnum()
 
 
-def _verb(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+def _verb(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     """A "not" denies a problem through "have" or "show", and not through "help" or "take"."""
     direct = cue + 1 in clauses.at or (cue + 2 in clauses.at and clauses.kinds[cue + 1] == KINDS["word"])
     used = clauses.scan.has(cue + 1 + (clauses.kinds[cue + 1] == KINDS["adverb"]), "uses")
@@ -113,7 +113,7 @@ def _verb(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     return _turn_back(clauses, cue, rule)
 
 
-def _next(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+def _next(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     classes = clauses.kinds
     if _is_answer(clauses, cue) or _trails(clauses, cue, rule):
         return clauses.back(cue, whole_list=False)
@@ -136,15 +136,15 @@ def _trails(clauses: Clauses, cue: int, rule: CueRule) -> bool:
     return bool(alike) and cue - 1 in clauses.at and cue < clauses.heads[-1]
 
 
-def _answer(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+def _answer(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     return clauses.back(cue, whole_list=False) if _is_answer(clauses, cue) else []
 
 
-def _prefix(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+def _prefix(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     return [clauses.at[cue + 1]] if cue + 1 in clauses.at else []
 
 
-def _back(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+def _back(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     scan = clauses.scan
     if clauses.kinds[cue + 1] == KINDS["colon"]:  # "Not present: fever, rash"
         return Walk(clauses, cue, replace(rule, scope="list")).mentions()
@@ -159,17 +159,17 @@ def _back(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     return before if before and clauses.kinds[cue - 1] == KINDS["copula"] else clauses.next(cue) or before
 
 
-def _last(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+def _last(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     reached = clauses.back(cue)
     return reached if reached and reached[0].last >= cue else []
 
 
-def _both(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+def _both(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     before = clauses.back(cue - (clauses.kinds[cue - 1] == KINDS["comma"]), whole_list=False)
     return before + Walk(clauses, cue, rule).mentions()
 
 
-def _around(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+def _around(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     before, after = clauses.around(cue, cue + 1)
     ahead = clauses.kinds[cue + 1] in kinds("with report verb copula carrier cue") or cue + 1 in clauses.at
     reached = after if after and (ahead or not before) else before
@@ -180,7 +180,7 @@ def _around(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
     return [mention for mention in reached if mention.value("certainty") != "hypothetical"]
 
 
-REACH: dict[str, Callable[[Clauses, int, CueRule], list[Mention]]] = {
+REACH: dict[str, Callable[[Clauses, int, CueRule], list[DraftFinding]]] = {
     "list": _list, "phrase": _list, "verb": _verb, "able": _verb,
     "next": _next, "prefix": _prefix, "answer": _answer, "sign": signed,
     "back": _back, "last": _last, "both": _both, "around": _around,

@@ -5,12 +5,12 @@ import re
 from semclf.extraction.assertion.clauses import Clauses
 from semclf.extraction.lexicon.cues import CueRule
 from semclf.extraction.scan.grammar import KINDS
-from semclf.extraction.scan.phrases import Mention
+from semclf.extraction.scan.phrases import DraftFinding
 
 LIST_LINE = re.compile(r"^\s*-|:", re.MULTILINE)
 
 
-def signed(clauses: Clauses, cue: int, rule: CueRule) -> list[Mention]:
+def signed(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     """A sign clings to its word: "-LOC", "?fracture", "fracture?"."""
     scan = clauses.scan
     start, end = scan.starts[cue], scan.ends[cue]

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from semclf.extraction.assertion.clauses import FINITE, Clauses
 from semclf.extraction.lexicon.cues import HEDGES, CueRule
 from semclf.extraction.scan.grammar import KINDS, SEPARATORS, kinds, pattern
-from semclf.extraction.scan.phrases import Mention
+from semclf.extraction.scan.phrases import DraftFinding
 
 COMMA, AND, OR, OPEN, WHICH, SHIELD, CARRIER, WORD = kinds("comma and or open which shield carrier word")
 CLOSED_LIST = pattern("[^ contrast who verb copula report pronoun colon ]{0,80}? or")
@@ -45,13 +45,13 @@ class Walk:
     def __init__(self, clauses: Clauses, cue: int, rule: CueRule) -> None:
         self.clauses, self.kinds, self.cue, self.rule = clauses, clauses.kinds, cue, rule
         self.value = rule.value
-        self.reached: list[Mention] = []
+        self.reached: list[DraftFinding] = []
         self.paused = ""  # the joint that opened a phrase which the cue does not govern
         self.depth = 0  # of brackets
         self.closed = -1  # where the "or" that closes the list stands
         self.fresh = False  # whether an item has begun that may be a statement of its own
 
-    def mentions(self) -> list[Mention]:
+    def mentions(self) -> list[DraftFinding]:
         at, scan, classes = self.clauses.at, self.clauses.scan, self.kinds
         entries, values = scan.entries, scan.values
         aside = classes[self.cue + 1] in INTERRUPTS and ASIDE.match(classes, self.cue + 1)
@@ -64,7 +64,7 @@ class Walk:
                 break
         return self.reached
 
-    def _meets_mention(self, mention: Mention) -> bool:
+    def _meets_mention(self, mention: DraftFinding) -> bool:
         if self.paused:
             if trace := self.clauses.scan.trace:
                 trace.passed[self.cue].append((mention.head, self.kinds.rfind(self.paused, 0, mention.head)))
@@ -74,7 +74,7 @@ class Walk:
             self.reached.append(mention)
         return False
 
-    def _exists(self, mention: Mention) -> bool:
+    def _exists(self, mention: DraftFinding) -> bool:
         """In "if the rash spreads" there is a rash. In "if the fever is 101" there need be no fever."""
         known = mention.problem.name and self.clauses.scan.has(mention.first - 1, "known")
         return bool(known) and not MEASURED.match(self.kinds, mention.last)
@@ -176,7 +176,7 @@ class Walk:
         earlier = range(max(self.clauses.lo, cue - 4), cue - 1)
         return self.kinds[cue - 1] == COMMA and any(scan.values[i] == scan.values[cue] for i in earlier)
 
-    def _stands_alone(self, item: Mention) -> bool:
+    def _stands_alone(self, item: DraftFinding) -> bool:
         """An item with its own time or side is a statement: "no fever, cough for a week"."""
         scan, after = self.clauses.scan, item.last
         if scan.has(after, "without") and scan.has(self.cue, "without"):

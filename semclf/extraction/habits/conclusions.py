@@ -8,7 +8,7 @@ from semclf.extraction.habits.status import WHEN, count_since, elided, read_deni
 from semclf.extraction.habits.words import OBJECT, is_bare
 from semclf.extraction.problems.modifiers import NAMES
 from semclf.extraction.scan.grammar import KINDS, kinds, pattern
-from semclf.extraction.scan.phrases import MOST_MODIFIERS, Mention, Scan
+from semclf.extraction.scan.phrases import MOST_MODIFIERS, DraftFinding, Scan
 
 ONE_PHRASE = pattern(
     """(number ((to | or | and article? | slash | dash) number){0,3}
@@ -22,10 +22,10 @@ VERBS = "order", "topic", "clause"
 MOST_ENDED = 8
 
 
-def conclude(clauses: Clauses, planned: bool) -> list[Mention]:
+def conclude(clauses: Clauses, planned: bool) -> list[DraftFinding]:
     """`planned`: the sentence stands in a plan, where a bare "Quit smoking" is advice."""
-    mentions: list[Mention] = []
-    habits: list[Mention] = []
+    mentions: list[DraftFinding] = []
+    habits: list[DraftFinding] = []
     for mention in clauses.mentions:
         if mention.problem.habit:
             if _is_objectless(clauses, mention):
@@ -67,18 +67,18 @@ def conclude(clauses: Clauses, planned: bool) -> list[Mention]:
     return [mention for mention in mentions if not (mention.problem.habit and _is_heading(clauses, mention))]
 
 
-def _same(one: Mention, other: Mention) -> bool:
+def _same(one: DraftFinding, other: DraftFinding) -> bool:
     return one.problem.is_a(other.problem.name) or other.problem.is_a(one.problem.name)
 
 
-def _is_objectless(clauses: Clauses, mention: Mention) -> bool:
+def _is_objectless(clauses: Clauses, mention: DraftFinding) -> bool:
     if not is_bare(clauses.scan, mention) or mention.last > mention.head + 1:
         return False
     following = clauses.next(mention.head)[:1]
     return not any(m.problem.habit and OBJECT.match(clauses.kinds, mention.last, m.first) for m in following)
 
 
-def _end_earlier(ending: Mention, earlier: list[Mention]) -> bool:
+def _end_earlier(ending: DraftFinding, earlier: list[DraftFinding]) -> bool:
     """Applies a "quit" to the mentions of its habit before it, if there are any."""
     if not ending.value("change") or ending.value("certainty") == "no":
         return False
@@ -89,13 +89,13 @@ def _end_earlier(ending: Mention, earlier: list[Mention]) -> bool:
     return bool(ended)
 
 
-def _end(mention: Mention, ended: Mention) -> None:
+def _end(mention: DraftFinding, ended: DraftFinding) -> None:
     mention.said |= {field: ended.said[field] for field in ("status", "change") if field in ended.said}
     if not any(modifier.name in ("ago", "date") for modifier in mention.modifiers):
         mention.modifiers += [modifier for modifier in ended.modifiers if modifier.name in WHEN]
 
 
-def _join(clauses: Clauses, first: Mention, second: Mention) -> bool:
+def _join(clauses: Clauses, first: DraftFinding, second: DraftFinding) -> bool:
     """To smoke "two packs of cigarettes" is one finding, and to smoke marijuana is no tobacco use."""
     classes, scan = clauses.kinds, clauses.scan
     if _same(first, second):
@@ -116,13 +116,13 @@ def _join(clauses: Clauses, first: Mention, second: Mention) -> bool:
     return True
 
 
-def _goes_on(scan: Scan, verb: Mention) -> bool:
+def _goes_on(scan: Scan, verb: DraftFinding) -> bool:
     """A date ends the habit in "chose to quit smoking in May", and not after "tried to quit" or "resumed"."""
     chosen = scan.has(verb.head, "infinitive") and not scan.has(verb.head - 1, "tries")
     return is_bare(scan, verb) and verb.value("status") == "now" and not chosen
 
 
-def _add_frequency(clauses: Clauses, mention: Mention) -> None:
+def _add_frequency(clauses: Clauses, mention: DraftFinding) -> None:
     classes = clauses.kinds
     behind = mention.last + 1 + (classes[mention.last] in kinds("colon adverb copula carrier"))
     for i in range(max(clauses.lo, mention.first - 1), min(clauses.hi, behind)):
@@ -130,7 +130,7 @@ def _add_frequency(clauses: Clauses, mention: Mention) -> None:
             mention.modifiers.append(clauses.scan.modifier(NAMES[classes[i]], i))
 
 
-def _is_heading(clauses: Clauses, label: Mention) -> bool:
+def _is_heading(clauses: Clauses, label: DraftFinding) -> bool:
     """A label such as "Tobacco:" is a finding only if it is answered, and not by a mention of tobacco."""
     classes, scan = clauses.kinds, clauses.scan
     found = LABEL.match(classes, label.last, clauses.hi)

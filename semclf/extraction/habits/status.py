@@ -6,7 +6,7 @@ from semclf.extraction.assertion.clauses import Clauses
 from semclf.extraction.assertion.precedence import say
 from semclf.extraction.habits.words import is_bare
 from semclf.extraction.scan.grammar import KINDS, pattern
-from semclf.extraction.scan.phrases import Mention
+from semclf.extraction.scan.phrases import DraftFinding
 from semclf.notes import Modifier
 
 AGES = pattern(
@@ -20,7 +20,7 @@ ELIDED = pattern(
 WHEN = "ago", "date", "age"
 
 
-def read_sequel(clauses: Clauses, mention: Mention) -> None:
+def read_sequel(clauses: Clauses, mention: DraftFinding) -> None:
     """One who is "smoking again" smokes now, and one who "smoked from 16 to 40" has stopped."""
     scan, after = clauses.scan, mention.last
     if mention.value("status") == "history" and (ages := AGES.match(clauses.kinds, after, clauses.hi)):
@@ -34,7 +34,7 @@ def read_sequel(clauses: Clauses, mention: Mention) -> None:
         mention.said["status"] = "now", scan.starts[again], scan.ends[again]
 
 
-def read_denial(clauses: Clauses, mention: Mention) -> None:
+def read_denial(clauses: Clauses, mention: DraftFinding) -> None:
     """Some denials tell of a habit: "not ready to quit", "no longer drinks", "no cigarette in ten years"."""
     scan, said = clauses.scan, mention.said
     if mention.value("status") == "now":
@@ -61,19 +61,19 @@ def read_denial(clauses: Clauses, mention: Mention) -> None:
         count_since(mention, spans)
 
 
-def count_since(mention: Mention, spans: list[Modifier]) -> None:
+def count_since(mention: DraftFinding, spans: list[Modifier]) -> None:
     if not any(modifier.name in WHEN for modifier in mention.modifiers):
         mention.modifiers = [replace(m, name="ago") if m in spans else m for m in mention.modifiers]
 
 
-def elided(clauses: Clauses, before: Mention) -> list[Mention]:
+def elided(clauses: Clauses, before: DraftFinding) -> list[DraftFinding]:
     """The finding in a last clause with no verb: "her son smokes but she does not", "but used to"."""
     scan = clauses.scan
     found = ELIDED.search(clauses.kinds, max(before.last, clauses.hi - 8), clauses.hi)
     if not found or not (found["pronoun"] if before.value("subject") else found["contrast"]):
         return []
     first, last = found.span("rest")
-    own = Mention(before.problem, first, first, last)
+    own = DraftFinding(before.problem, first, first, last)
     for cue in range(first, last):
         say(scan, own, cue)
     unclear = is_bare(scan, before) and own.value("certainty")  # "was told to quit but has not"

@@ -4,7 +4,7 @@ from itertools import zip_longest
 
 from semclf.extraction.scan.grammar import KINDS, SEPARATORS, kinds, pattern
 from semclf.extraction.scan.knowledge import HABIT
-from semclf.extraction.scan.phrases import Mention, Problem, Scan
+from semclf.extraction.scan.phrases import DraftFinding, Problem, Scan
 
 OBJECT = pattern("[article degree frequency some of number dose adverb carrier open]{0,3} $")
 OTHER_OBJECT = pattern("[word gerund harmless problem measure] | article (?! [unit number about])")
@@ -19,14 +19,14 @@ MEASURED = pattern("frequency | about{0,2} (number | article dose) | cue")
 
 
 def select(
-    scan: Scan, mentions: list[Mention], lo: int, hi: int, social: bool, before: Problem | None
-) -> list[Mention]:
+    scan: Scan, mentions: list[DraftFinding], lo: int, hi: int, social: bool, before: Problem | None
+) -> list[DraftFinding]:
     """Drops what only looks like a habit. A bare "quit" takes its object, or else the habit `before`."""
     habits = [mention for mention in mentions if mention.problem.habit]
     sure = any(not scan.entry(mention.head).needs for mention in habits)
     in_company = social or sure or before is not None or len({m.problem.habit for m in habits}) > 1
     mentions = [m for m in mentions if not m.problem.habit or _is_habit(scan, m.head, lo, hi, in_company)]
-    kept: list[Mention] = []
+    kept: list[DraftFinding] = []
     for mention, following in zip_longest(mentions, mentions[1:]):
         if is_bare(scan, mention):
             if following and following.problem.habit and _looks_ahead(scan, mention, following, before):
@@ -43,19 +43,19 @@ def select(
     return kept
 
 
-def is_bare(scan: Scan, mention: Mention) -> bool:
+def is_bare(scan: Scan, mention: DraftFinding) -> bool:
     """Whether its head is a word such as "quit", which names no habit itself."""
     entry = scan.entry(mention.head)
     return entry.problem == HABIT and entry.kind != KINDS["problem"]
 
 
-def _looks_ahead(scan: Scan, verb: Mention, habit: Mention, before: Problem | None) -> bool:
+def _looks_ahead(scan: Scan, verb: DraftFinding, habit: DraftFinding, before: Problem | None) -> bool:
     """As in "quit smoking" and, where no habit came before, "quit in May after smoking for years"."""
     gap = verb.last, habit.first
     return bool(OBJECT.match(scan.kinds, *gap) or (not before and LATER.match(scan.kinds, *gap)))
 
 
-def _answers_for(scan: Scan, label: Mention, verb: Mention) -> bool:
+def _answers_for(scan: Scan, label: DraftFinding, verb: DraftFinding) -> bool:
     """In "Cannabis: smokes daily", the label is the verb's object."""
     labelled = label.problem.habit == "drug use" and ANSWER.match(scan.kinds, label.last, verb.head)
     return bool(labelled) and scan.has(verb.head, "takes")

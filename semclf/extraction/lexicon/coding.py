@@ -13,7 +13,7 @@ SYMPTOMS = "R"
 ALONE, ELSEWHERE = "alone", "a place that has no row"
 SIDES = "right", "left", "bilateral"
 COURSES = {"acute", "subacute", "chronic"}
-Rows = dict[frozenset[str], str]
+CodesByFacts = dict[frozenset[str], str]
 """A problem's codes, each by the facts that it needs."""
 
 
@@ -38,7 +38,7 @@ class Coder:
         wholes: Callable[[str], tuple[str, ...]],
     ) -> None:
         self._concepts, self._places, self._wholes = concepts, places, wholes
-        self._rows: dict[str, Rows] = {}
+        self._rows: dict[str, CodesByFacts] = {}
         table = shipped("lexicon/codes", "problem", "with", "code", "like")
         for problem, facts, code, _ in table:
             if code:

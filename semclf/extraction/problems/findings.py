@@ -13,10 +13,10 @@ from semclf.extraction.problems.mentions import compose
 from semclf.extraction.problems.sentences import ProblemSentence, judge
 from semclf.extraction.problems.spans import Span, adopt
 from semclf.extraction.problems.specimens import SpecimenLines
-from semclf.extraction.problems.stages import add_stages
+from semclf.extraction.problems.staging import add_stages
 from semclf.extraction.scan.grammar import kinds
 from semclf.extraction.scan.knowledge import HABIT
-from semclf.extraction.scan.phrases import Mention, Problem
+from semclf.extraction.scan.phrases import DraftFinding, Problem
 from semclf.notes import Cue, Finding, Modifier, Section
 
 SOCIAL, PROCEDURE = "social history", "procedure"
@@ -96,7 +96,7 @@ class ProblemReader:
         if sentence.habit:
             self._last_habit = sentence.index, sentence.habit
 
-    def _mentions(self, sentence: int, lo: int, hi: int, section: Section | None) -> list[Mention]:
+    def _mentions(self, sentence: int, lo: int, hi: int, section: Section | None) -> list[DraftFinding]:
         scan = self.scan
         if section and scan.ends[hi - 1] <= section.body:
             return []
@@ -115,7 +115,7 @@ class ProblemReader:
         return mentions
 
     def _finding(
-        self, mention: Mention, owner: Mention, start: int, end: int, sentence: ProblemSentence
+        self, mention: DraftFinding, owner: DraftFinding, start: int, end: int, sentence: ProblemSentence
     ) -> Finding:
         section = sentence.section
         text, problem, modifiers = self.note.text, mention.problem, mention.modifiers

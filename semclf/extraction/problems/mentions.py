@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from semclf.extraction.problems.modifiers import REACH, describe, modify
 from semclf.extraction.problems.senses import is_problem
 from semclf.extraction.scan.grammar import KINDS, kinds, pattern
-from semclf.extraction.scan.phrases import ABNORMAL_RESULT, Mention, Scan
+from semclf.extraction.scan.phrases import ABNORMAL_RESULT, DraftFinding, Scan
 from semclf.extraction.tables import shipped
 
 RESULT = "(?P<result> high | low | abnormal)"
@@ -26,12 +26,12 @@ MEASURE, HIGH, LOW = kinds("measure high low")
 
 def compose(
     scan: Scan, heads: list[int], lo: int, hi: int, surgical: bool, defined: Mapping[str, str]
-) -> list[Mention]:
+) -> list[DraftFinding]:
     """The mentions of the sentence whose phrases run from `lo` to before `hi`.
 
     `defined` holds the short forms that the note defines.
     """
-    mentions: list[Mention] = []
+    mentions: list[DraftFinding] = []
     problems, free = scan.scanner.problems, lo
     for head in heads:
         if head < free:
@@ -46,16 +46,18 @@ def compose(
         elif defined and (meant := defined.get(scan.words(head).lower())) is not None:
             if not meant:
                 continue
-            mention = Mention(problems[meant], head, head, head + 1)
+            mention = DraftFinding(problems[meant], head, head, head + 1)
             describe(scan, mention, free, hi)
         elif entry.needs == "ending":
-            mention = Mention(problems.kind_of(entry.problem, scan.words(head).lower()), head, head, head + 1)
+            mention = DraftFinding(
+                problems.kind_of(entry.problem, scan.words(head).lower()), head, head, head + 1
+            )
             describe(scan, mention, free, hi)
         elif mentions and head == free and entry.problem in VAGUE:
             mention = mentions.pop()
             mention.last = head + 1
         else:
-            mention = Mention(problems[entry.problem], head, head, head + 1)
+            mention = DraftFinding(problems[entry.problem], head, head, head + 1)
             if not mention.problem.habit:
                 placed = describe(scan, mention, free, hi)
                 if entry.needs == "place":
@@ -78,7 +80,7 @@ def compose(
     return mentions
 
 
-def _is_state(scan: Scan, mention: Mention, surgical: bool) -> bool:
+def _is_state(scan: Scan, mention: DraftFinding, surgical: bool) -> bool:
     """A weak head with a place is a problem, but not in "discharge to the floor" or "the vein was cut"."""
     head = mention.head
     if mention.first == head:
@@ -88,7 +90,7 @@ def _is_state(scan: Scan, mention: Mention, surgical: bool) -> bool:
     return not (surgical and scan.kinds[head - 1] in kinds("copula adverb contrast"))
 
 
-def _continues(scan: Scan, mention: Mention, mentions: list[Mention], hi: int) -> bool:
+def _continues(scan: Scan, mention: DraftFinding, mentions: list[DraftFinding], hi: int) -> bool:
     """One place may have several predicates: "the arm was swollen, red and hot"."""
     closed = mention.last == hi or scan.kinds[mention.last] in kinds("comma and or contrast with")
     if not (closed and mentions and NEXT_PREDICATE.match(scan.kinds, mentions[-1].last, mention.first)):
@@ -99,20 +101,20 @@ def _continues(scan: Scan, mention: Mention, mentions: list[Mention], hi: int) -
     return bool(places)
 
 
-def _initials(scan: Scan, head: int) -> Mention:
+def _initials(scan: Scan, head: int) -> DraftFinding:
     entry = scan.entry(head)
     parts = list(INITIAL.finditer(scan.text, scan.starts[head], scan.ends[head]))
     if len(parts) > 1 + len(entry.others):  # a word joins them: "n and v"
         parts = parts[::2]
     *twins, mention = (
-        Mention(scan.scanner.problems[name], head, head, head + 1, span=part.span())
+        DraftFinding(scan.scanner.problems[name], head, head, head + 1, span=part.span())
         for name, part in zip((entry.problem, *entry.others), parts, strict=False)
     )
     mention.twins = tuple(twins)
     return mention
 
 
-def _result(scan: Scan, head: int, free: int, hi: int) -> Mention | None:
+def _result(scan: Scan, head: int, free: int, hi: int) -> DraftFinding | None:
     found = RESULT_BEFORE.search(scan.kinds, max(free, head - REACH), head)
     found = found or RESULT_AFTER.match(scan.kinds, head + 1, hi)
     if not found:
@@ -121,7 +123,9 @@ def _result(scan: Scan, head: int, free: int, hi: int) -> Mention | None:
     high, low = scan.scanner.knowledge.results[measure]
     named, word = {HIGH: (high, "elevated"), LOW: (low, "decreased")}.get(found["result"], ("", "abnormal"))
     problem = problems[named] if named else problems.kind_of(ABNORMAL_RESULT, f"{word} {measure.lower()}")
-    mention = Mention(problem, min(head, found.start()), found.start("result"), max(head + 1, found.end()))
+    mention = DraftFinding(
+        problem, min(head, found.start()), found.start("result"), max(head + 1, found.end())
+    )
     mention.modifiers.append(scan.modifier("measure", head))
     modify(scan, mention, range(mention.first, mention.last))
     return mention

@@ -1,7 +1,7 @@
 """Gives a head the places, sides and degrees that stand around it."""
 
 from semclf.extraction.scan.grammar import KINDS, kinds, pattern
-from semclf.extraction.scan.phrases import Mention, Scan
+from semclf.extraction.scan.phrases import DraftFinding, Scan
 from semclf.notes import Modifier
 
 REACH = 9
@@ -30,7 +30,7 @@ ENDS_BEFORE = "".join(NAMES) + kinds("word copula adverb cue colon")
 BEGINS_AFTER = kinds("of preposition to carrier comma dash region place number")
 
 
-def describe(scan: Scan, mention: Mention, free: int, hi: int) -> bool:
+def describe(scan: Scan, mention: DraftFinding, free: int, hi: int) -> bool:
     """Widens the mention between `free` and `hi`, and tells whether it now has a place."""
     classes, head = scan.kinds, mention.head
     if head > free and classes[head - 1] in ENDS_BEFORE:
@@ -51,7 +51,7 @@ def describe(scan: Scan, mention: Mention, free: int, hi: int) -> bool:
     return placed or PLACE in classes[head + 1 : mention.last]
 
 
-def modify(scan: Scan, mention: Mention, phrases: range) -> None:
+def modify(scan: Scan, mention: DraftFinding, phrases: range) -> None:
     """Takes the modifiers among these phrases. With its place, a problem may be a concept of its own."""
     classes, problem, places = scan.kinds, mention.problem, []
     for i in phrases:
@@ -72,7 +72,7 @@ def modify(scan: Scan, mention: Mention, phrases: range) -> None:
         mention.modifiers.append(Modifier("bodyloc", problem.place, start, end))
 
 
-def _share(scan: Scan, mention: Mention, free: int, placed: bool) -> None:
+def _share(scan: Scan, mention: DraftFinding, free: int, placed: bool) -> None:
     """Gives the head to the places that are listed before its own: "abdominal or chest pain"."""
     classes, head = scan.kinds, mention.head
     found = SHARED.search(classes, max(free, mention.first - REACH), mention.first)
@@ -85,6 +85,6 @@ def _share(scan: Scan, mention: Mention, free: int, placed: bool) -> None:
     )
     if bare:
         for site in pattern(SITE).finditer(classes, *found.span()):
-            twin = Mention(bare, site.start(), head, mention.last)
+            twin = DraftFinding(bare, site.start(), head, mention.last)
             modify(scan, twin, range(*site.span()))
             mention.twins += (twin,)

@@ -3,7 +3,7 @@
 import re
 
 from semclf.extraction.scan.grammar import KINDS, SEPARATORS, kinds, pattern
-from semclf.extraction.scan.phrases import Mention, Scan
+from semclf.extraction.scan.phrases import DraftFinding, Scan
 
 INTRODUCED = pattern("[cue report] [article of with colon carrier adverb word place]{0,3} $")
 LED = pattern("[with shield span of cause article colon dash verb open symbol close comma] $")
@@ -19,7 +19,7 @@ NAME_FOLLOWS = re.compile(r"\. [A-Z]")
 PROBLEM, COLON = kinds("problem colon")
 
 
-def is_problem(scan: Scan, mention: Mention, lo: int, hi: int, surgical: bool) -> bool:
+def is_problem(scan: Scan, mention: DraftFinding, lo: int, hi: int, surgical: bool) -> bool:
     """`surgical`: in an account of a procedure, an aspiration or a dissection is the surgeon's."""
     classes, head, first, last = scan.kinds, mention.head, mention.first, mention.last
     window, written = max(lo, first - 4), scan.words(head)

@@ -12,7 +12,7 @@ from semclf.extraction.habits.conclusions import conclude
 from semclf.extraction.problems.quantities import TRIGGER
 from semclf.extraction.problems.timing import apply_quantities
 from semclf.extraction.scan.grammar import kinds
-from semclf.extraction.scan.phrases import Mention, Problem
+from semclf.extraction.scan.phrases import DraftFinding, Problem
 from semclf.notes import Section
 
 OR = kinds("or")
@@ -27,7 +27,7 @@ class ProblemSentence(Struct, gc=False):
     lo: int
     hi: int
     section: Section | None
-    mentions: list[Mention]
+    mentions: list[DraftFinding]
     clauses: Clauses | None = None
     habit: Problem | None = None
     """The last one that it names, once it has been judged."""

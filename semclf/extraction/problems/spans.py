@@ -6,7 +6,7 @@ import msgspec
 
 from semclf.errors import RecordError
 from semclf.extraction.scan.grammar import kinds
-from semclf.extraction.scan.phrases import Mention, Problem, Scan
+from semclf.extraction.scan.phrases import DraftFinding, Problem, Scan
 
 Span = tuple[int, int]
 NOUNS = kinds("word gerund carrier harmless")
@@ -33,7 +33,7 @@ def _names(scan: Scan, i: int, span: range) -> bool:
     return bool(entry.problem) and not describes
 
 
-def adopt(scan: Scan, mentions: list[Mention], spans: Sequence[range], hi: int) -> list[Mention]:
+def adopt(scan: Scan, mentions: list[DraftFinding], spans: Sequence[range], hi: int) -> list[DraftFinding]:
     """The mention for each span. Those that the lexicon lacks are added to `mentions`."""
     heads = {mention.head: mention for mention in mentions}
     covering = {i: mention for mention in mentions for i in range(mention.first, mention.last)}
@@ -56,7 +56,7 @@ def adopt(scan: Scan, mentions: list[Mention], spans: Sequence[range], hi: int) 
             last = next(
                 (i for i in range(head + 1, phrases.stop) if scan.entry(i).cue or i in heads), phrases.stop
             )
-            heads[head] = Mention(problem, head, head, last)
+            heads[head] = DraftFinding(problem, head, head, last)
         adopted.append(heads[head])
     mentions[:] = [heads[head] for head in sorted(heads)]
     return adopted

@@ -4,7 +4,7 @@ from bisect import bisect_right
 
 from semclf.extraction.problems.modifiers import modify
 from semclf.extraction.scan.grammar import pattern
-from semclf.extraction.scan.phrases import Mention, Scan
+from semclf.extraction.scan.phrases import DraftFinding, Scan
 
 LINE = pattern(
     """(?<! [^ end colon]) (open? [word number article] close? | dash)?
@@ -20,7 +20,7 @@ class SpecimenLines:
         self._scan = scan
         self._lines = list(LINE.finditer(scan.kinds)) if ":" in scan.text else []
 
-    def place(self, mentions: list[Mention]) -> None:
+    def place(self, mentions: list[DraftFinding]) -> None:
         """A line speaks for the mentions that have no place, up to the next empty line."""
         scan = self._scan
         for mention in mentions if self._lines else ():

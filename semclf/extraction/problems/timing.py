@@ -5,7 +5,7 @@ from bisect import bisect_left
 from semclf.extraction.assertion.clauses import Clauses
 from semclf.extraction.problems.quantities import quantities
 from semclf.extraction.scan.grammar import KINDS, pattern
-from semclf.extraction.scan.phrases import MOST_MODIFIERS, Mention
+from semclf.extraction.scan.phrases import MOST_MODIFIERS, DraftFinding
 from semclf.notes import Modifier
 
 PRESENT_ILLNESS = 0.08
@@ -50,13 +50,13 @@ def apply_quantities(clauses: Clauses) -> None:
                 _date(mention, modifiers[-1], onset, clauses.scan.any_has(range(first, last), "this"))
 
 
-def _found_then(clauses: Clauses, time: int) -> list[Mention]:
+def _found_then(clauses: Clauses, time: int) -> list[DraftFinding]:
     """In "had a scan in 2019, which showed a mass", the date is that of what was found."""
     found = OUTCOME.match(clauses.kinds, time, clauses.hi)
     return clauses.around(found.end() - 1, found.end())[1] if found else []
 
 
-def _ended_then(clauses: Clauses, time: int, owners: list[Mention]) -> list[Mention]:
+def _ended_then(clauses: Clauses, time: int, owners: list[DraftFinding]) -> list[DraftFinding]:
     """In "quit smoking after his stroke in May", the event dates the end of the habit too."""
     index = bisect_left(clauses.heads, time)
     return [
@@ -71,7 +71,7 @@ def _ended_then(clauses: Clauses, time: int, owners: list[Mention]) -> list[Ment
     ]
 
 
-def _last(clauses: Clauses, mention: Mention, duration: Modifier) -> None:
+def _last(clauses: Clauses, mention: DraftFinding, duration: Modifier) -> None:
     if mention.problem.habit:
         if (
             clauses.scan.any_has(clauses.scan.phrases_at(duration.start, duration.end), "up-to-now")
@@ -87,7 +87,7 @@ def _last(clauses: Clauses, mention: Mention, duration: Modifier) -> None:
                 del other.said["status"]
 
 
-def _date(mention: Mention, when: Modifier, onset: bool, present: bool) -> None:
+def _date(mention: DraftFinding, when: Modifier, onset: bool, present: bool) -> None:
     status = mention.value("status")
     if when.name == "ago":
         past = (when.number or 0) >= PRESENT_ILLNESS and not present

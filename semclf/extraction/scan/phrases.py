@@ -38,7 +38,7 @@ class Problem(Struct, frozen=True, gc=False, cache_hash=True):
         return concept == self.name or concept in self.ancestors
 
 
-class Mention(Struct, gc=False):
+class DraftFinding(Struct, gc=False):
     """A finding in the making. Its phrases run from `first` to before `last`."""
 
     problem: Problem
@@ -47,7 +47,7 @@ class Mention(Struct, gc=False):
     last: int
     modifiers: list[Modifier] = []
     said: Said = {}
-    twins: "tuple[Mention, ...]" = ()
+    twins: "tuple[DraftFinding, ...]" = ()
     """Others that share the head, and so all that is said of it: "head and neck pain"."""
     span: tuple[int, int] | None = None
     """Its offsets, where it is only a part of a phrase."""
