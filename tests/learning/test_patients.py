@@ -7,7 +7,7 @@ import semclf
 from semclf.experiments.study import Study
 from semclf.experiments.training import blank_models
 from semclf.learning.examples import Example
-from semclf.learning.instances import joined
+from semclf.learning.instances import as_one_note
 from semclf.notes import Note, Rejected
 
 FILLERS = ["Knee pain.", "Sore throat.", "Itchy eyes.", "Mild cough."]
@@ -64,7 +64,7 @@ def test_a_patient_has_the_latest_value_of_each_column():
         Note("1", "a", metadata={"age": 50, "sex": "F"}),
         Note("2", "b", metadata={"age": 51, "sex": ""}),
     ]
-    assert joined("p", notes).metadata == {"age": 51, "sex": "F"}
+    assert as_one_note("p", notes).metadata == {"age": 51, "sex": "F"}
 
 
 def test_a_patient_who_cannot_be_scored_is_rejected_alone(tmp_path):
