@@ -63,7 +63,7 @@ def tables(card: Scorecard) -> Iterator[RenderableType]:
         yield from _reviewers(card.agreement)
     if card.levels:
         yield plain("Other levels against document level", "bold")
-        yield from (_difference(each.pair, each) for each in card.levels)
+        yield from (_difference(each.first, each) for each in card.levels)
     if card.systems[1:]:
         yield plain(f"Against the best: {card.ranked[0].name}", "bold")
         yield from (_difference(each.first, each) for each in card.against_best)

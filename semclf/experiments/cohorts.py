@@ -87,7 +87,8 @@ def _read(notes: StudyNotes, reading: ReadOptions, plugins: Sequence[Path]) -> I
                 yield with_required(item, reading)
             elif isinstance(item, str) and item is not notes and not os.path.exists(item):  # noqa: PTH110
                 raise SemclfError(
-                    "A string among the notes is not a path. To learn from texts, give their labels too."
+                    "A string among the notes is not a path that exists. Check the files' names or, to learn "
+                    "from texts, give their labels too."
                 )
             else:
                 yield from Corpus(item, reading, plugins)

@@ -84,16 +84,17 @@ def score_grid(
     examples = [*given.examples, *(replace(e, split="test") for e in (test.examples if test else ()))]
     groups = find_groups(examples)
     if test is None and not study.split:
-        exam.warnings += check_classes(examples)
+        exam.warnings += check_classes(examples) if models else []
         plan = cross_validation([e.label for e in examples], groups, folds, repeats, study.seed)
         again = f", repeated {repeats} times," if repeats > 1 else ""
         method = f"{folds}-fold cross-validation{again}" if models else "Scored"
         design = f"{method} on {len(examples):,} {units}"
     else:
         plan = [fold := given_split(examples)]
-        exam.warnings += check_classes([examples[row] for row in fold.train])
-        exam.warnings += _check_split(examples, groups, fold)
-        design = f"Trained on {len(fold.train):,} {units} and scored on {len(fold.test):,} others"
+        exam.warnings += check_classes([examples[row] for row in fold.train]) if models else []
+        exam.warnings += _check_split(examples, groups, fold) if models else []
+        trained = f"Trained on {len(fold.train):,} {units} and scored on {len(fold.test):,} others"
+        design = trained if models else f"Scored on {len(fold.test):,} {units}"
     rows = np.unique(np.concatenate([fold.test for fold in plan]))
     rows = rows[exam.scorable(source, [examples[row] for row in rows])]
     plan = [fold._replace(test=own) for fold in plan if len(own := np.intersect1d(fold.test, rows))]

@@ -91,3 +91,11 @@ def test_a_sample_of_patients_has_all_their_notes_and_one_label_each():
         assert (len(report.ids), report.corpus, report.expected_cases["both"].value) == (8, 18, 6)
     with pytest.raises(SemclfError, match="sample of patients"):
         semclf.evaluate("s.csv", label="input_label", rules="both.yaml")
+
+
+def test_each_levels_verdict_names_its_level_and_rules_alone_get_no_advice_on_training():
+    rules = "rules:phenotypes/heart-failure"
+    text = str(semclf.compare("demo:patients", label="heart_failure", classifiers=rules, levels="all"))
+    verdicts = text.partition("Other levels")[2].partition("Against the best")[0]
+    assert f"{rules}, sentence" in verdicts and f"{rules}, patient" in verdicts
+    assert "is rare" not in text and "cross-validation" not in text

@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from semclf import load_rules, read_notes
+from semclf import Note, load_rules, read_notes
 from semclf.experiments.authoring.suggestions import as_terms, suggest
 
 RULES = """\
@@ -48,3 +48,9 @@ def test_what_the_command_prints_pastes_into_the_file(corpus, semclf, write):
     assert {each.label for each in rules.classify_all(["Pt FEL at home.", "68YF T'D&F in a shop."])} == {
         "yes"
     }
+
+
+def test_a_body_part_is_not_offered_as_a_wording(corpus):
+    notes = [*read_notes(corpus), *(Note("x", f"Patient ankle {place}.") for place in PLACES)]
+    phrases = [each.phrase for each in suggest(load_rules("fall.yaml"), notes).phrases]
+    assert "t'd&f" in phrases and "ankle" not in phrases

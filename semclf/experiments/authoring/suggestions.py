@@ -82,7 +82,9 @@ def suggest(
         lexicon = extraction.extractor.lexicon_of(MENTIONS[kind])
         wordings[concept] = [term.strip(MARKS) for term in terms(lexicon.concepts[concept])]
     phrases = []
-    for found in islice(resemblances(notes, wordings, least), most):
+    places = extraction.extractor.lexicon_of("findings").places  # they stand beside problems, and are none
+    alike = (found for found in resemblances(notes, wordings, least) if found.phrase not in places)
+    for found in islice(alike, most):
         firsts = {each.note: each for each in reversed(found.occurrences)}
         examples = [_quoted(notes[n], *firsts[n][1:]) for n in sorted(firsts)[:EXAMPLES]]
         reason = f"spelt like '{found.spelt_like}'" if found.spelt_like else "used in the same way"
