@@ -1,7 +1,7 @@
 """Chooses a mention's ICD-10-CM code from its problem and from what the note says of it."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from functools import lru_cache
 
@@ -34,10 +34,10 @@ class Coder:
     def __init__(
         self,
         concepts: Mapping[str, Concept],
-        places: Container[str],
+        places: Iterable[str],
         wholes: Callable[[str], tuple[str, ...]],
     ) -> None:
-        self._concepts, self._places, self._wholes = concepts, places, wholes
+        self._concepts, self._places, self._wholes = concepts, frozenset(places), wholes
         self._rows: dict[str, CodesByFacts] = {}
         table = shipped("lexicon/codes", "problem", "with", "code", "like")
         for problem, facts, code, _ in table:
@@ -52,6 +52,7 @@ class Coder:
         words = "|".join(sorted(self._qualifiers, key=len, reverse=True)).replace(" ", "[ -]")
         self._qualifier = re.compile(rf"\b(?:{words})\b")
         self._known = frozenset(self._qualifiers.values())
+        self._needs = lru_cache(10_000)(self._find_needs)
         self.code, self.first_choice = lru_cache(50_000)(self._code), lru_cache(50_000)(self._first_choice)
 
     def qualifiers(self, text: str) -> Iterator[str]:
@@ -63,21 +64,30 @@ class Coder:
     ) -> tuple[str | None, bool, Vagueness]:
         """The mention's own code, whether a course or a cause can change it, and whether a place can."""
         code = self.code(lineage, places, facts)
-        needed = {fact for name in lineage for needs in self._rows.get(name, ()) for fact in needs}
-        home = concept.place if (concept := self._concepts.get(lineage[0])) else None
-        if not places and self.code(lineage, (ELSEWHERE,)) is None:
-            vagueness = Vagueness.VAGUE if code else Vagueness.UNCODED
-        elif places == (home,) and any(home in self._wholes(p) and self.tells(lineage, p) for p in needed):
-            vagueness = Vagueness.VAGUE  # a herniated disc is in the spine, but its code needs the level
-        elif not places and any(self.tells(lineage, fact) for fact in needed if fact in self._places):
-            vagueness = Vagueness.GENERAL
-        else:
-            vagueness = Vagueness.NONE
-        return code, not self._known.isdisjoint(needed), vagueness
+        qualified, vagueness, home = self._needs(lineage)
+        if places == (home,):  # a herniated disc is in the spine, but its code needs the level
+            return code, qualified, Vagueness.VAGUE
+        if places:
+            return code, qualified, Vagueness.NONE
+        return code, qualified, vagueness if code else Vagueness.UNCODED
+
+    def _find_needs(self, lineage: tuple[str, ...]) -> tuple[bool, Vagueness, str | None]:
+        """Whether qualifiers count, how much a place does, and its own place if its codes divide that."""
+        needed: set[str] = set()
+        vagueness, home = Vagueness.VAGUE, None
+        for name in lineage:
+            concept, rows = self._concepts.get(name), self._rows.get(name, {})
+            needed.update(*rows)
+            if concept and concept.place and name == lineage[0]:
+                home = concept.place if any(concept.place in self._wholes(fact) for fact in needed) else None
+            if (concept and concept.code) or frozenset() in rows:
+                vagueness = Vagueness.NONE if self._places.isdisjoint(needed) else Vagueness.GENERAL
+                break
+        return not self._known.isdisjoint(needed), vagueness, home
 
     def tells(self, lineage: tuple[str, ...], place: str) -> bool:
         """Whether the problem has a code for this place, beyond the one that holds anywhere."""
-        return self.code(lineage, (place,)) != self.code(lineage, (ELSEWHERE,))
+        return self.code(lineage, (place,), ()) != self.code(lineage, (ELSEWHERE,), ())
 
     def _code(
         self, lineage: tuple[str, ...], places: tuple[str, ...] = (), facts: tuple[str, ...] = ()
