@@ -40,18 +40,13 @@ class Matcher(NamedTuple):
         cls, phrases: Mapping[str, int], endings: Mapping[str, int], spellings: Mapping[str, str]
     ) -> "Matcher":
         """Of phrases with the same tokens, the last wins."""
-        tokens, _, origins = tokenize(list(phrases))
-        ends, values = np.array(origins[1:]) - len(BETWEEN), np.array(list(phrases.values()), np.int64)
-        rows = np.empty((2 * len(tokens), 2), np.int64)
-        count = _phrase_keys(tokens, ends.astype(np.int64), values, rows)
         backwards = {ending[:-i:-1]: PREFIX for ending in endings for i in range(2, len(ending) + 1)}
         backwards |= {ending[::-1]: value for ending, value in endings.items()}
-        meant = list(set(spellings.values()))
-        key_of = dict(zip(meant, _word_keys(meant).tolist(), strict=True))
+        key_of = _word_keys(list(set(spellings.values())))
         return cls(
-            _table(rows[:count, 0], rows[:count, 1]),
-            _table(_word_keys(backwards), list(backwards.values())),
-            _table(_word_keys(spellings), list(map(key_of.get, spellings.values()))),
+            _table(phrases, phrases.values()),
+            _table(backwards, backwards.values()),
+            _table(spellings, map(key_of.__getitem__, spellings.values())),
         )
 
     def match(self, texts: TokenizedTexts, sentence_ends: np.ndarray) -> np.ndarray:
@@ -60,16 +55,19 @@ class Matcher(NamedTuple):
         return found[: _match(texts.tokens, texts.characters, sentence_ends, *self, found)]
 
 
-def _word_keys(words: Iterable[str]) -> np.ndarray:
-    tokens, _, origins = tokenize(list(words))
+def _word_keys(words: list[str]) -> dict[str, int]:
+    tokens, _, origins = tokenize(words)
     last = tokens["start"].searchsorted(np.array(origins[1:]) - len(BETWEEN)) - 1
-    return tokens["key"][last].view(np.int64)
+    return dict(zip(words, tokens["key"][last].view(np.int64).tolist(), strict=True))
 
 
-def _table(keys: np.ndarray, values: Any) -> np.ndarray:
+def _table(phrases: Iterable[str], values: Iterable[int]) -> np.ndarray:
     """At most half of its rows are used, and their number is a power of two."""
-    table = np.full((2 << len(keys).bit_length(), 2), ABSENT, np.int64)
-    _fill(table, np.array(keys, np.int64), np.array(values, np.int64))
+    tokens, _, origins = tokenize(list(phrases))
+    ends = np.array(origins[1:], np.int64) - len(BETWEEN)
+    most = len(tokens) - len(ends) + int(np.count_nonzero(tokens["key"] != tokens["stem"]))
+    table = np.full((2 << most.bit_length(), 2), ABSENT, np.int64)
+    _fill(table, tokens, ends, np.fromiter(values, np.int64))
     return table
 
 
@@ -91,32 +89,28 @@ def _extend(phrase: np.uint64, word: np.uint64) -> np.uint64:
     return (phrase ^ (phrase >> np.uint64(29))) * MIX + word
 
 
-@loop
-def _fill(table: np.ndarray, keys: np.ndarray, values: np.ndarray) -> None:
-    for i in range(len(keys)):
-        slot = _slot(table, np.uint64(keys[i]))
-        if values[i] != PREFIX or table[slot, 1] == ABSENT:
-            table[slot, 0], table[slot, 1] = keys[i], values[i]
+@step
+def _put(table: np.ndarray, key: np.uint64, value: np.int64) -> None:
+    slot = _slot(table, key)
+    if value != PREFIX or table[slot, 1] == ABSENT:
+        table[slot, 0], table[slot, 1] = np.int64(key), value
 
 
 @loop
-def _phrase_keys(tokens: np.ndarray, ends: np.ndarray, values: np.ndarray, rows: np.ndarray) -> int:
-    """Fills in a key and a value for each phrase and for each of its beginnings, and gives their number."""
-    count = t = 0
+def _fill(table: np.ndarray, tokens: np.ndarray, ends: np.ndarray, values: np.ndarray) -> None:
+    """Enters each phrase with its value, and each of its beginnings as a PREFIX."""
+    t = 0
     for line in range(len(ends)):
         prefix = whole = SEED
         while tokens[t].start < ends[line]:
             token = tokens[t]
             if token.shape != DASH and token.shape != GLUE:
                 whole, prefix = _extend(prefix, token.key), _extend(prefix, token.stem)
-                rows[count, 0], rows[count, 1] = np.int64(prefix), PREFIX
-                count += 1
+                _put(table, prefix, np.int64(PREFIX))
             t += 1
         if whole != SEED:
-            rows[count, 0], rows[count, 1] = np.int64(whole), values[line]
-            count += 1
+            _put(table, whole, values[line])
         t += 1
-    return count
 
 
 @loop
@@ -139,7 +133,7 @@ def _match(
                 if u > t and (token.shape == DASH or token.shape == GLUE):
                     continue
                 long = token.end - token.start >= SHORTEST_RESPELT
-                respelt = _get(spellings, token.stem) if long else ABSENT
+                respelt = _get(spellings, _extend(SEED, token.stem)) if long else ABSENT
                 owned = ABSENT if token.key == token.stem else _get(phrases, _extend(prefix, token.key))
                 prefix = _extend(prefix, token.stem if respelt == ABSENT else np.uint64(respelt))
                 found = _get(phrases, prefix)
@@ -152,7 +146,7 @@ def _match(
                 ending, i = SEED, end - 1
                 while i >= start + SHORTEST_STEM and i >= end - LONGEST_ENDING:
                     ending = (ending ^ characters[i]) * PRIME
-                    found = _get(endings, ending)
+                    found = _get(endings, _extend(SEED, ending))
                     if found == ABSENT:
                         break
                     value = value if found == PREFIX else found
