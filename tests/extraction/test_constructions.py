@@ -51,3 +51,9 @@ def test_a_user_adds_one_and_takes_one_away(tmp_path):
 def test_a_faulty_pattern_is_refused_with_its_line(tmp_path, pattern, message):
     with pytest.raises(semclf.SemclfError, match=f"line 2: .*{message}"):
         semclf.extract("Gout again.", cues=write(tmp_path, f"twice\tlow\t\t{pattern}"))
+
+
+def test_a_users_term_may_be_the_job_itself():
+    (finding,) = semclf.extract("Retired miner.", terms=[semclf.Concept("miner")]).findings
+    assert finding.problem == "miner"
+    assert semclf.extract("Retired diabetes educator.").findings == ()
