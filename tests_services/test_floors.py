@@ -1,4 +1,8 @@
-"""No figure of the shared scorer may fall below its floor, which is 0.005 under the recorded figure."""
+"""No figure of the shared scorer may fall below its floor.
+
+A floor is 0.005 under the recorded figure. For a topic model it is 0.015, since any change to the findings
+sends its sampler down another path.
+"""
 
 import csv
 import shlex
