@@ -39,7 +39,7 @@ def test_answers_can_be_undone_and_outlive_a_kill_and_a_second_tab(new_tab, serv
         press(page, "1", 1)
         press(page, "u", 0)
         expect(page.locator("#note")).to_have_text(first)
-        press(page, "2", 1)
+        press(page, "0", 1)
         start(other, server, "ann")
         press(other, "1", 2)
         press(other, "1", 3)
@@ -55,10 +55,10 @@ def test_the_end_shows_weighted_figures_and_disagreements_to_settle(new_tab, ser
     page, other = new_tab(), new_tab()
     with serve(sheet, "--rules", "infection") as server:
         start(other, server, "bo")
-        press(other, "2", 1)
+        press(other, "0", 1)
         start(page, server, "ann")
         for done in range(1, SIZE + 1):
-            press(page, "21"[done % 2], done)
+            press(page, "01"[done % 2], done)
         expect(page.locator("#results")).to_contain_text("weighted to the whole corpus")
         page.get_by_text("Settle ›").click()
         expect(page.locator("#heading .pill")).to_have_count(2)

@@ -5,9 +5,7 @@ from hypothesis import strategies as st
 import semclf
 from semclf.extraction.lexicon.concepts import plain, terms
 from semclf.extraction.measurements.assays import Assays
-from semclf.extraction.measurements.reader import MeasurementReader
 from semclf.extraction.pipeline import DEFAULT
-from semclf.extraction.scan.glossary import Sources
 
 SBP, DBP = "systolic blood pressure", "diastolic blood pressure"
 
@@ -284,12 +282,6 @@ def test_a_user_adds_a_test_and_a_synonym(tmp_path):
     text = "Hepc 1.2 ug/dL, frailty points 4, dex 7 mmol/L."
     assert values(text, terms=[file]) == [("hepcidin", 12), ("frailty points", 4), ("glucose", 126.1)]
     assert semclf.extract(text, terms=[file]).measurements[0].is_a("laboratory test")
-
-
-def test_one_sentence_is_read_alone():
-    reader = MeasurementReader(Sources("no terms", list, ()))
-    (found,) = reader.in_text("The flu swab was positive.")
-    assert (found.result, reader.assays[found.name].problem) == ("positive", "influenza")
 
 
 def test_the_table_of_tests_is_consistent():

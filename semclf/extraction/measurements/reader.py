@@ -15,7 +15,7 @@ from semclf.extraction.measurements.search import observations
 from semclf.extraction.scan.batches import NoteBatch
 from semclf.extraction.scan.glossary import Sources, chart_scanner
 from semclf.extraction.scan.phrases import Said, Scan, Scanner
-from semclf.notes import Cue, Measurement, Note, Sentence
+from semclf.notes import Cue, Measurement
 
 
 class MeasurementReader:
@@ -55,11 +55,6 @@ class MeasurementReader:
         add_dates(context.scan, scan, sentences)
         measurements = [m for pair in sentences.items() for m in self._in_sentence(context, scan, *pair)]
         return tuple([m for m in measurements if m.is_a(*concepts)] if concepts else measurements)
-
-    def in_text(self, text: str) -> list[Measurement]:
-        """The measurements of one sentence, without asking whose they are, when, or whether they are real."""
-        (scan,) = self._scanner.scan(NoteBatch([Note("", text, sentences=(Sentence(0, len(text)),))]))
-        return [self._measurement(scan, one, 0, None, {}) for one in observations(self.assays, scan)]
 
     def _in_sentence(
         self, context: Context, scan: Scan, sentence: int, found: list[Observation]
