@@ -44,11 +44,27 @@ def by_patient(
     with spilling() as spill:
         for row, placed in enumerate(records):
             counted.count(ids := patient_ids(placed[1].metadata, column))
-            spill.add(msgspec.json.encode(ids) if ids else row, placed)
+            spill.add(msgspec.json.encode(ids) if ids else row, _packed(*placed))
         counted.choose()
         whose = key or counted
-        for group in spill.groups(lambda ids: ids if type(ids) is int else whose(msgspec.json.decode(ids))):
+        for packed in spill.groups(lambda ids: ids if type(ids) is int else whose(msgspec.json.decode(ids))):
+            group = [(place, _unpacked(record)) for place, record in packed]
             yield whose(patient_ids(group[0][1].metadata, column)), group
+
+
+def _packed(place: Place, record: Note | Rejected) -> tuple[Place, Any]:
+    """A note that is not yet extracted, as plain values: pickle spends most of its time on naming classes."""
+    if type(record) is not Note or record.lexicon or record.sentences or record.mentions:
+        return place, record
+    day = record.date and record.date.toordinal()
+    return place, (record.id, record.text, day, record.metadata, record.time, record.date_order)
+
+
+def _unpacked(record: Any) -> Note | Rejected:
+    if type(record) is not tuple:
+        return record
+    id, text, day, metadata, time, order = record
+    return Note(id, text, day and datetime.date.fromordinal(day), metadata, time=time, date_order=order)
 
 
 @dataclass(frozen=True)
