@@ -24,6 +24,7 @@ SELECTIONS = {
     "//procedure[at('leg')][@state = 'done']": ["MRI"],
     "/note/patient[@age > 50][@sex = 'male']": ["58"],
     "//*[@state = 'allergy']": ["penicillin"],
+    "//*[@name = ('warfarin', 'potassium')]": ["Warfarin", "Potassium 3.1"],
     "//node()[self::procedure]": ["MRI"],
     "//sentence[says('EF 25')]": ["EF 25%."],
     "//problem[is-a('gout')]": ["gout"],

@@ -41,7 +41,7 @@ class Literals:
         tags = [NAMES[kind] for kind in kinds if kind in NAMES] or [*MENTIONS] * ("kind-of" in kinds)
         others = sorted(kind for kind in kinds if kind not in NAMES and kind != "kind-of")
         messages = [self._fault(kind, symbol, literal) for kind in others]
-        if tags and all(messages):
+        if tags:  # This also asks for the concept's mentions, whatever else may have its name.
             messages.insert(0, self._name_fault(tags, symbol, literal))
         if messages and all(messages):
             yield Diagnostic(literal.place, str(messages[0]))
