@@ -6,7 +6,6 @@ import { drawNote, legend } from "./note.js";
 const EVERY = 1000, PATIENCE = 10_000; // milliseconds
 let ranking, chosen, listed, charted, heard = Date.now();
 
-
 /** The time of day, with the date unless it is today. A note may have only a date, or none. */
 function clock(time) {
   if (time === null || time.length === 10) return time ?? "–";
