@@ -4,80 +4,51 @@ A cell is our speed as a multiple of the peer's, in the processor time of all pr
 Each side warms up on other notes, and is timed on notes that it has not seen. A command's time includes its
 start, so the peer's then includes the import of its library. The other interfaces are already running.
 Rules have no peer: they stand beside negspacy, which only extracts. Our classifiers also give evidence, and
-our topics also extract findings unless they are of words; their peers do neither. The notes are the last
-VAERS reports, Open-i and MACCROBAT. Words as arguments choose features.
+our topics also extract findings unless they are of words; their peers do neither. A feature that no peer has
+stands beside our own extraction of the same notes, through the same interface. The notes are the last VAERS
+reports, Open-i and MACCROBAT. Words as arguments choose features.
 """
 
 import ctypes
 import gc
-import json
 import os
 import runpy
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from functools import cache, partial
-from pathlib import Path
 from typing import NamedTuple
 
+import bodies
 import psutil
-import pyarrow as pa
-import pyarrow.parquet as pq
-from common import PEER, Client, command, read_rows, seconds, serving, show, spark_session
+from common import PEER, Client, command, seconds, serving, show, spark_session
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 from training import topic_peer
+from workloads import (
+    SIZES,
+    TRAINABLE,
+    TRAINING,
+    WARM_UP,
+    as_a_sample,
+    as_it_is,
+    in_cells,
+    in_files,
+    of_patients,
+    scratch,
+)
 
 import semclf
 import semclf.spark
 from semclf.api.topics import top_topics
+from semclf.formats.documents import plain_text
 
 ENOUGH = 0.3
 """Seconds after which a cell takes no more batches."""
 TOPICS, MOST_IN_A_REQUEST = 20, 1000
-SCRATCH = tempfile.TemporaryDirectory()
-
-
-def scratch(name):
-    return Path(SCRATCH.name, name)
-
-
-class Batch:
-    """Notes, in memory and in files."""
-
-    def __init__(self, name, records):
-        self.texts, self.labels = [r["text"] for r in records], [r.get("hospitalised") for r in records]
-        self.jsonl, self.parquet = scratch(f"{name}.jsonl"), scratch(f"{name}.parquet")
-        table = pa.table({"id": range(len(records)), "text": self.texts, "label": self.labels})
-        self.jsonl.write_text("".join(json.dumps(row) + "\n" for row in table.to_pylist()))
-        pq.write_table(table, self.parquet)
-
-
-def batches(name, records, size):
-    return [Batch(f"{name}{n}", records[n : n + size]) for n in range(0, len(records) - size + 1, size)]
-
-
-REPORTS, CASES = (
-    read_rows("triage/vaers.csv"),
-    [row["text"] for row in read_rows("assertions/maccrobat.jsonl")],
-)
-TRAINING = Batch("training", REPORTS[-18_000:-15_000])
-SIZES = {
-    "1 note": batches("one", REPORTS[-15_000:-14_500], 1),
-    "1,000": batches("thousand", REPORTS[-14_000:-10_000], 1000),
-    "10,000": batches("many", REPORTS[-10_000:], 10_000),
-    "1,000 X-ray reports": batches("x-ray", read_rows("chest-xray/openi.jsonl"), 1000),
-    "1 note of 10 case reports": batches(
-        "long", [{"text": "\n\n".join(CASES[n : n + 10])} for n in range(0, 90, 10)], 1
-    ),
-}
-TRAINABLE = "1,000", "10,000"
-
-
 tomotopy_pipeline = partial(topic_peer, TOPICS)
 MODELS = {  # our features and classifier; the peer's library and pipeline
     "boostexter": ("words", "boostexter", "sklearn.ensemble", lambda: make_pipeline(
@@ -92,13 +63,15 @@ MODELS = {  # our features and classifier; the peer's library and pipeline
 
 class Feature(NamedTuple):
     peer_imports: str
-    peer: Callable
+    peer: Callable | None
     arguments: list
     """The command's verb and options."""
-    python: Callable
+    python: Callable | None
     route: str = ""
     spark: Callable | None = None
     sizes: tuple = tuple(SIZES)
+    form: Callable = as_it_is
+    """Gives the batch as this feature must have it."""
 
 
 @cache
@@ -133,7 +106,7 @@ def training(name):
     return Feature(
         imports,
         lambda batch: pipeline().fit(batch.texts, batch.labels),
-        ["train", "--features", features, "--classifier", classifier, "--jobs", 1],
+        ["train", "--features", features, "--classifier", classifier, "--jobs", 1, "-o", scratch("model")],
         lambda batch: semclf.train(
             batch.texts, batch.labels, features=features, classifier=classifier, jobs=1
         ),
@@ -166,6 +139,62 @@ def new_topics():
     )
 
 
+def unrivalled(line, python=None, **others):
+    return Feature("", None, line.split(), python, **others)
+
+
+def documents(body):
+    def python(batch):
+        return [semclf.extract(plain_text(text)) for text in batch.texts]
+
+    form, spark = partial(in_cells, body), semclf.spark.extract
+    return unrivalled("extract", python, route="extract", spark=spark, form=form)
+
+
+def files(body, suffix):
+    def python(batch):
+        return [semclf.extract(note) for note in semclf.read_notes(batch.source)]
+
+    sizes = "1 note", "1,000", "1 note of 10 case reports"
+    return unrivalled("extract", python, sizes=sizes, form=partial(in_files, body, suffix))
+
+
+def staging():
+    plugin = scratch("stage.py")
+    plugin.write_text(
+        "import semclf\nfrom msgspec.structs import replace\n"
+        "def first(): return lambda notes: [replace(note, findings=note.findings[:1]) for note in notes]\n"
+        "@semclf.hookimpl\ndef semclf_stages(): return {'first': first}"
+    )
+    stage = {"stages": ["first"], "plugins": [plugin]}
+    return unrivalled(
+        f"extract --stage first --plugin {plugin}",
+        lambda batch: [semclf.extract(text, **stage) for text in batch.texts],
+        route="extract",
+        spark=partial(semclf.spark.extract, **stage),
+    )
+
+
+def patients():
+    folder = semclf.load_rules("phenotypes")
+    return unrivalled(
+        "classify --rules phenotypes --level patient",
+        lambda batch: list(semclf.classify_patients(batch.source, folder)),
+        spark=partial(semclf.spark.classify, classifier=folder, level="patient"),
+        form=of_patients,
+    )
+
+
+def study(verb, output, form=as_it_is, **keywords):
+    """The options of these commands are the keywords of their functions."""
+
+    def python(batch):
+        getattr(semclf, verb)(batch.source, **keywords).save(scratch(output))
+
+    options = " ".join(f"--{key.replace('_', '-')} {value}" for key, value in keywords.items())
+    return unrivalled(f"{verb} {options} -o {scratch(output)}", python, sizes=TRAINABLE, form=form)
+
+
 FEATURES = {
     "extraction": extraction,
     "rules, document level": partial(rules, "smoking", "document"),
@@ -174,12 +203,32 @@ FEATURES = {
     **{f"training, {name}": partial(training, name) for name in MODELS},
     **{f"applying, {name}": partial(applying, name) for name in MODELS},
     "topics of new notes": new_topics,
+    "documents, HTML": partial(documents, bodies.html),
+    "documents, RTF": partial(documents, bodies.rtf),
+    "documents, C-CDA": partial(documents, bodies.cda),
+    "documents, Word": partial(files, bodies.word, "docx"),
+    "documents, PDF": partial(files, bodies.pdf, "pdf"),
+    **{
+        f"the chart as {suffix}": partial(unrivalled, f"extract --mentions all -o {scratch('out')}.{suffix}")
+        for suffix in ("csv", "xlsx", "html", "xml")
+    },
+    "the chart as FHIR": partial(unrivalled, "extract --format fhir", form=of_patients),
+    "explaining": partial(unrivalled, "extract --explain", lambda b: [*map(semclf.explain, b.texts)]),
+    "a stage": staging,
+    "phenotypes, patient level": patients,
+    "suggesting phrases": partial(unrivalled, "rules suggest infection"),
+    "sampling": partial(study, "sample", "out.xlsx", rules="infection"),
+    "evaluating a sample": partial(study, "evaluate", "out.json", as_a_sample, rules="infection"),
+    "a report as a page": partial(study, "evaluate", "out.html", rules="infection"),
+    "an operating point": partial(
+        study, "train", "out.semclf", classifier="logistic", operating_point="sensitivity=0.9", jobs=1
+    ),
 }
 
 
 def run_command(arguments, batch):
-    verb, *options = arguments
-    command(verb, batch.jsonl, *options, "-o", scratch("out.semclf" if verb == "train" else "out.jsonl"))
+    output = [] if "-o" in arguments else ["-o", scratch("out.jsonl")]
+    command(*arguments, batch.source, *output)
 
 
 def request(client, route, batch):
@@ -196,8 +245,9 @@ def on_spark(spark, apply, batch):
 def interfaces(feature):
     """Each that has the feature, with its work on a batch. It runs until the next is asked for."""
     yield "command line", partial(run_command, feature.arguments)
-    yield "Python", feature.python
-    if feature.route == "extract":
+    if feature.python:
+        yield "Python", feature.python
+    if feature.route == "extract" and feature.peer:
         nlp = semclf.load()
         yield "spaCy", lambda batch: list(nlp.pipe(batch.texts))
     if feature.route:
@@ -215,20 +265,20 @@ def servers_cpu():
     return total
 
 
-def each_batch(work, batches):
+def each_batch(work, form, batches):
     """The mean seconds of as many batches as fit in `ENOUGH`."""
     before, deadline, taken = servers_cpu(), time.perf_counter() + ENOUGH, []
     while len(taken) < len(batches) and time.perf_counter() < deadline:
-        taken.append(seconds(work, batches[len(taken)]))
+        taken.append(seconds(work, form(batches[len(taken)])))
     return (sum(taken) + servers_cpu() - before) / len(taken)
 
 
 @cache
-def times(work, sizes):
-    work(TRAINING)
+def times(work, sizes, form):
+    work(form(WARM_UP))
     gc.collect()
     gc.freeze()  # so that neither side pays for collecting this script's corpora and the other's tables
-    return {size: each_batch(work, SIZES[size]) for size in sizes}
+    return {size: each_batch(work, form, SIZES[size]) for size in sizes}
 
 
 def importing(modules):
@@ -244,16 +294,24 @@ def cell(theirs, ours):
     return f"{ratio:.{2 if ratio >= 0.01 else 4}f} ({ours * 1000:,.{2 if ours < 0.01 else 0}f} ms)"
 
 
+EXTRACTING = {}
+"""The times of our own extraction, by interface."""
+
+
 def compare(name, feature, interface, work):
-    theirs, ours = times(feature.peer, feature.sizes), times(work, feature.sizes)
-    start = min(importing(feature.peer_imports) for _ in range(2)) if interface == "command line" else 0
+    ours, start = times(work, feature.sizes, feature.form), 0
+    if name == "extraction":
+        EXTRACTING[interface] = ours
+    theirs = times(feature.peer, feature.sizes, feature.form) if feature.peer else EXTRACTING[interface]
+    if feature.peer and interface == "command line":
+        start = min(importing(feature.peer_imports) for _ in range(2))
     cells = {size: cell(theirs[size] + start, t) for size, t in ours.items()}
     peer = feature.peer_imports.split(",")[0].split(".")[0].replace("spacy", "negspacy")
-    line(name, interface, peer, *(cells.get(size, "") for size in SIZES))
+    line(name, interface, peer or "our extraction", *(cells.get(size, "") for size in SIZES))
 
 
 def main(*words):
-    one = ["classify", SIZES["1 note"][0].jsonl, "--rules", "smoking"]
+    one = ["classify", SIZES["1 note"][0].source, "--rules", "smoking"]
     for figure, arguments, target in ("semclf --help", ["--help"], 0.25), ("one note by rules", one, 1.5):
         ours, spacy = zip(
             *((seconds(command, *arguments), importing("spacy")) for _ in range(5)), strict=True
@@ -264,7 +322,8 @@ def main(*words):
     os.environ["OMP_NUM_THREADS"] = "1"
     line("feature", "interface", "peer", *SIZES)
     line(*["---"] * (3 + len(SIZES)))
-    features = {name: make() for name, make in FEATURES.items() if all(word in name for word in words)}
+    chosen = ["extraction", *(name for name in FEATURES if all(word in name for word in words))]
+    features = {name: FEATURES[name]() for name in dict.fromkeys(chosen)}
     for name, feature in features.items():
         for interface, work in interfaces(feature):
             compare(name, feature, interface, work)
