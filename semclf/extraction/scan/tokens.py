@@ -45,8 +45,10 @@ def _characters() -> tuple[np.ndarray, np.ndarray]:
 PLAIN, SHAPES = _characters()
 
 
-TOKEN = np.dtype([("key", "u8"), ("stem", "u8"), ("start", "i4"), ("end", "i4"), ("shape", "i8")])
-"""The stem is the key without a possessive ending."""
+TOKEN = np.dtype(
+    [("key", "u8"), ("stem", "u8"), ("start", "i4"), ("end", "i4"), ("shape", "i4"), ("word", "i4")]
+)
+"""The stem is the key without a possessive ending. `word` is its place among the distinct tokens."""
 BETWEEN = "\n;\n   "
 """What follows each text. The symbol keeps it from the next, and the spaces spare the loops a bounds test."""
 
@@ -55,6 +57,8 @@ class TokenizedTexts(NamedTuple):
     """Several texts as one. All offsets count from the start of the first."""
 
     tokens: np.ndarray
+    distinct: np.ndarray
+    """The tokens without most of their repeats, so that a word is looked up about once."""
     characters: np.ndarray
     """In their plain form."""
     origins: list[int]
@@ -69,9 +73,11 @@ def code_points(text: str) -> np.ndarray:
 def tokenize(texts: Sequence[str]) -> TokenizedTexts:
     characters = code_points(BETWEEN.join([*texts, ""]))
     tokens = np.empty(len(characters), TOKEN)
-    count = _cut(characters, np.empty(len(characters), np.uint8), PLAIN, SHAPES, tokens)
+    tokens = tokens[: _cut(characters, np.empty(len(characters), np.uint8), PLAIN, SHAPES, tokens)]
+    distinct = np.empty(len(tokens), TOKEN)
+    count = _gather(tokens, np.zeros(1 << len(tokens).bit_length(), np.int32), distinct)
     origins = list(accumulate([len(text) + len(BETWEEN) for text in texts], initial=0))
-    return TokenizedTexts(tokens[:count], characters, origins)
+    return TokenizedTexts(tokens, distinct[:count], characters, origins)
 
 
 @loop
@@ -125,6 +131,19 @@ def _cut(
         before, after = tokens[t - 1].end, tokens[t + 1].start
         if plain[tokens[t].start] == HYPHEN and classes[before - 1] != SYMBOL != classes[after]:
             tokens[t].shape = GLUE if before + 1 == after else DASH
+    return count
+
+
+@loop
+def _gather(tokens: np.ndarray, latest: np.ndarray, distinct: np.ndarray) -> int:
+    """Fills in the distinct tokens, and gives their number. `latest` is a hash table without probing."""
+    count = 0
+    for token in tokens:
+        slot = np.int64(token.key & np.uint64(len(latest) - 1))
+        if count == 0 or distinct[latest[slot]].key != token.key:
+            distinct[count], latest[slot] = token, count
+            count += 1
+        token.word = latest[slot]
     return count
 
 
