@@ -1,7 +1,6 @@
 """Reads the patient's age and sex."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
@@ -19,12 +18,14 @@ GRAMMAR = Grammar("aged terse label person patient letter this title he owner mo
 pattern = GRAMMAR.pattern
 DESCRIBED = "[word comma slash number region degree course adverb harmless article open close colon dash]"
 """The classes of "very pleasant, right-handed, G2P1"."""
+TELLING = pattern("[aged terse label person letter he owner title mom] (?<! [^ number dash] mom)")
+"""A note without one of these gives neither an age nor a sex."""
 AGE = pattern(
-    """(?P<whole> number unit [comma and]?)?
+    """(?= [number label]) ((?P<whole> number unit [comma and]?)?
        (?P<count> number (number | and article number | number slash number)?) dash?
        ((?P<unit> aged) | (?P<terse> terse | mom | unit (?= word? [person letter]) | (?= slash?
         [letter person])))
-       | (?P<label> label) [colon copula]? (?P<labelled> number) [unit aged]?"""
+       | (?P<label> label) [colon copula]? (?P<labelled> number) [unit aged]?)"""
 )
 SEX_AFTER = pattern(
     f"[comma slash dash]? word? letter | {DESCRIBED}{{0,10}}? (person | [relative mom] (?= of))"
@@ -39,6 +40,7 @@ SEX = pattern(
         | (this | [patient he] copula article) {DESCRIBED}{{0,6}}? (?P<person> person)
         | (?<= colon) (?P<alone> person) [comma end] | ^ word? (?P<opening> person)"""
 )
+SEXED = pattern("[letter person]")
 GENDERED = pattern("[he owner title]")
 OTHERS = pattern("[relative mom clinician]")
 TITLE, MOM, NUMBER, LETTER = GRAMMAR.kinds("title mom number letter")
@@ -60,7 +62,10 @@ class PatientReader:
         return chart_scanner(self._sources, "patient", GRAMMAR, lambda: Glossary(self.lexicon, {}))
 
     def read(self, batch: NoteBatch, contexts: Sequence[Context], concepts: tuple[str, ...]) -> list[Patient]:
-        return list(map(self._in_note, self._scanner.scan(batch), contexts))
+        patients = [Patient()] * len(contexts)
+        for i, scan in self._scanner.scan_holding(TELLING, batch).items():
+            patients[i] = self._in_note(scan, contexts[i])
+        return patients
 
     def _in_note(self, scan: Scan, context: Context) -> Patient:
         age, sex = _introduction(scan, context)
@@ -140,12 +145,14 @@ def _sex_at(scan: Scan, i: int, kind: str = "") -> Told | None:
 def _could_be_another(scan: Scan, told: Told) -> bool:
     """Whether someone who may be of that sex has just been mentioned."""
     sex, i, _ = told
-    others = OTHERS.finditer(scan.kinds, max(0, i - LOOK_BACK), i)
-    return any(scan.entry(other.start()).value in ("", sex) for other in others)
+    other = OTHERS.search(scan.kinds, max(0, i - LOOK_BACK), i)
+    while other and scan.entry(other.start()).value not in ("", sex):
+        other = OTHERS.search(scan.kinds, other.end(), i)
+    return bool(other)
 
 
 def _stated_sex(scan: Scan) -> Told | None:
-    for found in islice(SEX.finditer(scan.kinds), MOST_TRIED):
+    for found in islice(SEX.finditer(scan.kinds), MOST_TRIED) if SEXED.search(scan.kinds) else ():
         sex = _sex_at(scan, found.start(found.lastgroup or 0))
         if sex and (found["labelled"] or not _could_be_another(scan, sex)):
             return sex
@@ -154,11 +161,12 @@ def _stated_sex(scan: Scan) -> Told | None:
 
 def _sex_of_pronouns(scan: Scan) -> Told | None:
     """The sex of most pronouns and titles, leaving out those that could be of someone just mentioned."""
-    kinds, votes = scan.kinds, []
+    kinds = scan.kinds
+    votes: dict[str, list[Told]] = {}
     for found in islice(GENDERED.finditer(kinds), MOST_TRIED):
         i = found.start()
         vote = _sex_at(scan, i)
         if vote and (scan.words(i).istitle() if kinds[i] == TITLE else not _could_be_another(scan, vote)):
-            votes.append(vote)
-    (sex, most), (_, fewer), *_ = *Counter(sex for sex, _, _ in votes).most_common(), ("", 0), ("", 0)
-    return next(vote for vote in votes if vote[0] == sex) if most > 2 * fewer else None
+            votes.setdefault(vote[0], []).append(vote)
+    *_, fewer, most = [], [], *sorted(votes.values(), key=len)
+    return most[0] if len(most) > 2 * len(fewer) else None

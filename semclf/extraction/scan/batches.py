@@ -1,7 +1,8 @@
 """Many notes are tokenised once, and each vocabulary is matched against them all in one call."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+import re
+from collections.abc import Iterable, Sequence
+from itertools import compress, pairwise, repeat
 
 import numpy as np
 
@@ -30,20 +31,34 @@ class NoteBatch:
         self._origins = np.array(self._texts.origins, np.int64)
         self._sizes = np.array([len(note.sentences) for note in notes], np.int64)
 
-    def phrases(self, matcher: Matcher, traits: np.ndarray) -> Iterator[Phrases]:
-        """Those of each note. `traits` holds the letter and the flags of each of the matcher's values."""
+    def phrases(
+        self, matcher: Matcher, traits: np.ndarray, holding: re.Pattern[str] | None = None
+    ) -> dict[int, Phrases]:
+        """Those of each note, by its number, or only of those whose letters are `holding` a pattern.
+
+        `traits` has the letter and the flags of each of the matcher's values.
+        """
         matches = matcher.match(self._texts, self._sentence_ends)
-        size = len(matches)
-        rows, letters = np.empty(7 * size, np.int32), np.empty(size, np.uint8)
-        cuts = np.empty((len(self.notes) + 1, 5), np.int64)
+        rows, letters = np.empty((7, len(matches)), np.int32), np.empty(len(matches), np.uint8)
+        cuts = np.empty((5, len(self.notes) + 1), np.int64)
         _share_out(matches, self._origins, self._sizes, traits, rows, letters, cuts)
-        view, kinds = rows.data, letters.tobytes().decode("latin-1")
-        starts, ends, values = view[:size], view[size:], view[2 * size :]
-        for (lo, bound, head, lead, cue), (hi, bounds, heads, leads, cues) in pairwise(cuts.tolist()):
-            yield (
-                kinds[lo:hi], starts[lo:hi], ends[lo:hi], values[lo:hi], view[bound:bounds].tolist(),
-                view[head:heads].tolist(), view[lead:leads].tolist(), view[cue:cues].tolist(),
+        kinds, (firsts, bound, head, lead, cue) = letters.tobytes().decode("latin-1"), cuts.tolist()
+        starts, ends, values, *lists = [row.data for row in rows]
+        bounds, heads, leads, cues = [
+            row[: cut[-1]].tolist() for row, cut in zip(lists, (bound, head, lead, cue), strict=True)
+        ]
+        chosen: Iterable[int] = range(len(self.notes))
+        if holding:
+            chosen = compress(chosen, map(holding.search, repeat(kinds), firsts, firsts[1:]))
+        found = {}
+        for i in chosen:
+            j = i + 1
+            own = slice(firsts[i], firsts[j])
+            found[i] = (
+                kinds[own], starts[own], ends[own], values[own], bounds[bound[i] : bound[j]],
+                heads[head[i] : head[j]], leads[lead[i] : lead[j]], cues[cue[i] : cue[j]],
             )  # fmt: skip
+        return found
 
 
 @loop
@@ -52,30 +67,28 @@ def _share_out(
     rows: np.ndarray, letters: np.ndarray, cuts: np.ndarray,
 ) -> None:  # fmt: skip
     """Fills in the rows, in which each note counts from 0. `cuts` says where each note's parts begin."""
-    size = len(matches)
-    m = i = 0
-    bound, head, lead, cue = BOUNDS * size, HEADS * size, LEADS * size, CUES * size
-    for note in range(len(cuts)):
-        cut = cuts[note]
-        cut[0], cut[1], cut[2], cut[3], cut[4] = i, bound, head, lead, cue
+    m = i = bound = head = lead = cue = 0
+    for note in range(len(origins)):
+        cuts[0, note], cuts[1, note], cuts[2, note], cuts[3, note], cuts[4, note] = i, bound, head, lead, cue
         if note == len(sizes):
             break
         origin, first, last_bound = origins[note], i, bound + sizes[note]
-        rows[bound] = 0
+        rows[BOUNDS, bound] = 0
         while bound < last_bound:
             match, trait = matches[m], traits[matches[m].value]
-            rows[STARTS * size + i] = match.start - origin if match.start > origin else 0
-            rows[ENDS * size + i] = match.end - origin if match.end > origin else 0
-            rows[VALUES * size + i] = match.value
+            rows[STARTS, i] = match.start - origin if match.start > origin else 0
+            rows[ENDS, i] = match.end - origin if match.end > origin else 0
+            rows[VALUES, i] = match.value
             letters[i] = trait & 0xFF
-            rows[head] = rows[lead] = rows[cue] = i - first  # each is kept only if its row then moves on
+            # Each is kept only if its row then moves on.
+            rows[HEADS, head] = rows[LEADS, lead] = rows[CUES, cue] = i - first
             head += trait & HEAD > 0
             lead += trait & LEAD > 0
             cue += trait & CUE > 0
             m, i = m + 1, i + 1
             if match.value == END:
                 bound += 1
-                rows[bound] = i - first
+                rows[BOUNDS, bound] = i - first
         while matches[m].value != END:
             m += 1
         m, bound = m + 1, bound + 1

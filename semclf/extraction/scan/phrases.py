@@ -1,7 +1,9 @@
 """A note as the grammar sees it: a row of phrases, each with a class and a meaning."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from itertools import repeat
 
 import numpy as np
 from msgspec import Struct
@@ -83,7 +85,17 @@ class Scanner:
     def scan(self, batch: NoteBatch, concepts: tuple[str, ...] = ()) -> list["Scan"]:
         """One for each note. `concepts` decide which heads are leads."""
         found = batch.phrases(self.matcher, self.traits(concepts))
-        return [Scan(self, note, phrases) for note, phrases in zip(batch.notes, found, strict=True)]
+        return list(map(Scan, repeat(self), batch.notes, found.values()))
+
+    def scan_holding(
+        self, rule: re.Pattern[str], batch: NoteBatch, concepts: tuple[str, ...] = ()
+    ) -> dict[int, "Scan"]:
+        """One for each note in which the rule is found, by the note's number. No other costs anything.
+
+        A rule that begins with one set of classes is looked for ten times as fast as any other.
+        """
+        found = batch.phrases(self.matcher, self.traits(concepts), rule)
+        return {i: Scan(self, batch.notes[i], phrases) for i, phrases in found.items()}
 
     def traits(self, concepts: tuple[str, ...]) -> np.ndarray:
         """For each entry, the letter of its class with its flags."""
@@ -142,8 +154,8 @@ class Scan:
         self._named: Counter[str] | None = None
         self.trace: Trace | None = None
         self.text, self.date, self.day_first = note.text, note.date, note.date_order == "dmy"
-        self.kinds, self.starts, self.ends, self.values = phrases[:4]
-        self.bounds, self.heads, self.leads, self.cues = phrases[4:]
+        (self.kinds, self.starts, self.ends, self.values,
+         self.bounds, self.heads, self.leads, self.cues) = phrases  # fmt: skip
 
     def sentence(self, index: int) -> tuple[int, int]:
         """Its phrases. One of the class `end` follows, so that a look to either side meets no other's."""
