@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache, reduce
 from operator import or_
+from typing import TypeVar
 
 from semclf.errors import SemclfError
 from semclf.extraction.lexicon.cues import UNSAID_VALUE, Construction
@@ -13,6 +14,7 @@ from semclf.extraction.scan.phrases import DraftFinding, Problem, Scan, Scanner
 from semclf.extraction.scan.symbols import Alphabet
 from semclf.extraction.tables import shipped
 
+Item = TypeVar("Item")
 LONGEST_ANSWER = 5
 """The most phrases of a line that answers the one above it."""
 ADJECTIVES = kinds("word participle course degree change")
@@ -72,17 +74,6 @@ class Matching:
     def regex(self) -> re.Pattern[str]:
         return self._alphabet.compile(self.construction.pattern)
 
-    def suits(self, problem: Problem, section: str | None, said: Mapping[str, str]) -> bool:
-        """Whether it could change such a mention, whatever the words around it."""
-        rule, construction = self.rule, self.construction
-        return (
-            said.get(self.field, UNSAID_VALUE) in construction.replaces
-            and construction.section in ("", section)
-            and (not rule.only or problem.is_a(rule.only))
-            and not (problem.is_symptom and "spares-symptoms" in rule.tags)
-            and not (problem.habit and rule.tags & {"spares-habits", "only-bare"})
-        )
-
 
 class Constructions:
     """Each construction is a bit, so that a few operations on integers tell which to try on a sentence."""
@@ -90,67 +81,85 @@ class Constructions:
     def __init__(self, scanner: Scanner) -> None:
         parts = {row[0]: row[1] for row in shipped("assertion/parts", "part", "pattern")}
         self._alphabet = alphabet = Alphabet(scanner.knowledge.entries, parts)
-        self._matchings = [Matching(each, alphabet) for each in scanner.knowledge.constructions]
+        self._matchings = matchings = [Matching(each, alphabet) for each in scanner.knowledge.constructions]
         # The bit of a first anchor is the construction's own, and that of its last lies above all of those.
         bits: dict[int, int] = defaultdict(int)
         for number, matching in enumerate(self._matchings):
             for anchor, shift in (matching.anchors[0], 0), (matching.anchors[-1], len(self._matchings)):
                 for code in anchor:
                     bits[code] |= 1 << number + shift
-        self._bits = [bits[code] for code in alphabet.codes]
-        self._confining = {matching.construction.section for matching in self._matchings}
-        self._only = {matching.rule.only for matching in self._matchings}
-        self._suited: dict[object, int] = {}
-        self._sort_of = lru_cache(10_000)(self._sort)
+        self._anchoring = [bits[code] for code in alphabet.codes]
+        concepts = {m.rule.only for m in matchings}
+        self._confined = {name: _bits(m.rule.only == name for m in matchings) for name in concepts}
+        self._for_symptoms = _bits("spares-symptoms" not in m.rule.tags for m in matchings)
+        self._for_habits = _bits(m.rule.tags.isdisjoint(("spares-habits", "only-bare")) for m in matchings)
+        self._for_problem = lru_cache(10_000)(self._allowing_problem)
+        self._for_said = lru_cache(10_000)(self._allowing_said)
+        sections = {m.construction.section for m in matchings}
+        self._for_section = {s: _bits(m.construction.section in ("", s) for m in matchings) for s in sections}
+
+    def _allowing_problem(self, problem: Problem) -> int:
+        allowing = reduce(
+            or_, [self._confined.get(name, 0) for name in ("", problem.name, *problem.ancestors)]
+        )
+        if problem.is_symptom:
+            allowing &= self._for_symptoms
+        return allowing & self._for_habits if problem.habit else allowing
+
+    def _allowing_said(self, said: tuple[tuple[str, str], ...]) -> int:
+        held = dict(said)
+        return _bits(held.get(m.field, UNSAID_VALUE) in m.construction.replaces for m in self._matchings)
 
     def apply(self, scan: Scan, mentions: list[DraftFinding], sentence: int, section: str | None) -> None:
         """The first construction that reaches a mention has its way."""
         lo, hi = scan.bounds[sentence], _window_end(scan, sentence)
-        held = reduce(or_, filter(None, map(self._bits.__getitem__, scan.values[lo:hi])), 0)
+        held = reduce(or_, filter(None, map(self._anchoring.__getitem__, scan.values[lo:hi])), 0)
         if not (anchored := held & held >> len(self._matchings)):
             return
-        waiting = {mention.head: (mention, self._suiting(mention, section)) for mention in mentions}
-        trying = anchored & reduce(or_, [suiting for _, suiting in waiting.values()])
-        symbols, phrases = self._row(scan, mentions, lo, hi) if trying else ("", [])
+        waiting, trying = {}, 0
+        for mention in mentions:
+            said = tuple([(field, held[0]) for field, held in mention.said.items()]) if mention.said else ()
+            suiting = self._for_problem(mention.problem) & self._for_said(said)
+            waiting[mention.head], trying = (mention, suiting), trying | suiting
+        trying &= anchored & self._for_section.get(section or "", self._for_section[""])
+        symbols = self._symbols(scan, mentions, lo, hi) if trying else ""
         while trying:
             bit = trying & -trying
             trying ^= bit
             matching = self._matchings[bit.bit_length() - 1]
-            for cue, head in _reached(matching, symbols, phrases) if matching.regex.search(symbols) else ():
+            if not matching.regex.search(symbols):
+                continue
+            phrases = _collapsed(list(range(lo, hi)), mentions, lo, [mention.head for mention in mentions])
+            for cue, head in _reached(matching, symbols, phrases):
                 mention, suiting = waiting.get(head, (None, 0))
                 if mention and suiting & bit and not any(spares(scan, mention) for spares in matching.spared):
                     _say(scan, mention, cue, matching)
                     del waiting[head]
 
-    def _suiting(self, mention: DraftFinding, section: str | None) -> int:
-        """The constructions that could change it. Mentions of one sort share the answer."""
-        problem, said = mention.problem, mention.said
-        values = tuple([(field, held[0]) for field, held in said.items()]) if said else ()
-        key = self._sort_of(problem), values, section in self._confining and section
-        if key not in self._suited:
-            suited = (m.suits(problem, section, dict(values)) for m in self._matchings)
-            self._suited[key] = sum(suits << number for number, suits in enumerate(suited))
-        return self._suited[key]
+    def _symbols(self, scan: Scan, mentions: list[DraftFinding], lo: int, hi: int) -> str:
+        """One for each phrase, but only one for a whole mention."""
+        alphabet, values = self._alphabet, scan.values
+        whole = [
+            chr(alphabet.codes[values[m.head]] + (alphabet.owned if is_owned(scan, m) else alphabet.mention))
+            for m in mentions
+        ]
+        return "".join(
+            _collapsed(list(map(alphabet.symbols.__getitem__, values[lo:hi])), mentions, lo, whole)
+        )
 
-    def _sort(self, problem: Problem) -> tuple[object, ...]:
-        """All of a problem that a construction can ask about."""
-        kinds_of = self._only.intersection((problem.name, *problem.ancestors))
-        return problem.is_symptom, not problem.habit, *kinds_of
 
-    def _row(self, scan: Scan, mentions: list[DraftFinding], lo: int, hi: int) -> tuple[str, list[int]]:
-        """The symbols, and the phrase for which each stands."""
-        values, plain = scan.values, self._alphabet.symbols
-        symbols: list[str] = []
-        phrases: list[int] = []
-        for mention in mentions:
-            first, code = min(mention.first, mention.head), self._alphabet.codes[values[mention.head]]
-            symbols += map(plain.__getitem__, values[lo:first])
-            symbols.append(
-                chr(code + (self._alphabet.owned if is_owned(scan, mention) else self._alphabet.mention))
-            )
-            phrases += *range(lo, first), mention.head
-            lo = max(lo, mention.last)
-        return "".join([*symbols, *map(plain.__getitem__, values[lo:hi])]), [*phrases, *range(lo, hi)]
+def _collapsed(row: list[Item], mentions: list[DraftFinding], lo: int, whole: list[Item]) -> list[Item]:
+    """The row has an item for each phrase from `lo`. Those of each mention give way to one of `whole`."""
+    following = len(row)
+    for mention in reversed(mentions):
+        first, last = mention.first - lo, mention.last - lo
+        row[first : last if last < following else following] = (whole.pop(),)
+        following = first
+    return row
+
+
+def _bits(truths: Iterable[bool]) -> int:
+    return sum(truth << number for number, truth in enumerate(truths))
 
 
 @lru_cache(8)
