@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from semclf.columns import patient_columns
 from semclf.errors import SemclfError
+from semclf.experiments.reviews import Reviews, read_reviews
 from semclf.experiments.strata import STRATUM
 from semclf.formats.identity import patient_ids
 from semclf.formats.records import ID_COLUMNS, ReadOptions, with_required
@@ -55,6 +56,19 @@ class Cohort:
         own = [notes.reading.id_column] if isinstance(notes, Corpus) else []
         names = [self.patient_column, *patient_columns(header), "id"] if by_patient else [*own, *ID_COLUMNS]
         return list(dict.fromkeys(filter(None, names)))
+
+    def join_labels(
+        self,
+        notes: StudyNotes,
+        records: Iterator[Note | Rejected],
+        files: Sequence[Path],
+        columns: Sequence[str],
+        by_patient: bool,
+    ) -> tuple[Reviews, Iterator[Note | Rejected]]:
+        """The `records` of the `notes` get the first of the `columns`, from the first that a file has."""
+        header, records = first_columns(records)
+        reviews = read_reviews(files, columns, self.id_columns(notes, header, by_patient))
+        return reviews, reviews.join(records, columns[0], self.patient if by_patient else None)
 
     def patient(self, note: Note) -> str:
         """Before the notes are grouped. It is empty if the note names none."""

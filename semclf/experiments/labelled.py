@@ -5,7 +5,6 @@ import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import tee
 from operator import itemgetter
 from pathlib import Path
 from typing import Self
@@ -15,7 +14,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from semclf.columns import cell_of, find_column
-from semclf.errors import SemclfError
+from semclf.errors import RecordError, SemclfError
 from semclf.experiments.cohorts import (
     Cohort,
     StudyLabels,
@@ -27,9 +26,9 @@ from semclf.experiments.cohorts import (
 )
 from semclf.experiments.label_checks import checked, refuse_strays
 from semclf.experiments.reservoir import Reservoir
-from semclf.experiments.reviews import Reviews, read_reviews
+from semclf.experiments.reviews import Reviews
 from semclf.experiments.strata import STRATUM, WEIGHT, Membership, SampleRegister
-from semclf.formats.labels import true_labels
+from semclf.formats.labels import LabelReader
 from semclf.formats.records import as_text
 from semclf.learning.examples import Example
 from semclf.notes import Note, Rejected, Task
@@ -66,7 +65,7 @@ class LabelledSet:
         self, columns: LabelColumns, task: Task, by_patient: bool, reject: Callable[[Rejected], None]
     ) -> None:
         self._columns, self._task, self._reject = columns, task, reject
-        self._grouping, self._unlabelled = columns.grouping(by_patient), 0
+        self._grouping = columns.grouping(by_patient)
         self.unit = "patient" if by_patient else "note"
         self.label = columns.label
         """The column that the labels are in."""
@@ -76,25 +75,22 @@ class LabelledSet:
         self.sample = SampleRegister(self.unit)
         self.reviews = Reviews()
         self.unlabelled = Reservoir(MOST_UNLABELLED)
-        """A random few of those that the files of labels pass over."""
+        """A random few of those that have no label."""
 
     def read(
         self, notes: StudyNotes, labels: StudyLabels, require: Sequence[str], plugins: Sequence[Path]
     ) -> None:
         columns, task, where = self._columns, self._task, Where(self._columns.where)
         records = self._records(notes, labels, [*columns.required(), *require], plugins)
-        kept = where.select(self._registered(records), itemgetter(1))
         known = list(filter(None, [*task.labels, task.default]))
-        blanks, again = tee(self._blank_examples(kept))
-        truths = true_labels((example.note for _, example in again), self.label, known)
+        truths = LabelReader(self.label, known)
+        kept = where.select(self._registered(records, truths), itemgetter(1))
         seen: set[str] = set()
         chance = random.Random(0)
         rows: dict[int, Example] = {}
-        for (row, blank), label in zip(blanks, truths, strict=True):
-            if label is None:
-                self._unlabelled += 1
-                if self.reviews.answers:
-                    self.unlabelled.offer(chance.random(), blank)
+        for row, blank in self._blank_examples(kept, truths):
+            if (label := truths.of_note(blank.note)) is None:
+                self.unlabelled.offer(chance.random(), blank)
                 continue
             rows[row] = example = self._completed(blank, label)
             if label not in seen or example.spans:
@@ -111,7 +107,7 @@ class LabelledSet:
         """One line for each kind of thing that was left out."""
         unresolved = len(self.reviews.joined.keys() & self.reviews.unresolved)
         counts = {
-            f"{self.unit}s without a label": self._unlabelled - unresolved,
+            f"{self.unit}s without a label": self.unlabelled.offered - unresolved,
             f"{self.unit}s on which the reviewers disagree": unresolved,
             f"labels whose id no {self.unit} has": len(self.reviews.labels.keys() - self.reviews.joined),
         }
@@ -137,11 +133,10 @@ class LabelledSet:
     ) -> Iterator[Note | Rejected]:
         columns = self._columns
         if files := label_files(labels):
-            header, records = first_columns(open_notes(notes, require, plugins))
-            ids = columns.id_columns(notes, header, bool(self._grouping))
-            names = [columns.label, "label", columns.model_label]
-            self.reviews = read_reviews(files, list(filter(None, names)), ids)
-            return self.reviews.join(records, self.label, columns.patient if self._grouping else None)
+            names = list(filter(None, [self.label, "label", columns.model_label]))
+            records = open_notes(notes, require, plugins)
+            self.reviews, records = columns.join_labels(notes, records, files, names, bool(self._grouping))
+            return records
         if labels is not None:
             return open_notes(zipped(notes, labels, self.label), require, plugins)
         if columns.model_label:
@@ -150,7 +145,9 @@ class LabelledSet:
             self.label = self.label if is_sheet else columns.model_label
         return open_notes(notes, [self.label, *require], plugins)
 
-    def _registered(self, records: Iterable[Note | Rejected]) -> Iterator[tuple[int, Note | Rejected]]:
+    def _registered(
+        self, records: Iterable[Note | Rejected], truths: LabelReader
+    ) -> Iterator[tuple[int, Note | Rejected]]:
         """Each with its row. A sample's weights rest on all its members, even those that `where` drops."""
         drawn = set()
         for row, record in enumerate(records, 1):
@@ -162,11 +159,11 @@ class LabelledSet:
                     )
                 drawn.add(copy)
                 member = self._columns.patient(record) if self._grouping else row
-                self.sample.enter(member, record, reviewed=bool(_label_of(record, self.label)))
+                self.sample.enter(member, record, reviewed=bool(truths.of_note(record)))
             yield row, record
 
     def _blank_examples(
-        self, records: Iterable[tuple[int, Note | Rejected]]
+        self, records: Iterable[tuple[int, Note | Rejected]], truths: LabelReader
     ) -> Iterator[tuple[int, Example]]:
         """Their labels are still to be read."""
         units: Iterable[tuple[int, Note | Timeline | Rejected]] = records
@@ -174,30 +171,14 @@ class LabelledSet:
             units = (
                 (row, unit) for (_, row), unit in self._grouping.placed((("", n), r) for n, r in records)
             )
+        readers = [truths, *map(LabelReader, filter(None, [self._columns.split, STRATUM, WEIGHT]))]
         for row, unit in units:
-            blank = self._patient(unit) if isinstance(unit, Timeline) else unit
+            blank = _patient(unit, readers) if isinstance(unit, Timeline) else unit
             if isinstance(blank, Rejected):
                 self.sample.reviewed.discard(blank.id)
                 self._reject(blank)
             else:
                 yield row, Example(blank, "") if isinstance(blank, Note) else blank
-
-    def _patient(self, timeline: Timeline) -> Example | Rejected:
-        """What is said of a patient may stand on any of their rows, even a hidden one, or on all."""
-        example, cells = Example.of_patient(timeline.patient, timeline.notes, ""), {}
-        for column in filter(None, [self.label, self._columns.split, STRATUM, WEIGHT]):
-            values = {_label_of(note, column): note for note in (*timeline.hidden, *timeline.notes)}
-            values.pop(None, None)
-            if len(values) > 1:
-                first, second, *_ = values.values()
-                return Rejected(
-                    timeline.patient,
-                    f"notes {first.id} and {second.id} are one patient's, but conflict in '{column}'. "
-                    "Give a patient one value, on one of their rows or on all.",
-                )
-            for note in values.values():
-                cells[column] = cell_of(note.metadata, column)
-        return replace(example, note=replace(example.note, metadata=example.note.metadata | cells))
 
     def _completed(self, blank: Example, label: str) -> Example:
         note, columns = blank.note, self._columns
@@ -209,6 +190,19 @@ class LabelledSet:
         return replace(blank, label=label, split=checked_split(note, columns.split), spans=spans)
 
 
+def _patient(timeline: Timeline, readers: list[LabelReader]) -> Example | Rejected:
+    """With what the `readers` find on any of the patient's rows, even a hidden one."""
+    example, notes = (
+        Example.of_patient(timeline.patient, timeline.notes, ""),
+        timeline.hidden + timeline.notes,
+    )
+    try:
+        cells = {each.column: note.metadata[each.column] for each in readers if (note := each.bearer(notes))}
+    except RecordError as error:
+        return Rejected(timeline.patient, str(error))
+    return replace(example, note=replace(example.note, metadata=example.note.metadata | cells))
+
+
 @lru_cache(256)
 def _may_be_drawn(*header: str) -> bool:
     return find_column(header, STRATUM, WEIGHT) is not None
@@ -216,12 +210,6 @@ def _may_be_drawn(*header: str) -> bool:
 
 def split_of(note: Note, column: str) -> str | None:
     return SPLITS.get(_cell(note, column).lower())
-
-
-def _label_of(note: Note, column: str) -> str | None:
-    """In a form that is the same however it is spelt."""
-    (label,) = true_labels([note], column)
-    return label and label.casefold()
 
 
 def _cell(note: Note, name: str) -> str:

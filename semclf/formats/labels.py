@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from semclf.columns import MISSING
+from semclf.errors import RecordError
 from semclf.formats.records import as_text
 from semclf.notes import Note
 
@@ -15,24 +16,47 @@ _WHOLE = re.compile(r"^(-?\d\d?)\.0+$")
 """Tables write 1 as 1.0 in a column with gaps. A longer number may be a code, such as 250.0."""
 
 
-def true_labels(notes: Iterable[Note], column: str, known: Sequence[str] = ()) -> Iterator[str | None]:
-    """Each note's label, or None. Labels that differ in case or spaces get a `known` spelling, or the first.
+class LabelReader:
+    """Reads the label of a note or of a patient, or None.
 
-    NULL, NA and their like are no labels, unless they are `known` ones.
+    Labels that differ in case or spaces get a `known` spelling, or the first. NULL, NA and their like are no
+    labels, unless they are `known` ones.
     """
-    spellings = {_folded(label): label for label in known if label}
 
-    @lru_cache(1024)
-    def label_of(cell: str) -> str | None:
+    def __init__(self, column: str, known: Sequence[str] = ()) -> None:
+        self.column, self.known = column, known
+        self._spellings = {_folded(label): label for label in known if label}
+        self._spelt = lru_cache(1024)(self._spelling)
+
+    def of_note(self, note: Note) -> str | None:
+        cell = note.metadata.get(self.column)
+        return self._spelt(str(cell).lower() if isinstance(cell, bool) else as_text(cell))
+
+    def of_patient(self, notes: Iterable[Note]) -> str | None:
+        bearer = self.bearer(notes)
+        return bearer and self.of_note(bearer)
+
+    def bearer(self, notes: Iterable[Note]) -> Note | None:
+        """A note that has its patient's label, which may stand on any of their rows, or on all."""
+        first, *others = {label: note for note in notes if (label := self.of_note(note))}.values() or [None]
+        if first and others:
+            raise RecordError(
+                f"notes {first.id} and {others[0].id} are one patient's, but conflict in '{self.column}'. "
+                "Give a patient one value, on one of their rows or on all."
+            )
+        return first
+
+    def _spelling(self, cell: str) -> str | None:
         folded = _folded(cell)
-        if folded in _NO_LABEL and folded not in spellings:
+        if folded in _NO_LABEL and folded not in self._spellings:
             return None
-        label = spellings.setdefault(folded, " ".join(cell.split()))
-        return label if label in known else _WHOLE.sub(r"\1", label)
+        label = self._spellings.setdefault(folded, " ".join(cell.split()))
+        return label if label in self.known else _WHOLE.sub(r"\1", label)
 
-    for note in notes:
-        cell = note.metadata.get(column)
-        yield label_of(str(cell).lower() if isinstance(cell, bool) else as_text(cell))
+
+def true_labels(notes: Iterable[Note], column: str, known: Sequence[str] = ()) -> Iterator[str | None]:
+    """Each note's label, as `LabelReader` reads it."""
+    return map(LabelReader(column, known).of_note, notes)
 
 
 def _folded(label: str) -> str:

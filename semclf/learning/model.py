@@ -12,12 +12,12 @@ from typing import Any, Final, Self
 from msgspec.structs import replace
 
 from semclf.files import FileCopy, write_whole
+from semclf.isolation import isolating
 from semclf.learning import storage
 from semclf.learning.boosting import Rule
 from semclf.learning.examples import Example
 from semclf.learning.fitting import fit_learner, held_out_threshold, notes_and_labels, with_labels
 from semclf.learning.instances import Instance
-from semclf.learning.isolation import isolating
 from semclf.learning.judging import Judge
 from semclf.learning.learner import Learner
 from semclf.learning.recipes import build
@@ -214,7 +214,7 @@ class Model:
         '1'
         """
         decide = partial(self._decide_patients, explain=explain)
-        return isolating(decide, patients, [patient for patient, _ in patients])
+        return isolating(decide, list(patients), [patient for patient, _ in patients])
 
     def decide(
         self, notes: Sequence[Note], level: Level | None = None, explain: bool = False

@@ -10,6 +10,7 @@ from semclf.blame import describe
 from semclf.errors import RecordError, SemclfError
 from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.formats.results import Result
+from semclf.isolation import isolating
 from semclf.notes import Level, Note, Rejected
 from semclf.runtime.classifier import Classifier
 from semclf.runtime.grouping import Grouping, Timeline
@@ -31,25 +32,22 @@ class Job:
 
     def __call__(self, records: Sequence[Note | Timeline | Rejected]) -> list[Result | Rejected]:
         """One result for each record, in order."""
-        results = iter(self._isolating([record for record in records if not isinstance(record, Rejected)]))
+        usable = [record for record in records if not isinstance(record, Rejected)]
+        results = iter(isolating(self._guarded, usable, [record.id for record in usable]))
         return [record if isinstance(record, Rejected) else next(results) for record in records]
 
     def risk(self, result: Result | Rejected) -> float | None:
         return None
 
-    def _isolating(self, notes: list[Any]) -> list[Result | Rejected]:
-        """A note that trips a fault must not take its batch with it, nor show its text."""
+    def _guarded(self, notes: list[Any]) -> list[Result | Rejected]:
+        """A fault that a note trips becomes that note's error, and does not show its text."""
         try:
-            return self._process(notes) if notes else []
+            return self._process(notes)
+        except (SemclfError, MemoryError):
+            raise
         except Exception as error:
-            if isinstance(error, SemclfError | MemoryError) and not isinstance(error, RecordError):
-                raise
-            if half := len(notes) // 2:
-                return self._isolating(notes[:half]) + self._isolating(notes[half:])
-            if isinstance(error, RecordError):
-                return [Rejected(notes[0].id, str(error))]
             held = [note for each in notes for note in (each.notes if isinstance(each, Timeline) else [each])]
-            return [Rejected(notes[0].id, f"it could not be processed ({describe(error, held)})")]
+            raise RecordError(f"it could not be processed ({describe(error, held)})") from None
 
     def _process(self, notes: list[Any], /) -> list[Result | Rejected]:
         raise NotImplementedError

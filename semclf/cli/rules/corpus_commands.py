@@ -11,7 +11,7 @@ from typer import Argument, Exit, Option
 from semclf.cli.console import warn
 from semclf.cli.options import ExtractionOptions, Input, grouped
 from semclf.cli.rules.options import LevelOptions, ReportOutput
-from semclf.cli.study_options import Conditions, Relabel, pairs
+from semclf.cli.study_options import Conditions, LabelFiles, Relabel, pairs
 from semclf.errors import SemclfError
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ def coverage(
     label: Annotated[
         str | None, Option(help="True labels, for each rule's precision and mistakes.", metavar="COLUMN")
     ] = None,
+    labels: LabelFiles = None,
     before: Annotated[
         str | None, Option(help="An earlier version, to show which notes moved.", metavar="NAME|PATH")
     ] = None,
@@ -48,16 +49,20 @@ def coverage(
     from semclf.cli.rules.reports import show_survey
     from semclf.experiments.authoring.answer_key import TrueLabels
     from semclf.experiments.authoring.surveys import survey
+    from semclf.experiments.cohorts import Cohort
     from semclf.runtime.conditions import Where
 
     loaded = extraction.load_rules(rules, source.plugin)
     earlier = extraction.load_rules(before, source.plugin) if before else None
-    with to.printing("text", source, *extraction.paths(), *_paths(loaded, earlier)) as format:
+    with to.printing("text", source, *extraction.paths(), *_paths(loaded, earlier), *labels or ()) as format:
         conditions = Where(where or ())
-        notes = counted(by.notes(source, loaded, label, *conditions.columns), "notes")
-        result = survey(
-            loaded, notes, TrueLabels(label, pairs(relabel)), earlier, by.level, by.grouping(), conditions
-        )
+        notes = by.notes(source, loaded, None if labels else label, *conditions.columns)
+        if labels:
+            label, by_patient = label or "label", by.unit(loaded) == "patients"
+            cohort = Cohort(patient_column=by.patient_column)
+            _, notes = cohort.join_labels(source.corpus(), notes, labels, [label, "label"], by_patient)
+        truths = TrueLabels(label, pairs(relabel))
+        result = survey(loaded, counted(notes, "notes"), truths, earlier, by.level, by.grouping(), conditions)
         if not result.tasks[0].notes:
             first = [f"The first: {rejected.error}" for rejected in result.rejected[:1]]
             raise SemclfError(" ".join(["No note could be used, so nothing was measured.", *first]))

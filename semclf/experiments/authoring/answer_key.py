@@ -2,17 +2,16 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from itertools import chain, islice, repeat
 
 import numpy as np
 from msgspec import Struct
 
 from semclf.columns import find_column
-from semclf.errors import SemclfError
+from semclf.errors import RecordError, SemclfError
 from semclf.evaluation.metrics import f_measures, note_by_note, tally
 from semclf.evaluation.scorecard import FAILED
 from semclf.experiments.strata import STRATUM, WEIGHT, SampleRegister
-from semclf.formats.labels import true_labels
+from semclf.formats.labels import LabelReader
 from semclf.notes import Note
 
 
@@ -44,6 +43,10 @@ class TrueLabels(Struct, frozen=True):
     def name(self, answer: str) -> str:
         return self.relabel.get(answer, answer)
 
+    def reader(self, answers: Sequence[str]) -> LabelReader | None:
+        """For rules that give these answers."""
+        return LabelReader(self.column, list(map(self.name, answers))) if self.column else None
+
     def answer(self, truth: str | None, given: str | None, answers: Sequence[str]) -> str | None:
         """Of several right answers it is the one given. A label that the rules lack stays as it is."""
         return next((answer for answer in (given, *answers) if answer and self.name(answer) == truth), truth)
@@ -56,11 +59,8 @@ class AnswerKey:
         self, units: Sequence[Sequence[Note]], truth: TrueLabels, answers: Sequence[str], unit: str
     ) -> None:
         """Each unit is a note, or a patient's notes. None has a label if the `answers` are another task's."""
-        known = list(map(truth.name, answers))
-        notes = list(chain.from_iterable(units))
-        read = true_labels(notes, truth.column, known) if truth.column else repeat(None)
-        given = [set(islice(read, len(own))) - {None} for own in units]
-        self.truths = [own.pop() if len(own) == 1 else None for own in given]
+        known, reader = list(map(truth.name, answers)), truth.reader(answers)
+        self.truths = [reader and _undisputed(reader, own) for own in units]
         if set(known).isdisjoint(self.truths):
             self.truths = [None] * len(units)
         self._judged, self._weights = self._weighed([own[-1] for own in units], unit)
@@ -95,3 +95,10 @@ class AnswerKey:
             return judged, sample.weighting([notes[n] for n in judged], np.array(judged), []).weights
         except SemclfError:  # too little of the sample is reviewed yet
             return [], np.ones(0)
+
+
+def _undisputed(reader: LabelReader, notes: Sequence[Note]) -> str | None:
+    try:
+        return reader.of_patient(notes)
+    except RecordError:  # `evaluate` leaves the patient out too
+        return None

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from semclf.errors import SemclfError
+from semclf.errors import RecordError, SemclfError
 from semclf.experiments.authoring.answer_key import TrueLabels
 from semclf.experiments.cohorts import Cohort
 from semclf.experiments.strata import Membership, SampleRegister
-from semclf.formats.labels import true_labels
+from semclf.formats.labels import LabelReader
 from semclf.formats.rejections import rejection
 from semclf.notes import Decision, Level, Note, Rejected
 from semclf.query.coverage import Coverage, RuleCoverage
 from semclf.query.trials import Trial, run_examples
 from semclf.runtime.conditions import Where
-from semclf.runtime.grouping import Grouping
+from semclf.runtime.grouping import Grouping, Timeline
 from semclf.runtime.rulesets import Judged, RuleSet
 
 USUAL = Grouping()
@@ -34,10 +34,13 @@ def units_of(
     records: Iterable[Note | Rejected], level: Level, grouping: Grouping
 ) -> Iterator[Judged | Rejected]:
     """What gets a label at this level."""
-    if level == "patient":
-        timelines = grouping.timelines(records)
-        return (each if isinstance(each, Rejected) else (each.patient, each.notes) for each in timelines)
-    return (record if isinstance(record, Rejected) else (None, [record]) for record in records)
+    return map(_judged, grouping.timelines(records) if level == "patient" else records)
+
+
+def _judged(unit: Note | Timeline | Rejected) -> Judged | Rejected:
+    if isinstance(unit, Timeline):
+        return unit.patient, unit.notes
+    return unit if isinstance(unit, Rejected) else (None, [unit])
 
 
 def decisions_of(
@@ -59,15 +62,15 @@ class Survey(Struct):
 class DrawnUnits:
     """The notes or patients of a sample, whose weights each rule's precision must take into account."""
 
-    def __init__(self, column: str | None, grouping: Grouping | None) -> None:
-        self._column, self._cohort = column, grouping and Cohort(patient_column=grouping.patient_column)
+    def __init__(self, reader: LabelReader | None, grouping: Grouping | None) -> None:
+        self._reader, self._cohort = reader, grouping and Cohort(patient_column=grouping.patient_column)
         self.sample = SampleRegister("patient" if grouping else "note")
         self._judged: list[tuple[Note, RuleCoverage, bool]] = []
 
     def enter(self, record: Note | Rejected) -> Note | Rejected:
-        if self._column and isinstance(record, Note) and Membership.of(record):
+        if self._reader and isinstance(record, Note) and Membership.of(record):
             member = self._cohort.patient(record) if self._cohort else len(self.sample.members)
-            self.sample.enter(member, record, reviewed=any(true_labels([record], self._column)))
+            self.sample.enter(member, record, reviewed=bool(self._reader.of_note(record)))
         return record
 
     def judge(self, notes: Sequence[Note], rule: RuleCoverage, is_right: bool) -> None:
@@ -100,13 +103,16 @@ def survey(
     """`before` is an earlier version of the rules."""
     earlier, level = _counterparts(rules, before) if before else {}, level or rules.level
     result = Survey([Coverage.of(file, name in earlier) for name, file in rules.files.items()], [])
-    drawn = DrawnUnits(truths.column, grouping if level == "patient" else None)
+    reader = truths.reader(rules.task.labels)
+    drawn = DrawnUnits(reader, grouping if level == "patient" else None)
     records = (where or Where(())).select(map(drawn.enter, records))
-    units, for_now, for_before = tee(units_of(records, level, grouping), 3)
+    units, copies = tee(grouping.timelines(records) if level == "patient" else records)
+    for_now, for_before = tee(map(_judged, copies))
     comparable, unlabelled = not truths.column, 0
     olds = decisions_of(before, for_before, level) if before else ({} for _ in for_before)
     for unit, decisions, old in zip(units, decisions_of(rules, for_now, level, True), olds, strict=True):
-        truth = unit if isinstance(unit, Rejected) else _truth(unit[1], rules, truths)
+        notes: Any = unit.hidden + unit.notes if isinstance(unit, Timeline) else [unit]
+        truth = unit if isinstance(unit, Rejected) else reader and _truth(notes, reader)
         if isinstance(truth, Rejected) or isinstance(decisions, Rejected) or isinstance(old, Rejected):
             result.rejected.append(
                 next(each for each in (truth, decisions, old) if isinstance(each, Rejected))
@@ -119,8 +125,8 @@ def survey(
             decision = decisions[coverage.task]
             answer = truth and truths.answer(truth, decision.label, rules.task.labels)
             rule = coverage.count(decision, answer, was)
-            if answer and not isinstance(unit, Rejected):
-                drawn.judge(unit[1], rule, answer == decision.label)
+            if answer:
+                drawn.judge(notes, rule, answer == decision.label)
     if result.tasks[0].notes and not comparable:
         labels = ", ".join(rules.task.labels)
         raise SemclfError(
@@ -145,12 +151,9 @@ def _counterparts(rules: RuleSet[Any], before: RuleSet[Any]) -> dict[str, str]:
     )
 
 
-def _truth(notes: Sequence[Note], rules: RuleSet[Any], truths: TrueLabels) -> str | Rejected | None:
-    """The true label of a note, or of a patient, where it may stand on only some of their notes."""
-    if (column := truths.column) is None:
-        return None
-    labels = list(dict.fromkeys(map(truths.name, rules.task.labels)))
-    found = set(true_labels(notes, column, labels)) - {None}
-    if len(found) > 1:
-        return rejection(None, notes[-1].id, f"its patient's notes differ in '{column}'")
-    return next((truth if truth in labels else FOREIGN for truth in found), None)
+def _truth(notes: Sequence[Note], reader: LabelReader) -> str | Rejected | None:
+    try:
+        truth = reader.of_patient(notes)
+    except RecordError as error:
+        return Rejected(notes[-1].id, str(error))
+    return truth and (truth if truth in reader.known else FOREIGN)
