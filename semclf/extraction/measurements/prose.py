@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from semclf.extraction.measurements.assays import Assay
-from semclf.extraction.measurements.grammar import FIGURE, FLAG, NAME, QUIET, UNIT, kinds, pattern
+from semclf.extraction.measurements.grammar import FIGURE, FLAG, JOINT, NAME, QUIET, UNIT, kinds, pattern
 from semclf.extraction.measurements.numerals import JOINS, Numeral, read_numeral, read_unit
 from semclf.extraction.measurements.observations import Observation, Observer
 from semclf.extraction.measurements.series import ANOTHERS, series
@@ -15,7 +15,6 @@ TO_NUMBER = pattern(
              | initial (?! [colon link]? [{FIGURE}])){{0,16}})
         [{FIGURE}]"""
 )
-JOINT = "colon dash bar compare over sign from ranging to open close end"
 DIRECT = pattern(f"[{QUIET} {JOINT}]*")
 TIGHT = pattern("[colon dash link bar]? [compare about]?")
 NEAR = pattern(f"comma? [{QUIET} {JOINT} preposition purpose month span ago unit scale slash onset]*")
@@ -136,17 +135,17 @@ def _belongs(kinds: str, found: list[Observation], gap: str, direct: bool, needs
 
 def _before(observer: Observer, head: int, test: Assay, free: int) -> list[Observation]:
     """A result that leads to its name: "95% on room air", "8/10 chest pain", "24 on the MMSE"."""
-    scan = observer.scan
-    if not (found := BEFORE_NAME.search(scan.kinds, max(free, head - LOOK_BACK), head)):
+    scan, needs = observer.scan, observer.scan.entry(head).needs
+    if needs == "company" or not (found := BEFORE_NAME.search(scan.kinds, max(free, head - LOOK_BACK), head)):
         return []
     row = observer.row([head], [test], read_numeral(scan, found.start()))
     if not row or row[-1].last > head:
         return []
-    needs, between = scan.entry(head).needs, head - row[-1].last
+    between = head - row[-1].last
     if found["onscale"] and not test.unit and not needs:
         return row
     if row[0].marked or len(row) > 1:
         size = row[0].unit and row[0].unit.measures in ("mass", "length")  # "a 10 lb weight" is a thing
-        return row if needs == "unit" or (between <= 1 and needs != "company" and not size) else []
+        return row if needs == "unit" or (between <= 1 and not size) else []
     counted = test.otherwise and scan.kinds[found.start() - 1] in IN_LIST  # "with 80 segs and 5 bands"
     return row if not between and (test.narrow or counted) and not needs else []

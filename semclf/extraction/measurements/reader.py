@@ -10,6 +10,7 @@ from semclf.extraction.lexicon.concepts import Lexicon
 from semclf.extraction.measurements.assays import Assays
 from semclf.extraction.measurements.details import add_dates, comparator_of, flag_of
 from semclf.extraction.measurements.grammar import GRAMMAR
+from semclf.extraction.measurements.leads import ANY_RESULT
 from semclf.extraction.measurements.observations import Observation
 from semclf.extraction.measurements.search import observations
 from semclf.extraction.scan.batches import NoteBatch
@@ -38,12 +39,12 @@ class MeasurementReader:
     def read(
         self, batch: NoteBatch, contexts: Sequence[Context], concepts: tuple[str, ...]
     ) -> list[tuple[Measurement, ...]]:
-        scans = self._scanner.scan(batch)
-        observed = [observations(self.assays, scan) for scan in scans]
-        return [
-            self._in_note(scan, context, found, concepts) if found else ()
-            for scan, context, found in zip(scans, contexts, observed, strict=True)
-        ]
+        scans = self._scanner.scan_holding(ANY_RESULT, batch)
+        observed = {i: found for i, scan in scans.items() if (found := observations(self.assays, scan))}
+        measurements: list[tuple[Measurement, ...]] = [()] * len(contexts)
+        for i, found in observed.items():
+            measurements[i] = self._in_note(scans[i], contexts[i], found, concepts)
+        return measurements
 
     def _in_note(
         self, scan: Scan, context: Context, found: list[Observation], concepts: tuple[str, ...]

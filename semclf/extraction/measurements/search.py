@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from semclf.extraction.measurements import prose
 from semclf.extraction.measurements.assays import Assay, Assays
 from semclf.extraction.measurements.flowsheets import columns, unnamed_vitals
-from semclf.extraction.measurements.grammar import FIGURE, NAME, pattern
+from semclf.extraction.measurements.grammar import FIGURE, pattern
+from semclf.extraction.measurements.leads import IN_WORDS, TO_NEXT_NAME, leads
 from semclf.extraction.measurements.numerals import FIGURES
 from semclf.extraction.measurements.observations import Observation, Observer
 from semclf.extraction.measurements.outcomes import outcomes
@@ -15,11 +16,7 @@ from semclf.extraction.measurements.specimens import Specimens
 from semclf.extraction.measurements.unlisted import unlisted
 from semclf.extraction.scan.phrases import Scan
 
-LISTED = pattern(
-    f"""[filler method]{{0,2}} (open [{NAME} word]{{1,3}} close)?
-        (comma [and or]? | [and or slash]) [article specimen]? [{NAME}]"""
-)
-NUMBER, WORDS = pattern(f"[{FIGURE}]"), pattern("[outcome normal sign]")
+LISTED, NUMBER, WORDS = map(pattern, (TO_NEXT_NAME, f"[{FIGURE}]", f"[{IN_WORDS}]"))
 LONGEST_LIST, LOOK_BACK, LOOK_AHEAD = 12, 7, 20
 
 
@@ -31,8 +28,8 @@ def observations(assays: Assays, scan: Scan) -> list[Observation]:
         headings = {head for above, _ in tables for head in above}
         heads = [head for head in heads if head not in headings]
         found = [one for _, results in tables for one in results]
-    if heads:
-        found += _named(observer, heads)
+    if heads and (promising := leads(scan.kinds)):
+        found += _named(observer, heads, promising)
     found += unlisted(observer, found)
     if found:
         found = _in_company(scan, sorted(found, key=lambda one: one.first))
@@ -40,12 +37,14 @@ def observations(assays: Assays, scan: Scan) -> list[Observation]:
     return found
 
 
-def _named(observer: Observer, heads: list[int]) -> list[Observation]:
+def _named(observer: Observer, heads: list[int], promising: set[int]) -> list[Observation]:
     kinds, specimens = observer.scan.kinds, Specimens(observer.assays, observer.scan)
     found: list[Observation] = []
     names: list[int] = []
     free = 0
     for head in heads:
+        if not (names or head in promising):
+            continue
         if head < free or (head > free and observer.scan.entry(head).value and kinds[head - 1] in FIGURES):
             continue  # the second is a unit: "40 mg 2 tablets"
         names.append(head)
