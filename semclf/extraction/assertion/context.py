@@ -3,15 +3,15 @@
 import weakref
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from semclf.extraction.assertion.clauses import Clauses
 from semclf.extraction.assertion.grids import grid_rows, read_row
 from semclf.extraction.assertion.lists import list_cues
-from semclf.extraction.assertion.people import People
+from semclf.extraction.assertion.people import OF_A_CHILD, People
 from semclf.extraction.assertion.precedence import apply_cues, say
 from semclf.extraction.lexicon.cues import Values
 from semclf.extraction.scan.phrases import DraftFinding, Problem, Said, Scan
@@ -21,12 +21,24 @@ UNSAID: dict[str, Any] = {"certainty": "high", "status": "unk", "subject": "pati
 NO_PROBLEM = Problem("", ())
 
 
+class Setting(Struct, gc=False):
+    """What a note holds that speaks across its sentences. Most hold none of it."""
+
+    people: People | None
+    list_cues: dict[int, list[int]]
+    grid_rows: dict[int, list[int]]
+
+
 class Context:
+    __slots__ = ("__weakref__", "_defaults", "_patient", "_section_starts", "_sections", "_setting",
+                 "found", "note", "scan")  # fmt: skip
+
     def __init__(
         self, scan: Scan, note: Note, defaults: Mapping[str, Values], patient: Callable[["Context"], Patient]
     ) -> None:
         """`patient` reads the patient's age and sex, which few notes need here."""
         self._patient = patient
+        self._setting: Setting | None = None
         self.scan, self.note, self._defaults = scan, note, defaults
         self.found: dict[str, Any] = {}
         """The fields of the Note that have been read so far."""
@@ -55,7 +67,10 @@ class Context:
         cues, section = self.cues(lo, hi), self.section(scan.starts[lo])
         if only and cues:
             cues = [i for i in cues if any(field == only for field, _ in scan.entry(i).cue.values)]  # type: ignore[union-attr]
-        if not (cues or sentence in self._list_cues or self.people.are_near(sentence)):
+        setting = self._setting or self._read_setting()
+        if not (
+            cues or sentence in setting.list_cues or (setting.people and setting.people.are_near(sentence))
+        ):
             return [self.with_defaults({}, section) for _ in spans]
         heads = [min(bisect_right(scan.ends, start, lo, hi), hi - 1) for start, _ in spans]
         mentions = {
@@ -70,28 +85,28 @@ class Context:
 
     def apply(self, mentions: list[DraftFinding], sentence: int, cues: list[int]) -> Clauses | None:
         """Lets the line above a list, the sentence's cues and the people in or before it speak."""
-        scan = self.scan
-        lo, hi = scan.sentence(sentence)
-        for cue in self._list_cues.get(sentence, ()):
+        scan, setting = self.scan, self._setting or self._read_setting()
+        for cue in setting.list_cues.get(sentence, ()):
             for mention in mentions:
                 say(scan, mention, cue)
-        peopled = self.people.are_near(sentence)
-        if not cues and not peopled:
+        people = setting.people if setting.people and setting.people.are_near(sentence) else None
+        if not cues and not people:
             return None
-        clauses = Clauses(scan, mentions, lo, hi)
+        clauses = Clauses(scan, mentions, *scan.sentence(sentence))
         if cues:
             apply_cues(clauses, cues)
-        if peopled:
-            self.people.apply(clauses, sentence)
+        if people:
+            people.apply(clauses, sentence)
         return clauses
 
     def apply_setting(self, mentions: list[DraftFinding], sentence: int) -> None:
         """Lets what lies outside the sentence speak of problems: a table's headings, and the age."""
-        lo, hi = self.scan.sentence(sentence)
-        if headings := self._grid_rows.get(sentence):
-            read_row(self.scan, mentions, hi, headings)
-        for mention in mentions if self.people.may_be_of_a_child else ():
-            self.people.give_to_mother(mention, lo)
+        scan, setting = self.scan, self._setting or self._read_setting()
+        if sentence in setting.grid_rows:
+            read_row(scan, mentions, scan.sentence(sentence)[1], setting.grid_rows[sentence])
+        if setting.people and setting.people.may_be_of_a_child:
+            for mention in mentions:
+                setting.people.give_to_mother(mention, scan.bounds[sentence])
 
     def with_defaults(self, said: Said, section: Section | None) -> Said:
         """A section speaks where no cue has."""
@@ -101,15 +116,14 @@ class Context:
                     said[field] = value, section.start, section.body
         return said
 
-    @cached_property
-    def people(self) -> People:
-        context = weakref.proxy(self)  # a cycle would leave every note's scan to the garbage collector
-        return People(self.scan, lambda: context.found.get("patient") or context._patient(context))
-
-    @cached_property
-    def _grid_rows(self) -> dict[int, list[int]]:
-        return grid_rows(self.scan)
-
-    @cached_property
-    def _list_cues(self) -> dict[int, list[int]]:
-        return list_cues(self.scan, self.note, {s.body for s in self._sections if s.name in self._defaults})
+    def _read_setting(self) -> Setting:
+        scan, people = self.scan, None
+        if scan.all_marked("person", *OF_A_CHILD):
+            context = weakref.proxy(self)  # a cycle would leave every note's scan to the garbage collector
+            people = People(scan, lambda: context.found.get("patient") or context._patient(context))
+        if len(self.note.sentences) == 1:
+            self._setting = Setting(people, {}, {})
+        else:
+            header_ends = {section.body for section in self._sections if section.name in self._defaults}
+            self._setting = Setting(people, list_cues(scan, self.note, header_ends), grid_rows(scan))
+        return self._setting

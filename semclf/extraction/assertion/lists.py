@@ -1,20 +1,23 @@
 """A line such as "Denies:" or "Return if you have:" governs the list below it."""
 
+from bisect import bisect_left
 from collections.abc import Container, Iterator
 
 from semclf.extraction.layout.sentences import BULLET
-from semclf.extraction.scan.grammar import kinds
+from semclf.extraction.scan.grammar import kinds, pattern
 from semclf.extraction.scan.phrases import Scan
 from semclf.notes import Note
 
 COLON, CONTRAST = kinds("colon contrast")
+OPENER = pattern("colon end")
 
 
 def list_cues(scan: Scan, note: Note, header_ends: Container[int]) -> dict[int, list[int]]:
     """For each sentence that is a line of such a list, the cues of the line that opens it."""
     governed: dict[int, list[int]] = {}
-    for opener, bound in enumerate(scan.bounds[1:-1]):
-        if scan.kinds[bound - 2] == COLON and note.sentences[opener].end not in header_ends:
+    for colon in OPENER.finditer(scan.kinds, 0, scan.bounds[-2]):
+        opener = bisect_left(scan.bounds, colon.end()) - 1
+        if note.sentences[opener].end not in header_ends:
             cues = _open_cues(scan, *scan.sentence(opener))
             advice = any(rule.value == "hypothetical" for i in cues if (rule := scan.entry(i).cue))
             governed |= dict.fromkeys(_lines(scan, note, opener + 1, advice) if cues else (), cues)

@@ -22,6 +22,7 @@ INFANCY, ADOLESCENCE = 1, 12
 """The ages in years at which one is no longer a baby, and may be a mother."""
 MOTHERS_AGE_WITHIN = 60
 """In characters."""
+OF_A_CHILD = "newborn", "infant-age", "prenatal"
 MOTHERS = CueRule((("subject", "family"),), "person")
 IN_A_BABY = {problem: whose for problem, whose in shipped("assertion/mothers", "problem", "whose")}  # noqa: C416
 
@@ -32,14 +33,19 @@ class People:
     def __init__(self, scan: Scan, patient: Callable[[], Patient]) -> None:
         self.scan, self._read_patient = scan, patient
         self._named = scan.all_marked("person")
-        self.may_be_of_a_child = scan.first_tagged("newborn", "infant-age", "prenatal") is not None
+        self.may_be_of_a_child = bool(scan.all_marked(*OF_A_CHILD))
+        self._referents_of: dict[int, list[tuple[int, int]]] = {}
 
     def are_near(self, sentence: int) -> bool:
         """Whether someone is named in the sentence or in the one before."""
-        return bool(self._named and self._between(self.scan.bounds[max(0, sentence - 1)], sentence))
+        named, bounds = self._named, self.scan.bounds
+        after = bisect_left(named, bounds[sentence + 1])
+        return after > 0 and named[after - 1] >= bounds[sentence and sentence - 1]
 
     def apply(self, clauses: Clauses, sentence: int) -> None:
-        for at, person in self._referents(sentence):
+        if sentence not in self._referents_of:  # each kind of mention asks
+            self._referents_of[sentence] = list(self._referents(sentence))
+        for at, person in self._referents_of[sentence]:
             for mention in owned(clauses, at, person):
                 say(self.scan, mention, person)
 

@@ -117,22 +117,26 @@ class ProblemReader:
     def _finding(
         self, mention: DraftFinding, owner: DraftFinding, start: int, end: int, sentence: ProblemSentence
     ) -> Finding:
-        section = sentence.section
-        text, problem, modifiers = self.note.text, mention.problem, mention.modifiers
-        values, concept = UNSAID.copy(), self.scan.scanner.problems.lexicon.concepts.get(problem.name)
-        cues = []
-        for field, (value, first, last) in self.context.with_defaults(owner.said, section).items():
+        section, text, problem, modifiers = (
+            sentence.section,
+            self.note.text,
+            mention.problem,
+            mention.modifiers,
+        )
+        said = self.context.with_defaults(owner.said, section) if section else owner.said
+        values, cues = UNSAID.copy() if said else UNSAID, []
+        for field, (value, first, last) in said.items():
             if field == "change":
                 modifiers = [*modifiers, Modifier(field, value, first, last)]
             elif field == "sense":  # another tool's span must have its finding, though it names no problem
                 values["certainty"] = "hypothetical"
                 cues.append(Cue("certainty", first, last, text[first:last]))
-            elif not (field == "certainty" and "sense" in owner.said):
+            elif not (field == "certainty" and "sense" in said):
                 values[field] = value
                 cues.append(Cue(field, first, last, text[first:last]))
         return Finding(
             problem.name, values["certainty"], values["status"], values["subject"],
             start, end, text[start:end], sentence.index, section.name if section else None,
             self._coder.code((problem.name, *problem.ancestors), modifiers, start, end),
-            problem.ancestors, tuple(modifiers), tuple(cues), concept.codes if concept else (),
+            problem.ancestors, tuple(modifiers), tuple(cues), problem.codes,
         )  # fmt: skip

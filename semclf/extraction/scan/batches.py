@@ -14,8 +14,27 @@ from semclf.notes import Note
 HEAD, LEAD, CUE = 1 << 8, 1 << 9, 1 << 10
 """What an entry can be, as flags above the letter of its class."""
 STARTS, ENDS, VALUES, BOUNDS, HEADS, LEADS, CUES = range(7)
-Phrases = tuple[str, memoryview, memoryview, memoryview, list[int], list[int], list[int], list[int]]
-"""One note's letters, and then its part of each of those seven rows."""
+
+
+class BatchValues:
+    """The values of all the phrases of a batch. `firsts` says where each note's begin."""
+
+    def __init__(self, values: np.ndarray, firsts: np.ndarray) -> None:
+        self._values, self._firsts = values[: firsts[-1]], firsts
+        self.chosen: dict[object, list[list[int]]] = {}
+        """What `choose` gave, for whoever asks again."""
+
+    def choose(self, wanted: np.ndarray) -> list[list[int]]:
+        """For each note, its phrases whose values are `wanted`."""
+        places = wanted.take(self._values).nonzero()[0]
+        cuts = places.searchsorted(self._firsts)
+        phrases = (places - self._firsts[:-1].repeat(cuts[1:] - cuts[:-1])).tolist()
+        return [phrases[lo:hi] for lo, hi in pairwise(cuts.tolist())]
+
+
+Row, Places = memoryview, list[int]
+Phrases = tuple[str, Row, Row, Row, Places, Places, Places, Places, BatchValues, int]
+"""One note's letters, its part of each of the seven rows, the values of its batch, and its number there."""
 
 
 class NoteBatch:
@@ -50,13 +69,13 @@ class NoteBatch:
         chosen: Iterable[int] = range(len(self.notes))
         if holding:
             chosen = compress(chosen, map(holding.search, repeat(kinds), firsts, firsts[1:]))
-        found = {}
+        found, shared = {}, BatchValues(rows[VALUES], cuts[0])
         for i in chosen:
             j = i + 1
             own = slice(firsts[i], firsts[j])
             found[i] = (
                 kinds[own], starts[own], ends[own], values[own], bounds[bound[i] : bound[j]],
-                heads[head[i] : head[j]], leads[lead[i] : lead[j]], cues[cue[i] : cue[j]],
+                heads[head[i] : head[j]], leads[lead[i] : lead[j]], cues[cue[i] : cue[j]], shared, i,
             )  # fmt: skip
         return found
 

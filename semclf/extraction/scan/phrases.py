@@ -13,7 +13,7 @@ from semclf.extraction.scan.batches import CUE, HEAD, LEAD, NoteBatch, Phrases
 from semclf.extraction.scan.grammar import KINDS
 from semclf.extraction.scan.knowledge import HABIT, Entry, Knowledge
 from semclf.extraction.scan.trace import Trace
-from semclf.notes import Modifier, Note
+from semclf.notes import Code, Modifier, Note
 
 MOST_MODIFIERS = 16
 ABNORMAL_RESULT = "abnormal result"
@@ -30,6 +30,8 @@ class Problem(Struct, frozen=True, gc=False, cache_hash=True):
     place: str | None = None
     habit: str | None = None
     """The kind of substance use that it belongs to."""
+    codes: tuple[Code, ...] = ()
+    """Those that a user's terms give it."""
 
     @property
     def is_symptom(self) -> bool:
@@ -67,7 +69,7 @@ class Problems(dict[str, Problem]):
     def __missing__(self, name: str) -> Problem:
         concept, ancestors = self.lexicon.concepts[name], self.lexicon.ancestors(name)
         habits = (c for c in (name, *ancestors) if HABIT in self.lexicon.concepts[c].parents)
-        self[name] = Problem(name, ancestors, concept.code, concept.place, next(habits, None))
+        self[name] = Problem(name, ancestors, concept.code, concept.place, next(habits, None), concept.codes)
         return self[name]
 
     def kind_of(self, parent: str, name: str) -> Problem:
@@ -146,8 +148,8 @@ class Scan:
     `leads` are the `heads` that can give rise to the wanted concepts or their kinds. With none, all can.
     """
 
-    __slots__ = ("_named", "bounds", "cues", "date", "day_first", "ends", "entries", "heads", "kinds",
-                 "leads", "scanner", "starts", "text", "trace", "values")  # fmt: skip
+    __slots__ = ("_batch", "_named", "_number", "bounds", "cues", "date", "day_first", "ends", "entries",
+                 "heads", "kinds", "leads", "scanner", "starts", "text", "trace", "values")  # fmt: skip
 
     def __init__(self, scanner: Scanner, note: Note, phrases: Phrases) -> None:
         self.scanner, self.entries = scanner, scanner.knowledge.entries
@@ -155,7 +157,7 @@ class Scan:
         self.trace: Trace | None = None
         self.text, self.date, self.day_first = note.text, note.date, note.date_order == "dmy"
         (self.kinds, self.starts, self.ends, self.values,
-         self.bounds, self.heads, self.leads, self.cues) = phrases  # fmt: skip
+         self.bounds, self.heads, self.leads, self.cues, self._batch, self._number) = phrases  # fmt: skip
 
     def sentence(self, index: int) -> tuple[int, int]:
         """Its phrases. One of the class `end` follows, so that a look to either side meets no other's."""
@@ -181,8 +183,10 @@ class Scan:
 
     def all_marked(self, *marks: str) -> list[int]:
         """The phrases that have one of these tags, or are cues of one of these scopes."""
-        phrases: list[int] = self.scanner.marked(marks).take(np.asarray(self.values)).nonzero()[0].tolist()
-        return phrases
+        chosen = self._batch.chosen
+        if marks not in chosen:
+            chosen[marks] = self._batch.choose(self.scanner.marked(marks))
+        return chosen[marks][self._number]
 
     def first_tagged(self, *tags: str) -> int | None:
         return next(iter(self.all_marked(*tags)), None)
