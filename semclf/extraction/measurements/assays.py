@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -31,7 +32,7 @@ class Bounds(NamedTuple):
     high: float = math.inf
 
 
-class Assay(Struct):
+class Assay(Struct, dict=True):
     """A vital sign, test or score."""
 
     name: str
@@ -62,7 +63,7 @@ class Assay(Struct):
         """The units in which this is a usual number."""
         return [unit for unit, (low, high) in self.bare if low <= number <= high]
 
-    @property
+    @cached_property
     def weighed_or_counted(self) -> bool:
         """Whether a bare number can be a weight or a count of moles, as laboratories differ."""
         return {unit.measures for unit, _ in self.bare} == {"mass/volume", "amount/volume"}
@@ -81,7 +82,7 @@ class Assay(Struct):
         """This test of the blood, when it is run on something else."""
         return replace(self, name=f"{specimen} {self.name}", plausible=Bounds(0), otherwise="", problem=None)
 
-    @property
+    @cached_property
     def narrow(self) -> bool:
         """Whether few numbers are plausible, so that a dose or a change is not taken for a result."""
         return bool(self.plausible and self.plausible.high < 2.5 * self.plausible.low)

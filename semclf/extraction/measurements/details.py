@@ -25,7 +25,8 @@ FLAG_BEFORE_NAME = pattern(f"(?<! [{FIGURE} scale]) (?P<flag> [{FLAG}]) [specime
 DATED = pattern("year | month | slash number slash")
 TO_DATE = pattern(f"[{FLAG} filler close]{{0,2}} (word? [preposition link from open])")
 SLASH = kinds("slash")
-LONGEST_HEADING = 40
+LONGEST_HEADING, HEADING_WITHIN = 40, 3
+"""In letters, and in sentences before a result."""
 Date = tuple[str, int, int]
 
 
@@ -52,19 +53,21 @@ def flag_of(scan: Scan, one: Observation) -> tuple[str, int, int] | None:
 
 def add_dates(shared: Scan, scan: Scan, sentences: dict[int, list[Observation]]) -> None:
     """Dates the results of each sentence. `shared` is the scan in which dates are read."""
-    if not DATED.search(shared.kinds):
+    first, last = max(0, min(sentences) - HEADING_WITHIN), max(sentences)
+    if not DATED.search(shared.kinds, shared.bounds[first], shared.bounds[last + 1]):
         return
     above: list[Date] = []
     reach, previous = 0, -1
     for sentence, found in sentences.items():
-        start, _ = line_at(scan.text, scan.starts[found[0].first])
-        for before in range(max(previous + 1, sentence - 3), sentence):
+        for before in range(max(previous + 1, sentence - HEADING_WITHIN), sentence):
             if dates := _heading(shared, before):
                 above, reach = dates, line_at(scan.text, dates[0][1])[1]
-        while above and reach < start and (line := LINE.match(scan.text, reach)) and line[0].count("\n") < 2:
-            reach = line.end()
-        if above and reach >= start:
-            _date_columns(scan, found, above)
+        if above:
+            start, _ = line_at(scan.text, scan.starts[found[0].first])
+            while reach < start and (line := LINE.match(scan.text, reach)) and line[0].count("\n") < 2:
+                reach = line.end()
+            if reach >= start:
+                _date_columns(scan, found, above)
         _date_prose(scan, found, _dates(shared, sentence))
         previous = sentence
 
@@ -81,7 +84,7 @@ def _heading(shared: Scan, sentence: int) -> list[Date]:
         return []
     start, end = line_at(shared.text, dates[0][1])
     line = shared.text[start:end].rstrip()
-    return dates if sum(map(str.isalpha, line)) <= LONGEST_HEADING and line[-1] != "." else []
+    return dates if line[-1] != "." and sum(map(str.isalpha, line)) <= LONGEST_HEADING else []
 
 
 def _date_columns(scan: Scan, found: list[Observation], dates: list[Date]) -> None:

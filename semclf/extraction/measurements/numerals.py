@@ -19,16 +19,19 @@ CLOCK_OR_DATE = re.compile(
     r"(?!1:\d)\d\d?:\d\d|[0-3]?\d([/-])[0-3]?\d\1\d\d(?:\d\d)?(?![\d.]\d)|\d{4}-\d\d-\d\d|0\d{3}\b"
 )
 LIST_ITEM = re.compile(r"(?<=\n)\d\d?[.)]\s")
-HYPHENS = "-‐‑‒–—−~"
+HYPHENS = tuple("-‐‑‒–—−~")
 FIGURES, NAMES = kinds(FIGURE), kinds(NAME)
 UNIT_WORDS, DIVIDERS = kinds("scale initial high low word preposition tick symbol"), kinds("slash per")
 SCALE, INITIAL, END, COLON, COMMA, AND = kinds("scale initial end colon comma and")
 JOINS, FLAGS, ALIEN = kinds("to dash"), kinds("high low"), kinds("unit dose rate counted ordinal")
 OWN_NUMBER = pattern(f"[colon link]? [{FIGURE}]")
-YEAR_OF_DATE = pattern("(?<= [preposition month onset]) year (?! scale | slash scale)")
-DAY_OF_DATE = pattern("(number ordinal? month | (?<= month) number [ordinal counted]?) (comma? year)?")
+DATE = pattern(
+    """(?<= [preposition month onset]) year (?! scale | slash scale)
+       | (?P<day> (number ordinal? month | (?<= month) number [ordinal counted]?) (comma? year)?)"""
+)
+"""From a number that begins or ends one."""
 INCHES = '"', "”"
-LAST_DAY = 31
+LAST_DAY, MOST_DIVIDERS = 31, 3
 
 
 class Numeral(Struct, gc=False):
@@ -52,7 +55,7 @@ def read_numeral(scan: Scan, first: int, joins: str = JOINS) -> Numeral:
     kinds, second = scan.kinds, numeral.last
     if kinds[second] in joins:
         second += 1
-    elif kinds[second] not in FIGURES or not _between(scan, second).endswith(tuple(HYPHENS)):
+    elif kinds[second] not in FIGURES or not _between(scan, second).endswith(HYPHENS):
         return (
             _with_smaller_unit(scan, numeral)
             if (u := numeral.unit or numeral.doubtful) and u.then
@@ -77,9 +80,8 @@ def read_unit(scan: Scan, i: int) -> tuple[Unit | None, int]:
             i += 1  # "thousand cells"
     else:
         name = ""
-    for _ in range(3):
-        if kinds[i] not in DIVIDERS or not (below := _unit_name(scan, i + 1)):
-            break
+    limit = i + 2 * MOST_DIVIDERS
+    while kinds[i] in DIVIDERS and i < limit and (below := _unit_name(scan, i + 1)):
         name, i = f"{name}/{below}", i + 2
     return unit_named(name) if name else None, i
 
@@ -105,8 +107,8 @@ def _single(scan: Scan, first: int) -> Numeral:
     if alien:
         return Numeral(first, last, 0, alien=True)
     number = _number(digits)
-    if date := _date_at(scan, first, number):
-        return Numeral(first, date, number, alien=True)
+    if (date := DATE.match(kinds, first)) and (end := _end_of_date(scan, date, number)):
+        return Numeral(first, end, number, alien=True)
     if kinds[last] in ALIEN:
         return Numeral(first, last + 1, number, alien=True)
     if number == 1 and kinds[last] == COLON and kinds[last + 1] in FIGURES:
@@ -139,14 +141,14 @@ def _number(digits: re.Match[str]) -> float:
     return float(re.sub("[,·]", ".", digits[0]))
 
 
-def _date_at(scan: Scan, first: int, number: float) -> int:
-    """The phrase after the date that this number begins or ends, or 0."""
-    if found := YEAR_OF_DATE.match(scan.kinds, first):
-        return found.end()
-    if number <= LAST_DAY and number.is_integer() and (found := DAY_OF_DATE.match(scan.kinds, first)):
-        last = found.end()
-        return last + (scan.kinds[last] in FIGURES and not _between(scan, last))  # "8MAR92"
-    return 0
+def _end_of_date(scan: Scan, date: re.Match[str], number: float) -> int:
+    """The phrase after it, or 0 if the number cannot be its day."""
+    last = date.end()
+    if not date["day"]:
+        return last
+    if number > LAST_DAY or not number.is_integer():
+        return 0
+    return last + (scan.kinds[last] in FIGURES and not _between(scan, last))  # "8MAR92"
 
 
 def _with_smaller_unit(scan: Scan, numeral: Numeral) -> Numeral:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from semclf.extraction.measurements.assays import Assay
-from semclf.extraction.measurements.grammar import FIGURE, FLAG, JOINT, NAME, QUIET, UNIT, kinds, pattern
-from semclf.extraction.measurements.numerals import JOINS, Numeral, read_numeral, read_unit
+from semclf.extraction.measurements.gaps import Gap, gap_of
+from semclf.extraction.measurements.grammar import FIGURE, FLAG, NAME, UNIT, kinds, pattern
+from semclf.extraction.measurements.numerals import Numeral, read_numeral, read_unit
 from semclf.extraction.measurements.observations import Observation, Observer
 from semclf.extraction.measurements.series import ANOTHERS, series
 from semclf.extraction.measurements.units import Unit
@@ -15,25 +16,12 @@ TO_NUMBER = pattern(
              | initial (?! [colon link]? [{FIGURE}])){{0,16}})
         [{FIGURE}]"""
 )
-DIRECT = pattern(f"[{QUIET} {JOINT}]*")
-TIGHT = pattern("[colon dash link bar]? [compare about]?")
-NEAR = pattern(f"comma? [{QUIET} {JOINT} preposition purpose month span ago unit scale slash onset]*")
-"""With dates and times between: "fever on Monday up to 103"."""
-LINKED = pattern(
-    f"""(?! [word aspect])
-        ([^ comma and or who with cause dosing {NAME}] | and (?= [link pronoun copula trend]))*
-        [link copula trend colon to ranging from] [{QUIET} compare over]*"""
-)
-"""With any words of one clause between: "pulse in the office was 70"."""
-LOOSE = pattern("(?! aspect) [^ comma and or dosing]* comma?")
-"""Enough for a number whose unit shows what it is."""
 NO_RESULT = pattern(
     f"(goal [^ {FIGURE} contrast end comma]{{0,5}} | reference [link article specimen]{{0,2}}) $"
 )
 LIMIT_BEFORE = pattern("([word scale dosing] purpose article? | normal specimen?) $")
 """As in "Tylenol for a temperature over 101" and "a normal sodium is 135 to 145"."""
 ORDER = pattern("[comma colon]? order")
-CHANGED_BY = pattern("by [about compare over]? $")
 CHANGE_OF = pattern("delta [article specimen]{0,2} $")
 BEFORE_NAME = pattern(
     f"""(?<! [slash {FIGURE}]) [{FIGURE}] ([to dash]? [{FIGURE}])?
@@ -46,8 +34,7 @@ UNIT_AFTER_RANGE = pattern(
     f"""[{FLAG} bar]{{0,3}} (open? [reference normal colon comma]{{0,3}} compare?
         [{FIGURE}] ([to dash]? [{FIGURE}])? close? [{FLAG} bar]{{0,3}})? open? (?= {UNIT})"""
 )
-FROM, RANGING, TREND, TO, AND, DASH, COMPARE, COMMA = kinds("from ranging trend to and dash compare comma")
-COMPARATORS, OPEN = kinds("compare over"), kinds("open")
+COMPARE, COMPARATORS = kinds("compare"), kinds("compare over")
 IN_LIST = kinds("comma and with")
 NO_RESULT_BEHIND = kinds("slash outof span")
 """A number behind these is a denominator or a count: "troponin x3"."""
@@ -76,27 +63,25 @@ def _after(
     observer: Observer, heads: Sequence[int], tests: Sequence[Assay]
 ) -> tuple[list[Observation], bool]:
     """The results that follow the names, and whether they follow directly."""
-    scan, kinds, gap = observer.scan, observer.scan.kinds, ""
+    scan, kinds, between = observer.scan, observer.scan.kinds, ""
     needs = scan.entry(heads[-1]).needs
     unit, at = observer.heading(heads[-1], tests[-1])
     for _ in range(MOST_SKIPPED):
         if not (step := TO_NUMBER.match(kinds, at)):
             break
-        gap += step["gap"]
-        direct = bool(DIRECT.fullmatch(gap))
-        if (needs == "context" and not direct) or (needs == "company" and not TIGHT.fullmatch(gap)):
+        between += step["gap"]
+        gap = gap_of(between)
+        if (needs == "context" and not gap.is_direct) or (needs == "company" and not gap.is_tight):
             break
-        # "From 1.2 to 2.4" is two results, and "ranging from 1.2 to 2.4" is one.
-        joins = JOINS + AND if RANGING in gap else DASH if FROM in gap else JOINS
-        numeral = read_numeral(scan, step.end() - 1, joins)
-        if direct:
+        numeral = read_numeral(scan, step.end() - 1, gap.joins)
+        if gap.is_direct:
             numeral, unit = _beside_range(observer, numeral, unit)
         if kinds[numeral.first - 1] not in NO_RESULT_BEHIND:
             found = observer.row(heads, tests, numeral, unit)
             if len(found) == 1 and needs == "company" and tests[-1].stands_for:
                 break  # a "pressure" is the blood pressure only with two numbers
-            if found and _belongs(kinds, found, gap, direct, needs):
-                return series(observer, found, tests[-1], unit, FROM in gap), direct
+            if found and _belongs(kinds, found, gap, needs):
+                return series(observer, found, tests[-1], unit, gap.has_from), gap.is_direct
         at = numeral.last
     return [], False
 
@@ -116,21 +101,20 @@ def _beside_range(observer: Observer, numeral: Numeral, unit: Unit | None) -> tu
     return numeral, unit
 
 
-def _belongs(kinds: str, found: list[Observation], gap: str, direct: bool, needs: str) -> bool:
+def _belongs(kinds: str, found: list[Observation], gap: Gap, needs: str) -> bool:
     first = found[0]
     marked = first.marked or len(found) > 1
-    if (needs == "unit" and not marked) or CHANGED_BY.search(gap):
+    if (needs == "unit" and not marked) or gap.ends_in_by:
         return False
-    if not (marked or direct) and ANOTHERS.match(kinds, first.last) and gap.startswith(COMMA):
+    if gap.opens_item and not marked and ANOTHERS.match(kinds, first.last):
         return False  # "7 lymphocytes, 1 monocyte"
     if not first.assay.narrow and len(found) == 1:
         changed = CHANGE_OF.search(kinds, max(0, first.head - 3), first.head)
-        if gap.endswith(TREND) or (changed and {TO, FROM, OPEN}.isdisjoint(gap)):
+        if gap.ends_in_trend or (changed and not gap.leads_to_level):
             return False  # "weight is down 5 pounds"
-    if direct or NEAR.fullmatch(gap) or LINKED.fullmatch(gap):
+    if gap.links:
         return True
-    telling = marked or (first.assay.narrow and not ANOTHERS.match(kinds, first.last))
-    return telling and bool(LOOSE.fullmatch(gap))
+    return gap.is_loose and (marked or (first.assay.narrow and not ANOTHERS.match(kinds, first.last)))
 
 
 def _before(observer: Observer, head: int, test: Assay, free: int) -> list[Observation]:

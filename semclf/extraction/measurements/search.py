@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
+from operator import attrgetter
 
 from semclf.extraction.measurements import prose
 from semclf.extraction.measurements.assays import Assay, Assays
@@ -32,7 +33,7 @@ def observations(assays: Assays, scan: Scan) -> list[Observation]:
         found += _named(observer, heads, promising)
     found += unlisted(observer, found)
     if found:
-        found = _in_company(scan, sorted(found, key=lambda one: one.first))
+        found = _in_company(scan, sorted(found, key=attrgetter("first")))
         _settle_units(found)
     return found
 
@@ -68,9 +69,10 @@ def _named(observer: Observer, heads: list[int], promising: set[int]) -> list[Ob
 
 
 def _numbers(observer: Observer, heads: list[int], tests: Sequence[Assay], free: int) -> list[Observation]:
-    parts = [observer.assays[name] for name in tests[-1].stands_for]
-    if any(part.stands_for for part in parts):
-        return unnamed_vitals(observer, heads[-1], parts)
+    if tests[-1].stands_for:
+        parts = [observer.assays[name] for name in tests[-1].stands_for]
+        if any(part.stands_for for part in parts):
+            return unnamed_vitals(observer, heads[-1], parts)
     return prose.results(observer, heads, tests, free)
 
 
@@ -87,14 +89,13 @@ def _either(words: list[Observation], numbers: list[Observation]) -> list[Observ
 
 def _in_company(scan: Scan, found: list[Observation]) -> list[Observation]:
     """A name such as "P" or "R" counts only with another measurement in its sentence or the one beside it."""
+    needy = {one.head for one in found if scan.entry(one.head).needs == "company"}
+    if not needy:
+        return found
     sentences = {one.head: bisect_right(scan.bounds, one.head) for one in found}
     names = Counter(sentences.values())
-    return [
-        one
-        for one in found
-        if scan.entry(one.head).needs != "company"
-        or sum(names[sentences[one.head] + step] for step in (-1, 0, 1)) > 1
-    ]
+    lonely = {head for head in needy if sum(names[sentences[head] + step] for step in (-1, 0, 1)) == 1}
+    return [one for one in found if one.head not in lonely]
 
 
 def _settle_units(found: list[Observation]) -> None:

@@ -1,20 +1,19 @@
 """Tells which specimen a test was run on: a white count in urine is another measurement."""
 
 from bisect import bisect_left
-from functools import cached_property
 
 from semclf.extraction.measurements.assays import Assay, Assays
 from semclf.extraction.measurements.grammar import kinds, pattern
 from semclf.extraction.scan.phrases import Scan
 
-LEADING = pattern("panel | specimen (?= colon | method | link [^ article word number])")
+LEADING = pattern("[panel specimen] ((?<= panel) | (?= colon | method | link [^ article word number]))")
 ENDED = pattern("[link copula filler colon]{0,3} (outcome | normal) [^ preposition]")
 """As in "UA negative, WBC 12", where the panel has had its result."""
 HEADING = pattern("[filler method word]{0,2} colon? end")
 AFTER = pattern(
     "(preposition article? | comma | open) (?P<specimen> [specimen panel]) (?! [measure initial word method])"
 )
-SPECIMENS, PANEL, END = kinds("specimen panel"), *kinds("panel end")
+SPECIMEN, PANEL, END = kinds("specimen panel end")
 BLOOD = "blood", "serum", "plasma"
 LONGEST_PANEL = 600
 
@@ -22,17 +21,16 @@ LONGEST_PANEL = 600
 class Specimens:
     def __init__(self, assays: Assays, scan: Scan) -> None:
         self._assays, self._scan = assays, scan
-
-    @cached_property
-    def _leading(self) -> list[int]:
-        return [found.start() for found in LEADING.finditer(self._scan.kinds)]
+        self._are_named = SPECIMEN in scan.kinds or PANEL in scan.kinds
+        self._leading = [found.start() for found in LEADING.finditer(scan.kinds)] if self._are_named else []
 
     def test_at(self, head: int) -> tuple[Assay, str | None]:
         """The test that is named at this phrase, and the specimen that the note gives for it."""
         scan, assay = self._scan, self._assays[self._scan.entry(head).problem]
-        if scan.kinds[head - 1] in SPECIMENS and (
-            scan.kinds[head - 1] != PANEL or scan.entry(head - 1).value != BLOOD[0]
-        ):
+        if not self._are_named:
+            return assay, None
+        before = scan.kinds[head - 1]
+        if before == SPECIMEN or (before == PANEL and scan.entry(head - 1).value != BLOOD[0]):
             return self._in(assay, scan.entry(head - 1).value, True)
         if found := AFTER.match(scan.kinds, head + 1):
             return self._in(assay, scan.entry(found.start("specimen")).value, True)

@@ -1,7 +1,8 @@
 """Units of measure: how they are spelt, put together and converted."""
 
-from functools import cache, lru_cache
-from typing import NamedTuple
+from functools import cache, cached_property, lru_cache
+
+from msgspec import Struct
 
 from semclf.extraction.tables import items, shipped
 
@@ -9,7 +10,7 @@ OF_TESTS = {"pressure", "length/time", "mass/mass", "amount/amount", "/field", "
 OF_DOSES = {"mg/mL", "g/mL", "mg/kg", "µg/kg", "g/kg", "mEq/mL"}
 
 
-class Unit(NamedTuple):
+class Unit(Struct, frozen=True, dict=True):
     name: str
     measures: str
     """Such as `mass/volume`. It is empty for a count, such as "cells" or "thousand"."""
@@ -19,12 +20,12 @@ class Unit(NamedTuple):
     implies: str = ""
     """The test that the unit names by itself."""
 
-    @property
+    @cached_property
     def of_laboratory(self) -> bool:
         """Whether it is a concentration, as few things are but results."""
         return self.measures.endswith("/volume")
 
-    @property
+    @cached_property
     def of_test(self) -> bool:
         """Whether it shows that an unknown word before it is a test, and no drug or wound."""
         return (self.of_laboratory or self.measures in OF_TESTS) and self.name not in OF_DOSES

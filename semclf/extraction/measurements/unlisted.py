@@ -4,15 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from semclf.extraction.measurements.assays import Assay
 from semclf.extraction.measurements.grammar import FIGURE, FLAG, NAME, UNIT, pattern
-from semclf.extraction.measurements.numerals import Numeral, read_numeral
+from semclf.extraction.measurements.numerals import Numeral, read_numeral, read_unit
 from semclf.extraction.measurements.observations import NO_RESULT_AFTER, Observation, Observer
 from semclf.extraction.measurements.prose import NO_RESULT
+from semclf.extraction.measurements.units import Unit
 from semclf.extraction.scan.phrases import Scan
 
 CANDIDATE = pattern(
-    f"""(?P<figure> [{FIGURE}]) (comma number | [to dash]? [{FIGURE}])? (?= {UNIT})
-        | aspect [link copula colon about trend to compare]{{0,4}} (?P<described> [{FIGURE}])"""
+    f"""[{FIGURE} aspect]
+        ((?<! aspect) (comma number | [to dash]? [{FIGURE}])? (?= {UNIT})
+         | (?<= aspect) [link copula colon about trend to compare]{{0,4}} (?P<described> [{FIGURE}]))"""
 )
+"""A number before a unit, or after a word such as "diameter"."""
 PART = f"[word {NAME} participle gerund region harmless aspect specimen panel]"
 UNKNOWN_NAME = pattern(
     f"""(?P<name> (?= {PART}{{0,3}} [word {NAME}]) {PART} (slash? {PART}){{0,3}} (?<! participle)
@@ -31,6 +34,8 @@ def unlisted(observer: Observer, named: Sequence[Observation]) -> Iterator[Obser
     """The results among the phrases that the `named` ones have left."""
     scan, taken, free = observer.scan, None, 0
     for found in CANDIDATE.finditer(scan.kinds):
+        if not (found["described"] or _is_telling(read_unit(scan, found.end())[0])):
+            continue
         if taken is None:
             taken = {i for one in named for i in (one.head, *range(one.first, one.last))}
         first = found.start(found.lastgroup or 0)
@@ -46,6 +51,11 @@ def unlisted(observer: Observer, named: Sequence[Observation]) -> Iterator[Obser
         if one and not NO_RESULT.search(scan.kinds, max(0, one.head - 6), one.head):
             free = one.last
             yield one
+
+
+def _is_telling(unit: Unit | None) -> bool:
+    """Whether it shows a result by itself, as "days" and "cm" do not."""
+    return unit is not None and (unit.of_test or bool(unit.implies))
 
 
 def _under_own_name(scan: Scan, numeral: Numeral, free: int) -> Observation | None:
