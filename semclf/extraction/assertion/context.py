@@ -15,10 +15,13 @@ from semclf.extraction.assertion.people import OF_A_CHILD, People
 from semclf.extraction.assertion.precedence import apply_cues, say
 from semclf.extraction.lexicon.cues import Values
 from semclf.extraction.scan.phrases import DraftFinding, Problem, Said, Scan
-from semclf.notes import Note, Patient, Section
+from semclf.notes import FIELDS, Note, Patient, Section
 
 UNSAID: dict[str, Any] = {"certainty": "high", "status": "unk", "subject": "patient"}
 NO_PROBLEM = Problem("", ())
+Wanted = frozenset[tuple[str, str]]
+"""Fields, each with a value."""
+ANY_SUBJECT: Wanted = frozenset(("subject", value) for value in FIELDS["subject"])
 
 
 class Setting(Struct, gc=False):
@@ -57,21 +60,18 @@ class Context:
         index = bisect_right(self._section_starts, offset) - 1
         return self._sections[index] if index >= 0 and offset < self._sections[index].end else None
 
-    def said_of(self, sentence: int, spans: Sequence[tuple[int, int]], only: str = "") -> list[Said]:
+    def said_of(self, sentence: int, spans: Sequence[tuple[int, int]], wanted: Wanted) -> list[Said]:
         """What the cues and the section say of things that are no problems, by their offsets.
 
-        `only` names the one field that is needed, which is quicker. A field that is left out is `UNSAID`.
+        A field that is left out is `UNSAID`. All are, if nothing here could give a value that is `wanted`.
         """
-        scan = self.scan
+        scan, setting = self.scan, self._setting or self._read_setting()
         lo, hi = scan.sentence(sentence)
         cues, section = self.cues(lo, hi), self.section(scan.starts[lo])
-        if only and cues:
-            cues = [i for i in cues if any(field == only for field, _ in scan.entry(i).cue.values)]  # type: ignore[union-attr]
-        setting = self._setting or self._read_setting()
-        if not (
-            cues or sentence in setting.list_cues or (setting.people and setting.people.are_near(sentence))
-        ):
-            return [self.with_defaults({}, section) for _ in spans]
+        if not (sentence in setting.list_cues or self._could_say(wanted, cues, section)):
+            if not (setting.people and setting.people.referents(sentence)):
+                return [{}] * len(spans)
+            cues = []
         heads = [min(bisect_right(scan.ends, start, lo, hi), hi - 1) for start, _ in spans]
         mentions = {
             head: DraftFinding(NO_PROBLEM, head, head, max(head + 1, bisect_left(scan.starts, end, lo, hi)))
@@ -79,6 +79,17 @@ class Context:
         }
         self.apply(list(mentions.values()), sentence, cues)
         return [self.with_defaults(mentions[head].said, section) for head in heads]
+
+    def _could_say(self, wanted: Wanted, cues: list[int], section: Section | None) -> bool:
+        """People are left out: they speak through their referents."""
+        for i in cues:
+            if (
+                (rule := self.scan.entry(i).cue)
+                and not wanted.isdisjoint(rule.values)
+                and rule.scope != "person"
+            ):
+                return True
+        return section is not None and not wanted.isdisjoint(self._defaults.get(section.name, ()))
 
     def cues(self, lo: int, hi: int) -> list[int]:
         return self.scan.cues[bisect_left(self.scan.cues, lo) : bisect_left(self.scan.cues, hi)]

@@ -42,10 +42,14 @@ class People:
         after = bisect_left(named, bounds[sentence + 1])
         return after > 0 and named[after - 1] >= bounds[sentence and sentence - 1]
 
-    def apply(self, clauses: Clauses, sentence: int) -> None:
+    def referents(self, sentence: int) -> list[tuple[int, int]]:
+        """Each phrase that stands for someone other than the patient, with the cue that names them."""
         if sentence not in self._referents_of:  # each kind of mention asks
-            self._referents_of[sentence] = list(self._referents(sentence))
-        for at, person in self._referents_of[sentence]:
+            self._referents_of[sentence] = list(self._referents(sentence)) if self.are_near(sentence) else []
+        return self._referents_of[sentence]
+
+    def apply(self, clauses: Clauses, sentence: int) -> None:
+        for at, person in self.referents(sentence):
             for mention in owned(clauses, at, person):
                 say(self.scan, mention, person)
 
@@ -76,7 +80,6 @@ class People:
         return named[bisect_left(named, first) : bisect_left(named, self.scan.bounds[sentence + 1])]
 
     def _referents(self, sentence: int) -> Iterator[tuple[int, int]]:
-        """Each phrase that stands for someone other than the patient, with the cue that names them."""
         scan, (lo, hi) = self.scan, self.scan.sentence(sentence)
         named = [i for i in self._between(scan.bounds[max(0, sentence - 1)], sentence) if self._is_other(i)]
         latest = {key: i for i in named if i < lo for key in self._keys(i)}

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
 
-from semclf.extraction.assertion.context import Context
+from semclf.extraction.assertion.context import ANY_SUBJECT, Context, Wanted
 from semclf.extraction.interventions.headings import Headings
 from semclf.extraction.interventions.states import BOUNDS, WORDS, DraftMention, States, StateVerdict, pattern
 from semclf.extraction.lexicon.concepts import Lexicon
@@ -51,6 +51,8 @@ class InterventionReader(ABC, Generic[Intervention]):
     kind: ClassVar[ConceptKind]
     grammar: ClassVar[Grammar]
     states: ClassVar[States]
+    heeded: ClassVar[Wanted] = ANY_SUBJECT | {("certainty", "no")}
+    """What counts of all that the problems' cues can say."""
 
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
@@ -143,8 +145,8 @@ class InterventionReader(ABC, Generic[Intervention]):
     def _ask_cues(self, sentence: DraftSentence) -> None:
         scan, drafts = sentence.scan, sentence.drafts
         spans = [(scan.starts[draft.first], scan.ends[draft.last - 1]) for draft in drafts]
-        only = "subject" if all(map(self.is_settled, drafts)) else ""
-        saids = sentence.context.said_of(sentence.index, spans, only)
+        wanted = ANY_SUBJECT if all(map(self.is_settled, drafts)) else self.heeded
+        saids = sentence.context.said_of(sentence.index, spans, wanted)
         for draft, span, said in zip(drafts, spans, saids, strict=True):
             shared = self.shared_verdict(scan, draft, said) if said else None
             draft.verdict = shared or draft.verdict or sentence.heading

@@ -30,11 +30,11 @@ LONGEST_HEADING, HEADING_WITHIN = 40, 3
 Date = tuple[str, int, int]
 
 
-def comparator_of(scan: Scan, one: Observation) -> tuple[Any, int]:
-    """The comparator, and the phrase at which the written result begins."""
-    if one.first and COMPARED.match(scan.kinds, one.first - 1):
-        return scan.entry(one.first - 1).value, one.first - 1
-    return None, one.first
+def comparator_of(scan: Scan, one: Observation) -> Any:
+    """That of the phrase before the result, or None."""
+    return (
+        scan.entry(one.first - 1).value if one.first and COMPARED.match(scan.kinds, one.first - 1) else None
+    )
 
 
 def flag_of(scan: Scan, one: Observation) -> tuple[str, int, int] | None:

@@ -1,11 +1,10 @@
 """Reads the measurements of a note."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import groupby
 
-from semclf.extraction.assertion.context import Context
+from semclf.extraction.assertion.context import ANY_SUBJECT, Context
 from semclf.extraction.lexicon.concepts import Lexicon
 from semclf.extraction.measurements.assays import Assays
 from semclf.extraction.measurements.details import add_dates, comparator_of, flag_of
@@ -16,7 +15,13 @@ from semclf.extraction.measurements.search import observations
 from semclf.extraction.scan.batches import NoteBatch
 from semclf.extraction.scan.glossary import Sources, chart_scanner
 from semclf.extraction.scan.phrases import Said, Scan, Scanner
-from semclf.notes import Cue, Measurement
+from semclf.notes import Code, Cue, Measurement
+
+HEEDED = ANY_SUBJECT | {("certainty", "hypothetical")}
+"""What counts of all that the problems' cues can say."""
+HEEDED_OF_A_BOUND = HEEDED | {("certainty", "no")}
+DETAILS = "subject", "flag", "date", "name"
+"""The fields that can have a cue."""
 
 
 class MeasurementReader:
@@ -36,6 +41,11 @@ class MeasurementReader:
     def _scanner(self) -> Scanner:
         return chart_scanner(self._sources, "measurement", GRAMMAR, self.assays.glossary)
 
+    @cached_property
+    def _lineages(self) -> dict[str, tuple[tuple[str, ...], tuple[Code, ...]]]:
+        """The ancestors and the codes of each test."""
+        return {name: (self.lexicon.ancestors(name), c.codes) for name, c in self.lexicon.concepts.items()}
+
     def read(
         self, batch: NoteBatch, contexts: Sequence[Context], concepts: tuple[str, ...]
     ) -> list[tuple[Measurement, ...]]:
@@ -49,10 +59,9 @@ class MeasurementReader:
     def _in_note(
         self, scan: Scan, context: Context, found: list[Observation], concepts: tuple[str, ...]
     ) -> tuple[Measurement, ...]:
-        sentences = {
-            sentence: list(group)
-            for sentence, group in groupby(found, lambda one: bisect_right(scan.bounds, one.first) - 1)
-        }
+        sentences: dict[int, list[Observation]] = {}
+        for one in found:
+            sentences.setdefault(bisect_right(scan.bounds, one.first) - 1, []).append(one)
         add_dates(context.scan, scan, sentences)
         measurements = [m for pair in sentences.items() for m in self._in_sentence(context, scan, *pair)]
         return tuple([m for m in measurements if m.is_a(*concepts)] if concepts else measurements)
@@ -61,34 +70,36 @@ class MeasurementReader:
         self, context: Context, scan: Scan, sentence: int, found: list[Observation]
     ) -> Iterator[Measurement]:
         section = context.section(scan.starts[found[0].first])
-        said = context.said_of(sentence, [_span(scan, one) for one in found])
-        for one, its in zip(found, said, strict=True):
-            measurement = self._measurement(scan, one, sentence, section and section.name, its)  # type: ignore[arg-type]
-            certainty, _, cue_end = its.get("certainty", ("", 0, 0))
-            # "Call for a fever of 101" and "no fever over 101" give thresholds.
-            unreal = certainty == "hypothetical" or (certainty == "no" and measurement.comparator)
-            if not (unreal and cue_end <= measurement.start):
-                yield measurement
+        spans, comparators = [], []
+        for one in found:
+            spans.append(_span(scan, one))
+            comparators.append(comparator_of(scan, one))
+        saids = context.said_of(sentence, spans, HEEDED_OF_A_BOUND if any(comparators) else HEEDED)
+        for one, (start, end), comparator, said in zip(found, spans, comparators, saids, strict=True):
+            if said and _is_threshold(said, start, comparator):
+                continue
+            assay, flag, subject = one.assay, flag_of(scan, one), said.get("subject")
+            name = assay.stands_for[0] if assay.stands_for else assay.name
+            heading = (name, scan.starts[one.head], scan.ends[one.head]) if one.in_column else None
+            details = subject, flag, one.date, heading
+            yield Measurement(
+                name, one.value, assay.unit, subject[0] if subject else "patient",  # type: ignore[arg-type]
+                start, end, scan.text[start:end], sentence, section and section.name,  # type: ignore[arg-type]
+                *self._lineages.get(name, ((), ())), scan.words(one.first - bool(comparator), one.last),
+                comparator, one.result, flag and flag[0], one.specimen, one.date and one.date[0],  # type: ignore[arg-type]
+                _cues(scan.text, details) if any(details) else (),
+            )  # fmt: skip
 
-    def _measurement(
-        self, scan: Scan, one: Observation, sentence: int, section: str | None, said: Said
-    ) -> Measurement:
-        text, assay, (start, end) = scan.text, one.assay, _span(scan, one)
-        name = assay.stands_for[0] if assay.stands_for else assay.name
-        concept = self.lexicon.concepts.get(name)
-        comparator, first = comparator_of(scan, one)
-        details = {"subject": said.get("subject"), "flag": flag_of(scan, one), "date": one.date}
-        if one.in_column:
-            details["name"] = name, scan.starts[one.head], scan.ends[one.head]
-        given = {field: detail for field, detail in details.items() if detail}
-        values = {field: value for field, (value, _, _) in given.items()}
-        return Measurement(
-            values.pop("name", name), one.value, assay.unit, values.pop("subject", "patient"),  # type: ignore[arg-type]
-            start, end, text[start:end], sentence, section,
-            self.lexicon.ancestors(name) if concept else (), concept.codes if concept else (),
-            scan.words(first, one.last), comparator, one.result, specimen=one.specimen,
-            cues=tuple([Cue(field, a, b, text[a:b]) for field, (_, a, b) in given.items()]), **values,  # type: ignore[arg-type]
-        )  # fmt: skip
+
+def _is_threshold(said: Said, start: int, comparator: str | None) -> bool:
+    """As in "call for a fever of 101" and "no fever over 101"."""
+    certainty, _, cue_end = said.get("certainty", ("", 0, 0))
+    return (certainty == "hypothetical" or (certainty == "no" and bool(comparator))) and cue_end <= start
+
+
+def _cues(text: str, details: Iterable[tuple[str, int, int] | None]) -> tuple[Cue, ...]:
+    told = zip(DETAILS, details, strict=True)
+    return tuple([Cue(field, its[1], its[2], text[its[1] : its[2]]) for field, its in told if its])
 
 
 def _span(scan: Scan, one: Observation) -> tuple[int, int]:

@@ -58,6 +58,7 @@ class MedicationReader(InterventionReader[Medication]):
         sections={"allergies": "allergy"},
         own_section="medications",
     )
+    heeded = InterventionReader.heeded | {("status", "previous")}
 
     @cached_property
     def lexicon(self) -> MedicationLexicon:
