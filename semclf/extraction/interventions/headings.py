@@ -1,14 +1,15 @@
 """The state that a header, or the line that leads a list, gives to the mentions below it."""
 
+import re
 from bisect import bisect_left, bisect_right
-from functools import cached_property
 
 from semclf.extraction.interventions.states import States, StateVerdict, pattern
 from semclf.extraction.scan.phrases import Scan
 from semclf.notes import Note, Section
 
 LEAD_IN = pattern(
-    "[ahead either near] [^ ahead either near halt end]{0,8} colon end | (?<! [^ end]) either harmless end"
+    """[ahead either near]
+       ([^ ahead either near halt end]{0,8} colon end | (?<= either) (?<! [^ end] either) harmless end)"""
 )
 """As in "Stop taking these:" and "Discontinued medications"."""
 HEADER_WORD = pattern("[ahead either near] (?! .* [ahead either near])")
@@ -19,13 +20,14 @@ LONGEST_LIST = 40
 class Headings:
     def __init__(self, scan: Scan, note: Note, states: States) -> None:
         self._scan, self._note, self._states = scan, note, states
+        self._lead_ins = list(map(re.Match.start, LEAD_IN.finditer(scan.kinds)))
+        """The state word of each line that leads a list."""
 
     def verdict(self, sentence: int, section: Section | None) -> StateVerdict | None:
         """That of "Stop taking these:" above a list, else of "Past medications", else of the section."""
         scan = self._scan
-        lo, hi = scan.sentence(sentence)
-        if not FINITE.search(scan.kinds, lo, hi):
-            index = bisect_left(self._lead_ins, lo) - 1
+        if self._lead_ins and not FINITE.search(scan.kinds, *scan.sentence(sentence)):
+            index = bisect_left(self._lead_ins, scan.bounds[sentence]) - 1
             if index >= 0 and self._leads(word := self._lead_ins[index], sentence, section):
                 return self._states.verdict(scan, word, max(0, word - 8))
         if not section:
@@ -37,11 +39,6 @@ class Headings:
         header = scan.phrases_at(section.start, section.body)
         found = HEADER_WORD.search(scan.kinds, header.start, header.stop)
         return self._states.verdict(scan, found.start(), header.start) if found else None
-
-    @cached_property
-    def _lead_ins(self) -> list[int]:
-        """The state word of each line that leads a list."""
-        return [found.start() for found in LEAD_IN.finditer(self._scan.kinds)]
 
     def _leads(self, word: int, sentence: int, section: Section | None) -> bool:
         """A list ends with its section, at an empty line, or at another line that ends in a colon."""

@@ -1,10 +1,12 @@
 """The steps that the readers of medications and of procedures have in common."""
 
+import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import chain, groupby
+from collections.abc import Iterable, Sequence
+from functools import cached_property, partial
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
@@ -17,20 +19,20 @@ from semclf.extraction.scan.batches import NoteBatch
 from semclf.extraction.scan.glossary import Glossary, Sources, chart_scanner
 from semclf.extraction.scan.grammar import Grammar
 from semclf.extraction.scan.phrases import Said, Scan, Scanner
-from semclf.notes import ConceptKind, Cue, Medication, Procedure, Section
+from semclf.notes import Code, ConceptKind, Cue, Medication, Procedure, Section
 
 Intervention = TypeVar("Intervention", Medication, Procedure)
-Fields = dict[str, Any]
-"""The arguments of a mention that is being read. Its `cues` are still a list."""
 ANSWER = pattern("[question colon dash]{1,2} governor $")
 """As in "Taking aspirin? No"."""
 DENIAL_REACH = pattern(f"[^ {BOUNDS} {WORDS} near preposition span to of participle]{{0,30}} $")
 """What may lie between a shared denial and a mention. In "no fracture on x-ray", the x-ray was done."""
+VERDICT = attrgetter("verdict")
 
 
 class DraftSentence(Struct, gc=False):
     """A sentence on its way through the steps. Its phrases run from `lo` to before `hi`."""
 
+    note: int
     scan: Scan
     context: Context
     headings: Headings
@@ -39,17 +41,18 @@ class DraftSentence(Struct, gc=False):
     hi: int
     section: Section | None
     drafts: list[DraftMention]
-    heading: StateVerdict | None = None
-    """What the line above says of a mention that no word reaches."""
-    begun: list[Fields] = []
-    finished: list[Any] = []
+    mentions: list[Any] = []
+    """One for each draft."""
 
 
 class InterventionReader(ABC, Generic[Intervention]):
     """Finds the mentions of each sentence, gives them a state and a subject, and has them described."""
 
     kind: ClassVar[ConceptKind]
+    mention: type[Intervention]
     grammar: ClassVar[Grammar]
+    sought: ClassVar[re.Pattern[str]]
+    """A note without it has no mention."""
     states: ClassVar[States]
     heeded: ClassVar[Wanted] = ANY_SUBJECT | {("certainty", "no")}
     """What counts of all that the problems' cues can say."""
@@ -73,9 +76,9 @@ class InterventionReader(ABC, Generic[Intervention]):
     def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[DraftMention]:
         """The mentions among the heads of one sentence."""
 
-    def reach(self, scan: Scan, drafts: list[DraftMention], lo: int, hi: int) -> None:
-        """Lets the state words of one sentence speak."""
-        self.states.reach(scan, drafts, lo, hi)
+    def reach(self, sentence: DraftSentence) -> None:
+        """Lets its state words speak."""
+        self.states.reach(sentence.scan, sentence.drafts, sentence.lo, sentence.hi)
 
     def is_settled(self, draft: DraftMention) -> bool:
         return draft.verdict is not None and draft.verdict.state != self.states.default
@@ -93,10 +96,8 @@ class InterventionReader(ABC, Generic[Intervention]):
         return StateVerdict("no", "", start, end) if reaches else None
 
     @abstractmethod
-    def described(
-        self, scan: Scan, drafts: list[DraftMention], begun: list[Fields], lo: int, hi: int
-    ) -> Iterator[Intervention]:
-        """The finished mentions of one sentence. `begun` holds the fields that both kinds have."""
+    def describe(self, sentence: DraftSentence) -> None:
+        """Adds to its mentions the fields that only this kind has."""
 
     @cached_property
     def scanner(self) -> Scanner:
@@ -104,7 +105,7 @@ class InterventionReader(ABC, Generic[Intervention]):
         self.states.check(scanner.knowledge.entries)
         return scanner
 
-    @property
+    @cached_property
     def lexicon(self) -> Lexicon:
         return self.scanner.problems.lexicon
 
@@ -112,74 +113,71 @@ class InterventionReader(ABC, Generic[Intervention]):
         self, batch: NoteBatch, contexts: Sequence[Context], concepts: tuple[str, ...]
     ) -> list[tuple[Intervention, ...]]:
         """Each step takes the whole batch before the next begins, which keeps its code in the CPU's cache."""
-        scans = self.scanner.scan(batch, self.origins(concepts))
-        by_note = [self._sentences(*pair, concepts) for pair in zip(scans, contexts, strict=True)]
-        sentences = list(chain.from_iterable(by_note))
-        for step in self._give_states, self._ask_cues, self._finish:
+        sentences: list[DraftSentence] = []
+        for note, scan in self.scanner.scan_holding(self.sought, batch, self.origins(concepts)).items():
+            if scan.leads or not concepts:
+                sentences += self._sentences(note, scan, contexts[note], concepts)
+        for step in self.reach, self._begin_mentions, self.describe:
             for sentence in sentences:
                 step(sentence)
-        return [
-            tuple([m for sentence in own for m in sentence.finished if not concepts or m.is_a(*concepts)])
-            for own in by_note
-        ]
+        found: list[list[Intervention]] = [[] for _ in contexts]
+        for sentence in sentences:
+            mentions = sentence.mentions
+            found[sentence.note] += [m for m in mentions if m.is_a(*concepts)] if concepts else mentions
+        return list(map(tuple, found))
 
-    def _sentences(self, scan: Scan, context: Context, concepts: tuple[str, ...]) -> list[DraftSentence]:
+    def _sentences(
+        self, note: int, scan: Scan, context: Context, concepts: tuple[str, ...]
+    ) -> list[DraftSentence]:
         """Those of one note that hold a mention."""
-        if (concepts and not scan.leads) or not (heads := self.heads(scan, context)):
-            return []
-        bounds, headings, found = scan.bounds, Headings(scan, context.note, self.states), []
-        wanted = {bisect_right(bounds, lead) - 1 for lead in scan.leads} if concepts else None
-        for index, own in groupby(heads, lambda head: bisect_right(bounds, head) - 1):
-            if not wanted or index in wanted:
-                lo, hi = scan.sentence(index)
+        found, headings, following = [], None, partial(bisect_right, scan.bounds)
+        wanted = set(map(following, scan.leads)) if concepts else None
+        for after, own in groupby(self.heads(scan, context), following):
+            if not wanted or after in wanted:
+                lo, hi = scan.sentence(after - 1)
                 section = context.section(scan.starts[lo])
                 if drafts := self.drafts(scan, own, section):
-                    found.append(DraftSentence(scan, context, headings, index, lo, hi, section, drafts))
+                    headings = headings or Headings(scan, context.note, self.states)
+                    found.append(
+                        DraftSentence(note, scan, context, headings, after - 1, lo, hi, section, drafts)
+                    )
         return found
 
-    def _give_states(self, sentence: DraftSentence) -> None:
-        self.reach(sentence.scan, sentence.drafts, sentence.lo, sentence.hi)
-        if not all(draft.verdict for draft in sentence.drafts):
-            sentence.heading = sentence.headings.verdict(sentence.index, sentence.section)
-
-    def _ask_cues(self, sentence: DraftSentence) -> None:
-        scan, drafts = sentence.scan, sentence.drafts
-        spans = [(scan.starts[draft.first], scan.ends[draft.last - 1]) for draft in drafts]
-        wanted = ANY_SUBJECT if all(map(self.is_settled, drafts)) else self.heeded
-        saids = sentence.context.said_of(sentence.index, spans, wanted)
-        for draft, span, said in zip(drafts, spans, saids, strict=True):
+    def _begin_mentions(self, sentence: DraftSentence) -> None:
+        """Settles the state and the subject, and makes mentions with the fields that both kinds have."""
+        scan, drafts, index, section = sentence.scan, sentence.drafts, sentence.index, sentence.section
+        text, spans, wanted, heading = scan.text, [], ANY_SUBJECT, None
+        for draft in drafts:
+            spans.append((scan.starts[draft.first], scan.ends[draft.last - 1]))
+            if not self.is_settled(draft):
+                wanted = self.heeded
+        if not all(map(VERDICT, drafts)):
+            heading = sentence.headings.verdict(index, section)
+        saids = sentence.context.said_of(index, spans, wanted)
+        for draft, (start, end), said in zip(drafts, spans, saids, strict=True):
             shared = self.shared_verdict(scan, draft, said) if said else None
-            draft.verdict = shared or draft.verdict or sentence.heading
-            sentence.begun.append(self._fields(sentence, draft, span, said))
+            verdict = draft.verdict = shared or draft.verdict or heading
+            state, subject = self.states.default, "patient"
+            cues: tuple[Cue, ...] = ()
+            if verdict:
+                state, cues = verdict.state, (cue(text, "state", verdict.start, verdict.end),)
+            if "subject" in said:
+                subject, *words = said["subject"]
+                cues += (cue(text, "subject", *words),)
+            ancestors, codes = self._lineage(draft)
+            sentence.mentions.append(
+                self.mention(
+                    draft.name, state, subject, start, end, text[start:end], index,  # type: ignore[arg-type]
+                    section and section.name, ancestors, codes, cues=cues,  # type: ignore[arg-type]
+                )
+            )  # fmt: skip
 
-    def _finish(self, sentence: DraftSentence) -> None:
-        sentence.finished += self.described(
-            sentence.scan, sentence.drafts, sentence.begun, sentence.lo, sentence.hi
-        )
-
-    def _fields(
-        self, sentence: DraftSentence, draft: DraftMention, span: tuple[int, int], said: Said
-    ) -> Fields:
-        text, section = sentence.scan.text, sentence.section
-        (start, end), verdict, concept = span, draft.verdict, draft.concept
-        cues = [cue(text, "state", verdict.start, verdict.end)] if verdict else []
-        if subject := said.get("subject"):
-            cues.append(cue(text, "subject", *subject[1:]))
-        lexicon, listed = self.lexicon, draft.name == concept
-        ancestors: tuple[str, ...] = lexicon.ancestors(concept) if concept else ()
-        return {
-            "name": draft.name,
-            "state": verdict.state if verdict else self.states.default,
-            "subject": subject[0] if subject else "patient",
-            "start": start,
-            "end": end,
-            "text": text[start:end],
-            "sentence": sentence.index,
-            "section": section and section.name,
-            "ancestors": ancestors if listed or not concept else (concept, *ancestors),
-            "codes": lexicon.concepts[concept].codes if listed else (),
-            "cues": cues,
-        }
+    def _lineage(self, draft: DraftMention) -> tuple[tuple[str, ...], tuple[Code, ...]]:
+        """Its ancestors and its codes."""
+        lexicon, concept = self.lexicon, draft.concept
+        if draft.name == concept:
+            return lexicon.ancestors(concept), lexicon.concepts[concept].codes
+        return (concept, *lexicon.ancestors(concept)) if concept else (), ()
 
 
 def cue(text: str, field: str, start: int, end: int) -> Cue:

@@ -4,6 +4,7 @@ import re
 
 from semclf.extraction.scan.phrases import Scan
 
+PLAIN = re.compile(r"[0-9]{1,12}(?:\.[0-9]{1,9})?")
 FRACTION = re.compile(r"\b(?:(\d)[ -])?([13]) ?/ ?([24])\b(?!\.)")
 THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 NUMBER = re.compile(r"(?P<joint>\D*?)(?P<digits>\d{1,12}(?:[.,]\d{1,9})?|\.\d{1,9})")
@@ -11,6 +12,8 @@ NUMBER = re.compile(r"(?P<joint>\D*?)(?P<digits>\d{1,12}(?:[.,]\d{1,9})?|\.\d{1,
 
 def read_amount(scan: Scan, first: int, last: int, changes: bool = False) -> float | None:
     """A range is its middle, but one that `changes` is its end. The 5/325 of a combination is no number."""
+    if PLAIN.fullmatch(scan.text, scan.starts[first], scan.ends[last - 1]):
+        return float(scan.words(first))
     if spelt := [float(scan.entry(i).value) for i in range(first, last) if _is_spelt(scan, i)]:
         if not _is_spelt(scan, last - 1):  # "two 500 mg tablets"
             return read_amount(scan, last - 1, last)

@@ -1,14 +1,18 @@
 """Reads how a drug is taken: its dose, route, times a day, duration, and whether only as needed."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, zip_longest
+from typing import Any
+
+from msgspec import Struct
 
 from semclf.errors import SemclfError
-from semclf.extraction.interventions.reader import Fields, cue
+from semclf.extraction.interventions.reader import cue
 from semclf.extraction.interventions.states import BOUNDS, DraftMention
 from semclf.extraction.medications.amounts import read_amount
 from semclf.extraction.medications.grammar import COUNT, kinds, pattern
 from semclf.extraction.scan.phrases import Scan
+from semclf.notes import Cue
 
 DAYS_A_YEAR = 365.25
 LONGEST_DOSAGE, LONGEST_LEAD = 40, 10
@@ -50,20 +54,24 @@ NEW_DOSE = pattern("to $")
 FROM, OFTEN = kinds("from often")
 
 
-def read_dosages(scan: Scan, drafts: list[DraftMention], begun: list[Fields], lo: int, hi: int) -> None:
-    """Adds to the fields of each drug of a sentence what the phrases before and after it say."""
+def read_dosages(scan: Scan, drafts: list[DraftMention], lo: int, hi: int) -> list["Dosage"]:
+    """For each drug of a sentence, what the phrases before and after it say. Most sentences give none."""
     if not OPENS_PART.search(scan.kinds, lo, hi):
-        return
-    starts = [_lead(scan, lo, drafts[0], True), *(_lead(scan, a.last, b, False) for a, b in pairwise(drafts))]
-    for draft, fields, start, limit in zip(drafts, begun, starts, [*starts[1:], hi], strict=True):
-        dosage = Dosage(scan, fields)
+        return []
+    dosages = []
+    start = _lead(scan, lo, drafts[0], True)
+    for draft, following in zip_longest(drafts, drafts[1:]):
+        limit = _lead(scan, draft.last, following, False) if following else hi
+        dosages.append(dosage := Dosage(scan))
         if start < draft.first:
             dosage.read(start, draft.first)
         if details := DETAILS.match(scan.kinds, draft.last, limit):
-            dosage.read(*details.span())
-    for (one, fields), (other, others) in pairwise(zip(drafts, begun, strict=True)):
+            dosage.read(draft.last, details.end())
+        start = limit
+    for i, (one, other) in enumerate(pairwise(drafts)):
         if one.name == other.name and ALIAS.match(scan.kinds, one.last, other.first):
-            Dosage(scan, fields).borrow(others)
+            dosages[i].borrow(dosages[i + 1])
+    return dosages
 
 
 def _lead(scan: Scan, after: int, draft: DraftMention, is_first: bool) -> int:
@@ -74,13 +82,12 @@ def _lead(scan: Scan, after: int, draft: DraftMention, is_first: bool) -> int:
     return draft.first
 
 
-class Dosage:
-    """Fills the fields of one Medication."""
+class Dosage(Struct, gc=False):
+    """Fields of one Medication, and their cues."""
 
-    __slots__ = ("fields", "scan")
-
-    def __init__(self, scan: Scan, fields: Fields) -> None:
-        self.scan, self.fields = scan, fields
+    scan: Scan
+    fields: dict[str, Any] = {}
+    cues: list[Cue] = []
 
     def read(self, first: int, last: int) -> None:
         """The first of each part counts, except that the dose to which one changes replaces the old."""
@@ -98,16 +105,16 @@ class Dosage:
             elif frequency := self._frequency(part):
                 self._set(part, "frequency", round(frequency, 4))
 
-    def borrow(self, others: Fields) -> None:
-        self.fields["cues"] += [taken for taken in others["cues"] if taken.field not in self.fields]
-        self.fields |= others | self.fields
+    def borrow(self, other: "Dosage") -> None:
+        self.cues += [taken for taken in other.cues if taken.field not in self.fields]
+        self.fields = other.fields | self.fields
 
     def _dose(self, part: re.Match[str], first: int) -> None:
         scan = self.scan
         if "dose" in self.fields and NEW_DOSE.search(scan.kinds, part.start() - 1, part.start()):
             for field in DIRECTIONS:
                 self.fields.pop(field, None)
-            self.fields["cues"] = [old for old in self.fields["cues"] if old.field not in DIRECTIONS]
+            self.cues = [old for old in self.cues if old.field not in DIRECTIONS]
         elif part["diluted"] or not DOSE_LEAD.match(scan.kinds, first, part.start()):
             return  # 250 mg/5 mL is the strength of a liquid, not an amount that is taken
         if "dose" not in self.fields and (amount := self._count(part, "amount")):
@@ -140,7 +147,7 @@ class Dosage:
         if field not in self.fields:
             start, end = self.scan.starts[part.start()], self.scan.ends[part.end() - 1]
             self.fields[field] = value
-            self.fields["cues"].append(cue(self.scan.text, field, start, end))
+            self.cues.append(cue(self.scan.text, field, start, end))
 
 
 def _size(value: str) -> float:

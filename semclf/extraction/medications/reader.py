@@ -5,15 +5,17 @@ from functools import cached_property
 from itertools import permutations, product
 from typing import get_args
 
+from msgspec.structs import replace
+
 from semclf.extraction.assertion.context import Context
 from semclf.extraction.interventions.names import NAME, glossary, shipped_lexicon
-from semclf.extraction.interventions.reader import Fields, InterventionReader
+from semclf.extraction.interventions.reader import DraftSentence, InterventionReader
 from semclf.extraction.interventions.states import BOUNDS, DraftMention, States, StateVerdict
 from semclf.extraction.lexicon.concepts import Lexicon, plain, terms
 from semclf.extraction.medications.dosage import read_dosages
 from semclf.extraction.medications.grammar import GRAMMAR, kinds, pattern
 from semclf.extraction.medications.mentions import find_drugs
-from semclf.extraction.medications.revisions import read_conditions, read_switches, read_times
+from semclf.extraction.medications.revisions import revise
 from semclf.extraction.medications.unlisted import unlisted
 from semclf.extraction.scan.glossary import Glossary
 from semclf.extraction.scan.knowledge import Entry, Knowledge
@@ -40,7 +42,7 @@ class MedicationLexicon(Lexicon):
 
 
 class MedicationReader(InterventionReader[Medication]):
-    kind, grammar = "medication", GRAMMAR
+    kind, mention, grammar, sought = "medication", Medication, GRAMMAR, pattern("[problem word]")
     states = States(
         names=get_args(MedicationState),
         default="current",
@@ -76,11 +78,10 @@ class MedicationReader(InterventionReader[Medication]):
     def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[DraftMention]:
         return find_drugs(scan, heads, section, self.lexicon)
 
-    def reach(self, scan: Scan, drafts: list[DraftMention], lo: int, hi: int) -> None:
-        super().reach(scan, drafts, lo, hi)
-        read_switches(scan, drafts)
-        read_conditions(scan, drafts, lo, hi)
-        read_times(scan, drafts, lo, hi)
+    def reach(self, sentence: DraftSentence) -> None:
+        scan, drafts, lo, hi = sentence.scan, sentence.drafts, sentence.lo, sentence.hi
+        self.states.reach(scan, drafts, lo, hi)
+        revise(scan, drafts, lo, hi)
 
     def shared_verdict(self, scan: Scan, draft: DraftMention, said: Said) -> StateVerdict | None:
         """What was so "in college" is past. A cue that is a `halt` here, as "resolved" is, has no say."""
@@ -91,24 +92,19 @@ class MedicationReader(InterventionReader[Medication]):
             return StateVerdict("past", "", start, end) if reaches else None
         return super().shared_verdict(scan, draft, said)
 
-    def described(
-        self, scan: Scan, drafts: list[DraftMention], begun: list[Fields], lo: int, hi: int
-    ) -> Iterator[Medication]:
-        read_dosages(scan, drafts, begun, lo, hi)
-        for draft, fields in zip(drafts, begun, strict=True):
-            verdict = draft.verdict
-            if verdict and (verdict.state, verdict.action) in ACTIONS:
-                fields["action"] = verdict.action
-            if (
-                verdict
-                and verdict.state == "allergy"
-                and verdict.end <= scan.starts[lo]
-                and "frequency" in fields
-            ):
-                # A list of prescriptions has followed the allergies without a header of its own.
-                fields["state"], fields["cues"] = self.states.default, fields["cues"][1:]
-            fields["cues"] = tuple(fields["cues"])
-            yield Medication(**fields)
+    def describe(self, sentence: DraftSentence) -> None:
+        scan, drafts, mentions = sentence.scan, sentence.drafts, sentence.mentions
+        for i, dosage in enumerate(read_dosages(scan, drafts, sentence.lo, sentence.hi)):
+            if dosage.fields:
+                drug, verdict = mentions[i], drafts[i].verdict
+                headed = verdict and verdict.end <= scan.starts[sentence.lo]
+                if headed and drug.state == "allergy" and "frequency" in dosage.fields:
+                    # A list of prescriptions has followed the allergies without a header of its own.
+                    drug = replace(drug, state=self.states.default, cues=drug.cues[1:])
+                mentions[i] = replace(drug, cues=(*drug.cues, *dosage.cues), **dosage.fields)
+        for i, draft in enumerate(drafts):
+            if (verdict := draft.verdict) and (verdict.state, verdict.action) in ACTIONS:
+                mentions[i] = replace(mentions[i], action=verdict.action)
 
 
 def _combinations(lexicon: Lexicon) -> Iterator[tuple[str, Entry]]:

@@ -25,7 +25,18 @@ OLD = pattern("from [article route word]{0,2} $")
 SAME_CLAUSE = pattern("[^ comma and or contrast]{0,18} $")
 
 
-def read_switches(scan: Scan, drafts: Sequence[DraftMention]) -> None:
+def revise(scan: Scan, drafts: Sequence[DraftMention], lo: int, hi: int) -> None:
+    """Changes the verdicts of one sentence."""
+    actions = {draft.verdict.action for draft in drafts if draft.verdict}
+    if SWITCH in actions:
+        _read_switches(scan, drafts)
+    if actions and scan.kinds.find(CONDITION, lo, hi) >= 0:
+        _read_conditions(scan, drafts)
+    if EARLIER in actions and TIMED.search(scan.kinds, lo, hi):
+        _read_times(scan, drafts, lo, hi)
+
+
+def _read_switches(scan: Scan, drafts: Sequence[DraftMention]) -> None:
     """A switch stops one drug and starts another: "switch A to B", "changed to B from A"."""
     for draft, following in zip(drafts, [*drafts[1:], None], strict=True):
         if not (verdict := draft.verdict) or verdict.action != SWITCH:
@@ -43,10 +54,8 @@ def read_switches(scan: Scan, drafts: Sequence[DraftMention]) -> None:
         draft.verdict = _taken(verdict, action or "change")
 
 
-def read_conditions(scan: Scan, drafts: Sequence[DraftMention], lo: int, hi: int) -> None:
+def _read_conditions(scan: Scan, drafts: Sequence[DraftMention]) -> None:
     """A start that waits on a condition is only an option: "if it persists we will add"."""
-    if scan.kinds.find(CONDITION, lo, hi) < 0:
-        return
     for draft in drafts:
         if (verdict := draft.verdict) and (verdict.state, verdict.action) == ("current", "start"):
             words = scan.phrases_at(verdict.start, verdict.end)
@@ -54,10 +63,8 @@ def read_conditions(scan: Scan, drafts: Sequence[DraftMention], lo: int, hi: int
                 draft.verdict = replace(verdict, state="considered")
 
 
-def read_times(scan: Scan, drafts: Sequence[DraftMention], lo: int, hi: int) -> None:
+def _read_times(scan: Scan, drafts: Sequence[DraftMention], lo: int, hi: int) -> None:
     """What one "took in 2005" or "was on two years ago" is past."""
-    if not TIMED.search(scan.kinds, lo, hi):
-        return
     times = {first: when for first, _, (*_, when) in quantities(scan, lo, hi) if _is_long_ago(when)}
     firsts = [first for first in times if ONSET not in scan.kinds[max(lo, first - 2) : first + 1]]
     for draft in drafts if firsts else ():

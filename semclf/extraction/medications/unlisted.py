@@ -24,10 +24,12 @@ SHORTEST = 4
 
 def unlisted(scan: Scan, context: Context) -> list[int]:
     """Their phrases, in no order."""
-    words = list(_items(scan, context))
+    words = list(_items(scan, context)) if context.note.sections else []
     if STRENGTH in scan.kinds:
         words += [found.start() for found in WITH_DOSE.finditer(scan.kinds) if _is_dosed(scan, found)]
-    return [i for i in words if len(scan.words(i)) >= SHORTEST and _is_unknown(context.scan, scan.starts[i])]
+    return words and [
+        i for i in words if len(scan.words(i)) >= SHORTEST and _is_unknown(context.scan, scan.starts[i])
+    ]
 
 
 def _items(scan: Scan, context: Context) -> Iterator[int]:

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import get_args
 
+from msgspec.structs import replace
+
 from semclf.extraction.interventions.names import glossary, shipped_lexicon
-from semclf.extraction.interventions.reader import Fields, InterventionReader, cue
+from semclf.extraction.interventions.reader import DraftSentence, InterventionReader, cue
 from semclf.extraction.interventions.states import BOUNDS, DraftMention, States
 from semclf.extraction.lexicon.concepts import plain
 from semclf.extraction.problems.quantities import quantities
@@ -24,7 +26,7 @@ SIDES = "left", "right", "bilateral"
 
 
 class ProcedureReader(InterventionReader[Procedure]):
-    kind, grammar = "procedure", GRAMMAR
+    kind, mention, grammar, sought = "procedure", Procedure, GRAMMAR, pattern("problem")
     states = States(
         names=get_args(ProcedureState),
         default="done",
@@ -48,27 +50,29 @@ class ProcedureReader(InterventionReader[Procedure]):
     def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[DraftMention]:
         return find_procedures(scan, heads, section, self.lexicon)
 
-    def described(
-        self, scan: Scan, drafts: list[DraftMention], begun: list[Fields], lo: int, hi: int
-    ) -> Iterator[Procedure]:
-        dates = _dates(scan, drafts, lo, hi) if DATED.search(scan.kinds, lo, hi) else {}
-        for index, (draft, fields) in enumerate(zip(drafts, begun, strict=True)):
-            cues = fields.pop("cues")
-            fields["bodyloc"] = self.lexicon.concepts[draft.concept].place
-            for field, i in (("bodyloc", place_of(scan, draft)), ("region", _side(scan, draft))):
-                if i is not None:
-                    fields[field] = scan.entry(i).value
-                    cues.append(cue(scan.text, field, scan.starts[i], scan.ends[i]))
+    def describe(self, sentence: DraftSentence) -> None:
+        scan, lo, hi, mentions = sentence.scan, sentence.lo, sentence.hi, sentence.mentions
+        dates = _dates(scan, sentence.drafts, lo, hi) if DATED.search(scan.kinds, lo, hi) else {}
+        for index, draft in enumerate(sentence.drafts):
+            implied = self.lexicon.concepts[draft.concept].place
+            fields, cues = {"bodyloc": implied} if implied else {}, []
+            for field, i in _modifiers(scan, draft) if draft.last > draft.first + 1 else ():
+                fields[field] = scan.entry(i).value
+                cues.append(cue(scan.text, field, scan.starts[i], scan.ends[i]))
             if index in dates:
                 fields["date"], start, end = dates[index]
                 cues.append(cue(scan.text, "date", start, end))
-            yield Procedure(**fields, cues=tuple(cues))
+            if fields:
+                mentions[index] = replace(mentions[index], cues=(*mentions[index].cues, *cues), **fields)
 
 
-def _side(scan: Scan, draft: DraftMention) -> int | None:
-    """A side counts before a position such as "upper"."""
-    regions = [i for i in range(draft.first, draft.last) if scan.kinds[i] == REGION]
-    return min(regions, key=lambda i: scan.entry(i).value not in SIDES, default=None)
+def _modifiers(scan: Scan, draft: DraftMention) -> Iterator[tuple[str, int]]:
+    """The phrases of its place and its region. A side counts before a position such as "upper"."""
+    if (place := place_of(scan, draft)) is not None:
+        yield "bodyloc", place
+    if REGION in scan.kinds[draft.first : draft.last]:
+        regions = [i for i in range(draft.first, draft.last) if scan.kinds[i] == REGION]
+        yield "region", min(regions, key=lambda i: scan.entry(i).value not in SIDES)
 
 
 def _dates(scan: Scan, drafts: list[DraftMention], lo: int, hi: int) -> dict[int, tuple[str, int, int]]:
