@@ -4,6 +4,7 @@ import base64
 import csv
 import datetime
 import io
+import zipfile
 from html import escape
 
 import docx
@@ -222,6 +223,17 @@ def test_word(save):
     assert (note.id, note.text) == ("visit", "Has never smoked.\n* Gout\nFever\tNo\n\tYes")
     with pytest.raises(RecordError, match="damaged"):
         document_text(file.getvalue()[:-40])
+
+
+@pytest.mark.parametrize("target", ["word/document2.xml", "/word/document2.xml"])
+def test_word_s_main_part_may_have_any_name(target):
+    document, file, renamed = docx.Document(), io.BytesIO(), io.BytesIO()
+    document.add_paragraph("No fever.")
+    document.save(file)
+    with zipfile.ZipFile(file) as old, zipfile.ZipFile(renamed, "w") as new:
+        new.writestr("_rels/.rels", old.read("_rels/.rels").replace(b"word/document.xml", target.encode()))
+        new.writestr("word/document2.xml", old.read("word/document.xml"))
+    assert document_text(renamed.getvalue()) == "No fever."
 
 
 @pytest.mark.parametrize(

@@ -66,8 +66,9 @@ def document_text(data: bytes, charset: str | None = None, is_html: bool = False
 
 def document_note(data: bytes, id: str, is_html: bool = False) -> Note | Rejected:
     """A file that is one document. C-CDA also says whose it is, and of when."""
+    is_binary = office.is_pdf(data) or office.is_word(data)  # decoding those would be slow
     try:
-        if ccda.is_ccda(decoded(data[: ccda.PROLOG])):
+        if not is_binary and ccda.is_ccda(decoded(data[: ccda.PROLOG])):
             return ccda.ClinicalDocument(decoded(data)).note(id, document_text)
         return Note(id, document_text(data, is_html=is_html))
     except NotTextError:

@@ -14,6 +14,7 @@ from semclf.formats.documents.typed import BULLET, as_typed
 from semclf.formats.sources import archive
 
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_MAIN_PART = "*[@Type='http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument']"
 _CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _UNSEEN = ("del", "moveFrom", "pPr", "Fallback")
 """Tracked deletions, a paragraph's settings, and the second copy of a text box."""
@@ -68,11 +69,15 @@ def _is_scan(page: Any, image: int) -> bool:
 
 
 def word_text(data: bytes) -> str:
-    """The library's own `text` leaves out tracked insertions and form fields, so its tree is walked."""
-    docx = _library("docx")
+    """Only the main part is parsed, since a file's styles can be far larger than its text.
+
+    The library's own `text` leaves out tracked insertions and form fields, so its tree is walked.
+    """
+    parse = _library("docx.oxml").parse_xml
     try:
-        archive(io.BytesIO(data)).close()
-        body = docx.Document(io.BytesIO(data)).element.body
+        with archive(io.BytesIO(data)) as package:
+            (main,) = parse(package.read("_rels/.rels")).iterfind(_MAIN_PART)
+            (body,) = parse(package.read(main.attrib["Target"].lstrip("./"))).iterfind(f"{_WORD}body")
     except SemclfError as error:
         raise RecordError(str(error).rstrip(".")) from None
     except (LookupError, ValueError, SyntaxError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
