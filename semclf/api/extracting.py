@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Unpack
 from semclf.extraction.stages import Stage
 from semclf.files import FilePath
 from semclf.notes import Concept, Note, as_note
-from semclf.runtime.extractions import ExtractionKeywords, read_extraction
+from semclf.runtime.extractions import ExtractionKeywords, read_extraction, reused
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -72,7 +72,7 @@ def extract(
     >>> note.medications[0].name, note.measurements[0].value, note.patient.sex
     ('warfarin', 2.4, 'female')
     """
-    extraction = read_extraction(terms, cues, sections, words, stages, spacy, negex, plugins)
+    extraction = reused(read_extraction(terms, cues, sections, words, stages, spacy, negex, plugins))
     return extraction.extract(as_note(note, date), spans)
 
 
@@ -110,7 +110,7 @@ def explain(
     """
     from semclf.extraction.explaining import explainer
 
-    return explainer.explain(read_extraction(**additions), as_note(note, date), spans)
+    return explainer.explain(reused(read_extraction(**additions)), as_note(note, date), spans)
 
 
 def load(**additions: Unpack[ExtractionKeywords]) -> "Language":

@@ -1,15 +1,20 @@
 """Makes an Extraction from the files and names that a user gives."""
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, TypedDict
 
 from semclf.errors import SemclfError
+from semclf.extraction.lexicon.ontologies import vocabulary
 from semclf.extraction.pipeline import DEFAULT, Extraction, term_file
 from semclf.extraction.stages import Stage
 from semclf.files import FileCopy, FilePath
 from semclf.notes import Concept
+
+_recent: deque[tuple[Extraction, object]] = deque(maxlen=4)
+"""Each with the times and sizes that its files then had."""
 
 
 class ExtractionKeywords(TypedDict, total=False):
@@ -54,6 +59,26 @@ def take_extraction(keywords: dict[str, Any]) -> Extraction:
     return read_extraction(
         **{key: keywords.pop(key) for key in ExtractionKeywords.__annotations__ & keywords.keys()}
     )
+
+
+def reused(extraction: Extraction) -> Extraction:
+    """An equal one of an earlier call, so that a loop over notes makes its stages and pipeline once."""
+    if extraction is DEFAULT or not all(isinstance(stage, str) for stage in extraction.stages):
+        return extraction
+    stamps = [(file.stat().st_mtime_ns, file.stat().st_size) for file in _files(extraction) if file.is_file()]
+    for earlier, as_it_was in tuple(_recent):
+        if (earlier, as_it_was) == (extraction, stamps):
+            return earlier
+    if extraction.fingerprint:  # this raises for an unknown stage, which may yet be installed
+        _recent.append((extraction, stamps))
+    return extraction
+
+
+def _files(extraction: Extraction) -> Iterator[Path]:
+    """Those that it holds by their paths, and not by their content."""
+    yield from map(Path, extraction.plugins)
+    yield from (file for term in extraction.terms if isinstance(term, str) for file in vocabulary(Path(term)))
+    yield from Path(extraction.spacy).rglob("*") if extraction.spacy else ()
 
 
 def _several(given: Any) -> Iterable[Any]:

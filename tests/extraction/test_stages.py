@@ -53,6 +53,15 @@ def test_a_stage_reaches_every_interface():
     assert extraction.extract(semclf.Note("1", "Smokes.")).findings[0].certainty == "no"
 
 
+def test_a_loop_over_notes_makes_its_stage_once_until_the_plugin_is_edited(capsys):
+    Path("mine.py").write_text(PLUGIN.replace("    return stage", "    print('made')\n    return stage"))
+    for text in "Smokes.", "Fever.":
+        assert semclf.extract(text, **STAGED).findings[0].certainty == "no"
+    assert capsys.readouterr().out == "made\n"
+    Path("mine.py").write_text(PLUGIN.replace('"no"', '"low"'))
+    assert semclf.extract("Fever.", **STAGED).findings[0].certainty == "low"
+
+
 def test_a_model_keeps_its_stage_by_name():
     model = semclf.train("demo:smoking", task="smoking", features="triples", **STAGED)
     model.save("model.semclf")
