@@ -1,7 +1,7 @@
 """Seeded simulations of a validation study: do the intervals hold, and are the verdicts true?
 
-Coded columns of NEISS and VAERS stand in for the reviewer. Each corpus is decided once. Every sample is then
-planned, weighted and scored by the code of `sample` and `evaluate`.
+Coded columns of NEISS and VAERS stand in for the reviewer. Each corpus is decided once. The samples by
+strata are then those that `semclf sample` draws with the seeds 0, 1, 2 and so on.
 
     python benchmarks/validation.py [SAMPLES]
 """
@@ -12,20 +12,17 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from common import CORPORA, show
+from simulated_review import FIGURES, estimates, lowest_keys, simple, strata_of, stratified
 
 import semclf
 from semclf.evaluation.assessment import Assessment
-from semclf.evaluation.intervals import Predictions, spreads
-from semclf.evaluation.planning import SamplingPlan
 from semclf.evaluation.reference import Reference, SystemRun
 from semclf.evaluation.scorecard import System
 from semclf.evaluation.weighting import Weighting
-from semclf.experiments.sampling import is_near_miss
 from semclf.notes import Decision, Note
 
 SAMPLES = int(sys.argv[1]) if sys.argv[1:] else 1000
 SIZES = 50, 200, 1000
-FIGURES = {"sensitivity": "recall", "PPV": "precision", "prevalence": "prevalence"}
 RULE = """
 labels: ["1", "0"]
 default: "0"
@@ -49,42 +46,19 @@ STUDIES = {
 
 
 def decided(notes, concepts, hotspot):
-    """Each note's stratum: 0 for the rest, 1 for a near miss and 2 where the rule fires."""
     with TemporaryDirectory() as folder:
         path = Path(folder, "rule.yaml")
         path.write_text(RULE.format(concepts=concepts, hotspot=hotspot))
-        rules = semclf.load_rules(path)
-    decisions = rules.classify_all(notes, explain=True)
-    return np.array([2 if d.label == "1" else int(is_near_miss(d, rules)) for d in decisions])
+        return strata_of(notes, semclf.load_rules(path))
 
 
-def stratified(strata, n, rng):
-    """Endless samples: the rows, their weighting, and the answers that each stratum can have."""
-    members = [np.flatnonzero(strata == stratum) for stratum in range(3)]
-    sizes, answers = np.bincount(strata), np.array([0, 0, 1])
-    counts = SamplingPlan(sizes, answers, classes=2, default=0).first_round(n, sizes)
-    own, steps = np.repeat(range(3), counts), sizes / counts
-    while True:
-        rows = np.concatenate(
-            [rng.choice(*each, replace=False) for each in zip(members, counts, strict=True)]
-        )
-        yield rows, Weighting(np.arange(n), own, steps[own], sizes, steps), np.eye(2, dtype=bool)[answers]
-
-
-def simple(notes, n, rng):
-    while True:
-        yield rng.choice(notes, n, replace=False), Weighting.even(np.arange(n)), np.ones((1, 2), dtype=bool)
-
-
-def intervals(gold, said, samples, changed=False):
-    """By sample, figure and bound. `changed` rules may give any answer in any stratum."""
+def intervals(gold, said, reviews, changed=False):
+    """By sample, figure and bound."""
     known, found = {}, []
-    for _, (rows, weighting, possible) in zip(range(SAMPLES), samples, strict=False):
-        counts = tuple(np.bincount(4 * weighting.strata + 2 * gold[rows] + said[rows]))
+    for review in reviews:
+        counts = tuple(np.bincount(4 * review.weighting.strata + 2 * gold[review.rows] + said[review.rows]))
         if counts not in known:  # samples with the same counts have the same intervals
-            system = Predictions(said[None, rows], possible | changed)
-            (spread,) = spreads(gold[rows], [system], weighting, seed=0)
-            known[counts] = [(e.low, e.high) for e in (spread.estimate(name, 1) for name in FIGURES.values())]
+            known[counts] = [(e.low, e.high) for e in estimates(gold, said, review, changed).values()]
         found.append(known[counts])
     return np.array(found)
 
@@ -100,16 +74,17 @@ def study(gold, strata, rng):
     said = (strata == 2).astype(int)
     # The rule is edited after the draw: it loses a tenth of its notes, and gains one in a hundred others.
     edited = np.where(said, rng.random(len(said)) > 0.1, rng.random(len(said)) < 0.01).astype(int)
+    orders = [lowest_keys(strata, seed, max(SIZES)) for seed in range(SAMPLES)]
     for n in SIZES:
-        ours, plain = (
-            intervals(gold, said, s) for s in (stratified(strata, n, rng), simple(len(gold), n, rng))
-        )
+        drawn = stratified(strata, n, orders)
+        ours = intervals(gold, said, drawn)
+        plain = intervals(gold, said, (simple(len(gold), n, rng) for _ in range(SAMPLES)))
         coverage(f"{n} by strata", gold, said, ours)
         coverage(f"{n} at random", gold, said, plain)
         if n == 200:
-            coverage(
-                f"{n}, rule edited", gold, edited, intervals(gold, edited, stratified(strata, n, rng), True)
-            )
+            halves = (review.part(n // 2, rng) for review in drawn)
+            coverage(f"{n}, half reviewed", gold, said, intervals(gold, said, halves))
+            coverage(f"{n}, rule edited", gold, edited, intervals(gold, edited, drawn, changed=True))
         if said.mean() <= 0.07:  # the target is for 5% or fewer, and more make it harder
             widths = [np.diff(bounds[:, 1]).mean() for bounds in (ours, plain)]
             more = "{:.3f} against {:.3f}".format(*widths)

@@ -42,6 +42,9 @@ def sample(
     show_prediction: Annotated[
         bool, Option("--show-prediction", help="Put the prediction in the sheet. It may sway a reviewer.")
     ] = False,
+    blind: Annotated[
+        bool, Option("--blind", help="Scramble the strata and weights, which hint at the prediction.")
+    ] = False,
     relabel: Relabel = None,
 ) -> None:
     """Draw notes or patients to review, so that `evaluate` can give figures for the whole corpus.
@@ -70,7 +73,7 @@ def sample(
         relabel=pairs(relabel),
         **cohort.settings(source),
     )
-    drawn.save(output, format, show_prediction=show_prediction)
+    drawn.save(output, format, show_prediction=show_prediction, blind=blind)
     for line in str(drawn).splitlines():
         warn(line)
     cohort.finish()

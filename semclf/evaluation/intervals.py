@@ -9,6 +9,8 @@ from semclf.evaluation.metrics import NONE_UNSEEN, Measures, Unseen, auc, class_
 from semclf.evaluation.scorecard import Estimate
 from semclf.evaluation.weighting import Redraws, Weighting
 
+TAIL = 0.025
+
 
 class Predictions(NamedTuple):
     """What one system said, for each repeat and note."""
@@ -39,7 +41,9 @@ class Spread(NamedTuple):
 
 
 def bounded(value: float, lowered: np.ndarray, raised: np.ndarray) -> Estimate:
-    low, high = min(value, np.quantile(lowered, 0.025)), max(value, np.quantile(raised, 0.975))
+    """A quantile of the redraws is itself an estimate, so each bound moves out by its standard error."""
+    tail = TAIL - np.sqrt(TAIL * (1 - TAIL) / len(lowered))
+    low, high = min(value, np.quantile(lowered, tail)), max(value, np.quantile(raised, 1 - tail))
     return Estimate(*(round(float(number), 6) for number in (value, low, high)))
 
 

@@ -44,7 +44,8 @@ def _sentences(card: Scorecard) -> Iterator[str]:
     yield (
         f"The 95% intervals come from a Bayesian bootstrap of patients{within}, in which one further "
         f"observation{in_each} counts against the lower bound and for the upper bound. For a simple "
-        "proportion this gives the Clopper-Pearson interval."
+        "proportion this gives the Clopper-Pearson interval. Each bound was widened by one Monte Carlo "
+        "standard error."
     )
     if systems[1:]:
         yield (

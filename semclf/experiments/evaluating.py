@@ -15,7 +15,7 @@ from semclf.evaluation.folds import find_groups, given_split
 from semclf.evaluation.reference import Reference, SystemRun
 from semclf.evaluation.scorecard import BASELINE, FAILED
 from semclf.experiments.cohorts import StudyLabels, StudyNotes
-from semclf.experiments.enrichment import weigh_if_enriched
+from semclf.experiments.enrichment import weigh
 from semclf.experiments.labelled import LabelledSet, split_of
 from semclf.experiments.study import Study
 from semclf.experiments.systems import FixedSystem
@@ -28,9 +28,6 @@ from semclf.notes import Decision, Note
 YEAR = "year"
 """As a subgroup, it is that of the note's date unless a column has this name."""
 MOST_SUBGROUPS = 200
-UNWEIGHTED = (
-    "The figures are not weighted. If `semclf sample` drew these, give its sheet as a further --labels."
-)
 
 
 @dataclass
@@ -47,11 +44,7 @@ class Examination:
         require = [column for system in self.fixed for column in system.classifier.columns]
         require += [self.by] if self.by and self.by.lower() != YEAR else []
         found = self.study.labelled(notes, labels, self.by_patient, require)
-        self.warnings += found.notices()
-        if self.fixed:
-            self.warnings += weigh_if_enriched(found, self.fixed[0])
-        elif found.unlabelled.offered and not found.sample.members:
-            self.warnings.append(UNWEIGHTED)
+        self.warnings += found.notices() + weigh(found, self.study, next(iter(self.fixed), None))
         return found
 
     def scorable(self, found: LabelledSet, examples: Sequence[Example]) -> np.ndarray:

@@ -42,6 +42,8 @@ SPLITS = {
     **dict.fromkeys(["test", "testing"], "test"),
 }
 MOST_UNLABELLED = 20_000
+TOGETHER = 0.9
+"""The share of a stretch of rows that must be labelled. A reviewer skips a few."""
 
 
 @dataclass(kw_only=True)
@@ -76,6 +78,8 @@ class LabelledSet:
         self.reviews = Reviews()
         self.unlabelled = Reservoir(MOST_UNLABELLED)
         """A random few of those that have no label."""
+        self.stand_together = False
+        """Whether the labelled rows are one stretch of the input, as those of a sample never are."""
 
     def read(
         self, notes: StudyNotes, labels: StudyLabels, require: Sequence[str], plugins: Sequence[Path]
@@ -101,6 +105,7 @@ class LabelledSet:
         if not self._grouping and any(ids := sharing_ids(usable, patients.ids)):
             rows = {row: replace(e, patient=id) for (row, e), id in zip(rows.items(), ids, strict=True)}
         refuse_strays(rows, known)
+        self.stand_together = len(rows) > TOGETHER * (max(rows, default=0) - min(rows, default=0))
         self.examples, self.patients = list(rows.values()), str(patients)
 
     def notices(self) -> list[str]:
@@ -134,7 +139,7 @@ class LabelledSet:
         columns = self._columns
         if files := label_files(labels):
             names = list(filter(None, [self.label, "label", columns.model_label]))
-            records = open_notes(notes, require, plugins)
+            records = open_notes(notes, [name for name in require if name != self.label], plugins)
             self.reviews, records = columns.join_labels(notes, records, files, names, bool(self._grouping))
             return records
         if labels is not None:

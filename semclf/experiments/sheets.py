@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from semclf.errors import SemclfError
 from semclf.evaluation.planning import ASSUMED, FORECAST
 from semclf.experiments.reviews import holds_labels
-from semclf.experiments.strata import STRATUM, UNFIT, WEIGHT
+from semclf.experiments.strata import STRATUM, UNFIT, WEIGHT, StratumCode
 from semclf.files import check_suffix
 from semclf.formats.dates import written_at
 from semclf.formats.records import as_text
@@ -53,10 +53,17 @@ class Sample:
     follows: bool = False
     """Whether an earlier round was reviewed."""
 
-    def notes(self, show_prediction: bool = False) -> list[Note]:
-        """The rows of the sheet: an empty `label`, the stratum, the weight, and the input's other columns."""
+    def notes(self, show_prediction: bool = False, blind: bool = False) -> list[Note]:
+        """The rows of the sheet: an empty `label`, the stratum, the weight, and the input's other columns.
+
+        The parameters are those of `save`.
+        """
+        if blind and show_prediction:
+            raise SemclfError("Give --blind or --show-prediction, not both.")
         rows = []
-        for unit, prediction, stratum, weight in self.drawn:
+        for row, (unit, prediction, stratum, weight) in enumerate(self.drawn, 1):
+            if blind and (code := StratumCode.parse(stratum)):
+                stratum, weight = code.blinded(row), None
             own = {
                 "label": None,
                 **({"prediction": prediction} if show_prediction else {}),
@@ -70,7 +77,12 @@ class Sample:
         return rows
 
     def save(
-        self, path: str | os.PathLike[str] | None, format: str | None = None, *, show_prediction: bool = False
+        self,
+        path: str | os.PathLike[str] | None,
+        format: str | None = None,
+        *,
+        show_prediction: bool = False,
+        blind: bool = False,
     ) -> None:
         """Write the sheet. It holds the notes' text.
 
@@ -82,13 +94,16 @@ class Sample:
             By default the suffix decides. In Excel, each label is chosen from a list.
         show_prediction : bool, default False
             Adds the column `prediction`, which may sway a reviewer.
+        blind : bool, default False
+            Leaves the weights empty and scrambles the strata, from which a reviewer could guess the
+            prediction. semclf gives the same figures, but another program cannot weight such a sheet.
 
         Examples
         --------
         >>> import semclf
         >>> semclf.sample("demo:triage", rules="infection", n=60).save("sheet.csv")
         """
-        records = list(map(_record, self.notes(show_prediction)))
+        records = list(map(_record, self.notes(show_prediction, blind)))
         schema: Schema = {name: float if name == WEIGHT else str for record in records for name in record}
         file = None if path is None else Path(path)
         rows: Any = [[_cell(record.get(name), kind) for name, kind in schema.items()] for record in records]

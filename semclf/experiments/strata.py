@@ -2,9 +2,11 @@
 
 import math
 import re
+import struct
+from base64 import b32decode, b32encode
 from collections import defaultdict
 from collections.abc import Sequence
-from hashlib import sha256
+from hashlib import sha256, shake_128
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -23,6 +25,8 @@ UNFIT = "for training only, unfit for evaluation"
 """The stratum of notes that were picked, and not drawn at random. They have no weight."""
 MOST_UNREVIEWED = 0.1
 """The share of a corpus that may lie in strata of which nothing was reviewed."""
+_PACKED = struct.Struct(">HII?3s")
+"""The fields of a `StratumCode`, in 14 bytes."""
 
 
 class StratumCode(NamedTuple):
@@ -37,11 +41,27 @@ class StratumCode(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
+        """From its name, plain or `blinded`."""
+        if match := re.fullmatch(r"blind-(\d+)-([A-Z2-7]{23})", text):
+            number, size, corpus, patients, drawer = _PACKED.unpack(
+                _masked(b32decode(f"{match[2]}="), match[1])
+            )
+            return cls(number, size, corpus, "patient" if patients else "note", drawer.hex())
         match = re.fullmatch(r"S(\d+): (\d+) of (\d+) (note|patient)s \((\w+)\)", text)
         return match and cls(int(match[1]), int(match[2]), int(match[3]), match[4], match[5])
 
     def __str__(self) -> str:
         return f"S{self.number}: {self.size} of {self.corpus} {self.unit}s ({self.drawer})"
+
+    def blinded(self, row: int) -> str:
+        """A name that differs from row to row, so that a reader cannot see which rows share a stratum."""
+        packed = _PACKED.pack(*self[:3], self.unit == "patient", bytes.fromhex(self.drawer))
+        return f"blind-{row}-{b32encode(_masked(packed, str(row))).decode().rstrip('=')}"
+
+
+def _masked(data: bytes, key: str) -> bytes:
+    """Its own inverse. It keeps nothing secret from a program."""
+    return bytes(a ^ b for a, b in zip(data, shake_128(key.encode()).digest(len(data)), strict=True))
 
 
 def drawer_mark(classifier: Classifier, level: Level | None) -> str:
@@ -65,8 +85,8 @@ class Membership(NamedTuple):
         if cells == (None, None):
             return None
         stratum, weight = (as_text(cell).strip() for cell in cells)
-        if StratumCode.parse(stratum):
-            return cls(stratum, 1)  # the code has the stratum's size, and its notes count alike
+        if code := StratumCode.parse(stratum):
+            return cls(str(code), 1)  # the code has the stratum's size, and its notes count alike
         if stratum == UNFIT or not (stratum or weight):
             return None
         try:

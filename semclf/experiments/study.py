@@ -152,8 +152,6 @@ class Study(LabelColumns):
         if not found.examples:
             missing = f"There is no {found.unit} with a label{' that meets --where' * bool(self.where)}."
             raise SemclfError(" ".join([missing, *found.notices()]))
-        if self.operating_point:
-            found.examples = found.weighted_examples()
         if self.default and all(example.label != self.resolved_task.default for example in found.examples):
             logging.getLogger("semclf").warning("No note has the default label, '%s'.", self.default)
         return found

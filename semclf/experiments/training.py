@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from semclf.errors import SemclfError, did_you_mean
 from semclf.experiments.cohorts import StudyLabels, StudyNotes
+from semclf.experiments.enrichment import weigh
 from semclf.experiments.study import Study
 from semclf.learning.examples import Example
 from semclf.learning.fitting import notes_and_labels
@@ -29,6 +30,8 @@ def train_model(study: Study, recipe: Recipe, notes: StudyNotes, labels: StudyLa
             raise SemclfError(f"--relabel renames a task's labels, and '{answer}' is not one.{hint}")
     (blank,) = blank_models(study, [recipe])
     found = study.labelled(notes, labels, recipe.level == "patient").logged()
+    for notice in weigh(found, study) if study.operating_point else ():
+        logging.getLogger("semclf").warning(notice)
     blank.header = replace(blank.header, training=Training(found.label, study.split, found.patients))
     model = fit_on_split(blank, found.examples, study.jobs)
     _check_privacy(model, [example for example in found.examples if example.split != "test"])

@@ -61,6 +61,15 @@ def test_an_index_date_hides_later_notes_but_not_the_label_on_them():
         semclf.evaluate(NOTES, rules="both.yaml", index_date="index")
 
 
+def test_coverage_finds_a_patients_label_where_evaluate_does(capsys):
+    Path("answers.csv").write_text("id,label\n" + "".join(f"p{p},{RECORDS[p % 3][0]}\n" for p in range(18)))
+    command = ["rules", "coverage", "both.yaml", "notes.jsonl", "--level", "patient", "--index-date", "index"]
+    for labels in ["--label", "label"], ["--labels", "answers.csv"]:
+        assert run([*command, *labels, "--format", "json"]) == 0
+        rules = json.loads(capsys.readouterr().out)["tasks"][0]["rules"]
+        assert rules["(default)"]["precision"] == pytest.approx(12 / 18)
+
+
 def test_conflicting_labels_leave_the_patient_out_with_a_message():
     rejected, odd = [], replace(NOTES[0], id="odd", metadata=NOTES[0].metadata | {"label": "both"})
     assert "p17" not in semclf.evaluate([*NOTES, odd], rejected=rejected, **BY_PATIENT).ids

@@ -279,3 +279,77 @@ def test_coverage_weights_a_sheet_as_evaluate_does(capsys, where):
     npv = semclf.evaluate("sheet.csv", rules="fever.yaml", where=where).results[0].metrics["npv"].value
     assert json.loads(printed.out)["tasks"][0]["rules"]["(default)"]["precision"] == pytest.approx(npv)
     assert printed.err.count("without a label") == 1
+
+
+def test_coverage_joins_labels_as_evaluate_does(capsys):
+    answers = answers_alone(read(draw()))
+    npv = semclf.evaluate("sheet.csv", answers, rules="fever.yaml").results[0].metrics["npv"].value
+    for notes in ["sheet.csv"], ["notes.csv", "--labels", "sheet.csv"]:
+        capsys.readouterr()
+        assert run(["rules", "coverage", "fever.yaml", *notes, "--labels", answers, "--format", "json"]) == 0
+        rules = json.loads(capsys.readouterr().out)["tasks"][0]["rules"]
+        assert rules["(default)"]["precision"] == pytest.approx(npv, abs=1e-6)
+
+
+def test_neither_a_stratums_number_nor_the_order_of_rows_gives_the_prediction_away():
+    numbers, places = set(), []
+    for seed in range(8):
+        Path("other.yaml").write_text(RULE.replace("stated", f"stated{seed}"))
+        rows = semclf.sample(CORPUS[::4], rules="other.yaml", n=20, seed=seed).notes(show_prediction=True)
+        flagged = {n: row for n, row in enumerate(rows) if row.metadata["prediction"] == "fever"}
+        numbers |= {row.metadata["sample_stratum"][:2] for row in flagged.values()}
+        places += flagged
+    assert len(numbers) > 1 and sum(places) / len(places) == pytest.approx(9.5, abs=1.5)
+
+
+def test_a_blind_sheet_shows_no_stratum_and_gives_the_same_figures():
+    plain, blind = reviewed(draw(), first=80), reviewed(draw("--blind", to="blind.csv"), first=80)
+    assert len({row["sample_stratum"].split("-")[2] for row in blind}) == 120
+    assert not any(row["sample_weight"] for row in blind)
+    assert scored(blind).results == scored(plain).results
+    second = reviewed(draw("--after", write("first.csv", blind), "--blind", n=20, to="second.csv"))
+    assert scored(blind + second).corpus == 1000
+
+
+LEARNED = {"classifiers": "logistic", "folds": 2, "repeats": 1}
+
+
+def test_answers_alone_are_weighted_by_the_tasks_rules_where_every_system_learns():
+    answers = answers_alone(read(draw()))
+    exact, found = (
+        semclf.compare(n, answers, task="fever.yaml", filters="unfiltered", **LEARNED)
+        for n in ("sheet.csv", "notes.csv")
+    )
+    assert found.prevalence["fever"].value == pytest.approx(exact.prevalence["fever"].value)
+    settings = {
+        "task": "fever.yaml",
+        "filtered": False,
+        "classifier": "logistic",
+        "operating_point": "sensitivity=0.9",
+    }
+    exact, found = (semclf.train(n, answers, **settings).threshold for n in ("sheet.csv", "notes.csv"))
+    assert found.specificity == pytest.approx(exact.specificity)
+
+
+def test_answers_that_were_plainly_chosen_and_cannot_be_weighted_give_no_figure():
+    answers = answers_alone(read(draw()))
+    with pytest.raises(SemclfError, match="give its sheet"):
+        semclf.compare("notes.csv", answers, **LEARNED)
+    with pytest.raises(SemclfError, match="give its sheet"):
+        semclf.train("notes.csv", answers, classifier="logistic", operating_point="sensitivity=0.9")
+    assert semclf.compare("notes.csv", [answers, "sheet.csv"], **LEARNED).corpus == 1000
+    assert len(semclf.compare("notes.csv", answers, where="label!=", **LEARNED).ids) == 120
+
+
+@pytest.mark.parametrize("rows", [slice(None, None, 7), slice(200)])
+def test_a_fair_share_or_one_stretch_of_the_notes_is_compared_as_it_is(rows):
+    report = semclf.compare("notes.csv", answers_alone(read("notes.csv")[rows]), **LEARNED)
+    assert not report.strata and len(report.warnings) == 1
+
+
+def test_answers_that_were_merged_into_the_corpus_are_weighted_too():
+    drawn = {row["id"] for row in read(draw())}
+    rows = [row | {"label": row["truth"] * (row["id"] in drawn)} for row in read("notes.csv")]
+    exact = scored(reviewed("sheet.csv")).prevalence["fever"].value
+    assert scored(rows).prevalence["fever"].value == pytest.approx(exact)
+    assert "no random share" in semclf.compare("done.csv", **LEARNED).warnings[1]
