@@ -10,6 +10,7 @@ import datetime
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -36,6 +37,7 @@ ASSERTED = {
     "measurements": ("subject",),
     "procedures": ("state", "subject"),
 }
+_READ_ASSERTED = {field: attrgetter(*names) for field, names in ASSERTED.items()}
 _encode = msgspec.msgpack.Encoder().encode
 _DECODERS = {field: msgspec.msgpack.Decoder(kind).decode for field, kind in TYPES.items()}
 _decode_layout = msgspec.msgpack.Decoder(
@@ -63,14 +65,11 @@ def laid_out(doc: Doc) -> tuple[Note, dict[str, Values]]:
 
 
 def put_mentions(doc: Doc, note: Note) -> None:
-    """A span's id is the place of its details."""
     details, starts = _keep_details(doc, note), _token_starts(doc)
     for field in TYPES:
-        spans = [
-            Span(doc, *_bounds(starts, mention), **_labels(field, mention), span_id=i)
-            for i, mention in enumerate(getattr(note, field))
-        ]
-        doc.spans[field] = SpanGroup(doc, name=field, spans=spans)
+        group = doc.spans[field] = SpanGroup(doc, name=field)
+        for place, mention in enumerate(getattr(note, field)):
+            group.append(_span(doc, _bounds(starts, mention), field, mention, place))
     details["edited"] = note.lexicon == EDITED
 
 
@@ -101,9 +100,11 @@ def _bounds(starts: Sequence[int], part: Any) -> tuple[int, int]:
     return bisect_right(starts, part.start) - 1, bisect_right(starts, part.end - 1)
 
 
-def _labels(field: str, mention: Any) -> dict[str, Any]:
-    asserted = " ".join([getattr(mention, name) for name in ASSERTED[field]])
-    return {"label": mention.name, "kb_id": asserted}
+def _span(doc: Doc, bounds: tuple[int, int], field: str, mention: Any, place: int) -> Span:
+    """Its id is the place of its details."""
+    asserted = _READ_ASSERTED[field](mention)
+    kb_id = asserted if isinstance(asserted, str) else " ".join(asserted)
+    return Span(doc, bounds[0], bounds[1], mention.name, kb_id=kb_id, span_id=place)
 
 
 def _date(doc: Doc) -> datetime.date | None:
@@ -220,7 +221,7 @@ def _set(field: str, span: Span, mention: Any) -> None:
     place = stored[0] if stored else len(details[field])
     mention = _filled(doc, field, mention, stored and stored[1])
     details[field][place : place + 1] = [_encode(mention)]
-    new = Span(doc, span.start, span.end, **_labels(field, mention), span_id=place)
+    new = _span(doc, (span.start, span.end), field, mention, place)
     if member is None:
         group.append(new)
     else:
