@@ -296,8 +296,8 @@ def test_any_text_gives_ordered_mentions_that_do_not_depend_on_what_else_is_aske
 
 def test_the_manual_names_only_concepts_that_exist(manual):
     for kind, start, end in (
-        ("medication", "| group |", "A class goes"),
-        ("procedure", "Every name", "A name is"),
+        ("medication", "Each class is", "`semclf terms"),
+        ("procedure", "Every name", "`semclf terms"),
     ):
         page = manual(f"reference/{kind}s.md")
         named = re.findall("`(.+?)`", page[page.index(start) : page.index(end)])
