@@ -60,7 +60,7 @@ class AnswerKey:
     ) -> None:
         """Each unit is a note, or a patient's notes. None has a label if the `answers` are another task's."""
         known, reader = list(map(truth.name, answers)), truth.reader(answers)
-        self.truths = [reader and _undisputed(reader, own) for own in units]
+        self.truths = [_undisputed(reader, own) if reader else None for own in units]
         if set(known).isdisjoint(self.truths):
             self.truths = [None] * len(units)
         self._judged, self._weights = self._weighed([own[-1] for own in units], unit)

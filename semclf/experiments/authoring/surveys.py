@@ -112,7 +112,7 @@ def survey(
     olds = decisions_of(before, for_before, level) if before else ({} for _ in for_before)
     for unit, decisions, old in zip(units, decisions_of(rules, for_now, level, True), olds, strict=True):
         notes: Any = unit.hidden + unit.notes if isinstance(unit, Timeline) else [unit]
-        truth = unit if isinstance(unit, Rejected) else reader and _truth(notes, reader)
+        truth = unit if isinstance(unit, Rejected) else _truth(notes, reader)
         if isinstance(truth, Rejected) or isinstance(decisions, Rejected) or isinstance(old, Rejected):
             result.rejected.append(
                 next(each for each in (truth, decisions, old) if isinstance(each, Rejected))
@@ -135,6 +135,8 @@ def survey(
     if truths.column and unlabelled:
         result.notices.append(
             f"Not in any precision, as {drawn.sample.unit}s without a label: {unlabelled:,}."
+            + " If `semclf sample` drew the others, give its sheet as --labels too, for their weights."
+            * (not drawn.sample.members)
         )
     drawn.weigh(result.notices)
     return result
@@ -151,7 +153,9 @@ def _counterparts(rules: RuleSet[Any], before: RuleSet[Any]) -> dict[str, str]:
     )
 
 
-def _truth(notes: Sequence[Note], reader: LabelReader) -> str | Rejected | None:
+def _truth(notes: Sequence[Note], reader: LabelReader | None) -> str | Rejected | None:
+    if reader is None:
+        return None
     try:
         truth = reader.of_patient(notes)
     except RecordError as error:
