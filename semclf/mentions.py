@@ -116,6 +116,19 @@ class Finding(Struct, frozen=True, gc=False):
         return self.problem, self.certainty, self.status
 
     def is_a(self, *concepts: str) -> bool:
+        """Whether it is one of these concepts, or a kind of one.
+
+        Parameters
+        ----------
+        *concepts : str
+            Normal names, as `semclf terms` shows them.
+
+        Examples
+        --------
+        >>> import semclf
+        >>> semclf.extract("Has pneumonia.").findings[0].is_a("infection", "injury")
+        True
+        """
         return _is_a(self.problem, self.ancestors, concepts)
 
 
@@ -172,6 +185,7 @@ class Medication(Struct, frozen=True, gc=False, omit_defaults=True):
     cues: tuple[Cue, ...] = ()
 
     def is_a(self, *concepts: str) -> bool:
+        """As `Finding.is_a`."""
         return _is_a(self.name, self.ancestors, concepts)
 
 
@@ -225,6 +239,7 @@ class Measurement(Struct, frozen=True, gc=False, omit_defaults=True):
     cues: tuple[Cue, ...] = ()
 
     def is_a(self, *concepts: str) -> bool:
+        """As `Finding.is_a`."""
         return _is_a(self.name, self.ancestors, concepts)
 
 
@@ -268,6 +283,7 @@ class Procedure(Struct, frozen=True, gc=False, omit_defaults=True):
     cues: tuple[Cue, ...] = ()
 
     def is_a(self, *concepts: str) -> bool:
+        """As `Finding.is_a`."""
         return _is_a(self.name, self.ancestors, concepts)
 
 

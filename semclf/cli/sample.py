@@ -22,7 +22,8 @@ def sample(
     ] = None,
     n: Annotated[int, Option("-n", min=1, help="How many notes or patients to draw.", metavar="N")] = 200,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="The sheet to write, such as sheet.xlsx or sheet.csv.")
+        Path | None,
+        Option("--output", "-o", metavar="OUT", help="The sheet to write, such as sheet.xlsx or sheet.csv."),
     ] = None,
     format: Annotated[
         Literal["csv", "tsv", "xlsx", "parquet", "jsonl"] | None,

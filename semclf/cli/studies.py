@@ -23,6 +23,7 @@ class ReportOptions:
         Option(
             "--output",
             "-o",
+            metavar="OUT",
             help="A report: .json, .csv, .txt, or .html, which quotes notes. May be repeated.",
         ),
     ] = None
@@ -65,7 +66,7 @@ def train(
     source: Input,
     labelling: Labelling,
     learning: Learning,
-    output: Annotated[Path, Option("--output", "-o", help="The model file to write.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="OUT", help="The model file to write.")],
     features: Annotated[
         str,
         Option(
@@ -123,7 +124,7 @@ def evaluate(
     labelling: Labelling,
     report: ReportOptions,
     rules: Annotated[str | None, Option(help="A rule file to score.", metavar="NAME|PATH")] = None,
-    model: Annotated[Path | None, Option(help="A model file to score.")] = None,
+    model: Annotated[Path | None, Option(metavar="FILE", help="A model file to score.")] = None,
     level: ChosenLevel = None,
     relabel: Relabel = None,
 ) -> None:
@@ -183,8 +184,8 @@ def compare(
     test: Annotated[
         list[str] | None, Option(help="Notes to score on, in place of folds.", metavar="IN")
     ] = None,
-    folds: Annotated[int, Option(min=2, help="Folds of cross-validation.")] = 5,
-    repeats: Annotated[int, Option(min=1, help="How often to deal the folds.")] = 3,
+    folds: Annotated[int, Option(metavar="N", min=2, help="Folds of cross-validation.")] = 5,
+    repeats: Annotated[int, Option(metavar="N", min=1, help="How often to deal the folds.")] = 3,
 ) -> None:
     """Compare features, classifiers, levels and rules.
 

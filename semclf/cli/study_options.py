@@ -42,7 +42,12 @@ class RowOptions(ExtractionOptions):
     where: Conditions = None
     seed: Annotated[
         int,
-        Option(min=0, max=2**32 - 1, help="The same seed gives the same draws, folds, intervals and models."),
+        Option(
+            metavar="N",
+            min=0,
+            max=2**32 - 1,
+            help="The same seed gives the same draws, folds, intervals and models.",
+        ),
     ] = 0
 
     def __post_init__(self) -> None:

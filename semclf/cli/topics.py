@@ -44,6 +44,7 @@ def topics(
         Option(
             "--output",
             "-o",
+            metavar="OUT",
             help="The topics as .html or .json, or each note's proportions as .csv, .tsv, .xlsx, .parquet "
             "or .jsonl. May be repeated.",
         ),
@@ -115,7 +116,8 @@ def infection(
         Path | None, Option(help="Lines of an ICD-10 code and its ICD-9 code, such as a GEM.", metavar="FILE")
     ] = None,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="A .csv, .tsv, .xlsx, .parquet or .jsonl file.")
+        Path | None,
+        Option("--output", "-o", metavar="OUT", help="A .csv, .tsv, .xlsx, .parquet or .jsonl file."),
     ] = None,
 ) -> None:
     """Label notes as infection or not, from ICD-9 codes by the Angus list.

@@ -35,7 +35,9 @@ def coverage(
     ] = None,
     relabel: Relabel = None,
     where: Conditions = None,
-    show: Annotated[int, Option(min=0, help="How many notes to list for each rule or move.")] = 5,
+    show: Annotated[
+        int, Option(metavar="N", min=0, help="How many notes to list for each rule or move.")
+    ] = 5,
 ) -> None:
     """Show how often each rule fires on a corpus, where it is wrong, and what a change does.
 
@@ -124,8 +126,10 @@ def suggest(
     extraction: ExtractionOptions,
     to: ReportOutput,
     where: Conditions = None,
-    show: Annotated[int, Option(min=1, help="How many phrases, and kinds of near miss, to list.")] = 30,
-    least: Annotated[int, Option(min=1, help="How many notes a phrase must be in.")] = 2,
+    show: Annotated[
+        int, Option(metavar="N", min=1, help="How many phrases, and kinds of near miss, to list.")
+    ] = 30,
+    least: Annotated[int, Option(metavar="N", min=1, help="How many notes a phrase must be in.")] = 2,
 ) -> None:
     """Show what a rule file may be missing: wordings that the lexicon lacks, and near misses.
 

@@ -29,7 +29,8 @@ def new(
     concept: Annotated[
         list[str] | None,
         Option(
-            help="A problem, drug, test or procedure that it is about; may be repeated. Default: fracture."
+            metavar="NAME",
+            help="A problem, drug, test or procedure that it is about; may be repeated. Default: fracture.",
         ),
     ] = None,
 ) -> None:
