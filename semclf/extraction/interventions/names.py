@@ -51,9 +51,8 @@ def _misspellable(ours: Lexicon, names: Mapping[str, Entry]) -> set[str]:
     return {word for word in words - variants if len(word) >= SHORTEST_RESPELT}
 
 
-def name_at(scan: Scan, head: int) -> str:
+def name_at(scan: Scan, head: int, entry: Entry) -> str:
     """The concept's name, or else the word itself, in the singular."""
-    entry = scan.entry(head)
     if entry.problem and entry.needs != "ending":
         return entry.problem
     written, _, singular = entry.value.partition(" ")

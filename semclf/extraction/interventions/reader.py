@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import groupby
 from operator import attrgetter
@@ -73,7 +73,7 @@ class InterventionReader(ABC, Generic[Intervention]):
         return scan.heads
 
     @abstractmethod
-    def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[DraftMention]:
+    def drafts(self, scan: Scan, heads: Sequence[int], section: Section | None) -> list[DraftMention]:
         """The mentions among the heads of one sentence."""
 
     def reach(self, sentence: DraftSentence) -> None:
@@ -136,7 +136,7 @@ class InterventionReader(ABC, Generic[Intervention]):
             if not wanted or after in wanted:
                 lo, hi = scan.sentence(after - 1)
                 section = context.section(scan.starts[lo])
-                if drafts := self.drafts(scan, own, section):
+                if drafts := self.drafts(scan, list(own), section):
                     headings = headings or Headings(scan, context.note, self.states)
                     found.append(
                         DraftSentence(note, scan, context, headings, after - 1, lo, hi, section, drafts)

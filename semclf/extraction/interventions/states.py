@@ -46,12 +46,13 @@ PREDICATE = pattern(
         (?P<word> [behind either noun])"""
 )
 REFERRED = pattern(
-    """(?P<active> [ahead either]) it (?! [word problem])
+    """(?= [ahead either it article pronoun contrast which])
+      ((?P<active> [ahead either]) it (?! [word problem])
        | (it | article (?= copula)) [copula adverb governor link]{1,3} (?P<passive> either) (?! [problem to])
        | [pronoun contrast] [copula adverb link]{0,2} (?P<alone> either)
             (?= [end cause about number lately] | preposition [year month])
        | which [pronoun governor] [copula adverb governor link to]{0,4} (?P<relative> ahead)
-            (?= [end comma cause])"""
+            (?= [end comma cause]))"""
 )
 """As in "but she stopped it", "it was stopped", "but she declined" and "which we will stop"."""
 ASIDE = pattern("comma | [open colon dash] $")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from semclf.extraction.measurements.assays import Assay
 from semclf.extraction.measurements.grammar import FIGURE, NAME, pattern
+from semclf.extraction.measurements.leads import TO_VITAL
 from semclf.extraction.measurements.numerals import FIGURES, NAMES, Numeral, read_numeral
 from semclf.extraction.measurements.observations import Observation, Observer
 from semclf.extraction.scan.phrases import Scan
@@ -15,7 +16,7 @@ LAST_HEADING = pattern(
 PROSE = pattern("[and or link copula verb pronoun comma]")
 LINE = re.compile(r"[\r\n]{1,2}([^\r\n]{1,400})")
 CELL, DIVIDER = re.compile(r"(?<![^\s|<>≤≥])\.?\d"), re.compile(r"[\t|]")
-NEXT_VITAL = pattern(f"[colon dash comma contrast link filler bar word preposition]{{0,2}} [{FIGURE}]")
+NEXT_VITAL = pattern(TO_VITAL)
 LONGEST_LINE = 400
 
 

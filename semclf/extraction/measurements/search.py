@@ -29,7 +29,7 @@ def observations(assays: Assays, scan: Scan) -> list[Observation]:
         headings = {head for above, _ in tables for head in above}
         heads = [head for head in heads if head not in headings]
         found = [one for _, results in tables for one in results]
-    if heads and (promising := leads(scan.kinds)):
+    if heads and (promising := leads(scan)):
         found += _named(observer, heads, promising)
     found += unlisted(observer, found)
     if found:

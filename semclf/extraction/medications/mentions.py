@@ -1,17 +1,17 @@
 """Decides which names in a sentence stand for a drug, and not for a test or a metal."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from semclf.extraction.interventions.names import is_short_form, name_at
 from semclf.extraction.interventions.states import DraftMention
 from semclf.extraction.lexicon.concepts import Lexicon
-from semclf.extraction.medications.grammar import COUNT, pattern
+from semclf.extraction.medications.grammar import COUNT, kinds, pattern
 from semclf.extraction.scan.phrases import Scan
 from semclf.notes import Section
 
 LISTS = "medications", "allergies"
 """The sections in which a word such as "iron" is a drug."""
-SALTS = pattern("salt{1,4}")
+SALT, SALTS = kinds("salt"), pattern("salt{1,4}")
 """A mention takes in its salt, and letters such as XL."""
 TESTED = pattern(
     """close? ([colon dash copula of preposition about]{0,3} number ([comma dash]? number)?)? assay
@@ -22,6 +22,8 @@ SAMPLED = pattern(
     "(specimen | panel ([comma and]{1,2} | [^ ahead either near with comma contrast cause]{1,4})) $"
 )
 """As in "serum lithium", "CBC and vitamin D" and "drug screen was positive for morphine"."""
+OF_TESTS, TEST_WITHIN = pattern("[assay specimen panel]"), 13
+"""Both of those need one of these, within so many phrases of the name."""
 DOSED = pattern(
     f"""[salt form route open colon dash]{{0,3}} {COUNT} [strength form often route]
         | salt{{0,2}} [form route often needed dosed]"""
@@ -35,22 +37,26 @@ JOINED = pattern("[comma and or slash with]{1,2} $")
 
 
 def find_drugs(
-    scan: Scan, heads: Iterable[int], section: Section | None, lexicon: Lexicon
+    scan: Scan, heads: Sequence[int], section: Section | None, lexicon: Lexicon
 ) -> list[DraftMention]:
     """The drugs among the heads of one sentence."""
     found: list[DraftMention] = []
     test: DraftMention | None = None
     in_list = section is not None and section.name in LISTS
+    tests_near = OF_TESTS.search(scan.kinds, max(0, heads[0] - TEST_WITHIN), heads[-1] + TEST_WITHIN)
     for head in heads:
-        entry, salts = scan.entry(head), SALTS.match(scan.kinds, head + 1)
-        draft = DraftMention(name_at(scan, head), entry.problem, head, salts.end() if salts else head + 1)
+        entry = scan.entry(head)
+        salts = scan.kinds[head + 1] == SALT and SALTS.match(scan.kinds, head + 1)
+        draft = DraftMention(
+            name_at(scan, head, entry), entry.problem, head, salts.end() if salts else head + 1
+        )
         before = found[-1] if found else None
         if before and before.last == head and _absorbs(before, draft, entry.needs, lexicon):
             continue
-        if _is_test(scan, draft, test):
+        if tests_near and _is_test(scan, draft, test):
             test = draft
         elif entry.needs in ("", "ending") or _is_drug(
-            scan, draft, in_list or _follows(scan, before, draft), lexicon
+            scan, draft, entry.needs, in_list or _follows(scan, before, draft), lexicon
         ):
             found.append(draft)
     return found
@@ -87,13 +93,12 @@ def _absorbs(before: DraftMention, draft: DraftMention, needs: str, lexicon: Lex
     return True
 
 
-def _is_drug(scan: Scan, draft: DraftMention, listed: bool, lexicon: Lexicon) -> bool:
+def _is_drug(scan: Scan, draft: DraftMention, needs: str, listed: bool, lexicon: Lexicon) -> bool:
     """Of an ambiguous name. Marked with `@` it needs a dose or a form, and with `?` less will do."""
-    needs = scan.entry(draft.first).needs
     if needs == "capitals" and not is_short_form(scan, draft.first):
         return False
-    classed = scan.entry(draft.last).problem in lexicon.ancestors(draft.name)  # "iron supplements"
-    if classed or DOSED.match(scan.kinds, draft.last):
+    following = scan.entry(draft.last).problem  # "iron supplements"
+    if (following and following in lexicon.ancestors(draft.name)) or DOSED.match(scan.kinds, draft.last):
         return True
     if needs == "place" or NO_DRUG.match(scan.kinds, draft.last):
         return False

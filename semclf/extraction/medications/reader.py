@@ -1,6 +1,6 @@
 """Reads the medications of a note."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import permutations, product
 from typing import get_args
@@ -75,7 +75,7 @@ class MedicationReader(InterventionReader[Medication]):
         more = unlisted(scan, context)
         return sorted({*scan.heads, *more}) if more else scan.heads
 
-    def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[DraftMention]:
+    def drafts(self, scan: Scan, heads: Sequence[int], section: Section | None) -> list[DraftMention]:
         return find_drugs(scan, heads, section, self.lexicon)
 
     def reach(self, sentence: DraftSentence) -> None:

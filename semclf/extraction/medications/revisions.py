@@ -27,7 +27,7 @@ SAME_CLAUSE = pattern("[^ comma and or contrast]{0,18} $")
 
 def revise(scan: Scan, drafts: Sequence[DraftMention], lo: int, hi: int) -> None:
     """Changes the verdicts of one sentence."""
-    actions = {draft.verdict.action for draft in drafts if draft.verdict}
+    actions = [draft.verdict.action for draft in drafts if draft.verdict]
     if SWITCH in actions:
         _read_switches(scan, drafts)
     if actions and scan.kinds.find(CONDITION, lo, hi) >= 0:

@@ -1,11 +1,12 @@
 """Composes a procedure from its name and the words of place and manner: "open repair of the left wrist"."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from semclf.extraction.interventions.names import is_short_form, name_at
 from semclf.extraction.interventions.states import DraftMention
 from semclf.extraction.lexicon.concepts import Lexicon
 from semclf.extraction.procedures.grammar import kinds, pattern
+from semclf.extraction.scan.knowledge import Entry
 from semclf.extraction.scan.phrases import Scan
 from semclf.notes import Section
 
@@ -23,6 +24,7 @@ RESULT = pattern(
 """With this after it, or `VOUCHED` before it, a name such as "US" or "repair" is a procedure."""
 JOINED = pattern("[comma and or]{1,2} $")
 PLACE, THING, MISHAP = kinds("place thing mishap")
+MODIFIERS = kinds("region place manner")
 STATE_WORD = pattern("[ahead either behind generic]")
 HISTORY = "past surgical history"
 """The section in which a word such as "repair" needs nothing else to vouch for it."""
@@ -30,19 +32,20 @@ LONGEST_PREFIX, MISHAP_REACH, LONGEST_SHORT_FORM = 6, 15, 3
 
 
 def find_procedures(
-    scan: Scan, heads: Iterable[int], section: Section | None, lexicon: Lexicon
+    scan: Scan, heads: Sequence[int], section: Section | None, lexicon: Lexicon
 ) -> list[DraftMention]:
     """The procedures among the heads of one sentence."""
     found: list[DraftMention] = []
     in_history = section is not None and section.name == HISTORY
+    mishaps = MISHAP in scan.kinds[max(0, heads[0] - MISHAP_REACH) : heads[-1] + MISHAP_REACH]
     for head in heads:
-        after = found[-1].last if found else 0
-        draft = _composed(scan, head, after)
-        if found and head == after and _says_more(scan, head, found[-1], lexicon):
+        after, entry = found[-1].last if found else 0, scan.entry(head)
+        draft = DraftMention(name_at(scan, head, entry), entry.problem, *_extent(scan.kinds, head, after))
+        if found and head == after and _says_more(entry, found[-1], lexicon):
             found[-1].last = draft.last
         elif section and scan.starts[head] < section.body and not lexicon.ancestors(draft.concept):
             continue  # the header "Imaging" tells of no study, as "EKG" does
-        elif _is_injury(scan, head, draft):
+        elif mishaps and _is_injury(scan, head, draft):
             continue
         elif _is_procedure(
             scan, head, draft, in_history or bool(found and JOINED.match(scan.kinds, after, head))
@@ -60,16 +63,15 @@ def place_of(scan: Scan, draft: DraftMention) -> int | None:
     return found if (found := scan.kinds.find(PLACE, draft.first, draft.last)) >= 0 else None
 
 
-def _composed(scan: Scan, head: int, after: int) -> DraftMention:
-    prefix = PREFIX.search(scan.kinds, max(after, head - LONGEST_PREFIX), head)
-    suffix = SUFFIX.match(scan.kinds, head + 1)
-    first, last = prefix.start() if prefix else head, suffix.end() if suffix else head + 1
-    return DraftMention(name_at(scan, head), scan.entry(head).problem, first, last)
+def _extent(kinds: str, head: int, after: int) -> tuple[int, int]:
+    """The phrases of a name with its words of place and manner. None lies before `after`."""
+    prefix = kinds[head - 1] in MODIFIERS and PREFIX.search(kinds, max(after, head - LONGEST_PREFIX), head)
+    suffix = SUFFIX.match(kinds, head + 1)
+    return prefix.start() if prefix else head, suffix.end() if suffix else head + 1
 
 
-def _says_more(scan: Scan, head: int, before: DraftMention, lexicon: Lexicon) -> bool:
+def _says_more(entry: Entry, before: DraftMention, lexicon: Lexicon) -> bool:
     """Whether a name only says more of the one that it touches: "bypass surgery", "CT scan"."""
-    entry = scan.entry(head)
     return entry.needs == "place" or entry.problem in (before.name, *lexicon.ancestors(before.concept))
 
 
@@ -77,7 +79,7 @@ def _is_injury(scan: Scan, head: int, draft: DraftMention) -> bool:
     """Whether a mishap is told nearby, and no word such as "underwent" or "showed" makes it a procedure."""
     lo = max(0, head - MISHAP_REACH)
     near = scan.kinds[lo : head + MISHAP_REACH]
-    if MISHAP not in near or STATE_WORD.search(scan.kinds, max(0, draft.first - 2), draft.last + 2):
+    if STATE_WORD.search(scan.kinds, max(0, draft.first - 2), draft.last + 2):
         return False
     if len(word := scan.words(head)) <= LONGEST_SHORT_FORM and (word.islower() or is_short_form(scan, head)):
         return False  # only a note that is all in capitals shortens words so far

@@ -1,6 +1,6 @@
 """Reads the procedures of a note."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from msgspec.structs import replace
@@ -47,7 +47,7 @@ class ProcedureReader(InterventionReader[Procedure]):
         """A place can turn one concept into another."""
         return ()
 
-    def drafts(self, scan: Scan, heads: Iterable[int], section: Section | None) -> list[DraftMention]:
+    def drafts(self, scan: Scan, heads: Sequence[int], section: Section | None) -> list[DraftMention]:
         return find_procedures(scan, heads, section, self.lexicon)
 
     def describe(self, sentence: DraftSentence) -> None:
