@@ -8,6 +8,7 @@ from semclf.extraction.scan.phrases import DraftFinding, Scan
 COMMA, AND = kinds("comma and")
 FINITE = kinds("verb copula report pronoun")
 BOUNDS = kinds("comma contrast who which open close colon cause")
+TREATED = kinds("span shield of")
 LONGEST_CLAUSE = 24
 NEAR = pattern(
     """[article adverb of colon word participle degree course region place cue carrier number slash
@@ -107,4 +108,13 @@ class Clauses:
 
 def is_known(scan: Scan, mention: DraftFinding, cue: int) -> bool:
     """In "possibly related to her lupus", the doubt is not about the lupus."""
-    return scan.any_has(range(max(cue + 1, mention.first - 2), mention.first), "known")
+    named = KINDS["copula"] not in scan.kinds[mention.first : mention.last]  # not "her knee is swollen"
+    return named and scan.any_has(range(max(cue + 1, mention.first - 2), mention.first), "known")
+
+
+def is_under_care(scan: Scan, mention: DraftFinding) -> bool:
+    """In "had an injection for her pain in May", it is the injection that is past."""
+    if not scan.has(mention.first - 1, "possessive"):
+        return False
+    treated = scan.kinds[mention.first - 2] in TREATED or scan.has(mention.first - 2, "relieves")
+    return treated and not (mention.problem.habit or any(map(mention.problem.is_a, ("disease", "injury"))))

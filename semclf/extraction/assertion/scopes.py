@@ -5,7 +5,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from semclf.extraction.assertion import frames
-from semclf.extraction.assertion.clauses import Clauses, is_known
+from semclf.extraction.assertion.clauses import Clauses, is_known, is_under_care
 from semclf.extraction.assertion.signs import signed
 from semclf.extraction.assertion.walk import CLOSED_LIST, Walk
 from semclf.extraction.lexicon.cues import HEDGES, CueRule
@@ -24,8 +24,9 @@ CARRIED = pattern(
 )
 TIMED = pattern("([number article about] unit word? | number slash number) $")
 DURATION = pattern("about? [number article]{1,2} unit")
+STRETCH = pattern("[about number to or dash]{0,4} unit (?! ago)")
 RELATIVE = pattern("comma? which [pronoun copula adverb onset degree]{0,3} $")
-NARRATED = pattern("[participle low cause per] | word (?! [problem of span])")
+NARRATED = pattern("[participle low cause per] | and word [cue verb copula] | word (?! [problem of span])")
 DATED = pattern("carrier cue symbol? $")
 VERDICT = pattern("comma cue symbol? $")
 BREAKS = kinds("and contrast comma colon open close end")
@@ -170,7 +171,13 @@ def _both(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
 
 
 def _around(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
+    if clauses.scan.has(cue, "up-to-now") and STRETCH.match(clauses.kinds, cue + 1):
+        return []  # "in the past few days"
     before, after = clauses.around(cue, cue + 1)
+    if clauses.scan.has(cue - 1, "attends") and clauses.kinds[cue + 1] in kinds("span with"):
+        before = []  # "a history of gout, seen today for a cough"
+    if rule.value == "previous":
+        before, after = ([m for m in side if not is_under_care(clauses.scan, m)] for side in (before, after))
     ahead = clauses.kinds[cue + 1] in kinds("with report verb copula carrier cue") or cue + 1 in clauses.at
     reached = after if after and (ahead or not before) else before
     if rule.value == "now" and reached is after and after and after[0].value("change"):

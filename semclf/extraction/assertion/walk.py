@@ -103,6 +103,8 @@ class Walk:
             joint = i - 1 - (before == KINDS["article"])
             reason = (self.reached or before == KINDS["cause"]) and self.clauses.scan.has(joint, "because")
             return kind == KINDS["pronoun"] and bool(reason or self.kinds[joint] in (COMMA, AND))
+        if self.value == "now" and kind == KINDS["pronoun"]:
+            return True  # "continues to limp because he fell"
         if self.paused == WHICH or (before == OR and kind == KINDS["verb"]):
             return False
         after_noun = i > self.cue + 1 and NOUN_THEN_CLAUSE.match(self.kinds, i - 1) is not None
@@ -150,6 +152,8 @@ class Walk:
             return True
         if not SUBJECT.match(self.kinds, i, self.clauses.hi):
             return False
+        if self.value == "history" and self.clauses.scan.has(i, "possessive"):
+            return True  # "given his history of ulcers, his pain is treated with ice"
         return any(kind in FINITE for kind in self.kinds[max(self.clauses.lo, self.cue - 3) : self.cue + 1])
 
     def _list_ends(self, comma: int) -> bool:
@@ -196,6 +200,8 @@ class Walk:
         kind, value = self.kinds[i], self.value
         if value == "history" and self.reached and self.clauses.scan.entry(i + 1).value in ("new", "worse"):
             return True  # "history of stroke with new weakness"
+        if value == "history" and self.reached and self.clauses.scan.any_has(range(i - 2, i), "attends"):
+            return kind in kinds("span with")  # "history of gout, here with a cough"
         if self.paused == SHIELD or i in self.clauses.at or value in ("history", "family"):
             return False
         if self._lists_risks() and self.kinds.find(COMMA, i, min(i + 8, self.clauses.hi)) > 0:
@@ -203,7 +209,7 @@ class Walk:
         if kind == SHIELD:
             applies = value != "hypothetical"
         elif kind == WHICH:
-            applies = False
+            applies = self.kinds[i - 1] == COMMA and self.clauses.scan.has(self.cue, "condition")
         else:
             applies = value == "no" or (value in HEDGES and kind == KINDS["span"])
             applies |= (value, self.rule.scope) == ("previous", "phrase")

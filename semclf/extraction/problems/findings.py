@@ -14,6 +14,7 @@ from semclf.extraction.problems.sentences import ProblemSentence, judge
 from semclf.extraction.problems.spans import Span, adopt
 from semclf.extraction.problems.specimens import SpecimenLines
 from semclf.extraction.problems.staging import add_stages
+from semclf.extraction.problems.stories import date_stories
 from semclf.extraction.scan.grammar import kinds
 from semclf.extraction.scan.knowledge import HABIT
 from semclf.extraction.scan.phrases import DraftFinding, Problem
@@ -58,6 +59,7 @@ class ProblemReader:
 
     def findings(self, sentences: Sequence[ProblemSentence]) -> list[Finding]:
         """Of sentences that have been judged."""
+        date_stories(self.context, sentences)
         found, starts, ends = [], self.scan.starts, self.scan.ends
         for sentence in sentences:
             for mention in sentence.mentions:
@@ -68,7 +70,7 @@ class ProblemReader:
 
     def findings_at(self, spans: list[Span]) -> list[Finding]:
         """One finding for each span, in the order given."""
-        scan, found = self.scan, {}
+        scan, found, judged = self.scan, {}, []
         touched = {span: scan.phrases_at(*span) for span in spans}
         worded = sorted((span for span in touched if touched[span]), key=lambda span: touched[span].start)
         for _, group in groupby(worded, lambda span: bisect_right(scan.bounds, touched[span].start)):
@@ -76,6 +78,9 @@ class ProblemReader:
             sentence = self._sentence(touched[own[0]].start)
             adopted = adopt(scan, sentence.mentions, [touched[span] for span in own], sentence.hi)
             self._judge(sentence)
+            judged.append((sentence, own, adopted))
+        date_stories(self.context, [sentence for sentence, _, _ in judged])
+        for sentence, own, adopted in judged:
             for span, mention in zip(own, adopted, strict=True):
                 part = next((twin for twin in mention.twins if twin.span == span), mention)
                 found[span] = self._finding(part, mention, *span, sentence)

@@ -15,7 +15,7 @@ COUNT = "(number ((to | or | dash | slash | and article?)? number){0,4} (of? art
 AMOUNT = f"""(?P<count> {COUNT}) about? [word problem]?? (?P<dose> rate | dose) (?P<half> and article number)?
     ((of word? [problem dose word])? ([per article slash] (?P<period> unit) | (?P<often> frequency)))?"""
 DATE = """(number ordinal? of?)? month ((number ordinal? comma? | of)? year | number (?!unit))
-    | (?<=[preposition onset]) month
+    | (?<=[preposition onset about]) month
     | number slash number slash [year number] | number slash year | number number year
     | year (number number)? (?! [unit dose slash]) | (?<!number) tick number (?! [unit dose])"""
 AGE = "age about{0,2} (?P<years> number) (?P<ageunit> unit)? | (?<=article) about? decade"
@@ -39,6 +39,8 @@ SOME = 3.0
 """How many "years ago" is taken to be."""
 LESS = 0.9
 """How many years "less than a year ago" is."""
+MONTH_GONE_BY = 0.5
+"""How many years ago "last March" is, in a note without a date."""
 LAST_YEAR_OF_2000S = 39
 """In a note without a date, a later year in two digits is one of the 1900s."""
 
@@ -108,6 +110,8 @@ def _date(scan: Scan, found: re.Match[str]) -> Quantities:
         month = numbers.pop(1 if len(numbers) > 1 and (usual or numbers[0] > 12) else 0)
     if year is None:
         if not scan.date or not month:
+            if month and scan.has(found.start() - 1, "gone-by"):
+                yield "ago", "", MONTH_GONE_BY, "years"
             return
         year = scan.date.year - (month > scan.date.month)
     try:
