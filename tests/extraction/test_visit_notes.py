@@ -58,7 +58,7 @@ CASES = {
     "as though": "It sounds as though she has {shingles|moderate}.",
     "likely cause": "The likely cause of her {cough} is {asthma|moderate}.",
     "to find out": "A scan will determine if there are {gallstones|low}.",
-    "fact added to a condition": "It hurts if she stoops, which causes {nausea}.",
+    "fact added to a condition": "It is worse if she stoops, which causes {nausea}.",
     "condition with that": "She must declare her {anemia} in the event that she needs surgery.",
     "not going to": "He is not going to feel any {pain|hypothetical}.",
     "not unusual": "It is not unusual to have {cramps|hypothetical}. It is not {gout|no}.",
