@@ -6,7 +6,7 @@ from semclf.extraction.interventions.states import pattern
 from semclf.extraction.lexicon.additions import extend
 from semclf.extraction.lexicon.concepts import MARKS, NEEDS_CONTEXT, NEEDS_PLACE, Lexicon, plain, terms
 from semclf.extraction.lexicon.ontologies import read_concepts
-from semclf.extraction.lexicon.variants import forms, plural, slips, spellings, words_of
+from semclf.extraction.lexicon.variants import forms, plural, slips, words_of
 from semclf.extraction.scan.glossary import Glossary
 from semclf.extraction.scan.grammar import KINDS
 from semclf.extraction.scan.knowledge import Entry
@@ -38,9 +38,7 @@ def glossary(
     names = {plain(t): _entry(c.name, t) for c in lexicon.concepts.values() for t in terms(c)}
     listed = {**more, **lookalikes, **names}
     made = {form: e for phrase, e in listed.items() if e.needs != "capitals" for form in forms(phrase)}
-    ordinary = set((DATA / "lexicon/ordinary-words.txt").read_text(encoding="utf-8").split())
-    respelt = spellings(_misspellable(ours, names), ordinary | words_of([*made, *listed]))
-    return Glossary(lexicon, made | listed, _endings(kind), respelt)
+    return Glossary(lexicon, made | listed, _endings(kind)).with_variants(_misspellable(ours, names))
 
 
 def _misspellable(ours: Lexicon, names: Mapping[str, Entry]) -> set[str]:
@@ -69,9 +67,8 @@ def is_short_form(scan: Scan, head: int) -> bool:
 
 
 def _endings(kind: ConceptKind) -> dict[str, Entry]:
-    """Those that mark a word class, and the kind's own, whose value is the ending and its singular."""
-    classes = shipped("lexicon/endings", "ending", "class", "parent")
-    return {ending: Entry(KINDS[name]) for ending, name, parent in classes if not parent} | {
+    """Those that mark a name of this kind. Each one's value is the ending and its singular."""
+    return {
         written: Entry(NAME, f"{written} {ending}", parent, "ending")
         for ending, parent in shipped(f"{kind}s/endings", "ending", "parent")
         for written in (ending, plural(ending))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from semclf.extraction.lexicon.roles import words_for
-from semclf.extraction.tables import shipped
+from semclf.extraction.tables import DATA, shipped
 
 SHORTEST_FUSED = 8
 SHORTEST_MISSPELT = 7
@@ -58,8 +58,12 @@ def words_of(phrases: Iterable[str]) -> set[str]:
     return set(re.findall("[a-z]+", " ".join(phrases)))
 
 
-def spellings(words: set[str], known: set[str]) -> dict[str, str]:
-    """British and mistaken spellings of the words. One that is `known`, or fits two words, is left alone."""
+def spellings(words: set[str], phrases: Iterable[str]) -> dict[str, str]:
+    """British and mistaken spellings of the words.
+
+    One is left alone if it is an ordinary word, is a word of the `phrases`, or fits two words.
+    """
+    known = words_of(phrases).union((DATA / "lexicon/ordinary-words.txt").read_text(encoding="utf-8").split())
     meant: dict[str, str] = {}
     for word in sorted(words, key=lambda word: (len(word), word)):
         if len(word) >= SHORTEST_MISSPELT:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from semclf.extraction.lexicon.additions import extend
 from semclf.extraction.lexicon.concepts import MARKS, Lexicon, plain, terms
-from semclf.extraction.lexicon.variants import forms, spellings, words_of
+from semclf.extraction.lexicon.variants import forms, words_of
 from semclf.extraction.measurements.grammar import GRAMMAR
 from semclf.extraction.measurements.units import Unit, spelt_units, unit_named
 from semclf.extraction.scan.glossary import Glossary
@@ -142,14 +142,7 @@ class Assays(dict[str, Assay]):
             for form in forms(phrase)
             if form not in words
         }
-        endings = {
-            ending: Entry(GRAMMAR.letters[kind])
-            for ending, kind, parent in shipped("lexicon/endings", "ending", "class", "parent")
-            if not parent
-        }
-        ordinary = set((DATA / "lexicon/ordinary-words.txt").read_text(encoding="utf-8").split())
-        respelt = spellings(words_of(names), ordinary | words_of([*names, *made, *words, *phrases]))
-        return Glossary(self.lexicon, made | phrases | names, endings, respelt)
+        return Glossary(self.lexicon, made | phrases | names).with_variants(words_of(names), words)
 
     def _names(self) -> Iterator[tuple[str, Entry]]:
         listed = [c for c in self.lexicon.concepts.values() if c.name not in self._groups]

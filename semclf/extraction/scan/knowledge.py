@@ -103,10 +103,7 @@ def compile_knowledge(
         tags = words.get(phrase, Entry()).tags | cue.tags
         phrases[phrase] = replace(entry, cue=cue if cue.values else None, tags=tags)
 
-    endings = {
-        ending: Entry(KINDS[kind], problem=parent, needs="ending" if parent else "")
-        for ending, kind, parent in shipped("lexicon/endings", "ending", "class", "parent")
-    }
+    endings = shipped_endings()
     for phrase, group in read_groups(word_files, nouns).items():
         entry = phrases.get(phrase) or _unlisted(phrase, endings)
         phrases[phrase] = replace(entry, tags=entry.tags | group)
@@ -115,9 +112,7 @@ def compile_knowledge(
     clinical = words_of(
         [*places, *verbs, *(plain(term) for concept in ours.concepts.values() for term in terms(concept))]
     )
-    ordinary = set((DATA / "lexicon/ordinary-words.txt").read_text(encoding="utf-8").split())
-    respelt = spellings(clinical, ordinary | words_of(phrases))
-    entries, tables = tabulate(phrases, endings, respelt)
+    entries, tables = tabulate(phrases, endings, spellings(clinical, phrases))
     placed = _placed(problems, places)
     for problem, other in shipped("lexicon/elsewhere", "problem", "becomes"):
         home = ours.concepts[problem].place
@@ -136,6 +131,14 @@ def compile_knowledge(
         read_constructions(own("assertion/constructions"), cue_files),
         read_stage_words(word_files, lexicon.concepts),
     )
+
+
+def shipped_endings() -> dict[str, Entry]:
+    """Those that show the class of a word which no file lists, and for some the kind of problem."""
+    return {
+        ending: Entry(KINDS[kind], problem=parent, needs="ending" if parent else "")
+        for ending, kind, parent in shipped("lexicon/endings", "ending", "class", "parent")
+    }
 
 
 def read_words(
