@@ -6,7 +6,7 @@ from typing import Any
 from semclf.extraction.measurements.flowsheets import LINE, aligned, line_at
 from semclf.extraction.measurements.grammar import FIGURE, FLAG, NAME, kinds, pattern
 from semclf.extraction.measurements.observations import Observation
-from semclf.extraction.problems.quantities import quantities
+from semclf.extraction.problems.quantities import DATED, dates_in
 from semclf.extraction.scan.phrases import Scan
 
 COMPARED = pattern(f"(?<! [{FIGURE}]) [compare over] | compare")
@@ -22,7 +22,6 @@ FLAG_AFTER_RANGE = pattern(
 )
 FLAG_BEFORE = pattern(f"(?P<flag> [{FLAG}]) [link filler about compare over to comma open]{{0,3}} $")
 FLAG_BEFORE_NAME = pattern(f"(?<! [{FIGURE} scale]) (?P<flag> [{FLAG}]) [specimen filler]{{0,2}} $")
-DATED = pattern("year | month | slash number slash")
 TO_DATE = pattern(f"[{FLAG} filler close]{{0,2}} (word? [preposition link from open])")
 SLASH = kinds("slash")
 LONGEST_HEADING, HEADING_WITHIN = 40, 3
@@ -73,9 +72,7 @@ def add_dates(shared: Scan, scan: Scan, sentences: dict[int, list[Observation]])
 
 
 def _dates(shared: Scan, sentence: int) -> list[Date]:
-    lo, hi = shared.sentence(sentence)
-    found = quantities(shared, lo, hi) if DATED.search(shared.kinds, lo, hi) else ()
-    return [(when.value, when.start, when.end) for _, _, (when, *_) in found if when.name == "date"]
+    return list(dates_in(shared, *shared.sentence(sentence)).values())
 
 
 def _heading(shared: Scan, sentence: int) -> list[Date]:

@@ -31,6 +31,7 @@ QUANTITY = pattern(
          | (?P<time> {TIME}) | (?P<lately> lately))"""
 )
 TRIGGER = pattern(f"[unit year month dose rate age decade lately tick] | slash number slash | {AT_NUMBER}")
+DATED = pattern("year | month | slash number slash")
 CLAUSE = pattern("[^ end contrast measure]* $")
 CHRONIC = "chronic illness"
 NUMBER, MONTH, YEAR = kinds("number month year")
@@ -57,6 +58,19 @@ def quantities(scan: Scan, lo: int, hi: int) -> Iterator[tuple[int, int, list[Mo
                 for name, value, number, unit in values
             ]
             yield first, last, modifiers
+
+
+def dates_in(scan: Scan, lo: int, hi: int) -> dict[int, tuple[str, int, int]]:
+    """Those quantities that are dates, by their first phrase, each with its offsets."""
+    if not DATED.search(scan.kinds, lo, hi):
+        return {}
+    return {
+        found.start(): (value, scan.starts[found.start()], scan.ends[found.end() - 1])
+        for found in QUANTITY.finditer(scan.kinds, lo, hi)
+        if found.lastgroup == "date"
+        for name, value, _, _ in _date(scan, found)
+        if name == "date"
+    }
 
 
 Quantities = Iterator[tuple[str, str, float | None, str | None]]

@@ -9,7 +9,7 @@ from semclf.extraction.interventions.names import glossary, shipped_lexicon
 from semclf.extraction.interventions.reader import DraftSentence, InterventionReader, cue
 from semclf.extraction.interventions.states import BOUNDS, DraftMention, States
 from semclf.extraction.lexicon.concepts import plain
-from semclf.extraction.problems.quantities import quantities
+from semclf.extraction.problems.quantities import dates_in
 from semclf.extraction.procedures.grammar import GRAMMAR, kinds, pattern
 from semclf.extraction.procedures.mentions import find_procedures, place_of
 from semclf.extraction.scan.glossary import Glossary
@@ -19,7 +19,6 @@ from semclf.extraction.scan.phrases import Scan
 from semclf.extraction.tables import items, shipped
 from semclf.notes import Procedure, ProcedureState, Section
 
-DATED = pattern("year | month | slash number slash")
 DATE_REACH = pattern(f"([^ {BOUNDS} and or comma pronoun] | with | comma preposition){{0,14}} comma? $")
 REGION = kinds("region")
 SIDES = "left", "right", "bilateral"
@@ -52,7 +51,7 @@ class ProcedureReader(InterventionReader[Procedure]):
 
     def describe(self, sentence: DraftSentence) -> None:
         scan, lo, hi, mentions = sentence.scan, sentence.lo, sentence.hi, sentence.mentions
-        dates = _dates(scan, sentence.drafts, lo, hi) if DATED.search(scan.kinds, lo, hi) else {}
+        dates = _dates(scan, sentence.drafts, lo, hi)
         for index, draft in enumerate(sentence.drafts):
             implied = self.lexicon.concepts[draft.concept].place
             fields, cues = {"bodyloc": implied} if implied else {}, []
@@ -79,13 +78,11 @@ def _dates(scan: Scan, drafts: list[DraftMention], lo: int, hi: int) -> dict[int
     """For each procedure, the date that follows it in its clause, or else one that opens the sentence."""
     dated: dict[int, tuple[str, int, int]] = {}
     opening, index = None, -1
-    for first, _, (when, *_) in quantities(scan, lo, hi):
-        if when.name != "date":
-            continue
+    for first, when in dates_in(scan, lo, hi).items():
         while index + 1 < len(drafts) and drafts[index + 1].last <= first:
             index += 1
         if index < 0 and first <= lo + 1:
-            opening = when.value, when.start, when.end
+            opening = when
         elif index >= 0 and DATE_REACH.match(scan.kinds, drafts[index].last, first):
-            dated.setdefault(index, (when.value, when.start, when.end))
+            dated.setdefault(index, when)
     return dict.fromkeys(range(len(drafts)), opening) | dated if opening else dated
