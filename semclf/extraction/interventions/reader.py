@@ -19,20 +19,20 @@ from semclf.extraction.scan.batches import NoteBatch
 from semclf.extraction.scan.glossary import Glossary, Sources, chart_scanner
 from semclf.extraction.scan.grammar import Grammar
 from semclf.extraction.scan.phrases import Said, Scan, Scanner
-from semclf.notes import Code, ConceptKind, Cue, Medication, Procedure, Section
+from semclf.notes import ConceptKind, Cue, Medication, Procedure, Section
 
 Intervention = TypeVar("Intervention", Medication, Procedure)
 ANSWER = pattern("[question colon dash]{1,2} governor $")
 """As in "Taking aspirin? No"."""
 DENIAL_REACH = pattern(f"[^ {BOUNDS} {WORDS} near preposition span to of participle]{{0,30}} $")
 """What may lie between a shared denial and a mention. In "no fracture on x-ray", the x-ray was done."""
-VERDICT = attrgetter("verdict")
 
 
 class DraftSentence(Struct, gc=False):
     """A sentence on its way through the steps. Its phrases run from `lo` to before `hi`."""
 
     note: int
+    """The number of its note in the batch."""
     scan: Scan
     context: Context
     headings: Headings
@@ -50,6 +50,7 @@ class InterventionReader(ABC, Generic[Intervention]):
 
     kind: ClassVar[ConceptKind]
     mention: type[Intervention]
+    """The class of what it gives."""
     grammar: ClassVar[Grammar]
     sought: ClassVar[re.Pattern[str]]
     """A note without it has no mention."""
@@ -117,7 +118,7 @@ class InterventionReader(ABC, Generic[Intervention]):
         for note, scan in self.scanner.scan_holding(self.sought, batch, self.origins(concepts)).items():
             if scan.leads or not concepts:
                 sentences += self._sentences(note, scan, contexts[note], concepts)
-        for step in self.reach, self._begin_mentions, self.describe:
+        for step in self.reach, self._ask_cues, self.describe:
             for sentence in sentences:
                 step(sentence)
         found: list[list[Intervention]] = [[] for _ in contexts]
@@ -130,54 +131,54 @@ class InterventionReader(ABC, Generic[Intervention]):
         self, note: int, scan: Scan, context: Context, concepts: tuple[str, ...]
     ) -> list[DraftSentence]:
         """Those of one note that hold a mention."""
-        found, headings, following = [], None, partial(bisect_right, scan.bounds)
-        wanted = set(map(following, scan.leads)) if concepts else None
-        for after, own in groupby(self.heads(scan, context), following):
-            if not wanted or after in wanted:
-                lo, hi = scan.sentence(after - 1)
+        found, headings = [], None
+        number_at = partial(bisect_right, scan.bounds[1:])
+        wanted = set(map(number_at, scan.leads)) if concepts else None
+        for index, own in groupby(self.heads(scan, context), number_at):
+            if not wanted or index in wanted:
+                lo, hi = scan.sentence(index)
                 section = context.section(scan.starts[lo])
                 if drafts := self.drafts(scan, list(own), section):
                     headings = headings or Headings(scan, context.note, self.states)
-                    found.append(
-                        DraftSentence(note, scan, context, headings, after - 1, lo, hi, section, drafts)
-                    )
+                    found.append(DraftSentence(note, scan, context, headings, index, lo, hi, section, drafts))
         return found
 
-    def _begin_mentions(self, sentence: DraftSentence) -> None:
-        """Settles the state and the subject, and makes mentions with the fields that both kinds have."""
-        scan, drafts, index, section = sentence.scan, sentence.drafts, sentence.index, sentence.section
-        text, spans, wanted, heading = scan.text, [], ANY_SUBJECT, None
-        for draft in drafts:
+    def _ask_cues(self, sentence: DraftSentence) -> None:
+        """Lets the problems' cues and the line above speak, and then makes the mentions."""
+        scan, spans, wanted, heading = sentence.scan, [], ANY_SUBJECT, None
+        for draft in sentence.drafts:
             spans.append((scan.starts[draft.first], scan.ends[draft.last - 1]))
             if not self.is_settled(draft):
                 wanted = self.heeded
-        if not all(map(VERDICT, drafts)):
-            heading = sentence.headings.verdict(index, section)
-        saids = sentence.context.said_of(index, spans, wanted)
-        for draft, (start, end), said in zip(drafts, spans, saids, strict=True):
+        if not all(map(attrgetter("verdict"), sentence.drafts)):
+            heading = sentence.headings.verdict(sentence.index, sentence.section)
+        saids = sentence.context.said_of(sentence.index, spans, wanted)
+        for draft, span, said in zip(sentence.drafts, spans, saids, strict=True):
             shared = self.shared_verdict(scan, draft, said) if said else None
-            verdict = draft.verdict = shared or draft.verdict or heading
-            state, subject = self.states.default, "patient"
-            cues: tuple[Cue, ...] = ()
-            if verdict:
-                state, cues = verdict.state, (cue(text, "state", verdict.start, verdict.end),)
-            if "subject" in said:
-                subject, *words = said["subject"]
-                cues += (cue(text, "subject", *words),)
-            ancestors, codes = self._lineage(draft)
-            sentence.mentions.append(
-                self.mention(
-                    draft.name, state, subject, start, end, text[start:end], index,  # type: ignore[arg-type]
-                    section and section.name, ancestors, codes, cues=cues,  # type: ignore[arg-type]
-                )
-            )  # fmt: skip
+            draft.verdict = shared or draft.verdict or heading
+            sentence.mentions.append(self._begun(sentence, draft, span, said))
 
-    def _lineage(self, draft: DraftMention) -> tuple[tuple[str, ...], tuple[Code, ...]]:
-        """Its ancestors and its codes."""
-        lexicon, concept = self.lexicon, draft.concept
+    def _begun(
+        self, sentence: DraftSentence, draft: DraftMention, span: tuple[int, int], said: Said
+    ) -> Intervention:
+        """A mention with the fields that both kinds have."""
+        text, section, lexicon = sentence.scan.text, sentence.section, self.lexicon
+        verdict, concept = draft.verdict, draft.concept
+        start, end = span
+        cues: tuple[Cue, ...] = (cue(text, "state", verdict.start, verdict.end),) if verdict else ()
+        if subject := said.get("subject"):
+            cues += (cue(text, "subject", *subject[1:]),)
         if draft.name == concept:
-            return lexicon.ancestors(concept), lexicon.concepts[concept].codes
-        return (concept, *lexicon.ancestors(concept)) if concept else (), ()
+            ancestors, codes = lexicon.ancestors(concept), lexicon.concepts[concept].codes
+        else:
+            ancestors = (concept, *lexicon.ancestors(concept)) if concept else ()
+            codes = ()
+        state: Any = verdict.state if verdict else self.states.default
+        whose: Any = subject[0] if subject else "patient"
+        return self.mention(
+            draft.name, state, whose, start, end, text[start:end], sentence.index,
+            section.name if section else None, ancestors, codes, cues=cues,
+        )  # fmt: skip
 
 
 def cue(text: str, field: str, start: int, end: int) -> Cue:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 from semclf.extraction.assertion.context import ANY_SUBJECT, Context
 from semclf.extraction.lexicon.concepts import Lexicon
@@ -15,11 +16,12 @@ from semclf.extraction.measurements.search import observations
 from semclf.extraction.scan.batches import NoteBatch
 from semclf.extraction.scan.glossary import Sources, chart_scanner
 from semclf.extraction.scan.phrases import Said, Scan, Scanner
-from semclf.notes import Code, Cue, Measurement
+from semclf.notes import Code, Cue, Measurement, Section
 
 HEEDED = ANY_SUBJECT | {("certainty", "hypothetical")}
 """What counts of all that the problems' cues can say."""
 HEEDED_OF_A_BOUND = HEEDED | {("certainty", "no")}
+"""And what counts where a result has a comparator."""
 DETAILS = "subject", "flag", "date", "name"
 """The fields that can have a cue."""
 
@@ -75,20 +77,27 @@ class MeasurementReader:
             spans.append(_span(scan, one))
             comparators.append(comparator_of(scan, one))
         saids = context.said_of(sentence, spans, HEEDED_OF_A_BOUND if any(comparators) else HEEDED)
-        for one, (start, end), comparator, said in zip(found, spans, comparators, saids, strict=True):
-            if said and _is_threshold(said, start, comparator):
-                continue
-            assay, flag, subject = one.assay, flag_of(scan, one), said.get("subject")
-            name = assay.stands_for[0] if assay.stands_for else assay.name
-            heading = (name, scan.starts[one.head], scan.ends[one.head]) if one.in_column else None
-            details = subject, flag, one.date, heading
-            yield Measurement(
-                name, one.value, assay.unit, subject[0] if subject else "patient",  # type: ignore[arg-type]
-                start, end, scan.text[start:end], sentence, section and section.name,  # type: ignore[arg-type]
-                *self._lineages.get(name, ((), ())), scan.words(one.first - bool(comparator), one.last),
-                comparator, one.result, flag and flag[0], one.specimen, one.date and one.date[0],  # type: ignore[arg-type]
-                _cues(scan.text, details) if any(details) else (),
-            )  # fmt: skip
+        for one, span, comparator, said in zip(found, spans, comparators, saids, strict=True):
+            if not (said and _is_threshold(said, span[0], comparator)):
+                yield self._measurement(scan, one, span, sentence, section, comparator, said)
+
+    def _measurement(
+        self, scan: Scan, one: Observation, span: tuple[int, int], sentence: int,
+        section: Section | None, comparator: Any, said: Said,
+    ) -> Measurement:  # fmt: skip
+        assay, (start, end) = one.assay, span
+        name = assay.stands_for[0] if assay.stands_for else assay.name
+        ancestors, codes = self._lineages.get(name, ((), ()))
+        heading = (name, scan.starts[one.head], scan.ends[one.head]) if one.in_column else None
+        details: tuple[Any, ...] = said.get("subject"), flag_of(scan, one), one.date, heading
+        subject, flag, date, _ = details
+        return Measurement(
+            name, one.value, assay.unit, subject[0] if subject else "patient", start, end,
+            scan.text[start:end], sentence, section.name if section else None, ancestors, codes,
+            scan.words(one.first - 1 if comparator else one.first, one.last), comparator, one.result,
+            flag and flag[0], one.specimen, date and date[0],
+            _cues(scan.text, details) if any(details) else (),
+        )  # fmt: skip
 
 
 def _is_threshold(said: Said, start: int, comparator: str | None) -> bool:

@@ -68,7 +68,7 @@ def _under_own_name(scan: Scan, numeral: Numeral, free: int) -> Observation | No
         return None  # a listed test has turned the number down already
     if not (unit and unit.of_test) and not _is_its_unit(scan.entry(last - 1).value, numeral):
         return None
-    assay = Assay(" ".join(scan.words(first, last).lower().split()), unit and unit.name)
+    assay = Assay(" ".join(scan.words(first, last).lower().split()), unit.name if unit else None)
     return Observation(assay, first, numeral.first, numeral.last, numeral.number, unit, True)
 
 

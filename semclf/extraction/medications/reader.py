@@ -42,7 +42,8 @@ class MedicationLexicon(Lexicon):
 
 
 class MedicationReader(InterventionReader[Medication]):
-    kind, mention, grammar, sought = "medication", Medication, GRAMMAR, pattern("[problem word]")
+    kind, mention, grammar = "medication", Medication, GRAMMAR
+    sought = pattern("[problem word]")  # an unknown word may be an unlisted drug
     states = States(
         names=get_args(MedicationState),
         default="current",

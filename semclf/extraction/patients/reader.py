@@ -168,5 +168,6 @@ def _sex_of_pronouns(scan: Scan) -> Told | None:
         vote = _sex_at(scan, i)
         if vote and (scan.words(i).istitle() if kinds[i] == TITLE else not _could_be_another(scan, vote)):
             votes.setdefault(vote[0], []).append(vote)
-    *_, fewer, most = [], [], *sorted(votes.values(), key=len)
-    return most[0] if len(most) > 2 * len(fewer) else None
+    most = max(votes.values(), key=len, default=[])
+    others = sum(map(len, votes.values())) - len(most)
+    return most[0] if len(most) > 2 * others else None

@@ -32,7 +32,8 @@ class BatchValues:
         return [phrases[lo:hi] for lo, hi in pairwise(cuts.tolist())]
 
 
-Row, Places = memoryview, list[int]
+Row = memoryview
+Places = list[int]
 Phrases = tuple[str, Row, Row, Row, Places, Places, Places, Places, BatchValues, int]
 """One note's letters, its part of each of the seven rows, the values of its batch, and its number there."""
 
