@@ -15,6 +15,11 @@ from semclf.extraction.scan.phrases import DraftFinding, Scan
 from semclf.notes import Modifier
 
 TIME = pattern("[year month ago age lately]")
+NO_DAY = pattern(
+    """[ago age lately month year] ((?<= [ago age lately]) | (?<= about month) | (?<= year)
+       (?<! number month year) (?<! number comma year) (?<! slash number slash year))"""
+)
+"""A time that can be past in a note without a date."""
 LAST_JOINT = pattern(".* [comma and contrast which who]")
 AFTER_AUXILIARY = pattern("(?<= [copula verb to]) | (?<= copula [adverb cue])")
 FINITE = kinds("copula verb")
@@ -54,8 +59,8 @@ def _times(scan: Scan, lo: int, hi: int) -> list[tuple[int, int, Modifier]]:
 
 
 def _past_times(scan: Scan) -> Iterator[PastTime]:
-    hi = 0
-    while found := TIME.search(scan.kinds, hi):
+    hi, time = 0, TIME if scan.date else NO_DAY
+    while found := time.search(scan.kinds, hi):
         sentence = bisect_right(scan.bounds, found.start()) - 1
         lo, hi = scan.sentence(sentence)
         if scan.any_has(range(lo, hi), "past") or PRONOUN + PARTICIPLE in scan.kinds[lo:hi]:
