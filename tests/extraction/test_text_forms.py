@@ -2,6 +2,7 @@
 
 import textwrap
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -58,3 +59,39 @@ def test_spans_keep_their_offsets():
     text = "Hasnâ€™t had ﬂank pain"
     (finding,) = semclf.extract(text, spans=[(13, len(text))]).findings
     assert (finding.text, finding.certainty) == ("ﬂank pain", "no")
+
+
+LONG = (
+    "The risks that were explained included minor bleeding, infection, Horner syndrome, stroke and "
+    "chronic obstructive lung disease. There was no reported weakness, Raynaud phenomenon or Bell palsy."
+)
+
+
+@given(st.integers(32, 60), st.sampled_from(["\n", "\r\n"]))
+def test_the_width_of_the_page_shows_which_breaks_are_wraps(width, line_end):
+    text = f"HISTORY OF THE PRESENT ILLNESS AND FAMILY HISTORY: {LONG}\n\n{LONG}"
+    wrapped = "\n".join(textwrap.fill(line, width) for line in text.split("\n"))
+    assert read(wrapped.replace("\n", line_end)) == read(text)
+
+
+def test_short_lines_and_items_of_a_wrapped_note_stay_apart():
+    items = "No fever\nCough\n- No rash on the arms, legs, trunk or face\n- Nausea."
+    findings = read(f"{textwrap.fill(LONG, 44)}\n{items}")
+    assert [certainty for _, certainty, _, _ in findings[-4:]] == ["no", "high", "no", "high"]
+
+
+def test_lines_of_one_length_are_no_page():
+    text = "no fever or chills since the weekend\ncough that keeps her awake at night\nno rash anywhere on her"
+    assert [certainty for _, certainty, _, _ in read(text)] == ["no", "no", "high", "no"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The stool has no C. diff. She has hepatitis C. Cough is better.",
+        "He died with a CVA. A pad was placed.",
+        "This was explained to Mr. Okafor. She has a history of MS. Cough is better.",
+    ],
+)
+def test_capitals_keep_initials_titles_and_short_forms(text):
+    assert read(text.upper()) == read(text) != []

@@ -7,6 +7,7 @@ from msgspec import Struct
 from semclf.extraction.layout.headers import PART, Headers
 from semclf.extraction.layout.plain import PlainText
 from semclf.extraction.layout.sentences import BULLET, Splitter
+from semclf.extraction.layout.wraps import unwrapped
 from semclf.files import FileCopy
 from semclf.notes import Section, Sentence
 
@@ -32,6 +33,7 @@ class Layout:
         return self._read(text)
 
     def _read(self, text: str) -> tuple[tuple[Section, ...], tuple[Sentence, ...]]:
+        text = unwrapped(text)
         sentences: list[Sentence] = []
         sections: list[Open] = []
         main: Open | None = None

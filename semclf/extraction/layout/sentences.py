@@ -39,6 +39,7 @@ class Splitter:
                          | (?=[ ]?[a-z\d(]|\r?\n[a-z])
                            (?: (?<=\b[A-Za-z]\.) | (?i:{_after(words_for("abbreviation"))}) )
                          | (?=[ ](?:[A-Z]{{2}}|[A-Z]\.)) (?<=\b[A-Z\d]\.[A-Z]\.)  # P.R.N. PAIN
+                         | (?=[ ]?(?i:{"|".join(words_for("species"))})\b) (?<=\b[A-Z]\.)  # E. COLI
                          | (?=[ ]?\w) {_after(words_for("title"))} )
               | (?<=\?)(?: (?<![\w)]\?) | [,)]            # ?fracture
                          | \s*(?:{BOX.pattern})
