@@ -53,7 +53,7 @@ class Headers:
             yield start, end, name, body
 
     def _main(self, label: str) -> str:
-        name = self.names.get(label.lower().rstrip(), "")
+        name = self.names.get(" ".join(label.lower().split()), "")
         return "" if name == PART else name
 
     def _name(self, label: str) -> str:

@@ -15,6 +15,7 @@ ENDS_PHRASE = SEPARATORS + kinds(
     lately copula carrier verb"""
 )
 READ_OFF = pattern("colon | (and [word pronoun])? number")
+NAME = pattern("symbol? end word")
 NAME_FOLLOWS = re.compile(r"\. [A-Z]")
 PROBLEM, COLON = kinds("problem colon")
 
@@ -53,10 +54,10 @@ def is_problem(scan: Scan, mention: DraftFinding, lo: int, hi: int, surgical: bo
     # The case tells nothing.
     if classes[head] != PROBLEM:
         return bool(written.isupper() and cued and (last == hi or classes[last] in SEPARATORS))
-    if scan.has(head, "title") and (
-        written.istitle() or (opens and NAME_FOLLOWS.match(scan.text, scan.ends[head]))
-    ):
-        return False
+    if scan.has(head, "title"):
+        named = opens or (not (cued or listed or described) and NAME.match(classes, head + 1))
+        if written.istitle() or (named and NAME_FOLLOWS.match(scan.text, scan.ends[head])):
+            return False
     if written.istitle() and len(written) == 2:
         return False  # the symbol of an element
     return bool(closed and (cued or listed or described or opens or classes[first - 1] == KINDS["with"]))
