@@ -168,11 +168,10 @@ class InterventionReader(ABC, Generic[Intervention]):
         cues: tuple[Cue, ...] = (cue(text, "state", verdict.start, verdict.end),) if verdict else ()
         if subject := said.get("subject"):
             cues += (cue(text, "subject", *subject[1:]),)
-        if draft.name == concept:
-            ancestors, codes = lexicon.ancestors(concept), lexicon.concepts[concept].codes
-        else:
-            ancestors = (concept, *lexicon.ancestors(concept)) if concept else ()
-            codes = ()
+        ancestors: tuple[str, ...] = lexicon.ancestors(concept) if concept else ()
+        codes = lexicon.concepts[concept].codes if draft.name == concept else ()
+        if concept and draft.name != concept:
+            ancestors = concept, *ancestors
         state: Any = verdict.state if verdict else self.states.default
         whose: Any = subject[0] if subject else "patient"
         return self.mention(
