@@ -16,8 +16,8 @@ FLAG_AFTER = pattern(
         (?! [word specimen filler] | [{NAME}] [link filler])"""
 )
 FLAG_AFTER_RANGE = pattern(
-    f"""([{FIGURE} dash to compare scale bar open close reference normal colon] | initial? slash
-        [scale low]){{1,14}}+
+    f"""(?> ([{FIGURE} dash to compare scale bar open close reference normal colon] | initial? slash
+        [scale low]){{1,14}})
         (?P<flag> [{FLAG}]) (?= [end bar])"""
 )
 FLAG_BEFORE = pattern(f"(?P<flag> [{FLAG}]) [link filler about compare over to comma open]{{0,3}} $")

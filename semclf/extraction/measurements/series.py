@@ -11,7 +11,7 @@ from semclf.extraction.scan.phrases import Scan
 
 WHEN = f"article? (month [{FIGURE} comma]{{0,3}} | number (slash [{FIGURE}]){{1,2}} | year)"
 NEXT = pattern(
-    f"""[{FLAG} filler close]{{0,3}} ([preposition link open] {WHEN} close?)?+ bar{{0,4}}
+    f"""[{FLAG} filler close]{{0,3}} (?> ([preposition link open] {WHEN} close?)?) bar{{0,4}}
         (?P<joint> (comma | open (?= [trend link from filler]))? [and contrast]? pronoun?
         [{QUIET} from to]{{0,5}})
         (?P<compare> compare)? [{FIGURE}]"""

@@ -19,7 +19,8 @@ Converter = Callable[[bytes], str]
 """Gives the text of a body that is not XML, such as a PDF."""
 
 _ROOT = re.compile(
-    r"[\s\ufeff]*+(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>[]*(?:\[.*?\]\s*)?>\s*)*+<(?:\w+:)?ClinicalDocument[\s>]",
+    r"[\s\ufeff]*+(?>(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE[^>[]*(?:\[.*?\]\s*)?>\s*)*)"
+    r"<(?:\w+:)?ClinicalDocument[\s>]",
     re.DOTALL,
 )
 _AS_HTML = {"paragraph": "p", "item": "li", "list": "ul", "content": "span", "footnote": "div"}

@@ -25,7 +25,7 @@ _FIELDS = ("select", "option", "textarea", "button")
 _ATTRIBUTES = r"(?:\s+[\w:-]++\s*=[^<>]*+)?\s*/?>"
 _KNOWN = "|".join((*_LINES, *_SHAPING, *_UNSEEN, *_INLINE, *_OTHERS))
 _PAGE = re.compile(
-    rf"[\s\ufeff]*+(?:<\?xml[^<>]*>\s*|<!--.*?-->\s*)*+"
+    rf"[\s\ufeff]*+(?>(?:<\?xml[^<>]*>\s*|<!--.*?-->\s*)*)"
     rf"<(?:!doctype\s+html|(?:{'|'.join((*_LINES, *_SHAPING))}|head|meta|style){_ATTRIBUTES})",
     re.IGNORECASE | re.DOTALL,
 )

@@ -13,7 +13,7 @@ _STRUCTURE = re.compile(r"\\bin(\d{1,9}) ?|\\.|[{}]", re.DOTALL)
 _FONT = re.compile(r"\\f(\d{1,9})[^;{}]{0,100}?\\fcharset(\d{1,3})")
 _REWRITTEN = re.compile(
     r"\\\\|\\(?P<word>cell|nestcell|fonttbl|fldinst|pntext)(?![a-z])"
-    r"|\\(?P<unseen>v|deleted|strike)1?(?![a-z\d])(?:(?!\\(?P=unseen)0|\\plain)(?:\\.|[^{}\\]))*+",
+    r"|\\(?P<unseen>v|deleted|strike)1?(?![a-z\d])(?>(?:[^{}\\]++|\\(?!(?P=unseen)0|plain).)*)",
     re.DOTALL,
 )
 # The library searches for fonts and links in more than linear time, and so is shown neither as it was.
