@@ -131,8 +131,10 @@ class Constructions:
                 continue
             phrases = _collapsed(list(range(lo, hi)), mentions, lo, [mention.head for mention in mentions])
             for cue, head in _reached(matching, symbols, phrases):
-                mention, suiting = waiting.get(head, (None, 0))
-                if mention and suiting & bit and not any(spares(scan, mention) for spares in matching.spared):
+                if head not in waiting:
+                    continue
+                mention, suiting = waiting[head]
+                if suiting & bit and not any(spares(scan, mention) for spares in matching.spared):
                     _say(scan, mention, cue, matching)
                     del waiting[head]
 
