@@ -8,6 +8,7 @@ import semclf
 from semclf.extraction.tables import shipped
 
 ROWS = shipped("assertion/constructions", "cue", "example", "counterexample")
+ROLES = shipped("assertion/owners", "role", "example", "counterexample")
 
 
 def reached(name, marked):
@@ -28,13 +29,22 @@ def test_construction(name, example, counterexample):
     assert [target for target in targets if any(word in target for word in words)] == []
 
 
+@pytest.mark.parametrize("marked", [text for _, *texts in ROLES for text in texts])
+def test_role_of_a_person(marked):
+    text = re.sub(r"[][{}]", "", marked)
+    findings = semclf.extract(text).findings
+    for bracket, words in re.findall(r"([\[{])(.*?)[]}]", marked):
+        subjects = {f.subject for f in findings if words in text[f.start : f.end]}
+        assert subjects in ([{"patient"}] if bracket == "[" else [{"family"}, {"other"}])
+
+
 def write(folder, *rows):
     (folder / "mine.tsv").write_text("\n".join(["cue\tsets\tscope\tpattern", *rows]))
     return [folder / "mine.tsv"]
 
 
 def test_a_user_adds_one_and_takes_one_away(tmp_path):
-    cues = write(tmp_path, "twice\tlow\t\t<mention> !again", "name of a place or job\t\tnone\t")
+    cues = write(tmp_path, "twice\tlow\t\t<mention> !again", "name of a place, job, scale or thing\t\tnone\t")
     text = "Gout again. Seen on the cancer ward."
     assert [f.certainty for f in semclf.extract(text).findings] == ["high"]
     assert [f.certainty for f in semclf.extract(text, cues=cues).findings] == ["low", "high"]

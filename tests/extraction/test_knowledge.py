@@ -105,6 +105,7 @@ def test_every_class_scope_and_tag_is_documented_and_used():
     assert SCOPES.keys() == {*REACH, "self", "stop", "none", "person", "pattern"}
     code = "".join(path.read_text("utf-8") for path in DATA.rglob("*.py"))
     patterns = shipped("assertion/constructions", "pattern") + shipped("assertion/parts", "pattern")
+    patterns += shipped("assertion/owners", "role", "before", "after")
     used = {*re.findall('"([a-z-]+)"', code), *re.findall("[a-z][a-z-]*", str(patterns))}
     assert known_tags() - used == set()
 

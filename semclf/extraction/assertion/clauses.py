@@ -21,7 +21,7 @@ ALTERNATIVE = pattern("(or | slash) $")
 LISTED = pattern("close? (?P<comma> comma)? (?P<word> [and or slash open])? [article word participle]{0,3} $")
 LINK = pattern(
     """[article adverb of preposition to word participle place region copula carrier number cue degree
-        open close onset span unit symbol measure harmless]{0,8}
+        open close onset span unit symbol measure harmless per]{0,8}
        ([cause and] [article word abnormal place]{1,3} copula{1,2} | question article)?
        [colon dash question]{0,2} adverb? $"""
 )
@@ -65,7 +65,8 @@ class Clauses:
             return []
         while whole_list and (index := index - 1) >= 0:
             link = LISTED.match(self.kinds, mentions[index].last, reached[-1].first)
-            if not link or not (link["word"] or (link["comma"] and len(reached) > 1)):
+            compound = link and not link[0] and len(reached) == 1  # "tumor perforation"
+            if not link or not (link["word"] or compound or (link["comma"] and len(reached) > 1)):
                 break
             if link["word"] == AND and (singular or (link["comma"] and "certainty" in mentions[index].said)):
                 break  # "has a cough and pneumonia was ruled out"

@@ -5,27 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache, reduce
 from operator import or_
-from typing import TypeVar
 
 from semclf.errors import SemclfError
+from semclf.extraction.assertion.symbol_rows import alphabet_of, is_owned, phrase_row, symbol_row
 from semclf.extraction.lexicon.cues import UNSAID_VALUE, Construction
 from semclf.extraction.scan.grammar import kinds, pattern
 from semclf.extraction.scan.phrases import DraftFinding, Problem, Scan, Scanner
 from semclf.extraction.scan.symbols import Alphabet
-from semclf.extraction.tables import shipped
 
-Item = TypeVar("Item")
 LONGEST_ANSWER = 5
 """The most phrases of a line that answers the one above it."""
-ADJECTIVES = kinds("word participle course degree change")
 NOUN_PHRASE = pattern("[article word course degree]{1,3} $")
-SPAN = kinds("span")
-
-
-def is_owned(scan: Scan, mention: DraftFinding) -> bool:
-    """Whether it is spoken of as known to exist: "her lupus", "the recent fall"."""
-    word = mention.first - 1 - (scan.kinds[mention.first - 1] in ADJECTIVES)
-    return scan.has(word, "known") and not (scan.has(word, "female") and scan.has(word - 1, "brings-on"))
+SPAN, QUESTION = kinds("span question")
 
 
 def is_stated(scan: Scan, mention: DraftFinding) -> bool:
@@ -79,8 +70,7 @@ class Constructions:
     """Each construction is a bit, so that a few operations on integers tell which to try on a sentence."""
 
     def __init__(self, scanner: Scanner) -> None:
-        parts = {row[0]: row[1] for row in shipped("assertion/parts", "part", "pattern")}
-        self._alphabet = alphabet = Alphabet(scanner.knowledge.entries, parts)
+        self._alphabet = alphabet = alphabet_of(scanner)
         self._matchings = matchings = [Matching(each, alphabet) for each in scanner.knowledge.constructions]
         # The bit of a first anchor is the construction's own, and that of its last lies above all of those.
         bits: dict[int, int] = defaultdict(int)
@@ -122,14 +112,14 @@ class Constructions:
             suiting = self._for_problem(mention.problem) & self._for_said(said)
             waiting[mention.head], trying = (mention, suiting), trying | suiting
         trying &= anchored & self._for_section.get(section or "", self._for_section[""])
-        symbols = self._symbols(scan, mentions, lo, hi) if trying else ""
+        symbols = symbol_row(self._alphabet, scan, mentions, lo, hi) if trying else ""
         while trying:
             bit = trying & -trying
             trying ^= bit
             matching = self._matchings[bit.bit_length() - 1]
             if not matching.regex.search(symbols):
                 continue
-            phrases = _collapsed(list(range(lo, hi)), mentions, lo, [mention.head for mention in mentions])
+            phrases = phrase_row(mentions, lo, hi)
             for cue, head in _reached(matching, symbols, phrases):
                 if head not in waiting:
                     continue
@@ -137,27 +127,6 @@ class Constructions:
                 if suiting & bit and not any(spares(scan, mention) for spares in matching.spared):
                     _say(scan, mention, cue, matching)
                     del waiting[head]
-
-    def _symbols(self, scan: Scan, mentions: list[DraftFinding], lo: int, hi: int) -> str:
-        """One for each phrase, but only one for a whole mention."""
-        alphabet, values = self._alphabet, scan.values
-        whole = [
-            chr(alphabet.codes[values[m.head]] + (alphabet.owned if is_owned(scan, m) else alphabet.mention))
-            for m in mentions
-        ]
-        return "".join(
-            _collapsed(list(map(alphabet.symbols.__getitem__, values[lo:hi])), mentions, lo, whole)
-        )
-
-
-def _collapsed(row: list[Item], mentions: list[DraftFinding], lo: int, whole: list[Item]) -> list[Item]:
-    """The row has an item for each phrase from `lo`. Those of each mention give way to one of `whole`."""
-    following = len(row)
-    for mention in reversed(mentions):
-        first, last = mention.first - lo, mention.last - lo
-        row[first : last if last < following else following] = (whole.pop(),)
-        following = first
-    return row
 
 
 def _bits(truths: Iterable[bool]) -> int:
@@ -170,15 +139,16 @@ def constructions_of(scanner: Scanner) -> Constructions:
 
 
 def _window_end(scan: Scan, sentence: int) -> int:
-    """A prompt's answer may stand on the next line, so a short one is read with it."""
+    """A prompt's answer may stand on the next line, so its first words are read with it."""
     bounds = scan.bounds
     end = bounds[sentence + 1]
-    short = sentence + 2 < len(bounds) and bounds[sentence + 2] - end <= LONGEST_ANSWER
-    return (
-        bounds[sentence + 2]
-        if short and scan.text.count(".", scan.ends[end - 1], scan.starts[end]) != 1
-        else end
-    )
+    if sentence + 2 == len(bounds):
+        return end
+    if scan.kinds[end - 2] == QUESTION:
+        return min(bounds[-1], end + LONGEST_ANSWER)
+    short = bounds[sentence + 2] - end <= LONGEST_ANSWER
+    stopped = short and scan.text.count(".", scan.ends[end - 1], scan.starts[end]) == 1
+    return bounds[sentence + 2] if short and not stopped else end
 
 
 def _reached(matching: Matching, symbols: str, phrases: list[int]) -> Iterator[tuple[int, int]]:

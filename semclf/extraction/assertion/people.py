@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from semclf.extraction.assertion.clauses import LONGEST_CLAUSE, Clauses
-from semclf.extraction.assertion.owners import SEXES, owned
+from semclf.extraction.assertion.owners import SEXES, owners_of
 from semclf.extraction.assertion.precedence import say
 from semclf.extraction.lexicon.cues import CueRule
 from semclf.extraction.scan.grammar import KINDS, kinds, pattern
@@ -18,6 +18,8 @@ DETERMINERS = pattern("[article pronoun number ordinal]{0,3} $")
 OPENS = pattern("(^ | [end colon comma contrast]) [article word]? $")
 SOMEONE = pattern("(^ | [^ copula colon]) article cue (pronoun | preposition article [word harmless])")
 AGED = pattern("copula (number [and end comma] | number? harmless)")
+DESCRIBED = pattern("copula [article degree course adverb]{0,3} [problem word] | copula article")
+"""Someone who is described, and not just present, is still the topic in the next sentence."""
 INFANCY, ADOLESCENCE = 1, 12
 """The ages in years at which one is no longer a baby, and may be a mother."""
 MOTHERS_AGE_WITHIN = 60
@@ -49,8 +51,8 @@ class People:
         return self._referents_of[sentence]
 
     def apply(self, clauses: Clauses, sentence: int) -> None:
-        for at, person in self.referents(sentence):
-            for mention in owned(clauses, at, person):
+        if referents := self.referents(sentence):
+            for mention, person in owners_of(self.scan.scanner).owned(clauses, referents):
                 say(self.scan, mention, person)
 
     def give_to_mother(self, mention: DraftFinding, lo: int) -> None:
@@ -112,9 +114,8 @@ class People:
                 range(max(0, person - 3), person), "possessive"
             ):
                 return False  # "a 15-year-old child"
-            if (
-                scan.any_has(range(max(0, person - 2), person), "possessive")
-                or scan.kinds[person - 1] == KINDS["number"]
+            if scan.any_has(range(max(0, person - 2), person), "possessive") or (
+                scan.kinds[person - 1] == KINDS["number"] and scan.has(person, "several")
             ):
                 return True
             return (scan.has(person - 1, "indefinite") and scan.kinds[person + 1] == KINDS["who"]) or (
@@ -143,7 +144,7 @@ class People:
             patients = min(scan.entry(person - 1).tags & SEXES)
         else:
             patients = self._patient.sex or ""
-        if patients and patients != sex:
+        if patients != sex and (patients or scan.has(person, "spouse")):
             return True
         if scan.has(pronoun, "possessive"):
             return False
@@ -157,7 +158,8 @@ class People:
         if not DETERMINERS.match(scan.kinds, opened, person):
             return bool(AGED.match(scan.kinds, pronoun + 1))  # "has one son. He is 9"
         dead = scan.any_has(range(person, lo), "death") and scan.has(pronoun + 1, "past")
-        return dead or bool(AGED.match(scan.kinds, person + 1))
+        topic = not patients and (DESCRIBED.match(scan.kinds, person + 1))
+        return dead or bool(topic or AGED.match(scan.kinds, person + 1))
 
     @cached_property
     def _patient(self) -> Patient:

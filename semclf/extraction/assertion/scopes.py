@@ -63,7 +63,7 @@ def _is_answer(clauses: Clauses, cue: int) -> bool:
 
 def _list(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     classes, scan, value = clauses.kinds, clauses.scan, rule.value
-    if classes[cue - 1] in MARKS and _is_answer(clauses, cue):
+    if (classes[cue - 1] in MARKS and _is_answer(clauses, cue)) or _trails(clauses, cue):
         return clauses.back(cue, whole_list=False)
     if scan.has(cue, "without") and _is_unable(clauses, cue):
         return []  # "cannot walk without pain"
@@ -111,12 +111,13 @@ def _verb(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     used = clauses.scan.has(cue + 1 + (clauses.kinds[cue + 1] == KINDS["adverb"]), "uses")
     if (direct and rule.scope == "verb") or used or CARRIED.match(clauses.kinds, cue + 1, clauses.hi):
         return _list(clauses, cue, rule)
-    return _turn_back(clauses, cue, rule)
+    placed = clauses.kinds[cue + 1] in kinds("preposition which")  # "is not under control"
+    return [] if placed else _turn_back(clauses, cue, rule)
 
 
 def _next(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     classes = clauses.kinds
-    if _is_answer(clauses, cue) or _trails(clauses, cue, rule):
+    if _is_answer(clauses, cue) or _trails(clauses, cue):
         return clauses.back(cue, whole_list=False)
     if clauses.scan.has(cue, "suffix") and _is_hyphenated(clauses, cue):
         return _last(clauses, cue, rule)  # "HER2-negative breast cancer"
@@ -130,11 +131,18 @@ def _next(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     return reached or _turn_back(clauses, cue, rule)
 
 
-def _trails(clauses: Clauses, cue: int, rule: CueRule) -> bool:
+def _trails(clauses: Clauses, cue: int) -> bool:
     """In "fever (-) cough (+)", the last mark shows that each stands behind its problem."""
-    last = clauses.scan.entry(clauses.mentions[-1].last).cue
-    alike = last and last.scope == "next" and last.field == rule.field == "certainty"
-    return bool(alike) and cue - 1 in clauses.at and cue < clauses.heads[-1]
+    if cue - 1 not in clauses.at or not _is_mark(clauses, cue):
+        return False
+    last = clauses.mentions[-1].last
+    closes = cue < clauses.heads[-1] and last + 1 == clauses.hi and _is_mark(clauses, last)
+    return closes or clauses.kinds[cue + 1] == KINDS["slash"]
+
+
+def _is_mark(clauses: Clauses, i: int) -> bool:
+    entry = clauses.scan.entry(i)
+    return bool(entry.cue and entry.tags & {"answer-yes", "answer-no"})
 
 
 def _answer(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:

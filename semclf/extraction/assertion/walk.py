@@ -218,6 +218,7 @@ class Walk:
         return False
 
     def _colon(self, i: int) -> bool:
+        self.paused = "" if self.value in HEDGES else self.paused  # "the differential for the rash: ..."
         return bool(self.reached)
 
     def _open(self, i: int) -> bool:

@@ -49,7 +49,7 @@ class Alphabet:
 
     def anchors(self, pattern: str) -> list[set[int]]:
         """The symbols of each element that is marked `!`. A sentence must hold one of each."""
-        return [self._set(found["set"]) for found in ELEMENT.finditer(pattern) if found["anchor"]]
+        return [self.codes_of(found["set"]) for found in ELEMENT.finditer(pattern) if found["anchor"]]
 
     def compile(self, pattern: str) -> re.Pattern[str]:
         """Only `< >` captures."""
@@ -69,15 +69,16 @@ class Alphabet:
     def _class(self, element: str) -> str:
         """As a class of characters, which is quicker to compile the fewer it lists."""
         if element not in self._classes:
-            codes = self._set(element)
+            codes = self.codes_of(element)
             few = 0 < len(codes) < len(self._all) / 2
             self._classes[element] = f"[{_ranges(codes)}]" if few else f"[^{_ranges(self._all - codes)}]"
         return self._classes[element]
 
-    def _set(self, element: str) -> set[int]:
+    def codes_of(self, element: str) -> set[int]:
+        """The symbols that a name or a `[set]` stands for."""
         element = self._parts.get(element, element)
         if element.startswith("["):
-            members = set().union(*map(self._set, re.findall(NAME, element)))
+            members = set().union(*map(self.codes_of, re.findall(NAME, element)))
             return self._all - members if element.startswith("[^") else members
         if element not in self._named:
             names = {*KINDS, *known_tags(), *(f":{s}" for s in SCOPES), *(f"={v}" for v in FIELD_OF)}
