@@ -143,7 +143,8 @@ class LabelledSet:
             self.reviews, records = columns.join_labels(notes, records, files, names, bool(self._grouping))
             return records
         if labels is not None:
-            return open_notes(zipped(notes, labels, self.label), require, plugins)
+            given = zipped(notes, labels, self.label)
+            return open_notes(given, require, plugins) if require else given
         if columns.model_label:
             header, notes = first_columns(open_notes(notes, require, plugins))
             is_sheet = None not in (find_column(header, STRATUM), find_column(header, self.label))
@@ -192,7 +193,7 @@ class LabelledSet:
         if columns.sentence_labels and self._grouping:
             raise SemclfError("--sentence-labels serves labelled notes, not labelled patients.")
         spans = _spans(note, columns.sentence_labels, self._task) if columns.sentence_labels else ()
-        return replace(blank, label=label, split=checked_split(note, columns.split), spans=spans)
+        return Example(note, label, blank.patient, checked_split(note, columns.split), spans, blank.timeline)
 
 
 def _patient(timeline: Timeline, readers: list[LabelReader]) -> Example | Rejected:

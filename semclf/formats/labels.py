@@ -33,18 +33,17 @@ class LabelReader:
         return self._spelt(str(cell).lower() if isinstance(cell, bool) else as_text(cell))
 
     def of_patient(self, notes: Iterable[Note]) -> str | None:
-        bearer = self.bearer(notes)
-        return bearer and self.of_note(bearer)
+        return self.of_note(bearer) if (bearer := self.bearer(notes)) else None
 
     def bearer(self, notes: Iterable[Note]) -> Note | None:
         """A note that has its patient's label, which may stand on any of their rows, or on all."""
-        first, *others = {label: note for note in notes if (label := self.of_note(note))}.values() or [None]
-        if first and others:
+        bearers = list({label: note for note in notes if (label := self.of_note(note))}.values())
+        if len(bearers) > 1:
             raise RecordError(
-                f"notes {first.id} and {others[0].id} are one patient's, but conflict in '{self.column}'. "
-                "Give a patient one value, on one of their rows or on all."
+                f"notes {bearers[0].id} and {bearers[1].id} are one patient's, but conflict in "
+                f"'{self.column}'. Give a patient one value, on one of their rows or on all."
             )
-        return first
+        return bearers[0] if bearers else None
 
     def _spelling(self, cell: str) -> str | None:
         folded = _folded(cell)

@@ -131,7 +131,10 @@ class Model:
         """The instances of each labelled note or patient."""
         if any(example.timeline for example in examples):
             return self.selector.select_patients([(e.note.id, e.owned) for e in examples], self.extraction)
-        return self.selector.select(chain.from_iterable(e.owned for e in examples), self.extraction)
+        if self.selector.needs_sentences or any(example.patient for example in examples):
+            return self.selector.select(chain.from_iterable(e.owned for e in examples), self.extraction)
+        # A whole note without a patient need not be marked, since its text tells whose it is.
+        return self.selector.select([example.note for example in examples], self.extraction)
 
     def rules(self) -> list[Rule]:
         """What the classifier learned, where it can say."""

@@ -15,7 +15,7 @@ from semclf.errors import SemclfError
 from semclf.extraction.pipeline import DEFAULT
 from semclf.learning.keys import distinct, find
 from semclf.learning.tokens import BREAK, TokenArrays, gather, rows_between
-from semclf.notes import MENTION_FIELDS, Note, as_note
+from semclf.notes import MENTION_FIELDS, Note, as_note, wording_of
 
 EVERY_KIND = tuple(MENTION_FIELDS)
 """What a feature is given unless it names fewer, so that it never reads a list that was left empty."""
@@ -43,7 +43,7 @@ Locate = Callable[[np.ndarray, np.ndarray], Places]
 def owners(notes: Sequence[Note]) -> np.ndarray:
     """A number for each note, shared by the notes of one patient or, without patients, of one text."""
     numbers: dict[object, int] = defaultdict(count().__next__)
-    return np.array([numbers[note.metadata.get(OWNER, note.text)] for note in notes], dtype=np.int64)
+    return np.array([numbers[note.metadata.get(OWNER) or wording_of(note.text)] for note in notes], np.int64)
 
 
 def mention_fields(feature: object) -> tuple[str, ...]:
@@ -56,7 +56,7 @@ def as_notes(notes: Iterable[Note | str], fields: tuple[str, ...] = ()) -> list[
     if isinstance(notes, str | Note) or len(getattr(notes, "shape", ())) > 1:
         raise SemclfError("A feature takes a sequence of texts or Notes, such as one column of a table.")
     given = [note if isinstance(note, Note) else as_note(note) for note in notes]
-    if plain := [row for row, note in enumerate(given) if fields and not (note.sentences or note.findings)]:
+    if fields and (plain := [row for row, note in enumerate(given) if not (note.sentences or note.findings)]):
         extracted = DEFAULT.extract_all([given[n] for n in plain], concepts=fields)
         for row, note in zip(plain, extracted, strict=True):
             given[row] = note

@@ -60,11 +60,11 @@ def gather(notes: Iterable[Iterable[str]]) -> TokenArrays:
 def split(texts: Sequence[str], signs: str) -> SplitText:
     """Runs of letters, runs of digits, and the single characters that the expression `signs` matches."""
     # The dotted capital I is the one letter whose lower case is longer.
-    text = BREAK.join([*texts, ""]).replace("İ", "i").lower()
+    text = BREAK.join([own.replace("İ", "i").lower() for own in (*texts, "")])
     codes = np.frombuffer(f" {text} ".encode("utf-32-le", "surrogatepass"), np.uint32)
-    classes = _classes(signs, int(codes.max()).bit_length()).take(codes)
+    classes = _classes(signs, int(codes.max()).bit_length())[codes]
     cuts = ((classes[1:] != classes[:-1]) | (classes[1:] == SIGN)).nonzero()[0]
-    kept = classes[1:].take(cuts).nonzero()[0]
+    kept = (classes[1:].take(cuts) != BLANK).nonzero()[0]
     starts, ends = cuts.take(kept), cuts.take(kept + 1)
     examples, numbers = _distinct(codes, starts, ends) if len(starts) > FEW else [np.arange(len(starts))] * 2
     forms = [text[a:b] for a, b in zip(starts[examples].tolist(), ends[examples].tolist(), strict=True)]

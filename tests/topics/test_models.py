@@ -50,6 +50,13 @@ def test_an_empty_note_gets_the_prior(fitted):
     assert fitted.transform(np.zeros((1, 30)))[0] == pytest.approx(fitted.alpha_ / fitted.alpha_.sum())
 
 
+@pytest.mark.parametrize(("draws_a_word", "sweeps"), [(1, 100), (150, 150), (1000, 300)])
+def test_a_larger_corpus_gets_fewer_sweeps(planted, monkeypatch, draws_a_word, sweeps):
+    counts = planted[0][:50]
+    monkeypatch.setattr("semclf.learning.topics.gibbs.DRAWS", draws_a_word * counts.sum())
+    assert (LDA(3).fit(counts).components_ == LDA(3, sweeps=sweeps).fit(counts).components_).all()
+
+
 def test_alpha_is_learned(planted):
     assert sorted(LDA(3).fit(planted[0]).alpha_) == pytest.approx([0.1, 0.2, 0.6], rel=0.25)
 

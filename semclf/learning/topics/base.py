@@ -61,6 +61,8 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     components_: np.ndarray
     _grid: ClassVar[dict[str, tuple[float, ...]]] = {}
     """The candidates for each parameter that may be left as None, the safest first."""
+    _optional: ClassVar[tuple[str, ...]] = ()
+    """The other parameters that may be."""
 
     def fit(self, X: Any, y: Any = None) -> Self:
         with self._threads() as each:
@@ -105,7 +107,8 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         check_topics(self.n_topics)
         for name, value in self.get_params().items():
             kind = Integral if name in ("sweeps", "passes", "steps") else Real
-            free = name in ("n_jobs", "random_state", "balanced") or (value is None and name in self._grid)
+            unset = value is None and name in (*self._grid, *self._optional)
+            free = unset or name in ("n_jobs", "random_state", "balanced")
             if not free and not (isinstance(value, kind) and 1e-4 <= float(value) <= 1e6):
                 what = "a whole number from 1" if kind is Integral else "a number from 0.0001"
                 raise SemclfError(f"{name} must be {what} to 1000000, not '{value}'.")

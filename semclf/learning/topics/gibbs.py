@@ -20,6 +20,8 @@ CELLS = 1 << 20
 ALPHA_EVERY = 5
 SAMPLES = 10
 """About so many samples of the chain's last quarter are averaged into the topics."""
+DRAWS, FEWEST_SWEEPS, MOST_SWEEPS = 30_000_000, 100, 300
+"""A large corpus settles in fewer sweeps. Unless they are given, there are enough for so many draws."""
 
 
 @dataclass(eq=False, repr=False)
@@ -29,7 +31,7 @@ class Sampled(TopicModel):
     """Each topic's share of the Dirichlet prior on a note. Where it is learned, this is its start."""
     beta: float = 0.1
     """Each word's share of the Dirichlet prior on a topic."""
-    sweeps: int = 200
+    sweeps: Any = 200
     passes: int = 2
     """Of inference, over a new note. More settle a short note on fewer topics, which classifies worse."""
     n_jobs: int | None = 2
@@ -38,14 +40,18 @@ class Sampled(TopicModel):
     def _sample(
         self, counts: csr_matrix, each: Each, responses: Responses | None = None, fixed: float | None = None
     ) -> tuple[Chain, np.ndarray, list[np.ndarray]]:
-        """The chain, the words' mean counts and, if guided, its samples. Alpha is learned unless `fixed`."""
+        """The chain, the words' mean counts and, if guided, its samples. Alpha is learned unless `fixed`.
+
+        That waits for the second half: while the topics are still mixed, alpha would grow and keep them so.
+        """
+        sweeps = self.sweeps or int(np.clip(DRAWS // counts.sum(), FEWEST_SWEEPS, MOST_SWEEPS))
         alpha = np.full(self.n_topics, float(fixed or self.alpha))
         chain = Chain(counts, alpha, self.beta, np.random.default_rng(self.random_state), each)
-        kept = range(self.sweeps, self.sweeps * 3 // 4, -max(1, self.sweeps // 4 // SAMPLES))
+        kept = range(sweeps, sweeps * 3 // 4, -max(1, sweeps // 4 // SAMPLES))
         by_word, samples = padded(counts.shape[1], self.n_topics), []
-        for done in range(1, self.sweeps + 1):
+        for done in range(1, sweeps + 1):
             chain.sweep(responses.draw(chain) if responses else None)
-            if not fixed and done % ALPHA_EVERY == 0:
+            if not fixed and done > sweeps / 2 and done % ALPHA_EVERY == 0:
                 chain.learn_alpha()
             if done in kept:
                 chain.add_to(by_word)
@@ -58,8 +64,14 @@ class Sampled(TopicModel):
         collapsed(*arguments)
 
 
+@dataclass(eq=False, repr=False)
 class LDA(Sampled):
     """Latent Dirichlet allocation, with a learned asymmetric alpha."""
+
+    alpha: float = 0.03
+    sweeps: int | None = None
+
+    _optional: ClassVar = ("sweeps",)
 
     def _train(self, counts: csr_matrix, signs: None, each: Each) -> None:
         self._sample(counts, each)
