@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from semclf.errors import SemclfError
 from semclf.experiments.labelled import LabelledSet
-from semclf.experiments.resemblance import chance_alike
+from semclf.experiments.randomness import chance_alike
 from semclf.experiments.sampling import is_near_miss
 from semclf.experiments.strata import MOST_UNREVIEWED, STRATUM, WEIGHT, is_picked
 from semclf.experiments.study import Study
