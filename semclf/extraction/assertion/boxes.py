@@ -11,6 +11,8 @@ def read_boxes(clauses: Clauses) -> list[tuple[int, int]]:
     classes, lo, hi = clauses.kinds, clauses.lo, clauses.hi
     boxes = [i for i in range(lo, hi) if classes[i] in BOXES]
     clauses.muted.update(boxes)
+    if boxes[-1] < hi - 1:  # of two together, the first is for yes
+        boxes = [box for box in boxes if classes[box - 1] not in BOXES]
     if boxes[-1] == hi - 1:  # each box stands behind its option
         marks = [i for i in range(lo, boxes[0]) if classes[i] in kinds("colon question")]
         edges = [marks[-1] if marks else lo - 1, *boxes]
@@ -24,6 +26,7 @@ def read_boxes(clauses: Clauses) -> list[tuple[int, int]]:
         cues = [i for i in option if clauses.scan.entry(i).cue]
         heads = [i for i in option if i in clauses.at]
         named = heads and clauses.at[heads[0]].first <= option.start + len(cues)
+        named = named and "\n" not in clauses.scan.words(box, heads[0] + 1)
         if named and classes[clauses.at[heads[0]].last] not in kinds("colon question"):
             answered = True
             answers += [(head, box) for head in heads if classes[box] == UNTICKED or not cues]

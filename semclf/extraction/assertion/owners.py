@@ -41,7 +41,8 @@ class Owners:
             if phrases[i] != at:
                 continue  # a part of a mention
             first, last = max(0, i - MOST_BEFORE), i + MOST_AFTER
-            owns = scan.words(at).lower().endswith(("'s", "’s")) or scan.has(at, "possessive")
+            suffixed = at == person and scan.words(at).lower().endswith(("'s", "’s"))
+            owns = suffixed or scan.has(at, "possessive")
             named = self._alphabet.symbols[scan.values[person]] + self._tick * owns
             unlike = self._unlike[min(scan.entry(person).tags & SEXES, default="")]
             row = symbols[first:i] + named + symbols[i + 1 : last].translate(unlike)

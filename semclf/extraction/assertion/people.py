@@ -15,7 +15,8 @@ from semclf.notes import Patient
 
 PRONOUN, OPEN = kinds("pronoun open")
 DETERMINERS = pattern("[article pronoun number ordinal]{0,3} $")
-OPENS = pattern("(^ | [end colon comma contrast]) [article word]? $")
+BROUGHT_IN = pattern("[copula verb with of span to preposition gerund participle] [article word]{0,2} $")
+LABEL_ENDS, LONGEST_LABEL = kinds("colon end"), 4
 SOMEONE = pattern("(^ | [^ copula colon]) article cue (pronoun | preposition article [word harmless])")
 AGED = pattern("copula (number [and end comma] | number? harmless)")
 DESCRIBED = pattern("copula [article degree course adverb]{0,3} [problem word] | copula article")
@@ -67,8 +68,9 @@ class People:
             say(scan, mention, prenatal, MOTHERS)
 
     def _prenatal(self, lo: int, head: int) -> int | None:
-        """A word for the pregnancy earlier in the clause, if the patient is its child."""
-        for i in reversed(range(max(lo, head - LONGEST_CLAUSE), head)):
+        """A word for the pregnancy earlier in the clause or in its label, if the patient is its child."""
+        lo -= LONGEST_LABEL * self.scan.kinds.endswith(LABEL_ENDS, 0, lo)
+        for i in reversed(range(max(0, lo, head - LONGEST_CLAUSE), head)):
             if self.scan.entry(i).tags & {"hard", "offspring", "patient"} or self.scan.kinds[i] == PRONOUN:
                 break
             if self.scan.has(i, "prenatal"):
@@ -128,7 +130,7 @@ class People:
         scan = self.scan
         if scan.has(i, "possessive"):
             return scan.kinds[i - 1] == KINDS["end"] or scan.kinds[i - 1] in kinds("and contrast")
-        return scan.kinds[i] == PRONOUN and not scan.has(i, "reflexive") and not scan.has(i + 1, "reflexive")
+        return scan.kinds[i] == PRONOUN and not scan.has(i, "reflexive")
 
     def _opens_clause(self, they: int, several: int) -> bool:
         scan = self.scan
@@ -146,18 +148,17 @@ class People:
             patients = self._patient.sex or ""
         if patients != sex and (patients or scan.has(person, "spouse")):
             return True
-        if scan.has(pronoun, "possessive"):
+        if scan.has(pronoun, "possessive") or scan.has(pronoun + 1, "reflexive"):
             return False
         if scan.kinds[pronoun - 1] == KINDS["verb"] and scan.has(pronoun - 1, "suffers"):
             return pronoun - person < 5  # "Dad found out he has"
-        if scan.has(pronoun + 1, "death") or (scan.kinds[pronoun - 1] == OPEN and pronoun - person < 8):
+        verb = pronoun + 1 + (scan.kinds[pronoun + 1] == KINDS["adverb"])
+        if scan.has(verb, "death") or (scan.kinds[pronoun - 1] == OPEN and pronoun - person < 8):
             return True
-        if person >= lo:
-            return False
         opened = scan.kinds.rfind(KINDS["end"], 0, person) + 1
         if not DETERMINERS.match(scan.kinds, opened, person):
-            return bool(AGED.match(scan.kinds, pronoun + 1))  # "has one son. He is 9"
-        dead = scan.any_has(range(person, lo), "death") and scan.has(pronoun + 1, "past")
+            return person < lo and bool(AGED.match(scan.kinds, verb))  # "has one son. He is 9"
+        dead = scan.any_has(range(person, lo), "death") and scan.has(verb, "past")
         topic = not patients and (DESCRIBED.match(scan.kinds, person + 1))
         return dead or bool(topic or AGED.match(scan.kinds, person + 1))
 
@@ -185,7 +186,7 @@ class People:
         if (age := patient.age) is not None:
             return (aged if word is None else word) if age < INFANCY else None
         if word is None or (
-            scan.has(word, "offspring") and not OPENS.search(scan.kinds, max(0, word - 3), word)
+            scan.has(word, "offspring") and BROUGHT_IN.search(scan.kinds, max(0, word - 3), word)
         ):
             return None  # "has a baby"
         named = scan.any_has(range(max(0, word - 2), word), "possessive")  # "her baby"

@@ -247,8 +247,8 @@ class Walk:
         opens_item = field == "status" and other.scope in ("list", "workup") and other.value in ("low", "no")
         if other.value == "unk" or (opens_item and self.reached):
             return value != "hypothetical" and (bool(self.reached) or i > self.cue + 2)  # "presents with"
-        if other.field != field:
-            return False
+        if other.field != field:  # but "no fever hx asthma" runs two statements together
+            return value == "no" and other.value == "history" and {i - 1, i + 1} <= self.clauses.at.keys()
         governs = (value == "no" and not self.fresh) or (value == "low" and not self.reached)
         if not self.paused and (value == "hypothetical" or (governs and other.value in HEDGES)):
             self.clauses.muted.add(i)  # "no opacity to suggest pneumonia", "may be consistent with"
