@@ -9,15 +9,16 @@ from semclf.extraction.scan.phrases import Scan
 from semclf.notes import Note
 
 COLON, CONTRAST = kinds("colon contrast")
-OPENER = pattern("colon end")
+OPENER = pattern("[colon question] end")
 
 
 def list_cues(scan: Scan, note: Note, header_ends: Container[int]) -> dict[int, list[int]]:
     """For each sentence that is a line of such a list, the cues of the line that opens it."""
     governed: dict[int, list[int]] = {}
-    for colon in OPENER.finditer(scan.kinds, 0, scan.bounds[-2]):
-        opener = bisect_left(scan.bounds, colon.end()) - 1
-        if note.sentences[opener].end not in header_ends:
+    for mark in OPENER.finditer(scan.kinds, 0, scan.bounds[-2]):
+        opener = bisect_left(scan.bounds, mark.end()) - 1
+        leads = mark[0][0] == COLON or scan.has(mark.start() - 1, "list-follows")
+        if leads and note.sentences[opener].end not in header_ends:
             cues = _open_cues(scan, *scan.sentence(opener))
             advice = any(rule.value == "hypothetical" for i in cues if (rule := scan.entry(i).cue))
             governed |= dict.fromkeys(_lines(scan, note, opener + 1, advice) if cues else (), cues)

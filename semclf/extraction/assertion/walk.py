@@ -13,7 +13,7 @@ from semclf.extraction.scan.phrases import DraftFinding
 COMMA, AND, OR, OPEN, WHICH, SHIELD, CARRIER, WORD = kinds("comma and or open which shield carrier word")
 CLOSED_LIST = pattern("[^ contrast who verb copula report pronoun colon ]{0,80}? or")
 """A list that ends in "or" is one list, whatever its items begin with."""
-FRESH_ITEM = pattern("and? (degree | some | frequency | number | cue | with | lately | adverb)")
+FRESH_ITEM = pattern("and? (degree | some | frequency | number | cue | with | lately | adverb | place dash)")
 INTERRUPTS = kinds("copula comma")
 ASIDE = pattern("(copula | comma [^ problem comma end ]{1,5}) comma (?= article)")
 """As in "denies, for now, any pain"."""
@@ -123,6 +123,10 @@ class Walk:
         """In "nothing eases the pain", the pain is not denied."""
         unknown = self.value == "no" and not self.reached and self.kinds[i - 1] == WORD
         return unknown and self.clauses.scan.has(i, "known")
+
+    def _exception(self, i: int) -> bool:
+        """As in "no fever just tired"."""
+        return self.value == "no" and i - 1 in self.clauses.at and self.clauses.scan.has(i, "partly")
 
     def _order(self, i: int) -> bool:
         before = self.kinds[i - 1]
@@ -264,6 +268,7 @@ JOINTS = {
         (kinds("participle"), Walk._participle),
         (kinds("gerund"), Walk._gerund),
         (kinds("article"), Walk._article),
+        (kinds("some"), Walk._exception),
         (kinds("order"), Walk._order),
         (SEPARATORS, Walk._separator),
         (kinds("cause with which onset span shield"), Walk._pause),
