@@ -60,6 +60,8 @@ CASES = {
     "to find out": "A scan will determine if there are {gallstones|low}.",
     "fact added to a condition": "It is worse if she stoops, which causes {nausea}.",
     "condition with that": "She must declare her {anemia} in the event that she needs surgery.",
+    "condition on a result": "Call if her {blood pressure is high|hypothetical}, or if her {rash} spreads.",
+    "vaccinated": "He was vaccinated for {measles|hypothetical}, and treated for {mumps}.",
     "not going to": "He is not going to feel any {pain|hypothetical}.",
     "not unusual": "It is not unusual to have {cramps|hypothetical}. It is not {gout|no}.",
 }
@@ -78,6 +80,15 @@ def test_a_story_is_the_same_whichever_problems_are_read():
     assert (finding.status, [cue.text for cue in finding.cues]) == ("previous", ["2017"])
 
 
-def test_to_numb_is_no_numbness():
-    assert semclf.extract("We will numb the skin first.").findings == ()
-    assert len(semclf.extract("The skin is numb.").findings) == 1
+@pytest.mark.parametrize(
+    ("harmless", "problem"),
+    [
+        ("We will numb the skin first.", "The skin is numb."),
+        ("She is anxious to go home.", "She is anxious."),
+        ("We set weight loss goals.", "There is weight loss."),
+        ("Increase activity as tolerated.", "Decreased activity."),
+        ("He stayed in during the COVID restrictions.", "He stayed in with COVID."),
+    ],
+)
+def test_a_word_of_a_problem_in_another_sense_is_no_finding(harmless, problem):
+    assert [len(semclf.extract(text).findings) for text in (harmless, problem)] == [0, 1]

@@ -5,7 +5,7 @@ A walk ends at the next cue of its own sort, which takes over, so the work is li
 
 from bisect import bisect_left
 
-from semclf.extraction.assertion.clauses import FINITE, Clauses
+from semclf.extraction.assertion.clauses import FINITE, Clauses, is_known
 from semclf.extraction.lexicon.cues import HEDGES, CueRule
 from semclf.extraction.scan.grammar import KINDS, SEPARATORS, kinds, pattern
 from semclf.extraction.scan.phrases import DraftFinding
@@ -76,7 +76,7 @@ class Walk:
 
     def _exists(self, mention: DraftFinding) -> bool:
         """In "if the rash spreads" there is a rash. In "if the fever is 101" there need be no fever."""
-        known = mention.problem.name and self.clauses.scan.has(mention.first - 1, "known")
+        known = mention.problem.name and is_known(self.clauses.scan, mention, mention.first - 2)
         return bool(known) and not MEASURED.match(self.kinds, mention.last)
 
     def _contrast(self, i: int) -> bool:
