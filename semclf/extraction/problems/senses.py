@@ -15,7 +15,7 @@ ENDS_PHRASE = SEPARATORS + kinds(
     lately copula carrier verb"""
 )
 READ_OFF = pattern("colon | (and [word pronoun])? number")
-NAME = pattern("symbol? end word")
+SURNAME = pattern("symbol? end word")
 NAME_FOLLOWS = re.compile(r"\. [A-Z]")
 PROBLEM, COLON = kinds("problem colon")
 
@@ -55,7 +55,7 @@ def is_problem(scan: Scan, mention: DraftFinding, lo: int, hi: int, surgical: bo
     if classes[head] != PROBLEM:
         return bool(written.isupper() and cued and (last == hi or classes[last] in SEPARATORS))
     if scan.has(head, "title"):
-        named = opens or (not (cued or listed or described) and NAME.match(classes, head + 1))
+        named = opens or (not (cued or listed or described) and SURNAME.match(classes, head + 1))
         if written.istitle() or (named and NAME_FOLLOWS.match(scan.text, scan.ends[head])):
             return False
     if written.istitle() and len(written) == 2:

@@ -24,8 +24,9 @@ LAST_JOINT = pattern(".* [comma and contrast which who]")
 AFTER_AUXILIARY = pattern("(?<= [copula verb to]) | (?<= copula [adverb cue])")
 FINITE = kinds("copula verb")
 PARTICIPLE, PRONOUN, SPAN = kinds("participle pronoun span")
-LONGEST_STORY = 8
-"""In sentences."""
+INDEX = attrgetter("index")
+LONGEST_STORY, LONGEST_RECALL = 8, 50
+"""For how many sentences a story goes on, and "the accident" stands for one that was dated."""
 RECENT = 0.5
 """What follows an event of fewer years ago than this is more often the present illness than not."""
 
@@ -43,13 +44,17 @@ def date_stories(context: Context, sentences: Sequence[ProblemSentence]) -> None
     """Only the words of other sentences count, so it does not matter which problems are being read."""
     scan = context.scan
     for time in _past_times(scan) if sentences else ():
-        later = sentences[bisect_left(sentences, time.sentence, key=attrgetter("index")) :]
-        story = _story(context, time) if later and later[0].index < time.sentence + LONGEST_STORY else ()
         accident = _accident(scan, time.sentence)
-        for sentence in later[: None if accident else LONGEST_STORY]:
+        reach = time.sentence + (LONGEST_RECALL if accident else LONGEST_STORY)
+        later = sentences[
+            bisect_left(sentences, time.sentence, key=INDEX) : bisect_left(sentences, reach, key=INDEX)
+        ]
+        story = _story(context, time) if later else ()
+        for sentence in later:
+            recalls = accident and _recalls(scan, sentence, accident)
             for mention in sentence.mentions:
-                recalls = accident and is_mishap(mention.problem) and _recalls(scan, sentence, accident)
-                if (mention.head in story or recalls) and _is_timeless(context, sentence, mention):
+                told = mention.head in story or (recalls and is_mishap(mention.problem))
+                if told and _is_timeless(context, sentence, mention):
                     put_in_past(mention, time.when)
 
 

@@ -36,7 +36,6 @@ def apply_quantities(clauses: Clauses) -> None:
         if name in ("ago", "date"):
             owners = owners or _found_then(clauses, last)
             owners = [*owners, *_ended_then(clauses, first, owners), *_set_off(clauses, last, owners)]
-        onset = is_onset(clauses.scan, clauses.lo, first, last)
         for mention in owners:
             if name == "amount" and not mention.problem.habit:
                 continue
@@ -49,6 +48,7 @@ def apply_quantities(clauses: Clauses) -> None:
             elif mention.problem.habit and clauses.scan.has(first - 1, "until"):
                 mention.said["status"] = "previous", modifiers[0].start, modifiers[0].end
             elif name not in ("amount", "onset") and not is_under_care(clauses.scan, mention):
+                onset = is_onset(clauses.scan, clauses.lo, first, last)
                 _date(mention, modifiers[-1], onset, is_past(clauses.scan, first, last, modifiers[-1]))
 
 
