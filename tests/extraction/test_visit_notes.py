@@ -29,6 +29,8 @@ CASES = {
     "accident named again": "He had a {car accident|previous} in 2017. He is well. "
     "He has a {concussion|previous} from the accident, and a {cough}.",
     "another accident": "He had a {car accident|previous} in 2017. He is well. He has a {concussion}.",
+    "a later fall": "He {fell|previous} in 2017. He is well. He {fell} on Monday. "
+    "He has a {bruise} from the {fall} there.",
     # What a date belongs to
     "onset of a symptom": "Her {knee pain} began two years ago. {Dizziness} since 2015.",
     "onset of a disease": "{Lymphoma|history} was diagnosed in 2015.",

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from operator import attrgetter
 
 from msgspec import Struct
@@ -11,8 +12,8 @@ from semclf.extraction.problems.quantities import quantities
 from semclf.extraction.problems.sentences import ProblemSentence
 from semclf.extraction.problems.timing import ACCIDENTS, is_mishap, is_onset, is_past, put_in_past
 from semclf.extraction.scan.grammar import kinds, pattern
-from semclf.extraction.scan.phrases import DraftFinding, Scan
-from semclf.notes import Modifier
+from semclf.extraction.scan.phrases import DraftFinding, Said, Scan
+from semclf.notes import Modifier, Section
 
 TIME = pattern("[year month ago age lately]")
 NO_DAY = pattern(
@@ -25,8 +26,10 @@ AFTER_AUXILIARY = pattern("(?<= [copula verb to]) | (?<= copula [adverb cue])")
 FINITE = kinds("copula verb")
 PARTICIPLE, PRONOUN, SPAN = kinds("participle pronoun span")
 INDEX = attrgetter("index")
-LONGEST_STORY, LONGEST_RECALL = 8, 50
-"""For how many sentences a story goes on, and "the accident" stands for one that was dated."""
+LONGEST_STORY = 8
+"""In sentences."""
+RECALL = 100
+"""Over how many names of problems "the accident" can stand for an earlier one."""
 RECENT = 0.5
 """What follows an event of fewer years ago than this is more often the present illness than not."""
 
@@ -42,19 +45,16 @@ class PastTime(Struct, gc=False):
 
 def date_stories(context: Context, sentences: Sequence[ProblemSentence]) -> None:
     """Only the words of other sentences count, so it does not matter which problems are being read."""
-    scan = context.scan
-    for time in _past_times(scan) if sentences else ():
-        accident = _accident(scan, time.sentence)
-        reach = time.sentence + (LONGEST_RECALL if accident else LONGEST_STORY)
-        later = sentences[
-            bisect_left(sentences, time.sentence, key=INDEX) : bisect_left(sentences, reach, key=INDEX)
-        ]
+    for time in _past_times(context) if sentences else ():
+        recalling = _recalling(context.scan, time.sentence)
+        reach = max([time.sentence + LONGEST_STORY, *recalling])
+        first = bisect_left(sentences, time.sentence, key=INDEX)
+        later = sentences[first : bisect_right(sentences, reach, key=INDEX)]
         story = _story(context, time) if later else ()
-        for sentence in later:
-            recalls = accident and _recalls(scan, sentence, accident)
+        for sentence in later if story or recalling else ():
             for mention in sentence.mentions:
-                told = mention.head in story or (recalls and is_mishap(mention.problem))
-                if told and _is_timeless(context, sentence, mention):
+                told = mention.head in story or (sentence.index in recalling and is_mishap(mention.problem))
+                if told and not (_has_status(context, mention.said, sentence.section) or _is_apart(mention)):
                     put_in_past(mention, time.when)
 
 
@@ -63,41 +63,38 @@ def _times(scan: Scan, lo: int, hi: int) -> list[tuple[int, int, Modifier]]:
     return [(first, last, when) for first, last, (*_, when) in found if when.name in ("date", "ago", "age")]
 
 
-def _past_times(scan: Scan) -> Iterator[PastTime]:
-    hi, time = 0, TIME if scan.date else NO_DAY
-    while found := time.search(scan.kinds, hi):
+def _past_times(context: Context) -> Iterator[PastTime]:
+    """Those of sentences that have a verb in the past tense, outside the sections that are history anyway."""
+    scan, hi = context.scan, 0
+    while found := (TIME if scan.date else NO_DAY).search(scan.kinds, hi):
         sentence = bisect_right(scan.bounds, found.start()) - 1
         lo, hi = scan.sentence(sentence)
-        if scan.any_has(range(lo, hi), "past") or PRONOUN + PARTICIPLE in scan.kinds[lo:hi]:
+        told = PRONOUN + PARTICIPLE in scan.kinds[lo:hi] or scan.any_has(range(lo, hi), "past")
+        if told and not _has_status(context, {}, context.section(scan.starts[lo])):
             for first, last, when in _times(scan, lo, hi)[-1:]:
                 if is_past(scan, first, last, when) and scan.kinds[first] != SPAN:
                     yield PastTime(sentence, first, last, when)
 
 
-def _is_timeless(context: Context, sentence: ProblemSentence, mention: DraftFinding) -> bool:
-    said = context.with_defaults(dict(mention.said), sentence.section)
-    return not ("status" in said or mention.value("certainty") == "hypothetical" or mention.problem.habit)
+def _has_status(context: Context, said: Said, section: Section | None) -> bool:
+    return "status" in said or "status" in context.with_defaults({}, section)
 
 
-def _accident(scan: Scan, sentence: int) -> set[str]:
-    """The names for an accident or a fall of which the sentence tells."""
-    problems = [
-        scan.scanner.problems[name] for i in _heads(scan, sentence) if (name := scan.entry(i).problem)
-    ]
-    return {name for one in problems if any(map(one.is_a, ACCIDENTS)) for name in (one.name, *one.ancestors)}
+def _is_apart(mention: DraftFinding) -> bool:
+    """What may happen has no time, and a habit has its own."""
+    return mention.value("certainty") == "hypothetical" or bool(mention.problem.habit)
 
 
-def _recalls(scan: Scan, sentence: ProblemSentence, accident: set[str]) -> bool:
-    """As in "she hit her head during the accident"."""
-    return any(
-        scan.entry(head).problem in accident and scan.has(head - 1, "definite")
-        for head in _heads(scan, sentence.index)
-    )
-
-
-def _heads(scan: Scan, sentence: int) -> list[int]:
+def _recalling(scan: Scan, sentence: int) -> set[int]:
+    """The sentences that speak of "the accident" or "the fall" of this one, until another is brought in."""
     lo, hi = scan.sentence(sentence)
-    return scan.heads[bisect_left(scan.heads, lo) : bisect_left(scan.heads, hi)]
+    first, last = bisect_left(scan.heads, lo), bisect_left(scan.heads, hi)
+    named = [scan.scanner.problems[name] for i in scan.heads[first:last] if (name := scan.entry(i).problem)]
+    names = {name for one in named if any(map(one.is_a, ACCIDENTS)) for name in (one.name, *one.ancestors)}
+    if not names or any(scan.entry(i).problem in names for i in scan.heads[max(0, first - RECALL) : first]):
+        return set()
+    again = (i for i in scan.heads[last : last + RECALL] if scan.entry(i).problem in names)
+    return {bisect_right(scan.bounds, i) - 1 for i in takewhile(lambda i: scan.has(i - 1, "definite"), again)}
 
 
 def _story(context: Context, time: PastTime) -> range:
