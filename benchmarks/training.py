@@ -2,13 +2,14 @@
 
 Each figure is our speed as a multiple of the peer's, in processor time, with imports and compiling left out.
 Both sides start from strings and end with a classifier. Our topics also extract findings; the peer's do not.
+The peer makes 200 sweeps, and we make our default number, which falls as the corpus grows.
 """
 
 import sys
 from functools import partial
 
 import tomotopy
-from common import read_rows, seconds, show, timed
+from common import read_rows, seconds, show
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -17,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 import semclf
 
-SWEEPS, ROUNDS = 200, 7
+SWEEPS = 200
 
 
 def corpus(name, size=10_000):
@@ -31,8 +32,8 @@ def tfidf_pipeline():
     )
 
 
-def topic_peer(topics):
-    model, words = tomotopy.LDAModel(k=topics, min_df=2, seed=1), CountVectorizer(stop_words="english")
+def their_topics(texts, labels):
+    model, words = tomotopy.LDAModel(k=50, min_df=2, seed=1), CountVectorizer(stop_words="english")
     analyse = words.build_analyzer()
 
     def proportions(texts):
@@ -44,18 +45,22 @@ def topic_peer(topics):
         model.train(SWEEPS, workers=1)
         return [note.get_topic_dist() for note in model.docs]
 
-    return make_pipeline(FunctionTransformer(proportions), LogisticRegression())
+    return make_pipeline(FunctionTransformer(proportions), LogisticRegression()).fit(texts, labels)
 
 
 def ours(features, texts, labels):
     return semclf.train(texts, labels, features=features, classifier="logistic", jobs=1)
 
 
+def best_of(rounds, theirs, own):
+    """The least time of each. They take turns, so that a busy spell slows both."""
+    return map(min, *([seconds(theirs), seconds(own)] for _ in range(rounds)))
+
+
 def linear():
     for name in "neiss", "vaers":
         data = corpus(name)
-        fits = tfidf_pipeline().fit, partial(ours, "words")
-        theirs, own = map(min, *([seconds(fit, *data) for fit in fits] for _ in range(ROUNDS)))
+        theirs, own = best_of(7, partial(tfidf_pipeline().fit, *data), partial(ours, "words", *data))
         show(f"{name}: linear training, times scikit-learn", theirs / own, 2, f"{own:.2f} s")
 
 
@@ -64,10 +69,10 @@ def topics():
     ours("lda:50", *corpus("vaers", 300)).classify_all(long[:5])
     for name in "neiss", "vaers":
         data = corpus(name)
-        theirs, peer = timed(topic_peer(50).fit, *data)
-        own, model = timed(ours, "lda:50", *data)
+        theirs, own = best_of(3, partial(their_topics, *data), partial(ours, "lda:50", *data))
         show(f"{name}: lda:50 training, times tomotopy", theirs / own, 2, f"{own:.2f} s")
-    theirs, own = seconds(peer.predict_proba, long), seconds(model.classify_all, long)
+    peer, model = their_topics(*data), ours("lda:50", *data)
+    theirs, own = best_of(3, partial(peer.predict_proba, long), partial(model.classify_all, long))
     show("lda:50 on new long notes, times tomotopy", theirs / own, 2, f"{own:.2f} s")
 
 

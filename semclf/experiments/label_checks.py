@@ -35,9 +35,9 @@ def refuse_strays(rows: dict[int, Example], known: Sequence[str]) -> None:
     """A class that one patient alone has, and that is far longer than the others, is a misplaced cell."""
     owners: dict[str, dict[str, int]] = defaultdict(dict)
     for row, example in rows.items():
-        for label in (example.label, *(span[2] for span in example.spans)):
-            if len(owners[label]) < 2:
-                owners[label].setdefault(example.patient or example.wording, row)
+        if example.spans or len(owners[example.label]) < 2:
+            for label in (example.label, *(span[2] for span in example.spans)):
+                owners[label].setdefault(example.owner, row)
     sure = [*known, *(label for label, own in owners.items() if len(own) > 1)]
     longest = 2 * max(map(len, sure), default=15) + SHORT
     if strays := [min(own.values()) for label, own in owners.items() if len(label) > longest]:

@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from sklearn.base import clone
 from sklearn.utils import get_tags
 from sklearn.utils._param_validation import InvalidParameterError
 from sklearn.utils.validation import has_fit_parameter
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from semclf.blame import blame
 from semclf.errors import RecordError, SemclfError
@@ -22,6 +22,8 @@ from semclf.learning.terms import Locate
 from semclf.notes import Note
 
 LabelledNotes = tuple[Sequence[Note], np.ndarray]
+_thread_pools = cache(ThreadpoolController)
+"""Finding them means a look at every loaded library, so it is done once."""
 
 
 class Vectors(NamedTuple):
@@ -54,7 +56,7 @@ class Learner:
         notes, labels = training
         blocks = []
         # How BLAS shares out a sum changes its last bits, and so the model.
-        with threadpool_limits(1, "blas"):
+        with _thread_pools().limit(limits=1, user_api="blas"):
             for name, feature in self.features.items():
                 with _fitting(name, notes), _jobs(feature, jobs):
                     wanted = validation if has_fit_parameter(feature, "X_val") else None

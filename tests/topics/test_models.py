@@ -50,10 +50,10 @@ def test_an_empty_note_gets_the_prior(fitted):
     assert fitted.transform(np.zeros((1, 30)))[0] == pytest.approx(fitted.alpha_ / fitted.alpha_.sum())
 
 
-@pytest.mark.parametrize(("draws_a_word", "sweeps"), [(1, 100), (150, 150), (1000, 300)])
-def test_a_larger_corpus_gets_fewer_sweeps(planted, monkeypatch, draws_a_word, sweeps):
+@pytest.mark.parametrize(("visits_a_note", "sweeps"), [(1, 100), (150, 150), (1000, 300)])
+def test_a_larger_corpus_gets_fewer_sweeps(planted, monkeypatch, visits_a_note, sweeps):
     counts = planted[0][:50]
-    monkeypatch.setattr("semclf.learning.topics.gibbs.DRAWS", draws_a_word * counts.sum())
+    monkeypatch.setattr("semclf.learning.topics.gibbs.VISITS", visits_a_note * 50)
     assert (LDA(3).fit(counts).components_ == LDA(3, sweeps=sweeps).fit(counts).components_).all()
 
 

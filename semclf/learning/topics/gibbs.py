@@ -20,8 +20,8 @@ CELLS = 1 << 20
 ALPHA_EVERY = 5
 SAMPLES = 10
 """About so many samples of the chain's last quarter are averaged into the topics."""
-DRAWS, FEWEST_SWEEPS, MOST_SWEEPS = 30_000_000, 100, 300
-"""A large corpus settles in fewer sweeps. Unless they are given, there are enough for so many draws."""
+VISITS, FEWEST_SWEEPS, MOST_SWEEPS = 1_200_000, 100, 300
+"""A large corpus settles in fewer sweeps. By default they make so many visits to notes."""
 
 
 @dataclass(eq=False, repr=False)
@@ -44,7 +44,7 @@ class Sampled(TopicModel):
 
         That waits for the second half: while the topics are still mixed, alpha would grow and keep them so.
         """
-        sweeps = self.sweeps or int(np.clip(DRAWS // counts.sum(), FEWEST_SWEEPS, MOST_SWEEPS))
+        sweeps = self.sweeps or int(np.clip(VISITS // counts.shape[0], FEWEST_SWEEPS, MOST_SWEEPS))
         alpha = np.full(self.n_topics, float(fixed or self.alpha))
         chain = Chain(counts, alpha, self.beta, np.random.default_rng(self.random_state), each)
         kept = range(sweeps, sweeps * 3 // 4, -max(1, sweeps // 4 // SAMPLES))
