@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 import semclf
 from semclf.extraction.lexicon.concepts import plain, terms
 from semclf.extraction.measurements.assays import Assays
-from semclf.extraction.pipeline import DEFAULT
+from semclf.extraction.tables import shipped
 
 SBP, DBP = "systolic blood pressure", "diastolic blood pressure"
 
@@ -284,11 +284,20 @@ def test_a_user_adds_a_test_and_a_synonym(tmp_path):
     assert semclf.extract(text, terms=[file]).measurements[0].is_a("laboratory test")
 
 
+def test_a_result_in_words_decides_the_problem_that_names_the_test():
+    rows = shipped("measurements/words", "words", "class", "value")
+    methods = [word for word, kind, _ in rows if kind == "method"]
+    results = [(word, value) for word, kind, value in rows if kind == "outcome"]
+    cases = [(f"Syphilis {method}: {word}", word) for method in methods for word in ("positive", "negative")]
+    cases += [(f"Syphilis test: {word}", value) for word, value in results if value != "trace"]
+    for text, result in cases:
+        affirmed = any(finding.certainty == "high" for finding in semclf.extract(text).findings)
+        assert affirmed == (result == "positive"), text
+
+
 def test_the_table_of_tests_is_consistent():
-    assays, problems = Assays(), DEFAULT.extractor.lexicon.concepts
-    owners = {}
+    assays, owners = Assays(), {}
     for assay in assays.values():
-        assert not assay.problem or assay.problem in problems
         assert {*assay.stands_for, assay.otherwise or assay.name} <= assays.keys()
         if concept := assays.lexicon.concepts.get(assay.name):
             for phrase in map(plain, terms(concept)):

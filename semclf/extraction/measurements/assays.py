@@ -22,7 +22,7 @@ NEEDS = {"??": "company", "?": "context", "@": "unit"}
 """The marks that end a name which is often something else, and what each asks of a result."""
 LABORATORY = "laboratory test"
 COLUMNS = (
-    "name", "unit", "range", "other units", "bare numbers", "parents", "tests for", "stands for", "otherwise",
+    "name", "unit", "range", "other units", "bare numbers", "parents", "stands for", "otherwise",
     "loinc", "synonyms",
 )  # fmt: skip
 
@@ -43,8 +43,6 @@ class Assay(Struct, dict=True):
     """For each thing that a unit can measure, the factor and the offset that convert it to `unit`."""
     bare: tuple[tuple[Unit, Bounds], ...] = ()
     """The units that a number without one may be in, each with its usual numbers."""
-    problem: str | None = None
-    """The problem that a positive result shows."""
     stands_for: tuple[str, ...] = ()
     """The tests whose results are written after this name, in their order."""
     otherwise: str = ""
@@ -80,7 +78,7 @@ class Assay(Struct, dict=True):
 
     def in_specimen(self, specimen: str) -> "Assay":
         """This test of the blood, when it is run on something else."""
-        return replace(self, name=f"{specimen} {self.name}", plausible=Bounds(0), otherwise="", problem=None)
+        return replace(self, name=f"{specimen} {self.name}", plausible=Bounds(0), otherwise="")
 
     @cached_property
     def narrow(self) -> bool:
@@ -117,7 +115,7 @@ class Assays(dict[str, Assay]):
 
     def of_blood(self, assay: Assay) -> bool:
         """Whether its name means the blood's, unless the note says otherwise."""
-        return assay.in_words and bool(assay.unit) and not assay.problem
+        return assay.in_words and bool(assay.unit)
 
     def glossary(self) -> Glossary:
         """The phrases for the scan. A word that is also a unit or a name keeps all its meanings."""
@@ -154,9 +152,9 @@ class Assays(dict[str, Assay]):
 
 
 def _row(*cells: str) -> tuple[Assay, Concept]:
-    name, unit, plausible, others, bare, parents, problem, stands_for, otherwise, loinc, synonyms = cells
+    name, unit, plausible, others, bare, parents, stands_for, otherwise, loinc, synonyms = cells
     assay = _assay(name, unit, _bounds(plausible) if plausible else None, others, bare)
-    assay.problem, assay.stands_for, assay.otherwise = problem or None, items(stands_for), otherwise
+    assay.stands_for, assay.otherwise = items(stands_for), otherwise
     assay.in_words = not stands_for
     codes = (Code("LOINC", loinc),) if loinc else ()
     return assay, Concept(

@@ -32,7 +32,7 @@ class MeasurementReader:
 
     @cached_property
     def assays(self) -> Assays:
-        """Each name's unit, its plausible range, and the problem that it tests for."""
+        """Each name's unit and its plausible range."""
         return Assays(self._sources.added("measurement"))
 
     @property
