@@ -21,6 +21,8 @@ SOMEONE = pattern("(^ | [^ copula colon]) article cue (pronoun | preposition art
 AGED = pattern("copula (number [and end comma] | number? harmless)")
 DESCRIBED = pattern("copula [article degree course adverb]{0,3} [problem word] | copula article")
 """Someone who is described, and not just present, is still the topic in the next sentence."""
+INTRODUCES = pattern("copula [^ problem report pronoun end ]{1,8} end")
+PERFECT = kinds("copula copula")
 INFANCY, ADOLESCENCE = 1, 12
 """The ages in years at which one is no longer a baby, and may be a mother."""
 MOTHERS_AGE_WITHIN = 60
@@ -112,14 +114,12 @@ class People:
         if scan.has(person, "stranger"):
             return bool(SOMEONE.match(scan.kinds, max(0, person - 2))) and not scan.has(person - 1, "this")
         if scan.has(person, "offspring"):
-            if scan.kinds[person - 1] == KINDS["harmless"] and not scan.any_has(
-                range(max(0, person - 3), person), "possessive"
-            ):
-                return False  # "a 15-year-old child"
-            if scan.any_has(range(max(0, person - 2), person), "possessive") or (
-                scan.kinds[person - 1] == KINDS["number"] and scan.has(person, "several")
-            ):
+            before = range(max(0, person - 2), person)
+            counted = scan.kinds[person - 1] == KINDS["number"] and scan.has(person, "several")
+            if counted or scan.any_has(before, "possessive") or scan.has(person - 1, "carer"):
                 return True
+            if scan.kinds[person - 1] == KINDS["harmless"]:  # "a 15-year-old child"
+                return scan.has(person - 3, "possessive")
             return (scan.has(person - 1, "indefinite") and scan.kinds[person + 1] == KINDS["who"]) or (
                 self._is_mother and self._baby is None
             )
@@ -159,8 +159,17 @@ class People:
         if not DETERMINERS.match(scan.kinds, opened, person):
             return person < lo and bool(AGED.match(scan.kinds, verb))  # "has one son. He is 9"
         dead = scan.any_has(range(person, lo), "death") and scan.has(verb, "past")
-        topic = not patients and (DESCRIBED.match(scan.kinds, person + 1))
-        return dead or bool(topic or AGED.match(scan.kinds, person + 1))
+        if dead or AGED.match(scan.kinds, person + 1):
+            return True
+        if not patients and DESCRIBED.match(scan.kinds, person + 1):
+            return True
+        return self._is_introduced(person, pronoun) and not scan.kinds.startswith(PERFECT, verb)
+
+    def _is_introduced(self, person: int, pronoun: int) -> bool:
+        """A sentence that says nothing of anyone's health, and tells no story, leads up to the next."""
+        scan, told = self.scan, range(person + 1, pronoun)
+        idle = INTRODUCES.fullmatch(scan.kinds, told.start, told.stop)
+        return bool(idle) and not any(scan.any_has(told, tag) for tag in ("escorts", "death", "possessive"))
 
     @cached_property
     def _patient(self) -> Patient:
