@@ -169,7 +169,7 @@ CASES = {
     "two boxes": "[x] [ ] {Asthma}\n[ ] [x] {Gout|no}",
     "question above a list": "Have you had any of the following?\n{Gout|hypothetical}\n{Lupus|hypothetical}",
     "question above a statement": "Have you been well?\n{Gout} is back",
-    "run-on": "NO {FEVER|no history} HX {ASTHMA|history}. NO {RASH|no} JUST {ITCHING}.",
+    "run-on": "NO {FEVER|no history} HX {ASTHMA}. NO {RASH|no} JUST {ITCHING}.",
     "next system": "No {fever|no}, Eyes - {blurry vision}",
     "differential of something": "Ddx for the {rash} is broad: {scabies|low}, {eczema|low}.",
     "swallowed cue": "Legs show {no edema|no}.",

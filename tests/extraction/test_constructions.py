@@ -12,11 +12,11 @@ ROLES = shipped("assertion/owners", "role", "example", "counterexample")
 
 
 def reached(name, marked):
-    """The marked words, and those that the construction reached."""
+    """The marked words, and those that the construction reached. A doubled brace is text."""
     marked = marked.replace("\\n", "\n")
-    sentences = semclf.explain(re.sub("[{}]", "", marked)).sentences
+    sentences = semclf.explain(re.sub(r"([{}])(\1?)", r"\2", marked)).sentences
     words = [w for sentence in sentences for cue in sentence.cues if cue.name == name for w in cue.reached]
-    return re.findall("{(.*?)}", marked), words
+    return re.findall(r"(?<!{){([^{}]+)}", marked), words
 
 
 @pytest.mark.parametrize(("name", "example", "counterexample"), ROWS, ids=[row[0] for row in ROWS])

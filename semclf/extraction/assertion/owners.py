@@ -6,12 +6,16 @@ from functools import lru_cache
 
 from semclf.extraction.assertion.clauses import Clauses
 from semclf.extraction.assertion.symbol_rows import alphabet_of, phrase_row, symbol_row
-from semclf.extraction.scan.phrases import DraftFinding, Scanner
+from semclf.extraction.scan.phrases import DraftFinding, Scan, Scanner
 from semclf.extraction.tables import shipped
 
 SEXES = frozenset({"male", "female"})
 MOST_BEFORE, MOST_AFTER = 24, 100
 """The symbols around a person that are read."""
+
+
+def is_genitive(scan: Scan, i: int) -> bool:
+    return scan.words(i).lower().endswith(("'s", "’s"))
 
 
 class Owners:
@@ -41,8 +45,7 @@ class Owners:
             if phrases[i] != at:
                 continue  # a part of a mention
             first, last = max(0, i - MOST_BEFORE), i + MOST_AFTER
-            suffixed = at == person and scan.words(at).lower().endswith(("'s", "’s"))
-            owns = suffixed or scan.has(at, "possessive")
+            owns = scan.has(at, "possessive") or (at == person and is_genitive(scan, at))
             named = self._alphabet.symbols[scan.values[person]] + self._tick * owns
             unlike = self._unlike[min(scan.entry(person).tags & SEXES, default="")]
             row = symbols[first:i] + named + symbols[i + 1 : last].translate(unlike)

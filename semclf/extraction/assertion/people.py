@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from semclf.extraction.assertion.clauses import LONGEST_CLAUSE, Clauses
-from semclf.extraction.assertion.owners import SEXES, owners_of
+from semclf.extraction.assertion.owners import SEXES, is_genitive, owners_of
 from semclf.extraction.assertion.precedence import say
 from semclf.extraction.lexicon.cues import CueRule
 from semclf.extraction.scan.grammar import KINDS, kinds, pattern
@@ -115,8 +115,9 @@ class People:
             return bool(SOMEONE.match(scan.kinds, max(0, person - 2))) and not scan.has(person - 1, "this")
         if scan.has(person, "offspring"):
             before = range(max(0, person - 2), person)
+            anothers = scan.has(person - 1, "carer") and is_genitive(scan, person - 1)
             counted = scan.kinds[person - 1] == KINDS["number"] and scan.has(person, "several")
-            if counted or scan.any_has(before, "possessive") or scan.has(person - 1, "carer"):
+            if counted or scan.any_has(before, "possessive") or anothers:
                 return True
             if scan.kinds[person - 1] == KINDS["harmless"]:  # "a 15-year-old child"
                 return scan.has(person - 3, "possessive")
