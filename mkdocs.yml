@@ -48,6 +48,7 @@ nav:
       - guides/write-a-rule.md
       - guides/build-a-cohort.md
       - guides/validate.md
+      - guides/read-more-carefully.md
       - guides/compare-levels.md
       - guides/rank-by-risk.md
       - guides/workbench.md
