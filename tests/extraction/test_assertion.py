@@ -172,6 +172,10 @@ CASES = {
     "run-on": "NO {FEVER|no history} HX {ASTHMA}. NO {RASH|no} JUST {ITCHING}.",
     "next system": "No {fever|no}, Eyes - {blurry vision}",
     "differential of something": "Ddx for the {rash} is broad: {scabies|low}, {eczema|low}.",
+    "excluded ahead": "The scan excluded both {bleeding|no} and {stroke|no}, and she has {migraine}.",
+    "absent from": "{Carcinoma|no} is absent from all sections.",
+    "so far": "Tests have not so far shown {cancer|no}.",
+    "title of a baby's note": "Newborn exam. Prenatal course: {UTI|family} in the second trimester.",
     "swallowed cue": "Legs show {no edema|no}.",
 }
 

@@ -23,7 +23,7 @@ def is_stated(scan: Scan, mention: DraftFinding) -> bool:
     """Whether the words before it give it to someone: "has gout", "treated for gout"."""
     found = NOUN_PHRASE.search(scan.kinds, max(0, mention.first - 3), mention.first)
     before = (found.start() if found else mention.first) - 1
-    return "status" in mention.said or any(
+    return mention.value("status") not in ("", "now") or any(
         scan.has(i, "states") for i in (before, before - (scan.kinds[before] == SPAN))
     )
 

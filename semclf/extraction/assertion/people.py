@@ -27,7 +27,7 @@ INFANCY, ADOLESCENCE = 1, 12
 """The ages in years at which one is no longer a baby, and may be a mother."""
 MOTHERS_AGE_WITHIN = 60
 """In characters."""
-OF_A_CHILD = "newborn", "infant-age", "prenatal"
+OF_A_CHILD = "newborn", "infant-age", "prenatal", "birth"
 MOTHERS = CueRule((("subject", "family"),), "person")
 IN_A_BABY = {problem: whose for problem, whose in shipped("assertion/mothers", "problem", "whose")}  # noqa: C416
 
@@ -115,9 +115,8 @@ class People:
             return bool(SOMEONE.match(scan.kinds, max(0, person - 2))) and not scan.has(person - 1, "this")
         if scan.has(person, "offspring"):
             before = range(max(0, person - 2), person)
-            anothers = scan.has(person - 1, "carer") and is_genitive(scan, person - 1)
-            counted = scan.kinds[person - 1] == KINDS["number"] and scan.has(person, "several")
-            if counted or scan.any_has(before, "possessive") or anothers:
+            anothers = is_genitive(scan, person - 1) and scan.kinds[person - 1] == KINDS["cue"]
+            if anothers or scan.has(person, "several") or scan.any_has(before, "possessive"):
                 return True
             if scan.kinds[person - 1] == KINDS["harmless"]:  # "a 15-year-old child"
                 return scan.has(person - 3, "possessive")
@@ -200,5 +199,5 @@ class People:
         ):
             return None  # "has a baby"
         named = scan.any_has(range(max(0, word - 2), word), "possessive")  # "her baby"
-        grown = scan.first_tagged("pregnant", "grown") is not None
+        grown = word > 0 and scan.first_tagged("pregnant", "grown") is not None  # a title settles it
         return None if named or grown else word

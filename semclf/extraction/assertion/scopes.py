@@ -165,7 +165,11 @@ def _back(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:
     before = (
         clauses.back(cue - 1, whole_list=False) if aside else clauses.back(_before_relative(clauses, cue))
     )
-    return before if before and clauses.kinds[cue - 1] == KINDS["copula"] else clauses.next(cue) or before
+    if before and clauses.kinds[cue - 1] == KINDS["copula"]:
+        return before
+    if clauses.next(cue) and scan.has(cue, "excludes"):  # "the scan excluded both bleeding and stroke"
+        return Walk(clauses, cue, replace(rule, scope="phrase")).mentions()
+    return clauses.next(cue) or before
 
 
 def _last(clauses: Clauses, cue: int, rule: CueRule) -> list[DraftFinding]:

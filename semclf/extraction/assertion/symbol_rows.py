@@ -10,6 +10,8 @@ from semclf.extraction.tables import shipped
 
 Item = TypeVar("Item")
 ADJECTIVES = kinds("word participle course degree change")
+OBJECTS = ("female", "brings-on"), ("this", "amounts")
+"""The tags of a word that is the object of a verb, and of that verb: "gave her hives", "call this gout"."""
 
 
 @lru_cache(8)
@@ -21,7 +23,9 @@ def alphabet_of(scanner: Scanner) -> Alphabet:
 def is_owned(scan: Scan, mention: DraftFinding) -> bool:
     """Whether it is spoken of as known to exist: "her lupus", "the recent fall"."""
     word = mention.first - 1 - (scan.kinds[mention.first - 1] in ADJECTIVES)
-    return scan.has(word, "known") and not (scan.has(word, "female") and scan.has(word - 1, "brings-on"))
+    return scan.has(word, "known") and not any(
+        scan.has(word, a) and scan.has(word - 1, b) for a, b in OBJECTS
+    )
 
 
 def symbol_row(alphabet: Alphabet, scan: Scan, mentions: list[DraftFinding], lo: int, hi: int) -> str:
