@@ -116,7 +116,8 @@ class People:
         if scan.has(person, "offspring"):
             before = range(max(0, person - 2), person)
             anothers = is_genitive(scan, person - 1) and scan.kinds[person - 1] == KINDS["cue"]
-            if anothers or scan.has(person, "several") or scan.any_has(before, "possessive"):
+            counted = scan.has(person, "several") and scan.kinds[person - 1] in kinds("number article")
+            if anothers or counted or scan.any_has(before, "possessive"):
                 return True
             if scan.kinds[person - 1] == KINDS["harmless"]:  # "a 15-year-old child"
                 return scan.has(person - 3, "possessive")
