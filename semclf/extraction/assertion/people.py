@@ -18,7 +18,7 @@ DETERMINERS = pattern("[article pronoun number ordinal]{0,3} $")
 BROUGHT_IN = pattern("[copula verb with of span to preposition gerund participle] [article word]{0,2} $")
 LABEL_ENDS, LONGEST_LABEL = kinds("colon end"), 4
 SOMEONE = pattern("(^ | [^ copula colon]) article cue (pronoun | preposition article [word harmless])")
-AGED = pattern("copula (number [and end comma] | number? harmless)")
+AGED = pattern("copula (number [and end comma] | number? harmless) | comma number comma")
 DESCRIBED = pattern("copula [article degree course adverb]{0,3} [problem word] | copula article")
 """Someone who is described, and not just present, is still the topic in the next sentence."""
 INTRODUCES = pattern("copula [^ problem report pronoun end ]{1,8} end")

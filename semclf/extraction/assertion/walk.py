@@ -126,7 +126,7 @@ class Walk:
 
     def _exception(self, i: int) -> bool:
         """As in "no fever just tired"."""
-        return self.value == "no" and i - 1 in self.clauses.at and self.clauses.scan.has(i, "partly")
+        return self.value == "no" and i - 1 in self.clauses.at
 
     def _order(self, i: int) -> bool:
         before = self.kinds[i - 1]
