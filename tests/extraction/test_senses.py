@@ -23,6 +23,12 @@ SENSES = {
     "SUBSTANCE USE: He drinks beer daily.": ["alcohol use"],
     "No enlarged cervical lymph node.": ["lymphadenopathy"],
     "He runs the asthma clinic.": [],
+    "Has had a cold all week.": ["common cold"],
+    "Has had a cold shower.": [],
+    "She has been feeling depressed.": ["depression"],
+    "The pedal was depressed.": [],
+    "Dx OM.": ["otitis media"],
+    "Sats 97% on RA.": [],
 }
 
 

@@ -14,10 +14,12 @@ ENDS_PHRASE = SEPARATORS + kinds(
     """contrast open close with cause preposition which cue question ticked unticked span onset dash adverb
     lately copula carrier verb"""
 )
+AFTER_A_NOUN = kinds("article pronoun to")
+SAID_OF_SOMEONE = pattern("(^ | pronoun) [copula carrier gerund adverb degree]{1,3} $")
 READ_OFF = pattern("colon | (and [word pronoun])? number")
 SURNAME = pattern("symbol? end word")
 NAME_FOLLOWS = re.compile(r"\. [A-Z]")
-PROBLEM, COLON = kinds("problem colon")
+PROBLEM, COLON, ARTICLE = kinds("problem colon article")
 
 
 def is_problem(scan: Scan, mention: DraftFinding, lo: int, hi: int, surgical: bool) -> bool:
@@ -32,7 +34,11 @@ def is_problem(scan: Scan, mention: DraftFinding, lo: int, hi: int, surgical: bo
         return scan.any_has(range(head + 2, min(hi, head + 6)), "weight")
     if scan.entry(head).needs == "context":
         if surgical or classes[head] != PROBLEM:
-            return bool(closed and (cued or (described and not surgical)))
+            felt = described or (SAID_OF_SOMEONE.search(classes, window, first) and scan.has(head, "mood"))
+            return bool(closed and (cued or (felt and not surgical)))
+        closed = closed or (
+            classes[first - 1] == ARTICLE and classes[last] in AFTER_A_NOUN
+        )  # "a cold all week"
         acted = first > lo and (classes[first - 1] in kinds("to pronoun") or scan.has(first - 1, "definite"))
         return bool((closed or classes[last] == COLON) and (cued or listed or described or not acted))
 
