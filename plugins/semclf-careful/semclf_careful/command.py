@@ -13,7 +13,7 @@ from semclf.errors import SemclfError
 from semclf.files import atomic, spare_inputs
 from semclf_careful.base import DEFAULT_BASE, open_base
 from semclf_careful.lessons import Lesson, read_lessons
-from semclf_careful.network import SHIPPED, Network
+from semclf_careful.network import SHIPPED, VerdictNetwork
 from semclf_careful.training import train
 
 LINES = Path(__file__).with_name("lines")
@@ -48,7 +48,7 @@ def teach(
     """
     with _writing(output, corrections) as scratch:
         own = REPEATS * [lesson for path in corrections for lesson in read_lessons(path)]
-        network, shipped = Network.load(open_base(base), SHIPPED), _shipped_lessons()
+        network, shipped = VerdictNetwork.load(open_base(base), SHIPPED), _shipped_lessons()
         reminders = random.Random(0).sample(shipped, min(len(shipped), len(own) + REMINDERS))
         scratch.write_bytes(_trained(network, own + reminders, epochs, rate=5e-4))
 
@@ -61,7 +61,7 @@ def rebuild(output: WeightsFile, base: BaseName = DEFAULT_BASE, epochs: Epochs =
     """
     with _writing(output, []) as scratch:
         torch.manual_seed(0)
-        scratch.write_bytes(_trained(Network(open_base(base)), _shipped_lessons(), epochs, rate=2e-3))
+        scratch.write_bytes(_trained(VerdictNetwork(open_base(base)), _shipped_lessons(), epochs, rate=2e-3))
 
 
 @contextmanager
@@ -81,7 +81,7 @@ def _shipped_lessons() -> list[Lesson]:
     return [lesson for path in sorted(LINES.glob("*.txt")) for lesson in read_lessons(path)]
 
 
-def _trained(network: Network, lessons: list[Lesson], epochs: int, rate: float) -> bytes:
+def _trained(network: VerdictNetwork, lessons: list[Lesson], epochs: int, rate: float) -> bytes:
     typer.echo(f"Training on {len(lessons):,} passages.", err=True)
     for epoch, loss in enumerate(train(network, lessons, epochs, rate), 1):
         typer.echo(f"Epoch {epoch} of {epochs}: loss {loss:.3f}", err=True)

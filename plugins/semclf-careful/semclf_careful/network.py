@@ -35,7 +35,7 @@ def encode(base: BaseModel, window: Window) -> Encoded:
     return Encoded(tokens, functional.normalize(inside.float(), p=1))
 
 
-class Network(nn.Module):
+class VerdictNetwork(nn.Module):
     """It reads the text alone, so its weights stay good when the grammar changes."""
 
     def __init__(self, base: BaseModel) -> None:

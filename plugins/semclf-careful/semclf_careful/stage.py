@@ -12,7 +12,7 @@ from semclf.errors import SemclfError
 from semclf.extraction.pipeline import DEFAULT, Extraction
 from semclf.extraction.scan.knowledge import HABIT
 from semclf_careful.base import DEFAULT_BASE, open_base
-from semclf_careful.network import SHIPPED, Network, encode
+from semclf_careful.network import SHIPPED, VerdictNetwork, encode
 from semclf_careful.verdicts import Verdict, verdict_of, withdrawn
 from semclf_careful.windows import START, windows_of
 
@@ -51,7 +51,7 @@ class Careful:
         if not isinstance(sure, int | float) or not 0.5 <= sure <= 1:
             raise SemclfError(f"sure must be a number from 0.5 to 1, not '{sure}'.")
         torch.set_num_threads(1)  # semclf shares out the cores, and more threads change the last bits
-        self._network = Network.load(open_base(base), Path(weights))
+        self._network = VerdictNetwork.load(open_base(base), Path(weights))
         self._sure, self._extraction = sure, extraction
 
     def __call__(self, notes: list[Note]) -> list[Note]:

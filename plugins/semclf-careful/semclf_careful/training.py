@@ -7,13 +7,13 @@ import torch
 from torch import Tensor
 
 from semclf_careful.lessons import Lesson
-from semclf_careful.network import Network, encode
+from semclf_careful.network import VerdictNetwork, encode
 from semclf_careful.verdicts import Verdict
 
 BATCH = 32
 
 
-def train(network: Network, lessons: list[Lesson], epochs: int, rate: float) -> Iterator[float]:
+def train(network: VerdictNetwork, lessons: list[Lesson], epochs: int, rate: float) -> Iterator[float]:
     """Gives the mean loss after each epoch. The learning rate climbs quickly to `rate`, and then falls."""
     chance = random.Random(0)
     examples = [
