@@ -82,7 +82,8 @@ def _is_habit(scan: Scan, i: int, lo: int, hi: int, in_company: bool) -> bool:
         return counted is not None and not (counted[0][0] == KINDS["article"] and scan.has(i, "skin-test"))
     if "takes" in entry.tags and HARMLESS_OBJECT.match(classes, i + 1, hi):
         return False
-    if in_company or (i == lo and following in kinds("colon cue question")):
+    answered = scan.has(i + 1, "cell") and scan.entry(i + 2).cue  # a row of a table
+    if in_company or (i == lo and (answered or following in kinds("colon cue question"))):
         return True
     before = [scan.entry(j) for j in range(max(lo, i - 2), i)]
     closed, cued = (

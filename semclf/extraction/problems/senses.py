@@ -39,7 +39,8 @@ def is_problem(scan: Scan, mention: DraftFinding, lo: int, hi: int, surgical: bo
         closed = closed or (
             classes[first - 1] == ARTICLE and classes[last] in AFTER_A_NOUN
         )  # "a cold all week"
-        acted = first > lo and (classes[first - 1] in kinds("to pronoun") or scan.has(first - 1, "definite"))
+        everyday = scan.has(first - 1, "definite") and not scan.has(head, "stays-a-problem")  # "the cold"
+        acted = first > lo and (everyday or classes[first - 1] in kinds("to pronoun"))
         return bool((closed or classes[last] == COLON) and (cued or listed or described or not acted))
 
     if READ_OFF.match(classes, head + 1, hi):
