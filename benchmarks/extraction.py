@@ -33,13 +33,13 @@ best = partial(seconds, rounds=ROUNDS + 1)  # the first run loads everything
 def negspacy(notes, out):
     """Words a second, as the peer's own script reports them."""
     arguments = PEER, "negspacy", "extract", notes, "-o", out
-    return max(int(command(*arguments, program=sys.executable).split()[-1]) for _ in range(ROUNDS))
+    return int(command(*arguments, program=sys.executable).split()[-1])
 
 
 def compare(name, texts, scratch, command_target, pipe_target):
     file, out = scratch / "notes.jsonl", scratch / "out.jsonl"
     file.write_text("".join(json.dumps({"id": i, "text": text}) + "\n" for i, text in enumerate(texts)))
-    words, peer, nlp = sum(len(text.split()) for text in texts), negspacy(file, out), semclf.load()
+    words, nlp = sum(len(text.split()) for text in texts), semclf.load()
     notes = [semclf.Note(str(i), text) for i, text in enumerate(texts)]
     jobs = {
         "semclf extract": (lambda: run(["extract", file, "--jobs", 1, "-o", out]), command_target),
@@ -48,9 +48,14 @@ def compare(name, texts, scratch, command_target, pipe_target):
     }
     for field in "findings", "medications", "measurements", "procedures":
         jobs[f"{field} alone"] = partial(DEFAULT.extract_all, notes, concepts=[field]), ""
+    # All take turns, so that a busy spell of the machine slows them alike.
+    rounds = [
+        [negspacy(file, out), *(words / seconds(job) for job, _ in jobs.values())] for _ in range(ROUNDS + 1)
+    ]
+    peer, *speeds = map(max, *rounds)
     show(f"{name}: negspacy's words a second", peer)
-    for interface, (job, target) in jobs.items():
-        show(f"{name}: {interface}, over negspacy", words / best(job) / peer, target)
+    for (interface, (_, target)), speed in zip(jobs.items(), speeds, strict=True):
+        show(f"{name}: {interface}, over negspacy", speed / peer, target)
 
 
 def invented_terms(path, count=500_000):
