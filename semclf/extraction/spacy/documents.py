@@ -10,7 +10,6 @@ import datetime
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from functools import partial
-from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -37,7 +36,6 @@ ASSERTED = {
     "measurements": ("subject",),
     "procedures": ("state", "subject"),
 }
-_READ_ASSERTED = {field: attrgetter(*names) for field, names in ASSERTED.items()}
 _encode = msgspec.msgpack.Encoder().encode
 _DECODERS = {field: msgspec.msgpack.Decoder(kind).decode for field, kind in TYPES.items()}
 _decode_layout = msgspec.msgpack.Decoder(
@@ -102,9 +100,8 @@ def _bounds(starts: Sequence[int], part: Any) -> tuple[int, int]:
 
 def _span(doc: Doc, bounds: tuple[int, int], field: str, mention: Any, place: int) -> Span:
     """Its id is the place of its details."""
-    asserted = _READ_ASSERTED[field](mention)
-    kb_id = asserted if isinstance(asserted, str) else " ".join(asserted)
-    return Span(doc, bounds[0], bounds[1], mention.name, kb_id=kb_id, span_id=place)
+    asserted = " ".join([getattr(mention, name) for name in ASSERTED[field]])
+    return Span(doc, *bounds, mention.name, kb_id=asserted, span_id=place)
 
 
 def _date(doc: Doc) -> datetime.date | None:
